@@ -1,0 +1,1 @@
+"""Built-in functions and tags, by topic. Importing this package fills the registry."""

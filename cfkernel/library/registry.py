@@ -1,0 +1,179 @@
+"""The one registry of built-in functions and tags. It also feeds completion, help and the reference page.
+
+A built-in is a Python function. Its annotations say how to cast its arguments, its parameter names (less their
+underscores) are its CFML argument names, and its docstring is its help. With a first parameter `thread`, it gets the
+running thread. A plain function is one step. A generator takes its own steps, and must keep every value that lives
+across a yield in a named local: no `for` loop round a yield, and no `yield from` inside a larger expression.
+"""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar
+
+from cfkernel.values import casts
+from cfkernel.values.containers import Value
+
+Implementation = TypeVar("Implementation", bound=Callable[..., Any])
+
+# Annotations are read as text, so modules of built-ins need `from __future__ import annotations`.
+_TYPES: dict[str, tuple[str, Callable[[Value], Value] | None]] = {
+    "str": ("string", casts.to_string),
+    "float": ("numeric", casts.to_number),
+    "int": ("numeric", casts.to_int),
+    "bool": ("boolean", casts.to_boolean),
+    "Array": ("array", casts.to_array),
+    "Struct": ("struct", casts.to_struct),
+    "DateTime": ("date", casts.to_date),
+    "Function": ("function", casts.to_function),
+    "Value": ("any", None),
+}
+REQUIRED = inspect.Parameter.empty
+
+
+@dataclass(frozen=True, slots=True)
+class Parameter:
+    name: str
+    type: str
+    cast: Callable[[Value], Value] | None
+    default: Value
+    aliases: tuple[str, ...]
+
+    @property
+    def required(self) -> bool:
+        return self.default is REQUIRED
+
+    def answers_to(self, name: str) -> bool:
+        return name.lower() in (known.lower() for known in (self.name, *self.aliases))
+
+
+@dataclass(eq=False)
+class Builtin:
+    """A function or a tag.
+
+    `mutates`: it changes its first argument. `keyed`: it touches only the key that its second argument names.
+    `deep`: it reads all that its arguments lead to. `chains`: its member form returns the receiver.
+    `receiver`: which argument the member form fills. `prints`: it writes output, so a cell does not show its result.
+    """
+
+    name: str
+    implementation: Callable[..., Any]
+    mutates: bool = False
+    keyed: bool = False
+    deep: bool = False
+    chains: bool = False
+    receiver: int = 0
+    prints: bool = False
+    members: tuple[str, ...] = ()
+    aliases: Mapping[str, str] = field(default_factory=dict)
+
+    @cached_property
+    def _declared(self) -> list[inspect.Parameter]:
+        return list(inspect.signature(self.implementation).parameters.values())
+
+    @cached_property
+    def needs_thread(self) -> bool:
+        return any(declared.name == "thread" for declared in self._declared)
+
+    @cached_property
+    def needs_frame(self) -> bool:
+        """A parameter `frame`, after `thread`, gets the caller's scopes."""
+        return any(declared.name == "frame" for declared in self._declared)
+
+    @cached_property
+    def takes_any_attribute(self) -> bool:
+        """A tag's parameter `others`, after those two, gets its undeclared attributes as a struct."""
+        return any(declared.name == "others" for declared in self._declared)
+
+    @cached_property
+    def takes_steps(self) -> bool:
+        return inspect.isgeneratorfunction(self.implementation)
+
+    @cached_property
+    def parameters(self) -> tuple[Parameter, ...]:
+        found = []
+        for declared in self._declared:
+            if declared.name not in ("thread", "frame", "others"):
+                first, *rest = declared.name.split("_")
+                name = first + "".join(word.title() for word in rest)
+                type_name, cast = _TYPES[declared.annotation.removesuffix(" | None")]
+                aliases = tuple(alias for alias, target in self.aliases.items() if target == name)
+                found.append(Parameter(name, type_name, cast, declared.default, aliases))
+        return tuple(found)
+
+    @property
+    def help(self) -> str:
+        return inspect.getdoc(self.implementation) or ""
+
+    @property
+    def topic(self) -> str:
+        return self.implementation.__module__.rpartition(".")[2]
+
+    @property
+    def signature(self) -> str:
+        return f"{self.name}({', '.join(p.name if p.required else f'[{p.name}]' for p in self.parameters)})"
+
+    def cast(self, arguments: Sequence[Value]) -> list[Value]:
+        """Casts positional arguments. A null in an optional place takes the default."""
+        return [
+            parameter.default
+            if value is None and parameter.default is not REQUIRED
+            else value
+            if parameter.cast is None
+            else parameter.cast(value)
+            for parameter, value in zip(self.parameters, arguments, strict=False)
+        ]
+
+
+@dataclass(eq=False)
+class TagEntry:
+    """What completion and help know of a tag. `builtin` is None for one that the parser turns into syntax."""
+
+    name: str
+    help: str
+    attributes: tuple[str, ...]
+    builtin: Builtin | None = None
+    choices: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+
+FUNCTIONS: dict[str, Builtin] = {}
+MEMBERS: dict[tuple[str, str], Builtin] = {}
+TAGS: dict[str, TagEntry] = {}
+
+
+def builtin(
+    name: str, *members: str, also: Sequence[str] = (), function: bool = True, **traits: Any
+) -> Callable[[Implementation], Implementation]:
+    """Registers a function, as in `@builtin("arrayAppend", "array.append", mutates=True, chains=True)`.
+
+    A member's type is string, numeric, boolean, date, array or struct. `also` lists other names of the function, and
+    `function=False` makes it a member only. `traits` are the fields of `Builtin`; `aliases` maps other names of an
+    argument to its own.
+    """
+
+    def register(implementation: Implementation) -> Implementation:
+        for each in (name, *also) if function else ():
+            FUNCTIONS[each.lower()] = Builtin(each, implementation, members=members if each == name else (), **traits)
+        entry = FUNCTIONS[name.lower()] if function else Builtin(name, implementation, members=members, **traits)
+        for member in members:
+            kind, _, member_name = member.partition(".")
+            MEMBERS[kind, member_name.lower()] = entry
+        return implementation
+
+    return register
+
+
+def tag(
+    name: str, choices: Mapping[str, tuple[str, ...]] | None = None, **traits: Any
+) -> Callable[[Implementation], Implementation]:
+    """Registers a tag, whose parameters are its attributes. `choices` lists attribute values for completion."""
+
+    def register(implementation: Implementation) -> Implementation:
+        entry = Builtin(name, implementation, **traits)
+        TAGS[name] = TagEntry(name, entry.help, tuple(p.name for p in entry.parameters), entry, choices or {})
+        return implementation
+
+    return register

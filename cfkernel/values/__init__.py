@@ -1,0 +1,1 @@
+"""CFML values, casts, scopes and errors."""

@@ -1,0 +1,177 @@
+"""Lucee's conversions between types, with its error messages."""
+
+from __future__ import annotations
+
+import math
+import re
+from decimal import ROUND_HALF_EVEN, Context, Decimal
+
+from cfkernel.values.containers import Arguments, Array, Struct, Value
+from cfkernel.values.dates import DateTime, parse_date
+from cfkernel.values.errors import CfmlError
+from cfkernel.values.functions import Function
+
+INT_MAX = 2**31 - 1
+LONG_MAX = 2**63 - 1
+
+_NUMBER = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
+_WORDS = {"true": True, "yes": True, "false": False, "no": False}
+_TWELVE_PLACES = Decimal("1e-12")
+_WIDE = Context(prec=400, rounding=ROUND_HALF_EVEN)
+
+
+def is_number(value: Value) -> bool:
+    """Whether it is a number already, without a cast."""
+    return isinstance(value, float | int) and not isinstance(value, bool)
+
+
+def is_simple(value: Value) -> bool:
+    return isinstance(value, str | float | int | DateTime)
+
+
+def parse_number(text: str) -> float | None:
+    text = text.strip()
+    return float(text) if _NUMBER.fullmatch(text) else None
+
+
+def parse_boolean_word(text: str) -> bool | None:
+    return _WORDS.get(text.strip().lower())
+
+
+def type_name(value: Value) -> str:
+    """The type as Lucee's messages name it."""
+    if isinstance(value, Function):
+        return f"user defined function ({value.code.name})"
+    if is_number(value):
+        return "Number"
+    names = ((bool, "Boolean"), (str, "String"), (Array, "Array"), (Struct, "Struct"), (DateTime, "DateTime"))
+    return next((name for kind, name in names if isinstance(value, kind)), "null")
+
+
+def describe(value: Value) -> str:
+    """The subject of a failed cast: `String [abc]` or `Object type [Array]`."""
+    return f"String [{value}]" if isinstance(value, str) else f"Object type [{type_name(value)}]"
+
+
+def cannot_cast(value: Value, wanted: str) -> CfmlError:
+    if value is None:
+        return CfmlError(f"Can't cast Null value to value of type [{wanted}]")
+    return CfmlError(f"Can't cast {describe(value)} to a value of type [{wanted}]")
+
+
+def number_text(number: float) -> str:
+    """At most twelve decimal places, and never an exponent."""
+    if not math.isfinite(number):
+        return "NaN" if math.isnan(number) else "∞" if number > 0 else "-∞"
+    whole = int(number)
+    if whole == number and abs(whole) <= LONG_MAX + 1:
+        return str(min(whole, LONG_MAX))
+    shortest = Decimal(repr(number))
+    # Java rounds the shortest digits, and looks at the exact binary value only to break a tie.
+    exact = Decimal(number) if shortest.as_tuple().exponent == -13 else shortest
+    text = format(exact.quantize(_TWELVE_PLACES, context=_WIDE), "f").rstrip("0").rstrip(".")
+    return "0" if text == "-0" else text
+
+
+def to_string(value: Value) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, float | int):
+        return number_text(value)
+    if value is None:
+        return ""
+    if isinstance(value, DateTime):
+        return str(value)
+    if isinstance(value, Array | Struct):
+        hint = "To see what it holds, use writeDump() or serializeJSON()."
+        raise CfmlError(f"Can't cast Complex Object Type [{type_name(value)}] to String", hint=hint)
+    raise cannot_cast(value, "string")
+
+
+def to_number(value: Value) -> float:
+    if isinstance(value, float | int):
+        return float(value)
+    if isinstance(value, str):
+        return _text_to_number(value)
+    if value is None:
+        return 0.0
+    if isinstance(value, DateTime):
+        return value.days
+    if isinstance(value, Array):
+        raise CfmlError("Can't cast Complex Object Type [Array] to a number value")
+    if isinstance(value, Struct):
+        raise CfmlError("can't cast Complex Object Type [Struct] to a number value")
+    raise cannot_cast(value, "number")
+
+
+def _text_to_number(text: str) -> float:
+    if (number := parse_number(text)) is not None:
+        return number
+    if (word := parse_boolean_word(text)) is not None:
+        return float(word)
+    if not text.strip():
+        raise CfmlError("can't cast empty string to a number value")
+    if (date := parse_date(text)) is not None:
+        return date.days
+    raise CfmlError(f"can't cast [{text}] string to a number value")
+
+
+def to_int(value: Value) -> int:
+    """Java's `(int)`: towards zero, and held to 32 bits."""
+    number = to_number(value)
+    return 0 if math.isnan(number) else int(max(-INT_MAX - 1, min(INT_MAX, number)))
+
+
+def to_boolean(value: Value) -> bool:
+    if isinstance(value, float | int):
+        return value != 0
+    if isinstance(value, str) or value is None:
+        text = value or ""
+        if (word := parse_boolean_word(text)) is not None:
+            return word
+        if (number := parse_number(text)) is not None:
+            return number != 0
+        raise CfmlError(f"Can't cast String [{text}] to a boolean")
+    if isinstance(value, Array):
+        raise CfmlError("Can't cast Complex Object Type [Array] to a boolean value")
+    if isinstance(value, Struct):
+        raise CfmlError("can't cast Complex Object Type [Struct] to a boolean value")
+    raise cannot_cast(value, "boolean")
+
+
+def to_date(value: Value) -> DateTime:
+    if isinstance(value, DateTime):
+        return value
+    if not is_simple(value):
+        raise cannot_cast(value, "datetime")
+    if isinstance(value, str) and (date := parse_date(value)) is not None:
+        return date
+    days = parse_number(value) if isinstance(value, str) else float(value)
+    if days is None or not -693_593 <= days <= 2_958_465:
+        raise CfmlError(f"can't cast [{to_string(value)}] to date value")
+    return DateTime.from_days(days)
+
+
+def to_array(value: Value) -> Array:
+    """`arguments`, and a struct whose keys are all positions, give a copy."""
+    if isinstance(value, Array):
+        return value
+    if isinstance(value, Arguments):
+        return Array(list(value.data.values()))
+    if isinstance(value, Struct) and set(value.data) == {str(n + 1) for n in range(value.size())}:
+        return Array([value.data[str(n + 1)] for n in range(value.size())])
+    raise cannot_cast(value, "Array")
+
+
+def to_struct(value: Value) -> Struct:
+    if isinstance(value, Struct):
+        return value
+    raise cannot_cast(value, "Struct")
+
+
+def to_function(value: Value) -> Function:
+    if isinstance(value, Function):
+        return value
+    raise cannot_cast(value, "function")

@@ -1,0 +1,129 @@
+"""Structs and arrays, and the rule that decides which of them are shared between threads."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+# None is null. A number is a float; an int is accepted wherever one is read. The rest are str, bool, the classes
+# here, DateTime, TimeSpan and Function. Generated code checks types as it runs, so a union would only add casts.
+Value: TypeAlias = Any
+
+
+class Reference:
+    """A value with identity. It is `shared` from the moment that another thread could reach it."""
+
+    __slots__ = ("shared",)
+
+    shared: bool
+
+    def reachable(self) -> Iterable[Value]:
+        return ()
+
+
+class Struct(Reference):
+    """Keys ignore case, and keep the order and spelling of their first write.
+
+    `data` is keyed in upper case, and `spellings` holds the keys that were written otherwise. Subclasses compute some
+    of their keys, so only code that has checked the exact type may use those two directly.
+    """
+
+    __slots__ = ("data", "ordered", "spellings")
+
+    def __init__(self, pairs: Iterable[tuple[str, Value]] = (), *, ordered: bool = False) -> None:
+        self.shared = False
+        self.ordered = ordered
+        self.data: dict[str, Value] = {}
+        self.spellings: dict[str, str] = {}
+        for key, value in pairs:
+            self.set(key, value)
+
+    def get(self, key: str) -> Value:
+        return self.data.get(key.upper())
+
+    def has(self, key: str) -> bool:
+        """A key that holds null is listed and counted, but does not exist."""
+        return self.get(key) is not None
+
+    def set(self, key: str, value: Value) -> None:
+        upper = key.upper()
+        if upper != key and upper not in self.data:
+            self.spellings[upper] = key
+        self.data[upper] = value
+
+    def delete(self, key: str) -> Value:
+        upper = key.upper()
+        self.spellings.pop(upper, None)
+        return self.data.pop(upper, None)
+
+    def clear(self) -> None:
+        self.data.clear()
+        self.spellings.clear()
+
+    def items(self) -> list[tuple[str, Value]]:
+        spelled = self.spellings.get
+        return [(spelled(key, key), value) for key, value in self.data.items()]
+
+    def keys(self) -> list[str]:
+        return [key for key, _ in self.items()]
+
+    def size(self) -> int:
+        return len(self.data)
+
+    def reachable(self) -> Iterable[Value]:
+        return self.data.values()
+
+    def missing(self, key: str) -> str:
+        """Lucee's message for reading a key that is not here."""
+        if key.upper() in self.data:
+            return f"the value from key [{key}]  is NULL, which is the same as not existing in CFML"
+        return f"key [{key}] doesn't exist"
+
+
+class Scope(Struct):
+    """A built-in scope that every thread of a request can reach."""
+
+    __slots__ = ("name",)
+
+    def __init__(self, name: str, pairs: Iterable[tuple[str, Value]] = ()) -> None:
+        super().__init__(pairs)
+        self.name = name
+        self.shared = True
+
+    def missing(self, key: str) -> str:
+        return super().missing(key) + (" in the request scope" if self.name == "request" else "")
+
+
+class Arguments(Struct):
+    """A call's arguments, which answer to both their names and their positions."""
+
+    __slots__ = ()
+
+    def key_at(self, position: int) -> str:
+        keys = self.keys()
+        return keys[position - 1] if 1 <= position <= len(keys) else str(position)
+
+    def missing(self, key: str) -> str:
+        present = ", ".join(name for name, value in self.items() if value is not None)
+        return f"The key [{key}] doesn't exist in the arguments scope. The existing keys are [{present}]"
+
+
+class Array(Reference):
+    __slots__ = ("items",)
+
+    def __init__(self, items: list[Value] | None = None) -> None:
+        self.shared = False
+        self.items: list[Value] = [] if items is None else items
+
+    def reachable(self) -> Iterable[Value]:
+        return self.items
+
+
+def share(value: Value) -> None:
+    """Marks `value`, and all that it leads to, as shared. Whatever is stored in a shared object must pass through here."""
+    pending = [value]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, Reference) and not item.shared:
+            item.shared = True
+            pending.extend(item.reachable())

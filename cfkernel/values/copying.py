@@ -1,0 +1,30 @@
+"""Deep copies, as `duplicate` makes them."""
+
+from __future__ import annotations
+
+from cfkernel.values.containers import Array, Struct, Value
+
+
+def duplicate(value: Value) -> Value:
+    """Keeps cycles and repeated references. Functions are not copied."""
+    copies: dict[int, Array | Struct] = {}
+    pending: list[Array | Struct] = []
+
+    def copy_of(item: Value) -> Value:
+        if not isinstance(item, Array | Struct):
+            return item
+        if id(item) not in copies:
+            copies[id(item)] = Array() if isinstance(item, Array) else Struct(ordered=item.ordered)
+            pending.append(item)
+        return copies[id(item)]
+
+    result = copy_of(value)
+    # Computed keys make fresh objects, whose ids must not be reused while the walk lasts.
+    for original in pending:
+        copy: Value = copies[id(original)]
+        if isinstance(original, Array):
+            copy.items = [copy_of(item) for item in original.items]
+        else:
+            for key, item in original.items():
+                copy.set(key, copy_of(item))
+    return result

@@ -1,0 +1,62 @@
+"""The types that a parameter, a return value or `cfparam` can declare. Lucee checks them, and converts nothing."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from cfkernel.values.casts import is_simple, to_array, to_boolean, to_date, to_number
+from cfkernel.values.containers import Array, Struct, Value
+from cfkernel.values.errors import CfmlError
+from cfkernel.values.functions import Function
+
+
+def _casts(cast: Callable[[Value], object]) -> Callable[[Value], bool]:
+    def check(value: Value) -> bool:
+        try:
+            cast(value)
+        except CfmlError:
+            return False
+        return True
+
+    return check
+
+
+def _looks_like(pattern: str) -> Callable[[Value], bool]:
+    return lambda value: isinstance(value, str) and re.fullmatch(pattern, value, re.IGNORECASE) is not None
+
+
+_numeric = _casts(to_number)
+_CHECKS: dict[str, Callable[[Value], bool]] = {
+    "any": lambda _: True,
+    "void": lambda _: False,
+    "string": is_simple,
+    "numeric": _numeric,
+    "number": _numeric,
+    "timespan": _numeric,
+    "integer": lambda value: _numeric(value) and to_number(value).is_integer(),
+    "boolean": _casts(to_boolean),
+    "bool": _casts(to_boolean),
+    "date": _casts(to_date),
+    "datetime": _casts(to_date),
+    "time": _casts(to_date),
+    "array": _casts(to_array),
+    "struct": lambda value: isinstance(value, Struct),
+    "function": lambda value: isinstance(value, Function),
+    "closure": lambda value: isinstance(value, Function),
+    "uuid": _looks_like(r"[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{16}"),
+    "guid": _looks_like(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"),
+    "variablename": _looks_like(r"[a-z_$][\w$]*(\.[a-z_$][\w$]*)*"),
+}
+
+
+def is_known_type(name: str) -> bool:
+    return name.lower().removesuffix("[]") in _CHECKS
+
+
+def fits(value: Value, declared: str) -> bool:
+    """Any other name is a component, a query or a Java class, and none of our values is one."""
+    declared = declared.lower()
+    if declared.endswith("[]"):
+        return isinstance(value, Array) and all(item is None or fits(item, declared[:-2]) for item in value.items)
+    return declared in _CHECKS and _CHECKS[declared](value)

@@ -1,0 +1,99 @@
+"""What CFML code can throw, and what ends it without being caught."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterable
+
+from cfkernel.syntax.source import Position
+from cfkernel.values.containers import Array, Struct, Value
+
+JAVA_EXCEPTION = "java.lang.Exception"
+JAVA_RUNTIME_EXCEPTION = "java.lang.RuntimeException"
+INTERRUPTED = "java.lang.InterruptedException"
+
+
+class Unwind(Exception):  # noqa: N818
+    """Leaves CFML code early. `finally` bodies run on the way, and locks are released."""
+
+
+class Abort(Unwind):
+    """`abort`: ends the page or thread without an error."""
+
+
+class ForcedStop(Unwind):
+    """`terminate` on Java 17, which `catch` cannot stop."""
+
+
+class CfmlError(Unwind):
+    """An error with Lucee's type and message. `hint` is our own advice, which CFML code never sees."""
+
+    catchable = True
+
+    def __init__(self, message: str, type: str = "expression", *, detail: str = "", hint: str = "") -> None:
+        super().__init__(message)
+        self.message = message
+        self.type = type
+        self.detail = detail
+        self.hint = hint
+        self.position: Position | None = None
+        self.thread: str | None = None
+        self.fields: dict[str, Value] = {}
+        self._caught: Caught | None = None
+
+    def matches(self, wanted: str) -> bool:
+        """Whether `catch (wanted e)` takes it, other than as `any`."""
+        wanted, own = wanted.lower(), self.type.lower()
+        if not own.startswith("java."):
+            return own == wanted or own.startswith(wanted + ".")
+        checked = self.type in (INTERRUPTED, JAVA_EXCEPTION) or own.startswith(("java.io.", "java.net."))
+        parents = [JAVA_EXCEPTION, "java.lang.Throwable"] + ([] if checked else [JAVA_RUNTIME_EXCEPTION])
+        return wanted == own or wanted in map(str.lower, parents)
+
+    def as_struct(self) -> Caught:
+        if self._caught is None:
+            self._caught = Caught(self)
+        return self._caught
+
+
+class Refusal(CfmlError):  # noqa: N818
+    """Something that Lucee would do and we cannot. It stops the whole run: caught, it would teach a false result."""
+
+    catchable = False
+
+    def __init__(self, message: str, type: str = "unsupported", *, hint: str = "") -> None:
+        super().__init__(message, type, hint=hint)
+
+
+class Caught(Struct):
+    """An error as CFML code sees it, in `cfcatch` or in a thread's `error`."""
+
+    __slots__ = ("error",)
+
+    def __init__(self, error: CfmlError) -> None:
+        at = error.position
+        places = [Struct([("template", at.source.name), ("line", float(at.line)), ("column", 0.0)])] if at else []
+        fields = {
+            "Message": error.message,
+            "Detail": error.detail,
+            "type": error.type,
+            "ErrorCode": "0",
+            "ExtendedInfo": "",
+            "Extended_Info": "",
+            "additional": Struct(),
+            "TagContext": Array(list(places)),
+            "StackTrace": f"{error.type}: {error.message}",
+        }
+        super().__init__((fields | error.fields).items())
+        self.error = error
+
+    def missing(self, key: str) -> str:
+        return f"key [{key}] doesn't exist in the catch block"
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """A hint that names the nearest of `known`, or nothing when none is near."""
+    by_lower = {candidate.lower(): candidate for candidate in known}
+    by_lower.pop(name.lower(), None)
+    near = difflib.get_close_matches(name.lower(), by_lower, n=1, cutoff=0.7)
+    return f"Did you mean {by_lower[near[0]]}?" if near else ""

@@ -1,0 +1,76 @@
+"""CFML functions as values, and the scopes that running code sees."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator, Iterable
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+from cfkernel.values.containers import Arguments, Reference, Struct, Value
+
+# Running CFML is a generator: it yields to the scheduler, and returns its result.
+Steps: TypeAlias = Generator[Any, Any, Value]
+
+
+class Frame(Reference):
+    """The scopes of one page, call or thread body. A page has no `local` and no `arguments`.
+
+    `outer` is the frame that a closure was made in. With `keeps_writes`, as in a thread's body, a bare write makes a
+    local instead of going further out.
+    """
+
+    __slots__ = ("arguments", "keeps_writes", "local", "outer", "variables")
+
+    def __init__(
+        self,
+        variables: Struct,
+        local: Struct | None = None,
+        arguments: Arguments | None = None,
+        outer: Frame | None = None,
+        keeps_writes: bool = False,
+    ) -> None:
+        self.shared = False
+        self.variables = variables
+        self.local = local
+        self.arguments = arguments
+        self.outer = outer
+        self.keeps_writes = keeps_writes
+
+    def reachable(self) -> Iterable[Value]:
+        return (self.variables, self.local, self.arguments, self.outer)
+
+
+@dataclass(frozen=True, slots=True)
+class Parameter:
+    name: str
+    key: str
+    type: str
+    required: bool
+    has_default: bool
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Code:
+    """What the compiler makes of a function. `body` takes the thread and a frame, and fills in the defaults itself."""
+
+    name: str
+    kind: Literal["function", "closure", "lambda"]
+    parameters: tuple[Parameter, ...]
+    returns: str
+    silent: bool
+    keeps_writes: bool
+    body: Callable[[Any, Frame], Steps]
+
+
+class Function(Reference):
+    """`made_in` is the frame that a closure captured. A declared function has none."""
+
+    __slots__ = ("code", "made_in")
+
+    def __init__(self, code: Code, made_in: Frame | None = None) -> None:
+        self.shared = False
+        self.code = code
+        self.made_in = made_in
+
+    def reachable(self) -> Iterable[Value]:
+        return (self.made_in,)
