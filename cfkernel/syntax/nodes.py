@@ -72,7 +72,7 @@ class Index(Expression):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Argument(Node):
-    """An argument of a call, or an attribute of a tag. An attribute with no value holds `true`."""
+    """An argument of a call, or an attribute of a tag. One with no value holds `true`, or `""` in script."""
 
     name: str | None
     value: Expression
@@ -149,7 +149,7 @@ class Increment(Expression):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Var(Expression):
-    """`var name`, which stands as an assignment's target, as a for-in variable, or alone. `var a.b` is a `Member` of it."""
+    """`var name`, as an assignment's target, as a for-in variable, or alone. `var a.b` is a `Member` of it."""
 
     name: str
 

@@ -1,0 +1,66 @@
+"""Lark's LALR parser, fed one token at a time, with a way to ask what it would take next."""
+
+from functools import cache
+from importlib.resources import files
+from typing import Literal
+
+from lark import Lark, Token, Tree
+from lark.parsers.lalr_analysis import Shift
+
+Start = Literal["script", "template", "expression"]
+END = "$END"
+
+
+def build_grammar(*, debug: bool = False) -> Lark:
+    text = files(__package__).joinpath("grammar.lark").read_text(encoding="utf-8")
+    return Lark(text, parser="lalr", lexer="basic", start=["script", "template", "expression"], debug=debug)
+
+
+_grammar = cache(build_grammar)
+
+
+class Automaton:
+    """A token's kind is its name in the grammar or, for punctuation, its text."""
+
+    def __init__(self, start: Start) -> None:
+        grammar = _grammar()
+        self._names = {terminal.pattern.value: terminal.name for terminal in grammar.terminals}
+        self._parser = grammar.parse_interactive(start=start)
+        self._table = self._parser.parser_state.parse_conf
+
+    def accepts(self, *kinds: str) -> bool:
+        """Whether these tokens could come next.
+
+        A state's own entries are not enough, since LALR may reduce before it finds an error,
+        and lark's `accepts` copies the whole parser for each terminal. This follows the table alone.
+        """
+        stack = self._parser.parser_state.state_stack
+        states = self._table.states
+        kept = len(stack)
+        pushed: list[int] = []
+        for kind in kinds:
+            name = self._names.get(kind, kind)
+            while True:
+                entry = states[pushed[-1] if pushed else stack[kept - 1]].get(name)
+                if entry is None:
+                    return False
+                action, target = entry
+                if action is Shift:
+                    pushed.append(target)
+                    break
+                for _ in target.expansion:
+                    if pushed:
+                        pushed.pop()
+                    else:
+                        kept -= 1
+                pushed.append(states[pushed[-1] if pushed else stack[kept - 1]][target.origin.name][1])
+                if name == END and pushed[-1] == self._table.end_state:
+                    return True
+        return True
+
+    def feed(self, kind: str, value: str, offset: int) -> None:
+        self._parser.feed_token(Token(self._names.get(kind, kind), value, offset))
+
+    def finish(self) -> Tree[Token]:
+        tree: Tree[Token] = self._parser.feed_token(Token(END, ""))
+        return tree

@@ -1,0 +1,47 @@
+"""Rules that only the finished tree can show: `1 = 2` is wrong, unless it turns out to be a struct's entry."""
+
+from cfkernel.syntax import nodes
+from cfkernel.syntax.cursor import MAX_DEPTH, too_deep
+from cfkernel.syntax.source import ParseError
+
+_VARIABLES = (nodes.Name, nodes.Member, nodes.Index, nodes.Var)
+_WRAPPERS = (nodes.Argument, nodes.Entry, nodes.Case, nodes.Catch, nodes.Parameter, nodes.Evaluate, nodes.Declare)
+
+
+def check(root: nodes.Node) -> None:
+    pending = [(root, 0)]
+    while pending:
+        node, depth = pending.pop()
+        if isinstance(node, nodes.Assign | nodes.Increment | nodes.ForIn):
+            _check_target(node)
+        children = list(nodes.children(node))
+        if children and depth > MAX_DEPTH:
+            raise too_deep(node.at)
+        pending += [(child, depth + _nests(node, child)) for child in reversed(children)]
+
+
+def _nests(parent: nodes.Node, child: nodes.Node) -> bool:
+    """Chains of operators and of else-ifs are flat to the writer, so they may be of any length."""
+    match parent:
+        case nodes.Binary():
+            return not (child is parent.left and isinstance(child, nodes.Binary))
+        case nodes.If(otherwise=(nodes.If() as chained,)):
+            return child is not chained
+        case nodes.Call(callee=nodes.Member() as method):
+            return child is not method
+    return not isinstance(parent, _WRAPPERS)
+
+
+def _check_target(node: nodes.Assign | nodes.Increment | nodes.ForIn) -> None:
+    match node:
+        case _ if isinstance(node.target, _VARIABLES):
+            return
+        case nodes.Assign(target=nodes.Constant(value=str()) | nodes.Interpolation(), operator=None):
+            return
+        case nodes.Assign():
+            raise ParseError("Only a variable can be assigned to.", node.at, "To compare, write == or EQ.")
+        case nodes.Increment():
+            sign = "+" if node.by == 1 else "-"
+            raise ParseError(f"{sign}{sign} needs a variable.", node.at, f"For other values, write {sign} 1.")
+        case nodes.ForIn():
+            raise ParseError("A variable must stand before in.", node.target.at, "Write for (item in items).")

@@ -1,0 +1,151 @@
+"""Scans script, expressions and strings."""
+
+import re
+from collections.abc import Iterable
+
+from cfkernel.syntax import diagnosis, vocabulary
+from cfkernel.syntax.cursor import Cursor
+from cfkernel.syntax.lookahead import DOTTED_NAME, NAME, NAME_PART, after_blanks, follows_parentheses
+from cfkernel.syntax.words import Reading, Word
+
+_SCRIPT_END = re.compile(r"</cfscript\s*+>", re.IGNORECASE)
+_NUMBER = re.compile(r"(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?")
+_MEMBER_NAME = re.compile(f"[{NAME_PART}]++")
+_SIGN = re.compile("|".join(map(re.escape, sorted(vocabulary.SIGN_OPERATORS, reverse=True))))
+_ELVIS = re.compile(r"\?\s*+:")
+_JUMP_LABEL = re.compile(rf"""(["']?)({NAME.pattern})\1""")
+_FIRST_KEY = re.compile(rf"""(?:{DOTTED_NAME.pattern}|"[^"]*+"|'[^']*+')\s*+:(?!:|\s*+(?:for|while|do)\b)""", re.I)
+_STRING_TEXT = {quote: re.compile(f"(?:[^{quote}#]++|{quote}{quote}|##)++") for quote in "\"'"}
+
+
+def scan_string(cursor: Cursor) -> None:
+    frame = cursor.frames[-1]
+    quote = frame.closer
+    if text := cursor.match(_STRING_TEXT[quote]):
+        cursor.emit("TEXT", text[0].replace(quote * 2, quote).replace("##", "#"), text.end())
+    elif cursor.at("#"):
+        open_hash(cursor)
+    else:
+        cursor.emit("_QUOTE_END", quote, cursor.offset + 1)
+        cursor.last_string = (cursor.frames.pop().start, cursor.offset)
+
+
+def open_hash(cursor: Cursor, *, in_tag: bool | None = None) -> None:
+    cursor.emit("_HASH_START", "#", cursor.offset + 1)
+    cursor.open("code", "#", "#", in_tag=in_tag)
+
+
+def scan_code(cursor: Cursor) -> None:
+    """Scans one token. Blanks and comments are already skipped."""
+    first = cursor.text[cursor.offset]
+    if cursor.previous_kind == "JUMP" and not cursor.on_new_line() and (label := cursor.match(_JUMP_LABEL)):
+        cursor.emit("LABEL", label[2], label.end())
+    elif word := cursor.match(NAME):
+        _scan_word(cursor, Word(cursor.text, word))
+    elif first in "([{":
+        _open_bracket(cursor, first)
+    elif first in ")]}":
+        _close_bracket(cursor, first)
+    elif first in "\"'":
+        _take(cursor, [Reading("QUOTE", first, cursor.offset + 1)])
+        cursor.open("string", first, first)
+    elif first == "#":
+        _scan_hash(cursor)
+    elif cursor.at("```"):
+        _take(cursor, [Reading("_ISLAND_START", "```", cursor.offset + 3)])
+        cursor.open("text", "```", "```", in_tag=True)
+    elif cursor.frames[-1].closer == "</cfscript>" and (end := cursor.match(_SCRIPT_END)):
+        end_last_statement(cursor)
+        _take(cursor, [Reading("_SCRIPT_END", "", end.end())])
+        cursor.frames.pop()
+    elif not _scan_member(cursor):
+        _scan_number_or_sign(cursor)
+
+
+def end_last_statement(cursor: Cursor) -> None:
+    if cursor.automaton.accepts("_LAST"):
+        cursor.emit("_LAST")
+
+
+def _take(cursor: Cursor, readings: Iterable[Reading]) -> Reading:
+    """Emits the first reading that fits. A line break ends a statement only where the statement cannot go on."""
+    accepts = cursor.automaton.accepts
+    for reading in readings:
+        if not accepts(reading.kind):
+            if not (cursor.on_new_line() and accepts("_LINE_END", reading.kind)):
+                continue
+            cursor.emit("_LINE_END")
+        if reading.refusal:
+            raise cursor.error(reading.refusal, reading.hint)
+        cursor.emit(reading.kind, reading.value, reading.end)
+        return reading
+    raise diagnosis.unexpected(cursor)
+
+
+def _scan_word(cursor: Cursor, word: Word) -> None:
+    accepts = cursor.automaton.accepts
+    readings = list(word.operator())
+    if accepts("FLAG") and not (cursor.on_new_line() and accepts("_LINE_END")):
+        readings += word.attribute("=:" if cursor.frames[-1].opener == "(" else "=")
+    # An arrow's start takes no room, so the word is met again, and is then its parameter.
+    _take(cursor, [*readings, *word.keyword_or_name()])
+
+
+def _open_bracket(cursor: Cursor, bracket: str) -> None:
+    text, start = cursor.text, cursor.offset
+    if bracket == "(":
+        if cursor.automaton.accepts("ARROW_START") and follows_parentheses(text, start, "=>"):
+            cursor.emit("ARROW_START")
+        kinds = ["("]
+    elif bracket == "[":
+        kinds = ["BRACKET"]
+    elif cursor.previous_kind in ("", ";", "}") and _FIRST_KEY.match(text, after_blanks(text, start + 1)):
+        # No block starts like this, and a cell may end with a struct in order to show it.
+        kinds = ["STRUCT_START", "_BLOCK_START"]
+    else:
+        kinds = ["_BLOCK_START", "STRUCT_START"]
+    _take(cursor, [Reading(kind, bracket, start + 1) for kind in kinds])
+    cursor.open("code", bracket, {"(": ")", "[": "]", "{": "}"}[bracket])
+
+
+def _close_bracket(cursor: Cursor, bracket: str) -> None:
+    if cursor.frames[-1].closer != bracket:
+        raise diagnosis.unexpected(cursor)
+    if bracket == "}":
+        end_last_statement(cursor)
+        diagnosis.note_alignment(cursor)
+    _take(cursor, [Reading(bracket, bracket, cursor.offset + 1)])
+    cursor.frames.pop()
+
+
+def _scan_hash(cursor: Cursor) -> None:
+    end = cursor.offset + 1
+    if _take(cursor, [Reading("_HASH_END", "#", end), Reading("_HASH_START", "#", end)]).kind == "_HASH_END":
+        cursor.frames.pop()
+    else:
+        cursor.open("code", "#", "#")
+
+
+def _scan_member(cursor: Cursor) -> bool:
+    dot = "?." if cursor.at("?.") else "."
+    if not cursor.at(dot) or not cursor.automaton.accepts("MEMBER"):
+        return False
+    start = after_blanks(cursor.text, cursor.offset + len(dot))
+    name = _MEMBER_NAME.match(cursor.text, start)
+    if name is None:
+        raise diagnosis.missing_member(cursor, start)
+    cursor.offset = start
+    cursor.emit("MEMBER" if dot == "." else "SAFE_MEMBER", name[0], name.end())
+    return True
+
+
+def _scan_number_or_sign(cursor: Cursor) -> None:
+    if number := cursor.match(_NUMBER):
+        reading = Reading("NUMBER", number[0], number.end())
+    elif elvis := cursor.match(_ELVIS):
+        reading = Reading("ELVIS", "?:", elvis.end())
+    elif (sign := cursor.match(_SIGN)) and not diagnosis.only_looks_like_a_sign(cursor):
+        reading = Reading(*vocabulary.SIGN_OPERATORS[sign[0]], sign.end())
+    else:
+        raise diagnosis.unexpected(cursor)
+    _take(cursor, [reading])

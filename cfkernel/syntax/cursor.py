@@ -1,0 +1,92 @@
+"""How far the scanner has come, and what is open there."""
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass
+from typing import Literal
+
+from cfkernel.syntax.automaton import Automaton
+from cfkernel.syntax.source import ParseError, Position, Source
+
+MAX_DEPTH = 100
+
+Mode = Literal["text", "tag", "string", "code"]
+
+
+def too_deep(at: Position) -> ParseError:
+    hint = "Move the inner part into a function or a variable."
+    return ParseError(f"This is nested more than {MAX_DEPTH} levels deep, which is the limit.", at, hint)
+
+
+class Locator:
+    """Turns offsets in a source into positions."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self._line_starts = [0, *(match.end() for match in re.finditer("\n", source.text))]
+
+    def position(self, offset: int) -> Position:
+        line = bisect_right(self._line_starts, offset)
+        return Position(self.source, line, offset - self._line_starts[line - 1] + 1)
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """Something that is open, from `opener` until `closer`. Both are empty for the whole text.
+
+    `in_tag` says that `>` is no operator here: Lucee takes it for a tag's end, even inside brackets.
+    """
+
+    mode: Mode
+    start: int = 0
+    opener: str = ""
+    closer: str = ""
+    in_tag: bool = False
+
+
+@dataclass(slots=True)
+class Cursor:
+    """`text` is the source, or the part of it that starts at `base`."""
+
+    locator: Locator
+    automaton: Automaton
+    text: str
+    frames: list[Frame]
+    offset: int = 0
+    base: int = 0
+    previous_kind: str = ""
+    previous_start: int = 0
+    previous_end: int = 0
+    last_string: tuple[int, int] | None = None
+    # The first `{` whose `}` is indented less than it is, which is probably the one that lacks its own.
+    misaligned_brace: int | None = None
+
+    def position(self, offset: int) -> Position:
+        return self.locator.position(self.base + offset)
+
+    def error(self, message: str, hint: str = "", at: int | None = None, *, incomplete: bool = False) -> ParseError:
+        return ParseError(message, self.position(self.offset if at is None else at), hint, incomplete=incomplete)
+
+    def at(self, prefix: str | tuple[str, ...]) -> bool:
+        return self.text.startswith(prefix, self.offset)
+
+    def match(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        return pattern.match(self.text, self.offset)
+
+    def on_new_line(self) -> bool:
+        return "\n" in self.text[self.previous_end : self.offset]
+
+    def emit(self, kind: str, value: str = "", end: int | None = None) -> None:
+        """Feeds a token that fits, and moves to its end. Without an end it takes no room."""
+        self.automaton.feed(kind, value, self.base + self.offset)
+        self.previous_kind = kind
+        if end is not None:
+            self.previous_start = self.offset
+            self.offset = self.previous_end = end
+
+    def open(self, mode: Mode, opener: str, closer: str, *, in_tag: bool | None = None) -> None:
+        """Notes that the token just emitted opens something."""
+        if len(self.frames) > MAX_DEPTH:
+            raise too_deep(self.position(self.previous_start))
+        inherited = self.frames[-1].in_tag if in_tag is None else in_tag
+        self.frames.append(Frame(mode, self.previous_start, opener, closer, inherited))

@@ -1,0 +1,243 @@
+"""Lowers the parse tree of expressions to nodes. A method has the name of its rule in the grammar."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple, cast
+
+from lark import Token, v_args
+from lark.visitors import Transformer_NonRecursive
+
+from cfkernel.syntax import nodes
+from cfkernel.syntax.attributes import Attribute, function_attributes, script_parameter
+from cfkernel.syntax.cursor import Locator
+from cfkernel.syntax.nodes import Block, Expression
+from cfkernel.syntax.source import ParseError, Position
+
+_NEVER_NULL = ("+", "-", "*", "/", "\\", "%", "^", "&")
+
+
+class Pair(NamedTuple):
+    key: Expression
+    value: Expression
+
+
+class ArrowHead(NamedTuple):
+    at: Position
+    parameters: tuple[nodes.Parameter, ...]
+
+
+Item = Expression | Pair
+
+
+def start_of(node: Expression) -> Position:
+    """Where an expression's text starts, as opposed to where its own operator or name stands."""
+    while True:
+        match node:
+            case nodes.Binary(left=first) | nodes.Member(owner=first) | nodes.Index(owner=first):
+                node = first
+            case nodes.Call(callee=first) | nodes.Assign(target=first) | nodes.Conditional(test=first):
+                node = first
+            case nodes.Increment(target=first, prefix=False):
+                node = first
+            case _:
+                return node.at
+
+
+def dotted_path(node: Expression) -> list[str] | None:
+    """The names in `a.b.c`. None for any other expression."""
+    names = []
+    while isinstance(node, nodes.Member):
+        names.append(node.name)
+        node = node.owner
+    return [node.name, *reversed(names)] if isinstance(node, nodes.Name) else None
+
+
+def as_pair(item: Item) -> Pair | None:
+    if isinstance(item, nodes.Assign) and item.operator is None:
+        return Pair(item.target, item.value)
+    return item if isinstance(item, Pair) else None
+
+
+@v_args(inline=True)
+class ExpressionLowering(Transformer_NonRecursive[Token, Any]):
+    def __init__(self, locator: Locator) -> None:
+        super().__init__(visit_tokens=False)
+        self._locator = locator
+        # "#x#" lowers to x, but as a key or a target it names what x holds.
+        self._quoted: dict[Expression, Position] = {}
+
+    def _at(self, token: Token) -> Position:
+        return self._locator.position(token.start_pos or 0)
+
+    def _requoted(self, node: Expression) -> Expression:
+        return nodes.Interpolation(self._quoted[node], (node,)) if node in self._quoted else node
+
+    def expression(self, value: Expression) -> Expression:
+        return value
+
+    def text(self, token: Token) -> Expression:
+        return nodes.Constant(self._at(token), token.value)
+
+    def string(self, quote: Token, *parts: Expression) -> Expression:
+        at = self._at(quote)
+        match parts:
+            case []:
+                return nodes.Constant(at, "")
+            case [nodes.Constant(value=value)]:
+                return nodes.Constant(at, value)
+            case [only]:
+                self._quoted[only] = at
+                return only
+        return nodes.Interpolation(at, parts)
+
+    def number(self, token: Token) -> Expression:
+        if math.isinf(value := float(token)):
+            raise ParseError("This number is too large.", self._at(token), "Numbers go up to about 1.8e308.")
+        return nodes.Constant(self._at(token), value)
+
+    def name(self, token: Token) -> Expression:
+        if token.lower() in ("true", "false"):
+            return nodes.Constant(self._at(token), token.lower() == "true")
+        return nodes.Name(self._at(token), token.value)
+
+    def var(self, keyword: Token, name: Token) -> Expression:
+        return nodes.Var(self._at(keyword), name.value)
+
+    def member(self, owner: Expression, name: Token) -> Expression:
+        return nodes.Member(self._at(name), owner, name.value, safe=name.type == "SAFE_MEMBER")
+
+    def index(self, owner: Expression, bracket: Token, index: Expression) -> Expression:
+        return nodes.Index(self._at(bracket), owner, index)
+
+    def unary(self, operator: Token, operand: Expression) -> Expression:
+        return nodes.Unary(self._at(operator), operator.value, operand)
+
+    def binary(self, left: Expression, operator: Token, right: Expression) -> Expression:
+        return nodes.Binary(self._at(operator), operator.value, left, right)
+
+    def elvis(self, left: Expression, operator: Token, right: Expression) -> Expression:
+        match left:
+            case nodes.Binary(operator=sign) | nodes.Unary(operator=sign) if sign not in _NEVER_NULL and sign != "?:":
+                # Lucee drops a ?: that follows a comparison or logic, so it hides no error there.
+                return left
+            case nodes.Binary(operator="?:"):
+                pass
+            case nodes.Binary() | nodes.Unary() | nodes.Constant() | nodes.Interpolation():
+                hint = "?: takes everything to its left, so add parentheses: 1 + (count ?: 0)."
+                raise ParseError("The left side of ?: must be a variable or a call.", self._at(operator), hint)
+        return nodes.Binary(self._at(operator), "?:", left, right)
+
+    def conditional(self, test: Expression, then: Expression, otherwise: Expression) -> Expression:
+        return nodes.Conditional(start_of(test), test, then, otherwise)
+
+    def assign(self, target: Expression, operator: Token, value: Expression) -> Expression:
+        compound = cast(nodes.BinaryOperator, operator.value) if operator.type == "COMPOUND" else None
+        return nodes.Assign(start_of(target), self._requoted(target), value, compound)
+
+    def step_before(self, operator: Token, target: Expression) -> Expression:
+        return nodes.Increment(self._at(operator), target, 1 if operator == "++" else -1, prefix=True)
+
+    def step_after(self, target: Expression, operator: Token) -> Expression:
+        return nodes.Increment(start_of(target), target, 1 if operator == "++" else -1, prefix=False)
+
+    def pair(self, key: Expression, value: Expression) -> Pair:
+        return Pair(self._requoted(key), value)
+
+    def items(self, *items: Item) -> Sequence[Item]:
+        return items
+
+    def arguments(self, *items: Item) -> tuple[nodes.Argument, ...]:
+        arguments = tuple(map(_argument, items))
+        for argument in arguments:
+            if (argument.name is None) != (arguments[0].name is None):
+                hint = "Name every argument, or none. To compare, write ==."
+                raise ParseError("This call mixes named and unnamed arguments.", argument.at, hint)
+        return arguments
+
+    def call(self, callee: Expression, arguments: tuple[nodes.Argument, ...]) -> Expression:
+        return nodes.Call(callee.at, callee, arguments)
+
+    def array(self, bracket: Token, items: Sequence[Item]) -> Expression:
+        pairs = [pair for item in items if (pair := as_pair(item))]
+        if not pairs:
+            return nodes.ArrayLiteral(self._at(bracket), tuple(cast(Sequence[Expression], items)))
+        if len(pairs) < len(items):
+            hint = "Give every item a key for an ordered struct, or none for an array."
+            raise ParseError("Only some items in these brackets have a key.", self._at(bracket), hint)
+        return nodes.StructLiteral(self._at(bracket), tuple(map(_entry, pairs)), ordered=True)
+
+    def empty_ordered_struct(self, bracket: Token, *_: Token) -> Expression:
+        return nodes.StructLiteral(self._at(bracket), (), ordered=True)
+
+    def struct(self, brace: Token, items: Sequence[Item]) -> Expression:
+        entries = []
+        for item in items:
+            if pair := as_pair(item):
+                entries.append(_entry(pair))
+            elif isinstance(item, nodes.Name) and item not in self._quoted:
+                entries.append(nodes.Entry(item.at, nodes.Name(item.at, item.name), True, item))
+            else:
+                hint = "Write key: value, or use [ ] for an array."
+                raise ParseError("This item of a struct has no key.", start_of(cast(Expression, item)), hint)
+        return nodes.StructLiteral(self._at(brace), tuple(entries), ordered=False)
+
+    def attribute(self, name: Token, value: Expression | None = None) -> Attribute:
+        return Attribute(self._at(name), name.value, value)
+
+    def attributes(self, *attributes: Attribute) -> Sequence[Attribute]:
+        return attributes
+
+    def parameter(self, *words: Attribute) -> nodes.Parameter:
+        return script_parameter(words)
+
+    def parameters(self, *parameters: nodes.Parameter) -> tuple[nodes.Parameter, ...]:
+        return parameters
+
+    def closure(
+        self, keyword: Token, parameters: tuple[nodes.Parameter, ...], attributes: Sequence[Attribute], body: Block
+    ) -> Expression:
+        return nodes.Function(self._at(keyword), None, parameters, body, function_attributes(attributes))
+
+    def arrow_head(self, start: Token, parameters: Token | tuple[nodes.Parameter, ...]) -> ArrowHead:
+        if isinstance(parameters, Token):
+            parameters = (nodes.Parameter(self._at(parameters), parameters.value),)
+        return ArrowHead(self._at(start), parameters)
+
+    def arrow(self, head: ArrowHead, body: Expression | Block) -> Expression:
+        if isinstance(body, Expression):
+            body = (nodes.Return(start_of(body), body),)
+        return nodes.Function(head.at, None, head.parameters, body, arrow=True)
+
+
+def _refuse_listener(key: Expression) -> None:
+    if isinstance(key, nodes.Call):
+        hint = "For a key that a call gives, put the call between two # inside quotes."
+        raise ParseError("Function listeners, as in run():function(result) {}, are not supported yet.", key.at, hint)
+
+
+def _argument(item: Item) -> nodes.Argument:
+    pair = as_pair(item)
+    if pair is None:
+        value = cast(Expression, item)
+        return nodes.Argument(start_of(value), None, value)
+    _refuse_listener(pair.key)
+    at = start_of(pair.key)
+    match pair.key:
+        case nodes.Constant(value=str(name)):
+            return nodes.Argument(at, name, pair.value)
+        case nodes.Constant(value=float(number)) if number.is_integer():
+            return nodes.Argument(at, str(int(number)), pair.value)
+        case key if path := dotted_path(key):
+            return nodes.Argument(at, ".".join(path), pair.value)
+    raise ParseError("A computed argument name is not supported.", at, "Pass a struct as argumentCollection.")
+
+
+def _entry(pair: Pair) -> nodes.Entry:
+    _refuse_listener(pair.key)
+    at = start_of(pair.key)
+    bare = dotted_path(pair.key) is not None
+    if not bare and isinstance(pair.key, nodes.Member | nodes.Index | nodes.Var):
+        # Lucee reads `{ list[1]: 2 }` as nested keys, which nobody means.
+        hint = "For a computed key, put it between two # inside quotes."
+        raise ParseError("A key like this is not supported in a struct literal.", at, hint)
+    return nodes.Entry(at, pair.key, bare, pair.value)

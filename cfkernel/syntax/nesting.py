@@ -1,0 +1,68 @@
+"""Pairs start tags with end tags."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from cfkernel.syntax import vocabulary
+from cfkernel.syntax.nodes import Block
+from cfkernel.syntax.source import ParseError, Position
+from cfkernel.syntax.tags import Child, Element, block_of, lower
+
+
+class EndTag(NamedTuple):
+    at: Position
+    name: str
+
+
+Piece = Block | Element | EndTag
+
+
+def nest(pieces: Iterable[Piece]) -> Block:
+    """As in Lucee, an end tag takes the nearest open tag of its name, even one that could do without it.
+
+    A tag whose optional end tag never comes has no body, and what follows it belongs to its parent.
+    """
+    children: list[Child] = []
+    open_tags: list[tuple[int, Element]] = []
+
+    def close_optional(until: str | None) -> Element | None:
+        """Returns the tag that stops it: one named `until`, or one that needs its end tag."""
+        while open_tags:
+            index, tag = open_tags[-1]
+            if tag.name == until or tag.name in vocabulary.NEEDS_END_TAG:
+                return tag
+            children[index] = lower(tag, None)
+            open_tags.pop()
+        return None
+
+    for piece in pieces:
+        if isinstance(piece, EndTag):
+            innermost = close_optional(piece.name)
+            if innermost is None or innermost.name != piece.name:
+                raise _mismatch(piece, innermost, any(tag.name == piece.name for _, tag in open_tags))
+            index, tag = open_tags.pop()
+            children[index:] = [lower(tag, children[index + 1 :])]
+        elif not isinstance(piece, Element):
+            children.append(piece)
+        elif piece.self_closed or piece.name in vocabulary.HAS_NO_END_TAG:
+            children.append(lower(piece, [] if piece.name in vocabulary.NEEDS_END_TAG else None))
+        else:
+            open_tags.append((len(children), piece))
+            children.append(())
+    if unclosed := close_optional(None):
+        hint = f"Add </cf{unclosed.name}> where its body ends."
+        raise ParseError(f"This <cf{unclosed.name}> is never closed.", unclosed.at, hint, incomplete=True)
+    return block_of(children)
+
+
+def _mismatch(end: EndTag, innermost: Element | None, open_further_out: bool) -> ParseError:
+    found = f"</cf{end.name}>"
+    if end.name in vocabulary.HAS_NO_END_TAG:
+        return ParseError(f"<cf{end.name}> has no end tag.", end.at, f"Remove {found}.")
+    if innermost is None:
+        hint = "Remove it, or check its start tag: one that ends with /> is already closed."
+        return ParseError(f"{found} has no open <cf{end.name}> to close.", end.at, hint)
+    message = f"Found {found}, but the <cf{innermost.name}> on line {innermost.at.line} is still open."
+    if open_further_out:
+        return ParseError(message, end.at, f"Add </cf{innermost.name}> before it.")
+    return ParseError(message, end.at, f"No <cf{end.name}> is open here. Did you mean </cf{innermost.name}>?")

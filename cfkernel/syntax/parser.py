@@ -1,0 +1,68 @@
+"""From text to a syntax tree."""
+
+import re
+from typing import Any, Literal
+
+from lark.exceptions import VisitError
+
+from cfkernel.syntax.automaton import Automaton, Start
+from cfkernel.syntax.checks import check
+from cfkernel.syntax.cursor import Cursor, Frame, Locator
+from cfkernel.syntax.lookahead import after_blanks
+from cfkernel.syntax.nodes import Block, Evaluate, Expression, Program
+from cfkernel.syntax.scanner import Scanner
+from cfkernel.syntax.source import Source
+from cfkernel.syntax.statements import Lowering
+
+Style = Literal["tags", "script"]
+
+_TAG_START = re.compile(r"\s*+<(?!!---)[A-Za-z!/?]")
+_FENCE = re.compile(r"\s*+(```+|~~~+)[ \t]*+(\w*+)[ \t]*+\n")
+_FENCE_LANGUAGES = ("cfml", "cfm", "cfs", "cfc", "cfscript", "coldfusion")
+
+
+def clean(text: str) -> str:
+    """Drops a byte order mark, and makes every line end `\\n`."""
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def parse(source: Source, style: Style | None = None) -> Program:
+    """Without a style it is a cell: tags if it starts with one, after blanks and comments, and otherwise script."""
+    text = source.text
+    is_cell = style is None
+    first = after_blanks(text, 0)
+    tags = bool(_TAG_START.match(text, first)) if is_cell else style == "tags"
+    cursor = _cursor(source, "template" if tags else "script")
+    # Three backticks may also open an island of tags, so a file is refused only for a fence that names CFML.
+    if (fence := _FENCE.match(text)) and (is_cell or fence[2].lower() in _FENCE_LANGUAGES):
+        hint = f"Remove the {fence[1]} lines before and after the code."
+        raise cursor.error("This code is inside a Markdown fence.", hint, fence.start(1))
+    if is_cell and tags and text.lstrip().startswith("/"):
+        # Among tags a script comment would be printed.
+        cursor.offset = first
+    Scanner(cursor, guard_script=is_cell).run()
+    body: Block = _lower(cursor)
+    open_ended = cursor.previous_kind == "_LAST" and isinstance(body[-1], Evaluate) if body else False
+    program = Program(cursor.position(0), body, open_ended)
+    check(program)
+    return program
+
+
+def parse_expression(source: Source) -> Expression:
+    cursor = _cursor(source, "expression")
+    Scanner(cursor).run()
+    expression: Expression = _lower(cursor)
+    check(expression)
+    return expression
+
+
+def _cursor(source: Source, start: Start) -> Cursor:
+    whole = Frame("text", in_tag=True) if start == "template" else Frame("code")
+    return Cursor(Locator(source), Automaton(start), source.text, [whole])
+
+
+def _lower(cursor: Cursor) -> Any:
+    try:
+        return Lowering(cursor.locator).transform(cursor.automaton.finish())
+    except VisitError as wrapped:
+        raise wrapped.orig_exc from None

@@ -1,0 +1,179 @@
+"""Lowers the parse tree of statements and tags to nodes. Every statement becomes a block, so that blocks flatten."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
+
+from lark import Token, v_args
+
+from cfkernel.syntax import nodes, vocabulary
+from cfkernel.syntax.attributes import Attribute, function_attributes, spell_out_param, tag_arguments
+from cfkernel.syntax.expressions import ExpressionLowering, start_of
+from cfkernel.syntax.nesting import EndTag, Piece, nest
+from cfkernel.syntax.nodes import Block, Expression
+from cfkernel.syntax.source import ParseError, Position
+from cfkernel.syntax.tags import Element, default_last
+
+_ACCESS = ("public", "private", "package", "remote")
+
+
+@v_args(inline=True)
+class Lowering(ExpressionLowering):
+    def script(self, body: Block) -> Block:
+        return body
+
+    def template(self, *pieces: Piece) -> Block:
+        return nest(pieces)
+
+    def template_text(self, forced: Token | None, value: Expression) -> Block:
+        return (nodes.Text(start_of(value), value, forced is not None),)
+
+    def start_tag(self, name: Token, attributes: Sequence[Attribute], end: Token) -> Element:
+        return Element(self._at(name), name.value, tag_arguments(attributes, valueless=True), None, end == "/>")
+
+    def expression_tag(self, name: Token, value: Expression | None, end: Token) -> Element:
+        return Element(self._at(name), name.value, (), value, end == "/>")
+
+    def end_tag(self, name: Token) -> EndTag:
+        return EndTag(self._at(name), name.value)
+
+    def statements(self, *blocks: Block) -> Block:
+        return tuple(chain.from_iterable(blocks))
+
+    def block(self, body: Block) -> Block:
+        return body
+
+    def empty(self) -> Block:
+        return ()
+
+    def evaluate(self, value: Expression) -> Block:
+        return (nodes.Evaluate(start_of(value), value),)
+
+    def if_else(self, keyword: Token, test: Expression, then: Block, otherwise: Block | None) -> Block:
+        return (nodes.If(self._at(keyword), test, then, otherwise or ()),)
+
+    def labelled(self, label: Token | None, loop: nodes.Loop | nodes.ForIn) -> Block:
+        return (replace(loop, label=label.value) if label else loop,)
+
+    def while_loop(self, keyword: Token, test: Expression, body: Block) -> nodes.Loop:
+        return nodes.Loop(self._at(keyword), test, body)
+
+    def do_loop(self, keyword: Token, body: Block, _: Token, test: Expression) -> nodes.Loop:
+        return nodes.Loop(self._at(keyword), test, body, test_first=False)
+
+    def for_loop(
+        self, keyword: Token, start: Expression | None, test: Expression | None, update: Expression | None, body: Block
+    ) -> nodes.Loop:
+        return nodes.Loop(self._at(keyword), test, body, start, update)
+
+    def for_in(self, keyword: Token, target: Expression, collection: Expression, body: Block) -> nodes.ForIn:
+        return nodes.ForIn(self._at(keyword), target, collection, body)
+
+    def switch(self, keyword: Token, subject: Expression, *cases: nodes.Case) -> Block:
+        return (nodes.Switch(self._at(keyword), subject, default_last(cases)),)
+
+    def case(self, keyword: Token, value: Expression, body: Block) -> nodes.Case:
+        return nodes.Case(self._at(keyword), (value,), body)
+
+    def default(self, keyword: Token, body: Block) -> nodes.Case:
+        return nodes.Case(self._at(keyword), None, body)
+
+    def try_catch(self, keyword: Token, body: Block, catches: tuple[nodes.Catch, ...], final: Block | None) -> Block:
+        if not catches and final is None:
+            hint = "Add catch (any e) { } after its closing brace."
+            raise ParseError("This try has no catch or finally.", self._at(keyword), hint)
+        return (nodes.Try(self._at(keyword), body, catches, final),)
+
+    def catches(self, *catches: nodes.Catch) -> tuple[nodes.Catch, ...]:
+        return catches
+
+    def catch(self, keyword: Token, first: Token | Expression, rest: Sequence[Token], body: Block) -> nodes.Catch:
+        at = self._at(keyword)
+        match first, rest:
+            case Token(), []:
+                return nodes.Catch(at, "any", self._variable([first]), body)
+            case Token(), [name] if first.lower() == "var":
+                return nodes.Catch(at, "any", self._variable([first, name]), body)
+            case ((Token(value=str(caught)) | nodes.Constant(value=str(caught))), _):
+                return nodes.Catch(at, caught, self._variable(rest) if rest else None, body)
+        raise ParseError("The type of a catch cannot be computed.", at, "Catch any, and test its type inside.")
+
+    def words(self, *words: Token) -> Sequence[Token]:
+        return words
+
+    def _variable(self, words: Sequence[Token]) -> Expression:
+        """`e`, `local.e` or `var e`."""
+        at = self._at(words[-1])
+        declared = len(words) == 2 and words[0].lower() == "var"
+        if (len(words) > 1 and not declared) or "[" in words[-1]:
+            raise ParseError("A catch takes one type and one variable.", at, "Write catch (any e).")
+        first, *members = words[-1].split(".")
+        variable: Expression = nodes.Var(at, first) if declared else nodes.Name(at, first)
+        for member in members:
+            variable = nodes.Member(at, variable, member)
+        return variable
+
+    def return_value(self, keyword: Token, value: Expression | None) -> Block:
+        return (nodes.Return(self._at(keyword), value),)
+
+    def jump(self, keyword: Token, label: Token | None) -> Block:
+        return (_jump(self._at(keyword), keyword.lower(), label.value if label else None),)
+
+    def declare(
+        self, head: Token, parameters: tuple[nodes.Parameter, ...], attributes: Sequence[Attribute], body: Block
+    ) -> Block:
+        at = self._at(head)
+        *modifiers, _, name = head.split()
+        implied: dict[str, Attribute] = {}
+        for word in modifiers:
+            if word.lower() in ("static", "abstract"):
+                raise ParseError(f"{word} belongs in components, which are not supported yet.", at, "Leave it out.")
+            key = "access" if word.lower() in _ACCESS else "modifier" if word.lower() == "final" else "returntype"
+            if key in implied:
+                hint = "If the first belongs to the statement before, end that with a semicolon."
+                raise ParseError(f"The function {name} cannot be both {implied[key].name} and {word}.", at, hint)
+            implied[key] = Attribute(at, word, None)
+        written = {attribute.name.lower() for attribute in attributes}
+        spelled = [word.spelled_out(key) for key, word in implied.items() if key not in written and key != "modifier"]
+        function = nodes.Function(at, name, parameters, body, function_attributes([*spelled, *attributes]))
+        return (nodes.Declare(at, function),)
+
+    def tag_body(self, body: Block | None = None) -> Block | None:
+        return body
+
+    def more_attributes(self, *attributes: Attribute) -> Sequence[Attribute]:
+        return attributes
+
+    def script_tag(self, token: Token, attributes: Sequence[Attribute], body: Block | None = None) -> Block:
+        at, name = self._at(token), token.value
+        if name == "param" and token.type == "TAG":
+            attributes = spell_out_param(attributes)
+        arguments = tag_arguments(attributes, valueless="")
+        if name in ("break", "continue", "rethrow") and not arguments:
+            return (_jump(at, name, None),)
+        if name == "loop" and any(attribute.name.lower() == "condition" for attribute in attributes):
+            raise ParseError("In script, loop cannot have a condition.", at, "Write while (condition) { }.")
+        if name == "output" and not arguments:
+            return body or ()
+        if name in vocabulary.NEEDS_END_TAG:
+            body = body or ()
+        return (nodes.Tag(at, name, arguments, body),)
+
+    def short_tag(self, token: Token, value: Expression | None, more: Sequence[Attribute] | None) -> Block:
+        attributes = list(more or ())
+        implied = vocabulary.SHORT_TAGS.get(token.value, "value")
+        match value:
+            # Lucee reads a lone `throw type="x"` as an assignment, whose value is the message.
+            case nodes.Assign(target=nodes.Name(name=name), operator=None) if more or name.lower() == implied:
+                attributes.insert(0, Attribute(value.at, name, value.value))
+            case Expression():
+                attributes.insert(0, Attribute(start_of(value), implied, value))
+        return (nodes.Tag(self._at(token), token.value, tag_arguments(attributes, valueless=""), None),)
+
+
+def _jump(at: Position, keyword: str, label: str | None) -> nodes.Statement:
+    if keyword != "rethrow":
+        return nodes.Break(at, label) if keyword == "break" else nodes.Continue(at, label)
+    if label is not None:
+        raise ParseError("rethrow takes nothing after it.", at, "It throws the error that was caught. Write rethrow;")
+    return nodes.Rethrow(at)

@@ -1,0 +1,233 @@
+"""Lowers a tag, with its body, to the nodes that script has for the same thing."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from cfkernel.syntax import nodes
+from cfkernel.syntax.nodes import Argument, Block, Expression
+from cfkernel.syntax.source import ParseError, Position
+
+_PARENTS = {
+    "else": "if",
+    "elseif": "if",
+    "case": "switch",
+    "defaultcase": "switch",
+    "catch": "try",
+    "finally": "try",
+    "argument": "function",
+}
+_BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
+
+@dataclass(frozen=True, slots=True)
+class Element:
+    """A start tag. One that is a part of another, such as `cfcatch`, waits with its `body` for its parent."""
+
+    at: Position
+    name: str
+    attributes: tuple[Argument, ...]
+    expression: Expression | None
+    self_closed: bool
+    body: Block = ()
+
+    def get(self, name: str) -> Expression | None:
+        return next((given.value for given in self.attributes if str(given.name).lower() == name), None)
+
+    def need(self, name: str) -> Expression:
+        if (value := self.get(name)) is None:
+            raise ParseError(f"<cf{self.name}> needs the attribute {name}.", self.at, f'Add {name}="...".')
+        return value
+
+    def allow(self, *names: str) -> None:
+        for given in self.attributes:
+            if str(given.name).lower() not in names:
+                hint = f"It takes {' and '.join(names)}." if names else "It takes no attributes."
+                if self.name == "else":
+                    hint = "For another condition, write <cfelseif condition>."
+                raise ParseError(f"<cf{self.name}> cannot have the attribute {given.name} here.", given.at, hint)
+
+    def literal(self, name: str, default: str | None = None) -> str:
+        """The text of an attribute that is needed before the page runs."""
+        match self.need(name) if default is None else self.get(name):
+            case None:
+                return default or ""
+            case nodes.Constant(value=bool(flag)):
+                return str(flag).lower()
+            case nodes.Constant(value=float(number)):
+                return f"{number:.15g}"
+            case nodes.Constant(value=str(text)):
+                return text
+            case computed:
+                message = f"A computed {name} is not supported in <cf{self.name}>."
+                raise ParseError(message, computed.at, "Write it as plain text, with no # in it.")
+
+    def flag(self, name: str) -> bool:
+        text = self.literal(name, "false")
+        if text.lower() not in _BOOLEANS:
+            raise ParseError(f'The {name} of <cf{self.name}> is "{text}".', self.at, "Write true or false.")
+        return _BOOLEANS[text.lower()]
+
+    def test(self) -> Expression:
+        if self.expression is None:
+            raise ParseError(f"<cf{self.name}> needs a condition.", self.at, f"Write <cf{self.name} count GT 0>.")
+        return self.expression
+
+
+Child = Block | Element
+
+
+def block_of(children: Iterable[Child]) -> Block:
+    statements: list[nodes.Statement] = []
+    for child in children:
+        if isinstance(child, Element):
+            message = f"<cf{child.name}> must stand directly inside <cf{_PARENTS[child.name]}>."
+            raise ParseError(message, child.at, "Check the start and end tags around it.")
+        statements += child
+    return tuple(statements)
+
+
+def default_last(cases: Sequence[nodes.Case]) -> tuple[nodes.Case, ...]:
+    """Lucee moves the default to the end, which shows when a case falls through."""
+    defaults = [case for case in cases if case.values is None]
+    if len(defaults) > 1:
+        raise ParseError("This switch already has a default.", defaults[1].at, "Remove one of them.")
+    return (*(case for case in cases if case.values is not None), *defaults)
+
+
+def lower(tag: Element, children: Sequence[Child] | None) -> Child:
+    """`children` is None for a tag with no body."""
+    if tag.name in _PARENTS:
+        return replace(tag, body=block_of(children or ()))
+    if tag.name in _OWN_NODES:
+        return (_OWN_NODES[tag.name](tag, children or ()),)
+    if tag.name == "set":
+        return () if tag.expression is None else (nodes.Evaluate(tag.at, tag.expression),)
+    if tag.name == "loop" and tag.get("condition"):
+        return (_while(tag, children or ()),)
+    body = None if children is None else block_of(children)
+    if tag.name == "output" and not tag.attributes:
+        return body or ()
+    return (nodes.Tag(tag.at, tag.name, tag.attributes, body),)
+
+
+def _split(children: Sequence[Child], *names: str) -> tuple[list[Element], Block]:
+    """The parts with these names, and everything else."""
+    parts = [child for child in children if isinstance(child, Element) and child.name in names]
+    return parts, block_of(child for child in children if not (isinstance(child, Element) and child.name in names))
+
+
+def _if(tag: Element, children: Sequence[Child]) -> nodes.Statement:
+    branches: list[tuple[Element, list[Child]]] = [(tag, [])]
+    for child in children:
+        if not isinstance(child, Element) or child.name not in ("else", "elseif"):
+            branches[-1][1].append(child)
+        elif (last := branches[-1][0]).name == "else":
+            message = f"<cf{child.name}> cannot follow the <cfelse> on line {last.at.line}."
+            raise ParseError(message, child.at, "<cfelse> comes last, and once. Is an inner <cfif> missing?")
+        else:
+            child.allow()
+            branches.append((child, []))
+    otherwise: Block = ()
+    for head, body in reversed(branches):
+        block = block_of(body)
+        otherwise = block if head.name == "else" else (nodes.If(head.at, head.test(), block, otherwise),)
+    return otherwise[0]
+
+
+def _while(tag: Element, children: Sequence[Child]) -> nodes.Statement:
+    tag.allow("condition", "label")
+    test = tag.need("condition") if tag.attributes else tag.test()
+    return nodes.Loop(tag.at, test, block_of(children), label=tag.literal("label", "") or None)
+
+
+def _switch(tag: Element, children: Sequence[Child]) -> nodes.Statement:
+    tag.allow("expression")
+    # Lucee runs nothing that stands between the cases.
+    parts, _ = _split(children, "case", "defaultcase")
+    return nodes.Switch(tag.at, tag.need("expression"), default_last([_case(part) for part in parts]), breakable=False)
+
+
+def _case(tag: Element) -> nodes.Case:
+    if tag.name == "defaultcase":
+        tag.allow()
+        return nodes.Case(tag.at, None, tag.body)
+    tag.allow("value", "delimiters")
+    text, delimiters = tag.literal("value"), tag.literal("delimiters", ",")
+    values = re.split(f"[{re.escape(delimiters)}]", text) if delimiters else [text]
+    return nodes.Case(tag.at, tuple(nodes.Constant(tag.at, value) for value in values), tag.body)
+
+
+def _try(tag: Element, children: Sequence[Child]) -> nodes.Statement:
+    tag.allow()
+    parts, body = _split(children, "catch", "finally")
+    if not parts:
+        raise ParseError("This <cftry> has no <cfcatch> or <cffinally>.", tag.at, "Add one just before </cftry>.")
+    finals = [part for part in parts if part.name == "finally"]
+    if len(finals) > 1:
+        raise ParseError("This <cftry> already has a <cffinally>.", finals[1].at, "Join the two into one.")
+    catches = tuple(_catch(part) for part in parts if part.name == "catch")
+    return nodes.Try(tag.at, body, catches, finals[0].body if finals else None)
+
+
+def _catch(tag: Element) -> nodes.Catch:
+    variable: Expression | None = None
+    for name in filter(None, tag.literal("name", "").split(".")):
+        variable = nodes.Name(tag.at, name) if variable is None else nodes.Member(tag.at, variable, name)
+    return nodes.Catch(tag.at, tag.literal("type", "any"), variable, tag.body)
+
+
+def _function(tag: Element, children: Sequence[Child]) -> nodes.Statement:
+    tag.flag("output")
+    arguments, body = _split(_without_blanks_before_arguments(children), "argument")
+    parameters = tuple(
+        nodes.Parameter(
+            part.at, part.literal("name"), part.literal("type", "any"), part.flag("required"), part.get("default")
+        )
+        for part in arguments
+    )
+    named = (replace(given, name=str(given.name).lower()) for given in tag.attributes)
+    attributes = tuple(given for given in named if given.name != "name")
+    return nodes.Declare(tag.at, nodes.Function(tag.at, tag.literal("name"), parameters, body, attributes))
+
+
+def _without_blanks_before_arguments(children: Sequence[Child]) -> list[Child]:
+    """Lucee does not print the white space that lays out a function's `cfargument` tags."""
+    last = max((index for index, child in enumerate(children) if isinstance(child, Element)), default=0)
+    kept: list[Child] = []
+    for index, child in enumerate(children[:last]):
+        match child:
+            case (nodes.Text(value=nodes.Constant(value=str(text))),) if text.isspace():
+                continue
+            case (nodes.Text(),):
+                return [*kept, *children[index:]]
+        kept.append(child)
+    return [*kept, *children[last:]]
+
+
+def _jump(tag: Element, _: Sequence[Child]) -> nodes.Statement:
+    kind = nodes.Break if tag.name == "break" else nodes.Continue
+    match tag.expression:
+        case None:
+            return kind(tag.at)
+        case nodes.Name(name=label) | nodes.Constant(value=str(label)):
+            return kind(tag.at, label)
+    raise ParseError(f"<cf{tag.name}> takes only a loop's label.", tag.at, f"Write <cf{tag.name} outer>.")
+
+
+def _rethrow(tag: Element, _: Sequence[Child]) -> nodes.Statement:
+    tag.allow()
+    return nodes.Rethrow(tag.at)
+
+
+_OWN_NODES: dict[str, Callable[[Element, Sequence[Child]], nodes.Statement]] = {
+    "if": _if,
+    "while": _while,
+    "switch": _switch,
+    "try": _try,
+    "function": _function,
+    "break": _jump,
+    "continue": _jump,
+    "rethrow": _rethrow,
+    "return": lambda tag, _: nodes.Return(tag.at, tag.expression),
+}

@@ -1,0 +1,159 @@
+"""The ways to read a word in code. CFML reserves almost none, so what follows a word narrows them down."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cfkernel.syntax import vocabulary
+from cfkernel.syntax.lookahead import DOTTED_NAME, NAME, NAME_PART, NAME_START, after_blanks, follows_parentheses
+
+# The first token of a statement that stands for all of them, to ask whether one can start here.
+ANY_STATEMENT = "IF"
+
+
+class Reading(NamedTuple):
+    """A token that the text up to `end` could be. If one with a `refusal` fits, that is the error."""
+
+    kind: str
+    value: str
+    end: int
+    refusal: str = ""
+    hint: str = ""
+
+
+_OPERATOR = re.compile(
+    "(?:{})(?![{}])".format(
+        "|".join(words.replace(" ", r"\s+") for words in sorted(vocabulary.WORD_OPERATORS, reverse=True)), NAME_PART
+    ),
+    re.IGNORECASE | re.ASCII,
+)
+_DECLARATION = re.compile(
+    rf"(?:{DOTTED_NAME.pattern}\s++){{0,4}}?function\s++{DOTTED_NAME.pattern}(?=\s*+\()", re.IGNORECASE | re.ASCII
+)
+_LOOP = re.compile(r"(?:for|while)\s*\(|do\b", re.IGNORECASE)
+_VALUE_START = re.compile(rf"""[{NAME_PART}"'#{{]""")
+_STATEMENT_START = re.compile(f"[{NAME_START}{{`]")
+_BEFORE_PARENTHESIS = {"if": "IF", "while": "WHILE", "for": "FOR", "switch": "SWITCH", "function": "FUNCTION"}
+
+
+class Word:
+    def __init__(self, text: str, match: re.Match[str]) -> None:
+        self.text = text
+        self.start, self.end = match.span()
+        self.spelling = match[0]
+        self.lower = self.spelling.lower()
+        self.after = after_blanks(text, self.end)
+        self.next = text[self.after : self.after + 1]
+        self.ends_line = "\n" in text[self.end : self.after]
+
+    def operator(self) -> Iterator[Reading]:
+        if match := _OPERATOR.match(self.text, self.start):
+            yield Reading(*vocabulary.WORD_OPERATORS[" ".join(match[0].lower().split())], match.end())
+
+    def attribute(self, separators: str) -> Iterator[Reading]:
+        """As an attribute of a script tag, or a part of a parameter or of a catch."""
+        match = DOTTED_NAME.match(self.text, self.start)
+        assert match is not None
+        after = after_blanks(self.text, match.end())
+        following = self.text[after : after + 2]
+        if following and following[0] in separators and following not in ("==", "=>"):
+            yield Reading("ATTRIBUTE", match[0], after + 1)
+        elif not following.startswith(("(", "[")):
+            yield Reading("FLAG", match[0], match.end())
+
+    def keyword_or_name(self) -> Iterator[Reading]:
+        if self.text.startswith("=>", self.after):
+            yield Reading("ARROW_START", "", self.start)
+        elif self.next != "=":
+            yield from self._keyword()
+            yield from self._continuation()
+            if declaration := _DECLARATION.match(self.text, self.start):
+                yield Reading("DECLARATION", declaration[0], declaration.end())
+            if self.next == ":" and _LOOP.match(self.text, after_blanks(self.text, self.after + 1)):
+                yield Reading("LABEL", self.spelling, self.after + 1)
+            yield from self._unsupported()
+            yield from self._tag()
+        yield self._as("NAME")
+
+    def _as(self, kind: str, refusal: str = "", hint: str = "") -> Reading:
+        return Reading(kind, self.spelling, self.end, refusal, hint)
+
+    def _before(self, pattern: re.Pattern[str]) -> bool:
+        """Whether `pattern` comes next, and is not an operator such as `and`."""
+        return bool(pattern.match(self.text, self.after)) and not _OPERATOR.match(self.text, self.after)
+
+    def _before_assignment(self) -> bool:
+        name = DOTTED_NAME.match(self.text, self.after)
+        return name is not None and self.text.startswith("=", after_blanks(self.text, name.end()))
+
+    def _keyword(self) -> Iterator[Reading]:
+        match self.lower:
+            case word if word in _BEFORE_PARENTHESIS and self.next == "(":
+                yield self._as(_BEFORE_PARENTHESIS[word])
+            case "do" | "try" if self._before(_STATEMENT_START):
+                yield self._as(self.lower.upper())
+            case "return":
+                yield self._as("RETURN")
+            case "break" | "continue" | "rethrow" if self.next not in (".", "[", "("):
+                yield self._as("JUMP")
+            case "var" if self._before(NAME) or self._before_assignment():
+                yield self._as("VAR")
+            case "not" if self.next != ":":
+                yield Reading("NOT", "not", self.end)
+
+    def _continuation(self) -> Iterator[Reading]:
+        """Words that go on with an earlier statement, and the error for each when there is none."""
+        stray = f"This {self.lower} does not follow"
+        hint = "Check the braces above it, and that no ; stands after the last }."
+        match self.lower:
+            case "else":
+                yield self._as("_ELSE")
+                if self._before(_STATEMENT_START):
+                    yield self._as(ANY_STATEMENT, f"{stray} an if.", hint)
+            case "elseif" if self.next == "(":
+                yield Reading("_ELSE", "else", self.start + len("else"))
+                yield self._as(ANY_STATEMENT, f"{stray} an if.", hint)
+            case "catch" if self.next == "(":
+                yield self._as("CATCH")
+                yield self._as(ANY_STATEMENT, f"{stray} a try.", hint)
+            case "finally" if self._before(_STATEMENT_START):
+                yield self._as("_FINALLY")
+                yield self._as(ANY_STATEMENT, f"{stray} a try.", hint)
+            case "case":
+                yield self._as("CASE")
+                if self._before(_VALUE_START) and not self.ends_line:
+                    yield self._as(ANY_STATEMENT, "This case is not directly inside a switch.", "Check the braces.")
+            case "default" if self.next == ":":
+                yield self._as("DEFAULT")
+
+    def _unsupported(self) -> Iterator[Reading]:
+        if self.next != "{" and (self.ends_line or not self._before(_VALUE_START)):
+            return
+        if self.lower in vocabulary.NOT_SUPPORTED:
+            yield self._as(ANY_STATEMENT, f"{vocabulary.NOT_SUPPORTED[self.lower]} not supported yet.")
+        elif self.lower == "abstract":
+            yield self._as(ANY_STATEMENT, "Components are not supported yet.")
+        elif self.lower == "final":
+            yield self._as(ANY_STATEMENT, "final belongs in components, which are not supported yet.", "Leave it out.")
+        elif self.lower == "new" and self.next != "{":
+            hint = "Use a struct that holds closures. To raise an error, call throw()."
+            yield self._as("NAME", "Making an object with new is not supported yet.", hint)
+
+    def _tag(self) -> Iterator[Reading]:
+        name = self.lower
+        alone = name in vocabulary.STANDS_ALONE and (
+            self.next in ("", ";", "}") or self.ends_line or self.text.startswith("</", self.after)
+        )
+        if name in vocabulary.SHORT_TAGS:
+            # `throw ("a") & "b"` throws all of it, while `throw("a")` is a call.
+            joined = self.next == "(" and follows_parentheses(self.text, self.after, "&")
+            if joined or self._before(_VALUE_START) or (alone and self.next not in (".", "(")):
+                yield Reading("SHORT_TAG", name, self.end)
+        elif name in vocabulary.SCRIPT_TAGS:
+            if alone:
+                yield Reading("SHORT_TAG", name, self.end)
+            elif self.next == "{" or self._before_assignment() or (self._before(NAME) and not self.ends_line):
+                yield Reading("TAG", name, self.end)
+        elif name.startswith("cf") and name[2:] in vocabulary.SCRIPT_TAGS and self.next == "(":
+            kind = "EMPTY_TAG_CALL" if name[2:] in vocabulary.HAS_NO_END_TAG else "TAG_CALL"
+            yield Reading(kind, name[2:], self.end)
