@@ -1,0 +1,48 @@
+"""Puts the built player into HTML, around a static stand-in that shows wherever scripts do not run."""
+
+import base64
+import gzip
+import json
+import zlib
+from functools import cache
+from importlib.resources import files
+
+from cfkernel.messages import catalogue
+from cfkernel.view.summary import Json
+
+_PLAYER_TOPICS = {
+    *("language", "event", "reason", "time", "list", "lock"),
+    *("card", "scope", "group", "timeline", "player", "tally"),
+}
+
+
+@cache
+def built(name: str) -> str:
+    """A file that `npm run build` made from `player/`."""
+    return files("cfkernel.view").joinpath("built", name).read_text(encoding="utf-8")
+
+
+def player_messages() -> dict[str, str]:
+    return {key: text for key, text in catalogue().items() if key.partition(".")[0] in _PLAYER_TOPICS}
+
+
+def upgradable(static_html: str, content: Json, key: str | None = None) -> str:
+    """`static_html`, and a script that replaces it with the player showing `content`: a `trace` or a `tally`.
+
+    The user's text reaches the script only as base64, so nothing in it can end the element.
+    """
+    version, code = _packed_player()
+    data = _pack(json.dumps({**content, "messages": player_messages()}, separators=(",", ":")))
+    arguments = json.dumps({"version": version, "code": code, "data": data, "key": key}).replace("<", "\\u003c")
+    script = f"{{const saved={arguments};{built('loader.js').strip()}}}"
+    return f"<div><div>{static_html}</div><script>{script}</script></div>"
+
+
+@cache
+def _packed_player() -> tuple[int, str]:
+    code = built("player.js")
+    return zlib.crc32(code.encode()), _pack(code)
+
+
+def _pack(text: str) -> str:
+    return base64.b64encode(gzip.compress(text.encode(), compresslevel=6, mtime=0)).decode()

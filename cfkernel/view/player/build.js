@@ -1,0 +1,30 @@
+/** Builds the committed files in `../built`. The same sources and lock file give the same bytes. */
+
+import { readFile, writeFile } from "node:fs/promises";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+const common = {
+  absWorkingDir: fileURLToPath(new URL(".", import.meta.url)),
+  bundle: true,
+  minify: true,
+  outdir: "../built",
+  target: ["chrome123", "firefox120", "safari17.5"],
+};
+
+/** The style sheet becomes a string, since the player puts it in a shadow root. */
+const stylesAsText = {
+  name: "styles-as-text",
+  setup(bundler) {
+    bundler.onLoad({ filter: /\.css$/ }, async ({ path }) => {
+      const { outputFiles } = await build({ ...common, entryPoints: [path], write: false });
+      return { contents: outputFiles[0].text, loader: "text" };
+    });
+  },
+};
+
+await build({ ...common, entryPoints: { player: "index.js" }, globalName: "cfkernelPlayer", plugins: [stylesAsText] });
+await build({ ...common, entryPoints: ["loader.js"] });
+
+const licence = await readFile(new URL("../../../node_modules/lit-html/LICENSE", import.meta.url), "utf8");
+await writeFile(new URL("../built/LICENSE-lit-html.txt", import.meta.url), licence);

@@ -1,0 +1,91 @@
+/** Who holds each struct and array at one moment: the places that share it, and the latest change inside it. */
+
+/** @import { Key, ObjectId } from "./types.js" */
+/** @import { Moment } from "./moment.js" */
+/** @typedef {{holder: ObjectId | null, slot: string, path: string}} Place `slot` is unique; `path` is for people. */
+
+import { refOf } from "./wording.js";
+
+export class Heap {
+  /** Each object's places, the nearest to a scope first. @type {Map<ObjectId, Place[]>} */
+  #places = new Map();
+  /** @type {Map<ObjectId, number>} */
+  #latest = new Map();
+
+  /** @param {Moment} moment */
+  constructor(moment) {
+    for (const [name, id] of moment.scopes) this.#hold(id, { holder: null, slot: name, path: name });
+    for (const thread of moment.threads.values()) {
+      for (const [name, id] of Object.entries(thread.scopes ?? {})) {
+        this.#hold(id, { holder: null, slot: slotOf(thread.id, name), path: `${thread.name}: ${name}` });
+      }
+    }
+    /** @type {[ObjectId, number][]} */
+    const changes = [];
+    // A Map's loop also visits what is added on the way, so this walks breadth first and ends on cycles.
+    for (const [id, [{ path }]] of this.#places) {
+      let latest = -1;
+      for (const [key, { value, step }] of moment.object(id).entries) {
+        latest = Math.max(latest, step);
+        const ref = refOf(value);
+        if (ref === undefined) continue;
+        this.#hold(ref, { holder: id, slot: slotOf(`#${id}`, key), path: pathTo(path, key) });
+      }
+      if (latest >= 0) changes.push([id, latest]);
+    }
+    for (const [id, step] of changes.sort((a, b) => b[1] - a[1])) this.#spread(id, step);
+  }
+
+  /** @param {ObjectId} id */
+  places(id) {
+    return this.#places.get(id) ?? [];
+  }
+
+  /**
+   * The step of the latest change in the object, at any depth, or -1.
+   * @param {ObjectId | undefined} id
+   */
+  latest(id) {
+    return id === undefined ? -1 : (this.#latest.get(id) ?? -1);
+  }
+
+  /**
+   * @param {ObjectId} id
+   * @param {Place} place
+   */
+  #hold(id, place) {
+    const places = this.#places.get(id);
+    if (places) places.push(place);
+    else this.#places.set(id, [place]);
+  }
+
+  /**
+   * Later changes are spread first, so an object that has a step keeps it.
+   * @param {ObjectId} id
+   * @param {number} step
+   */
+  #spread(id, step) {
+    const pending = [id];
+    for (const next of pending) {
+      if (this.#latest.has(next)) continue;
+      this.#latest.set(next, step);
+      for (const { holder } of this.places(next)) if (holder !== null) pending.push(holder);
+    }
+  }
+}
+
+/**
+ * @param {string} owner
+ * @param {Key} key
+ */
+export function slotOf(owner, key) {
+  return `${owner}/${key}`;
+}
+
+/**
+ * @param {string} path
+ * @param {Key} key
+ */
+function pathTo(path, key) {
+  return typeof key === "number" ? `${path}[${key}]` : `${path}.${key}`;
+}

@@ -1,0 +1,34 @@
+/** The player's keys. */
+
+/** @import { Transport } from "./transport.js" */
+
+/** @type {Record<string, number>} */
+const MOVES = { ArrowLeft: -1, ArrowRight: 1, PageUp: -10, PageDown: 10, Home: -Infinity, End: Infinity };
+/** A slider also moves with these. @type {Record<string, number>} */
+const SLIDER_MOVES = { ArrowDown: -1, ArrowUp: 1 };
+
+/**
+ * A notebook takes bare keys as commands (`x` cuts the cell), so they stop here. Saving and running still work.
+ * @param {KeyboardEvent} event
+ */
+export function keepFromNotebook(event) {
+  if (!isForNotebook(event)) event.stopPropagation();
+}
+
+/** @param {KeyboardEvent} event */
+function isForNotebook({ ctrlKey, metaKey, altKey, shiftKey, key }) {
+  return ctrlKey || metaKey || altKey || key === "Escape" || (shiftKey && key === "Enter");
+}
+
+/**
+ * @param {KeyboardEvent} event
+ * @param {Transport} transport
+ * @returns {(() => void) | undefined} What the key asks for.
+ */
+export function command(event, transport) {
+  if (isForNotebook(event)) return undefined;
+  const { key, target } = event;
+  if (key === " ") return target instanceof HTMLButtonElement ? undefined : () => transport.toggle();
+  const move = MOVES[key] ?? (target instanceof HTMLInputElement ? SLIDER_MOVES[key] : undefined);
+  return move === undefined ? undefined : () => transport.seek(transport.step + move);
+}

@@ -1,0 +1,142 @@
+/** The state after some step of a run. It moves back through an undo log, so a seek costs only its distance. */
+
+/** @import { Change, Key, Lock, ObjectId, Thread, TraceEvent, Value } from "./types.js" */
+
+/**
+ * @typedef {object} Entry
+ * @property {Value} value
+ * @property {number} step The step that changed it, or -1 if it was already there when the run first saw it.
+ * @property {Value} [was]
+ *
+ * @typedef {{type: string, entries: Map<Key, Entry>, size: number}} Container
+ */
+
+/** @type {Container} */
+const UNKNOWN = { type: "struct", entries: new Map(), size: 0 };
+
+export class Moment {
+  /** The index of the last event applied. */
+  step = -1;
+  /** @type {Map<string, Thread>} */
+  threads = new Map();
+  /** @type {Map<string, Lock>} */
+  locks = new Map();
+  /** @type {Map<string, ObjectId>} */
+  scopes = new Map();
+  /** @type {Map<string, string>} */
+  outputs = new Map();
+  /** Where each thread stands. @type {Map<string, {line: number, src: number}>} */
+  positions = new Map();
+  /** @type {Map<ObjectId, Container>} */
+  #objects = new Map();
+  /** @type {(() => unknown)[]} */
+  #undo = [];
+  /** The length of the undo log before each applied step. @type {number[]} */
+  #starts = [];
+  #events;
+
+  /** @param {TraceEvent[]} events */
+  constructor(events) {
+    this.#events = events;
+  }
+
+  /** @param {number} step */
+  seek(step) {
+    while (this.step < step) this.#advance(this.#events[++this.step]);
+    if (this.step === step) return;
+    const [start] = this.#starts.splice(step + 1);
+    for (const undo of this.#undo.splice(start).reverse()) undo();
+    this.step = step;
+  }
+
+  /** @param {ObjectId} id */
+  object(id) {
+    return this.#objects.get(id) ?? UNKNOWN;
+  }
+
+  /** @param {ObjectId} id */
+  entries(id) {
+    const { type, entries } = this.object(id);
+    return type === "array" ? [...entries].sort(([a], [b]) => Number(a) - Number(b)) : [...entries];
+  }
+
+  /** @param {TraceEvent} event */
+  #advance(event) {
+    this.#starts.push(this.#undo.length);
+    if (event.line) this.#put(this.positions, event.by, { line: event.line, src: event.src ?? 0 });
+    /** @type {Set<ObjectId>} */
+    const created = new Set();
+    for (const change of event.changes ?? []) this.#apply(change, event, created);
+  }
+
+  /**
+   * @param {Change} change
+   * @param {TraceEvent} event
+   * @param {Set<ObjectId>} created
+   */
+  #apply([kind, id, detail, value], event, created) {
+    switch (kind) {
+      case "object":
+        created.add(id);
+        return this.#put(this.#objects, id, { type: detail, entries: new Map(), size: 0 });
+      case "scope":
+        return this.#put(this.scopes, id, detail);
+      case "set":
+        return this.#set(id, detail, value, event, created.has(id));
+      case "delete": {
+        // A copy, since putting a key back into the same Map would move it to the end.
+        const entries = new Map(this.object(id).entries);
+        entries.delete(detail);
+        return this.#put(this.#objects, id, { ...this.object(id), entries });
+      }
+      case "size":
+        return this.#put(this.#objects, id, { ...this.object(id), size: detail });
+      case "thread":
+        return this.#put(this.threads, id, { ...this.threads.get(id), ...detail, id });
+      case "lock":
+        return this.#put(this.locks, id, { ...this.locks.get(id), ...detail });
+      case "output":
+        return this.#put(this.outputs, id, (this.outputs.get(id) ?? "") + detail);
+    }
+  }
+
+  /**
+   * @param {ObjectId} id
+   * @param {Key} key
+   * @param {Value} value
+   * @param {TraceEvent} event
+   * @param {boolean} inNewObject
+   */
+  #set(id, key, value, event, inNewObject) {
+    const { entries } = this.object(id);
+    const was = entries.get(key)?.value;
+    const accessed = touches(event, id, key);
+    // A trace reveals a key when the run first touches it, which is not a change.
+    const revealed = accessed ? event.kind === "read" : inNewObject;
+    this.#put(entries, key, { value, was, step: revealed ? -1 : this.step });
+  }
+
+  /**
+   * @template K, V
+   * @param {Map<K, V>} map
+   * @param {K} key
+   * @param {V} value
+   */
+  #put(map, key, value) {
+    const old = map.get(key);
+    this.#undo.push(old === undefined ? () => map.delete(key) : () => map.set(key, old));
+    map.set(key, value);
+  }
+}
+
+/**
+ * Whether the event reads or writes this key. CFML's keys ignore case.
+ * @param {TraceEvent | undefined} event
+ * @param {ObjectId} id
+ * @param {Key} key
+ */
+export function touches(event, id, key) {
+  return (
+    event?.args?.object === id && "key" in event.args && `${event.args.key}`.toLowerCase() === `${key}`.toLowerCase()
+  );
+}

@@ -1,0 +1,118 @@
+/** One thread at one moment. */
+
+/** @import { Frame, Thread } from "../types.js" */
+/** @import { Life } from "../history.js" */
+/** @import { IconName } from "./icons.js" */
+
+import { html } from "lit-html";
+import { slotOf } from "../heap.js";
+import { failedUnnoticed, reason } from "../wording.js";
+import { icon } from "./icons.js";
+import { linesOf } from "./source.js";
+import { scopeTree } from "./tree.js";
+
+const SCOPES = ["thread", "attributes", "local"];
+const OUTPUT_SHOWN = 4000;
+/** @type {Record<string, IconName>} */
+const STATUS_ICONS = { RUNNING: "play", WAITING: "pause", COMPLETED: "check", TERMINATED: "cross" };
+
+/** @param {string} status */
+export function statusPill(status) {
+  return html`<span class="status ${status.toLowerCase()}" data-role="status">
+    ${icon(STATUS_ICONS[status] ?? "clock")}${status}
+  </span>`;
+}
+
+/**
+ * @param {Frame} frame
+ * @param {Life} life
+ */
+export function card(frame, life) {
+  const { words, moment, event } = frame;
+  const thread = moment.threads.get(life.id);
+  // Its place is kept from the start, so that the other cards do not move when it appears.
+  if (!thread) {
+    return html`<article class="card future c${life.colour}" data-future=${life.name}>
+      <header><bdi class="name">${life.name}</bdi></header>
+      <p class="doing">${words.say("card.future")}</p>
+    </article>`;
+  }
+  const why = reason(frame, thread);
+  const scopes = thread.scopes ?? {};
+  return html`<article
+    class="card c${life.colour}"
+    aria-label=${words.say("card.label", { thread: thread.name, status: thread.status, reason: why })}
+    aria-current=${event?.by === thread.id ? "step" : "false"}
+    data-thread=${thread.name}
+    data-thread-id=${thread.id}
+    data-status=${thread.status}
+    ?data-unnoticed=${failedUnnoticed(thread)}
+  >
+    <header><bdi class="name">${thread.name}</bdi><span class="facts">${facts(frame, thread)}</span></header>
+    <p class="doing">${statusPill(thread.status)} <span data-role="reason">${why}</span></p>
+    ${position(frame, thread)}${failure(frame, thread)}
+    ${SCOPES.map((name) => (scopes[name] == null ? "" : scopeTree(frame, name, scopes[name], slotOf(thread.id, name))))}
+    ${output(frame, thread)}
+  </article>`;
+}
+
+/**
+ * @param {Frame} frame
+ * @param {Thread} thread
+ */
+function facts({ words, clock }, { role, priority, started, ended }) {
+  return [
+    role === "task" && words.say("card.task"),
+    role !== "page" && priority && words.say("card.priority", { priority }),
+    started != null && words.duration((ended ?? clock) - started),
+  ]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+/**
+ * @param {Frame} frame
+ * @param {Thread} thread
+ */
+function position({ words, header, moment }, thread) {
+  const place = moment.positions.get(thread.id);
+  if (!place) return html`<p class="at"></p>`;
+  const { line, src } = place;
+  const text = linesOf(header, src)[line - 1]?.trim() ?? "";
+  const label = words.say(src ? "card.line.in" : "card.line", { line, source: header.sources[src]?.name });
+  return html`<p class="at" data-line=${line} title=${text}><span>${label}</span><code>${text}</code></p>`;
+}
+
+/**
+ * @param {Frame} frame
+ * @param {Thread} thread
+ */
+function failure({ words }, thread) {
+  const { error } = thread;
+  if (!error) return "";
+  const alarm = html`<p class="alarm" data-role="unnoticed">
+    <b>${icon("warning")} ${words.say(thread.ended == null ? "card.failed" : "card.died")}</b>
+    ${words.say("card.unnoticed")}
+  </p>`;
+  return html`<div class="failure" data-role="error">
+    ${failedUnnoticed(thread) ? alarm : ""}
+    <p><b>${words.say(error.line ? "card.error.line" : "card.error", error)}</b></p>
+    <p>${error.message}</p>
+    ${error.hint ? html`<p><i>${error.hint}</i></p>` : ""}
+  </div>`;
+}
+
+/**
+ * @param {Frame} frame
+ * @param {Thread} thread
+ */
+function output({ words, moment }, thread) {
+  const text = moment.outputs.get(thread.id) ?? "";
+  // Tag code writes its own indentation and blank lines, which a browser would not show either.
+  const tail = text.slice(-OUTPUT_SHOWN).replace(/\s*\n\s*/g, "\n");
+  if (!tail.trim()) return "";
+  return html`<div class="output">
+    <span>${words.say("card.output")}</span>
+    <div><samp data-role="output">${(text.length > OUTPUT_SHOWN ? "…" : "") + tail.trim()}</samp></div>
+  </div>`;
+}

@@ -1,0 +1,64 @@
+/** What belongs to no thread: the shared scopes and the locks. */
+
+/** @import { Frame, Lock } from "../types.js" */
+
+import { html } from "lit-html";
+import { icon } from "./icons.js";
+import { firstOf, threadTag } from "./parts.js";
+import { scopeTree } from "./tree.js";
+
+const LOCKS_AT_FIRST = 8;
+const TAGS = 4;
+
+/** @param {Frame} frame */
+export function sharedScopes(frame) {
+  const { words, moment } = frame;
+  const scopes = [...moment.scopes].filter(([, id]) => moment.object(id).entries.size > 0);
+  return html`<section class="panel" data-role="shared" aria-label=${words.say("scope.shared")}>
+    <header>${words.say("scope.shared")}</header>
+    ${scopes.map(([name, id]) => scopeTree(frame, name, id, name))}
+    ${scopes.length ? "" : html`<p class="quiet">${words.say("scope.untouched")}</p>`}
+  </section>`;
+}
+
+/** @param {Frame} frame */
+export function locks(frame) {
+  const { words, moment } = frame;
+  if (!moment.locks.size) return "";
+  const all = [...moment.locks.values()];
+  if (all.length > LOCKS_AT_FIRST) all.sort((a, b) => Number(!a.holders?.length) - Number(!b.holders?.length));
+  const [shown, more] = firstOf(frame, "locks", all, LOCKS_AT_FIRST);
+  return html`<section class="panel" data-role="locks" aria-label=${words.say("lock.title")}>
+    <header>${words.say("lock.title")}</header>
+    ${shown.map((each) => lock(frame, each))}${more}
+  </section>`;
+}
+
+/**
+ * @param {Frame} frame
+ * @param {Lock} lock
+ */
+function lock(frame, { name, mode, holders = [], waiting = [] }) {
+  const { words } = frame;
+  const held = holders.length > 0;
+  return html`<div class="lock" data-lock=${name} ?data-held=${held}>
+    <p>
+      ${icon(held ? "lock" : "unlocked")} <code>${name}</code>
+      <span class="quiet">${words.say(held ? `lock.${mode}` : "lock.free")}</span>
+    </p>
+    <p>${named(frame, "held", holders)} ${named(frame, "waiting", waiting)}</p>
+  </div>`;
+}
+
+/**
+ * @param {Frame} frame
+ * @param {"held" | "waiting"} role
+ * @param {string[]} ids
+ */
+function named(frame, role, ids) {
+  if (!ids.length) return "";
+  return html`<span data-role=${role}>
+    ${frame.words.say(`lock.${role}`)} ${ids.slice(0, TAGS).map((id) => [threadTag(frame, id), " "])}
+    ${ids.length > TAGS ? `+${ids.length - TAGS}` : ""}
+  </span>`;
+}

@@ -1,0 +1,91 @@
+/** The source, with a marker where each thread stands. */
+
+/** @import { Frame, Header } from "../types.js" */
+
+import { html } from "lit-html";
+import { threadTag } from "./parts.js";
+
+const MARKERS_ON_A_LINE = 2;
+
+/** @type {WeakMap<object, string[]>} */
+const splitSources = new WeakMap();
+/** The line last scrolled to, so that a viewer who scrolls away is left alone. @type {WeakMap<Element, Element>} */
+const revealed = new WeakMap();
+
+/**
+ * @param {Header} header
+ * @param {number} src
+ */
+export function linesOf({ sources }, src) {
+  const file = sources[src];
+  if (!file) return [];
+  if (!splitSources.has(file)) splitSources.set(file, file.text.trimEnd().split(/\r\n|\r|\n/));
+  return splitSources.get(file) ?? [];
+}
+
+/** @param {Frame} frame */
+export function source(frame) {
+  const { words, header } = frame;
+  if (!header.sources.length) return "";
+  const standing = threadsByLine(frame);
+  return html`<div class="source" role="region" tabindex="0" aria-label=${words.say("player.source")}>
+    ${header.sources.map(({ name }, src) => [
+      src ? html`<p class="source-name">${name}</p>` : "",
+      linesOf(header, src).map((text, index) => line(frame, src, index + 1, text, standing.get(`${src}:${index + 1}`))),
+    ])}
+  </div>`;
+}
+
+/**
+ * The thread that took this step comes first on its line. A thread that ended well has no place.
+ * @param {Frame} frame
+ */
+function threadsByLine({ moment, event }) {
+  /** @type {Map<string, string[]>} */
+  const standing = new Map();
+  for (const [id, { src, line }] of moment.positions) {
+    const thread = moment.threads.get(id);
+    if (thread?.ended != null && !thread.error && id !== event?.by) continue;
+    const ids = standing.get(`${src}:${line}`) ?? [];
+    standing.set(`${src}:${line}`, ids);
+    if (id === event?.by) ids.unshift(id);
+    else ids.push(id);
+  }
+  return standing;
+}
+
+/**
+ * @param {Frame} frame
+ * @param {number} src
+ * @param {number} number
+ * @param {string} text
+ * @param {string[]} ids
+ */
+function line(frame, src, number, text, ids = []) {
+  const current = ids.length > 0 && ids[0] === frame.event?.by;
+  const others = ids.length - MARKERS_ON_A_LINE;
+  return html`<div
+    class="line c${frame.history.lives.get(ids[0])?.colour ?? 0}"
+    data-src=${src}
+    data-source-line=${number}
+    aria-current=${current ? "step" : "false"}
+  >
+    <span class="markers" data-role="markers">
+      ${ids.slice(0, MARKERS_ON_A_LINE).map((id) => threadTag(frame, id))}${others > 0 ? `+${others}` : ""}
+    </span>
+    <span class="number">${number}</span><code>${text}</code>
+  </div>`;
+}
+
+/**
+ * Scrolls only the source's own box: `scrollIntoView` would move the notebook too.
+ * @param {HTMLElement} root
+ */
+export function revealCurrentLine(root) {
+  const line = root.querySelector('.line[aria-current="step"]');
+  const box = line?.parentElement;
+  if (!(line instanceof HTMLElement) || !box?.clientHeight || revealed.get(box) === line) return;
+  revealed.set(box, line);
+  const top = line.offsetTop - box.scrollTop;
+  if (top < 0 || top + line.offsetHeight > box.clientHeight) box.scrollTop = line.offsetTop - box.clientHeight / 2;
+}

@@ -1,0 +1,204 @@
+/** Mounts the player: holds a run and its viewer, and draws every panel at the viewer's moment. */
+
+/** @import { Frame, Header, Trace, TraceEvent } from "./types.js" */
+
+import { html, render } from "lit-html";
+import { Heap } from "./heap.js";
+import { History } from "./history.js";
+import { command } from "./keyboard.js";
+import { Moment } from "./moment.js";
+import { board } from "./panels/board.js";
+import { controls } from "./panels/controls.js";
+import { replayLine } from "./panels/replay.js";
+import { runState } from "./panels/run-state.js";
+import { sentence } from "./panels/sentence.js";
+import { revealCurrentLine, source } from "./panels/source.js";
+import { createShell } from "./shell.js";
+import { Timeline } from "./timeline/timeline.js";
+import { Transport } from "./transport.js";
+import { recall, remember } from "./viewer.js";
+import { Words } from "./words.js";
+
+/**
+ * @typedef {object} Options
+ * @property {Record<string, string>} messages The catalogue.
+ * @property {string | null} [key] A player opens where the last one with this key was.
+ * @property {() => void} [onStop] Given only when a kernel stands behind the player.
+ */
+
+/**
+ * @param {HTMLElement} parent
+ * @param {Trace} trace
+ * @param {Options} options
+ */
+export function mount(parent, trace, options) {
+  return new Player(parent, trace, options);
+}
+
+export class Player {
+  #history = new History();
+  #moment = new Moment(this.#history.events);
+  #timeline = new Timeline();
+  #resizes = new ResizeObserver(() => this.#drawSoon());
+  #frameRequest = 0;
+  #playTimer = 0;
+  #width = 0;
+  #boardHeight = 0;
+  #header;
+  #options;
+  #words;
+  #viewer;
+  #transport;
+  #shell;
+
+  /**
+   * @param {HTMLElement} parent
+   * @param {Trace} trace
+   * @param {Options} options
+   */
+  constructor(parent, { events, ...header }, options) {
+    this.#header = header;
+    this.#options = options;
+    this.#words = new Words(options.messages);
+    this.#viewer = recall(options.key);
+    remember(options.key, this.#viewer);
+    this.#transport = new Transport(this.#history, header, this.#viewer, Boolean(options.onStop));
+    this.#history.append(events);
+    this.#shell = createShell(parent, "player");
+    this.#draw();
+    this.#resizes.observe(this.#shell.host);
+    if (this.#viewer.focused) this.#find(".player").focus({ preventScroll: true });
+  }
+
+  /**
+   * Add events, and replace the given fields of the trace.
+   * @param {TraceEvent[]} events
+   * @param {Partial<Header>} header
+   */
+  append(events, header = {}) {
+    this.#history.append(events);
+    Object.assign(this.#header, header);
+    this.#drawSoon();
+  }
+
+  /**
+   * Pause on the event numbered `n`, or on the last one before it.
+   * @param {number} n
+   */
+  seek(n) {
+    this.#change(() => this.#transport.seek(this.#history.stepAt("n", n)));
+  }
+
+  destroy() {
+    this.#resizes.disconnect();
+    cancelAnimationFrame(this.#frameRequest);
+    clearTimeout(this.#playTimer);
+    this.#shell.host.remove();
+  }
+
+  /** @param {() => unknown} edit */
+  #change = (edit) => {
+    edit();
+    remember(this.#options.key, this.#viewer);
+    clearTimeout(this.#playTimer);
+    this.#playTimer = 0;
+    this.#draw();
+  };
+
+  #drawSoon() {
+    cancelAnimationFrame(this.#frameRequest);
+    this.#frameRequest = requestAnimationFrame(() => this.#draw());
+  }
+
+  #draw() {
+    const { host, root } = this.#shell;
+    const width = host.clientWidth || this.#width;
+    if (width !== this.#width) this.#boardHeight = 0;
+    this.#width = width;
+    this.#moment.seek(this.#transport.step);
+    render(this.#template(this.#frame()), root);
+    if (!host.isConnected) return;
+    revealCurrentLine(root);
+    // The cards' area never shrinks, so that what is under it stays still during play.
+    this.#boardHeight = Math.max(this.#boardHeight, this.#find(".board").offsetHeight);
+    this.#viewer.height = host.offsetHeight || this.#viewer.height;
+    if (this.#viewer.playing) this.#playTimer ||= setTimeout(this.#tick, this.#transport.interval);
+  }
+
+  /** A notebook removes a saved output without a word. The timer then lapses, and nothing holds the player. */
+  #tick = () => {
+    this.#playTimer = 0;
+    if (!this.#shell.host.isConnected) return;
+    this.#transport.tick();
+    this.#draw();
+  };
+
+  /** @returns {Frame} */
+  #frame() {
+    return {
+      words: this.#words,
+      header: this.#header,
+      history: this.#history,
+      moment: this.#moment,
+      heap: new Heap(this.#moment),
+      event: this.#history.events[this.#moment.step],
+      clock: this.#transport.clock,
+      viewer: this.#viewer,
+      transport: this.#transport,
+      change: this.#change,
+      rearrange: (edit) => {
+        this.#boardHeight = 0;
+        this.#change(edit);
+      },
+    };
+  }
+
+  /** @param {Frame} frame */
+  #template(frame) {
+    const { words, header, viewer, event } = frame;
+    return html`<section
+      class="surface player"
+      tabindex="0"
+      lang=${words.say("language")}
+      aria-label=${words.say("player.label")}
+      aria-description=${words.say("player.keys")}
+      data-state=${header.state}
+      data-n=${event?.n ?? ""}
+      data-step=${frame.moment.step + 1}
+      data-playing=${viewer.playing}
+      @keydown=${this.#onKey}
+      @focusin=${this.#onFocus}
+      @focusout=${this.#onFocus}
+    >
+      <header class="headline">${sentence(frame)}${runState(frame, this.#options.onStop)}</header>
+      ${controls(frame)}${this.#timeline.draw(frame, this.#width)}
+      <div style="min-height:${this.#boardHeight}px">${board(frame)}</div>
+      ${source(frame)}
+      <footer class="footer">
+        ${header.seed == null ? "" : html`<b data-role="seed">${words.say("player.seed", { seed: header.seed })}</b>`}
+        ${header.replay ? html`<span>${words.say("player.replay")}</span>${replayLine(words, header.replay)}` : ""}
+      </footer>
+    </section>`;
+  }
+
+  /** @param {KeyboardEvent} event */
+  #onKey = (event) => {
+    const action = command(event, this.#transport);
+    if (!action) return;
+    event.preventDefault();
+    this.#change(action);
+  };
+
+  /** Being replaced also takes the focus away, so look a moment later. */
+  #onFocus = () => {
+    const { host } = this.#shell;
+    queueMicrotask(() => {
+      if (host.isConnected) this.#viewer.focused = host.matches(":focus-within");
+    });
+  };
+
+  /** @param {string} selector */
+  #find(selector) {
+    return /** @type {HTMLElement} */ (this.#shell.root.querySelector(selector));
+  }
+}

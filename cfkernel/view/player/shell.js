@@ -1,0 +1,25 @@
+/** A shadow root to draw in. It keeps out the notebook's styles, MathJax, and players of other versions. */
+
+import { keepFromNotebook } from "./keyboard.js";
+import hostStyles from "./styles/host.css";
+import styles from "./styles/index.css";
+
+/**
+ * @param {HTMLElement} parent
+ * @param {"player" | "tally"} kind
+ */
+export function createShell(parent, kind) {
+  const host = document.createElement("div");
+  host.dataset.cfkernel = kind;
+  host.append(styleElement(hostStyles));
+  const root = document.createElement("div");
+  root.addEventListener("keydown", keepFromNotebook);
+  host.attachShadow({ mode: "open" }).append(styleElement(styles), root);
+  parent.append(host);
+  return { host, root };
+}
+
+/** @param {string} textContent */
+function styleElement(textContent) {
+  return Object.assign(document.createElement("style"), { textContent });
+}

@@ -1,0 +1,72 @@
+/** A bar for each outcome of many runs. An outcome opens in the player, under its bar. */
+
+/** @import { Trace } from "./types.js" */
+/** @import { Player } from "./player.js" */
+
+import { html, render } from "lit-html";
+import { icon } from "./panels/icons.js";
+import { replayLine } from "./panels/replay.js";
+import { mount } from "./player.js";
+import { createShell } from "./shell.js";
+import { Words } from "./words.js";
+
+/** @typedef {{output: string, error: string, count: number, share: number, replay: string, trace: Trace | null}} Outcome */
+
+/**
+ * @param {HTMLElement} parent
+ * @param {{title: string, outcomes: Outcome[]}} tally
+ * @param {Record<string, string>} messages
+ */
+export function mountTally(parent, { title, outcomes }, messages) {
+  const words = new Words(messages);
+  const { root } = createShell(parent, "tally");
+  const stage = Object.assign(document.createElement("div"), { className: "stage" });
+  /** @type {Outcome | null} */
+  let watched = null;
+  /** @type {Player | null} */
+  let player = null;
+
+  /** @param {Outcome} outcome */
+  function toggle(outcome) {
+    player?.destroy();
+    watched = watched === outcome ? null : outcome;
+    draw();
+    player = watched?.trace ? mount(stage, watched.trace, { messages }) : null;
+  }
+
+  /** @param {Outcome} outcome */
+  function row(outcome) {
+    const { output, error, count, share, replay, trace } = outcome;
+    return html`<li data-outcome=${output} data-count=${count} ?data-failed=${error}>
+      <div class="outcome">
+        <div class="result"><code>${output}</code>${error ? html`<p>${icon("warning")} ${error}</p>` : ""}</div>
+        <div class="bar"><i style="--share:${share}"></i><b>${words.number(count)}</b></div>
+        <button
+          data-action="watch"
+          aria-expanded=${watched === outcome}
+          aria-label=${words.say("tally.watch.label", { outcome: `${output} ${error}`.trim() })}
+          title=${trace ? "" : words.say("tally.not-kept")}
+          ?disabled=${!trace}
+          @click=${() => toggle(outcome)}
+        >
+          ${icon("play")}${words.say("tally.watch")}
+        </button>
+        ${replayLine(words, replay)}
+      </div>
+      ${watched === outcome ? stage : ""}
+    </li>`;
+  }
+
+  function draw() {
+    const tally = html`<section class="surface tally" lang=${words.say("language")} aria-label=${title}>
+      <p class="sentence">${title}</p>
+      <p class="note" data-role="caveat">${words.say("tally.caveat")}</p>
+      <ul>
+        ${outcomes.map(row)}
+      </ul>
+    </section>`;
+    render(tally, root);
+  }
+
+  draw();
+}

@@ -1,0 +1,68 @@
+/**
+ * The trace, as docs/trace-format.md describes it, and what the panels are given to draw.
+ *
+ * @typedef {string | number} ObjectId
+ * @typedef {string | number} Key
+ * @typedef {string | number | boolean | null | {ref: ObjectId} | {type: string, text: string}} Value
+ * @typedef {[string, ...any[]]} Change
+ *
+ * @typedef {object} TraceEvent
+ * @property {number} n
+ * @property {number} at
+ * @property {string} by
+ * @property {string} kind
+ * @property {number} [line]
+ * @property {number} [src]
+ * @property {Record<string, any>} [args]
+ * @property {Change[]} [changes]
+ *
+ * @typedef {object} Header
+ * @property {{name: string, text: string}[]} sources
+ * @property {"running" | "background" | "ended" | "interrupted"} state
+ * @property {number} now
+ * @property {number | null} seed
+ * @property {string | null} replay
+ *
+ * @typedef {Header & {events: TraceEvent[]}} Trace
+ *
+ * @typedef {object} Wait
+ * @property {string} kind
+ * @property {number | null} [until]
+ * @property {string} [thread]
+ * @property {string} [lock]
+ * @property {string} [url]
+ * @property {number} [attempt]
+ * @property {number} [of]
+ *
+ * @typedef {object} Thread
+ * @property {string} id
+ * @property {string} name
+ * @property {"page" | "thread" | "task"} role
+ * @property {string} status
+ * @property {string} [priority]
+ * @property {Wait | null} [wait]
+ * @property {[number, number] | null} [attempt]
+ * @property {number | null} [started]
+ * @property {number | null} [ended]
+ * @property {Record<string, ObjectId>} [scopes]
+ * @property {{type: string, message: string, line?: number | null, hint?: string | null} | null} [error]
+ * @property {boolean} [noticed]
+ * @property {boolean} [stopped]
+ *
+ * @typedef {{name: string, mode?: string | null, holders?: string[], waiting?: string[]}} Lock
+ *
+ * @typedef {object} Frame One moment of a run, with everything that a panel needs to draw it.
+ * @property {import("./words.js").Words} words
+ * @property {Header} header
+ * @property {import("./history.js").History} history
+ * @property {import("./moment.js").Moment} moment
+ * @property {import("./heap.js").Heap} heap
+ * @property {TraceEvent | undefined} event The step that led to this moment.
+ * @property {number} clock
+ * @property {import("./viewer.js").Viewer} viewer
+ * @property {import("./transport.js").Transport} transport
+ * @property {(edit: () => unknown) => void} change Edits the viewer's choices, and draws again.
+ * @property {(edit: () => unknown) => void} rearrange The same, for an edit that may free room among the cards.
+ */
+
+export {};

@@ -1,0 +1,60 @@
+"""The live widget: sends a growing trace to the player in batches."""
+
+import uuid
+from collections.abc import Callable
+from typing import Any
+
+import anywidget
+import traitlets
+
+from cfkernel.view.embed import built, player_messages
+from cfkernel.view.summary import Json
+
+
+class RunWidget(anywidget.AnyWidget):
+    _esm = built("player.js") + "export default cfkernelPlayer.widget;"
+
+    key = traitlets.Unicode().tag(sync=True)
+    messages = traitlets.Dict().tag(sync=True)
+    # `{start, events, header}`: the events from index `start` on, and the trace's other fields.
+    batch = traitlets.Dict().tag(sync=True)
+
+    def __init__(self) -> None:
+        self._events: list[Json] = []
+        self._header: Json = {}
+        self._stop_callbacks: list[Callable[[], object]] = []
+        super().__init__(key=uuid.uuid4().hex, messages=player_messages())
+        self.on_msg(self._receive)
+
+    def show(self, trace: Json) -> None:
+        """Send what is new in `trace`, as one message."""
+        start = len(self._events)
+        events = trace["events"][start:]
+        header = {name: value for name, value in trace.items() if name != "events"}
+        header["sources"] = list(header["sources"])
+        if not events and header == self._header:
+            return
+        unsent = dict(header)
+        if header["sources"] == self._header.get("sources"):
+            del unsent["sources"]
+        self._header = header
+        self._events += events
+        self.batch = {"start": start, "events": events, "header": unsent}
+
+    def on_stop(self, callback: Callable[[], object]) -> None:
+        """Call `callback`, with no arguments, when the viewer presses Stop."""
+        self._stop_callbacks.append(callback)
+
+    def get_state(self, key: Any = None, drop_defaults: bool = False) -> Json:
+        """A browser that was reloaded asks for the whole state, and needs every event, not only the last batch."""
+        state: Json = super().get_state(key, drop_defaults)
+        if key is None and self._header:
+            state["batch"] = {"start": 0, "events": list(self._events), "header": self._header}
+        return state
+
+    def _receive(self, _widget: object, content: object, _buffers: object) -> None:
+        if content == {"type": "stop"}:
+            for callback in self._stop_callbacks:
+                callback()
+        elif content == {"type": "resend"}:
+            self.send_state()
