@@ -1,0 +1,79 @@
+"""Error reports for people: what went wrong, where, and what to try. Never a Python traceback."""
+
+import traceback
+import unicodedata
+from pathlib import Path
+
+from cfkernel.syntax.source import Position
+from cfkernel.values.errors import CfmlError
+from cfkernel.view.wording import one_line
+
+_RED, _BOLD, _RESET = "\x1b[1;31m", "\x1b[1m", "\x1b[0m"
+_EXCERPT_WIDTH = 100
+_MOST_CHARACTERS = 2_000
+_MOST_UNNOTICED = 5
+
+
+def report(error: CfmlError, *, colour: bool = False) -> str:
+    """Lucee's type and message, the thread, the source line with a caret, and a likely fix."""
+    red, bold, reset = (_RED, _BOLD, _RESET) if colour else ("", "", "")
+    where = f" in thread {one_line(error.thread)}" if error.thread and error.thread != "page" else ""
+    lines = [f"{red}Error ({one_line(error.type)}){where}:{reset} {bold}{_harmless(error.message)}{reset}"]
+    if error.detail:
+        lines.append(_harmless(error.detail))
+    if at := error.position:
+        text, indent = _excerpt(at)
+        lines += [
+            f"  {one_line(at.source.name)}, line {at.line}, column {at.column}",
+            f"  {at.line} | {text}",
+            f"  {' ' * len(str(at.line))} | {' ' * indent}{red}^{reset}",
+        ]
+    if error.hint:
+        lines.append(_harmless(error.hint))
+    return "\n".join(lines)
+
+
+def unnoticed_report(errors: list[CfmlError]) -> str:
+    """The errors of threads that died with no code looking, or nothing when there are none."""
+    if not errors:
+        return ""
+    heading = "A thread" if len(errors) == 1 else f"{len(errors)} threads"
+    parts = [f"{heading} failed unnoticed. On a server, the page would show nothing of this."]
+    parts += map(report, errors[:_MOST_UNNOTICED])
+    if len(errors) > _MOST_UNNOTICED:
+        parts.append(f"... and {len(errors) - _MOST_UNNOTICED} more.")
+    return "\n".join(parts)
+
+
+def bug_report(fault: BaseException) -> str:
+    """An exception of our own, with just enough for a maintainer to find it."""
+    frames = traceback.extract_tb(fault.__traceback__)
+    place = f" at {Path(frames[-1].filename).name}:{frames[-1].lineno}" if frames else ""
+    return (
+        "This is a bug in cfkernel, not in your code. Please report it, with the code that you ran.\n"
+        f"{type(fault).__name__}{place}: {one_line(str(fault), 200)}"
+    )
+
+
+def _harmless(text: str) -> str:
+    """Keeps line breaks and indentation, and spells out what would steer a terminal."""
+    if len(text) > _MOST_CHARACTERS:
+        text = text[:_MOST_CHARACTERS] + "..."
+    return "\n".join(map(_spelled, text.splitlines()))
+
+
+def _spelled(line: str) -> str:
+    return "".join(one_line(character) or " " for character in line.replace("\t", "    "))
+
+
+def _excerpt(at: Position) -> tuple[str, int]:
+    """The part of the line round the position, and how many columns of a screen come before the position."""
+    line = at.source.line(at.line)
+    index = max(at.column - 1, 0)
+    start = max(index - _EXCERPT_WIDTH // 2, 0) if len(line) > _EXCERPT_WIDTH else 0
+    end = start + _EXCERPT_WIDTH
+    before = ("..." if start else "") + _spelled(line[start:index])
+    after = _spelled(line[index:end]) + ("..." if end < len(line) else "")
+    wide = sum(unicodedata.east_asian_width(character) in "WF" for character in before)
+    combining = sum(bool(unicodedata.combining(character)) for character in before)
+    return (before + after).rstrip(), len(before) + wide - combining
