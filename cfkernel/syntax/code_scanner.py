@@ -113,7 +113,7 @@ def _close_bracket(cursor: Cursor, bracket: str) -> None:
         raise diagnosis.unexpected(cursor)
     if bracket == "}":
         end_last_statement(cursor)
-        diagnosis.note_alignment(cursor)
+        cursor.note_alignment()
     _take(cursor, [Reading(bracket, bracket, cursor.offset + 1)])
     cursor.frames.pop()
 

@@ -67,6 +67,19 @@ class Cursor:
     def error(self, message: str, hint: str = "", at: int | None = None, *, incomplete: bool = False) -> ParseError:
         return ParseError(message, self.position(self.offset if at is None else at), hint, incomplete=incomplete)
 
+    def at_end(self) -> bool:
+        return self.offset == len(self.text)
+
+    def can_go_on(self) -> bool:
+        """Whether more text after the source would be read here."""
+        return self.at_end() and self.base == 0
+
+    def character(self) -> str:
+        return self.text[self.offset : self.offset + 1]
+
+    def previous_text(self) -> str:
+        return self.text[self.previous_start : self.previous_end]
+
     def at(self, prefix: str | tuple[str, ...]) -> bool:
         return self.text.startswith(prefix, self.offset)
 
@@ -75,6 +88,16 @@ class Cursor:
 
     def on_new_line(self) -> bool:
         return "\n" in self.text[self.previous_end : self.offset]
+
+    def note_alignment(self) -> None:
+        """Called at each `}`, to tell later which `{` was left open."""
+        start = self.frames[-1].start
+        if self.misaligned_brace is None and self.on_new_line() and self._indent(self.offset) < self._indent(start):
+            self.misaligned_brace = start
+
+    def _indent(self, offset: int) -> int:
+        line = self.text[self.text.rfind("\n", 0, offset) + 1 : offset].expandtabs(4)
+        return len(line) - len(line.lstrip())
 
     def emit(self, kind: str, value: str = "", end: int | None = None) -> None:
         """Feeds a token that fits, and moves to its end. Without an end it takes no room."""

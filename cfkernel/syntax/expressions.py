@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, cast
 from lark import Token, v_args
 from lark.visitors import Transformer_NonRecursive
 
-from cfkernel.syntax import nodes
+from cfkernel.syntax import nodes, vocabulary
 from cfkernel.syntax.attributes import Attribute, function_attributes, script_parameter
 from cfkernel.syntax.cursor import Locator
 from cfkernel.syntax.nodes import Block, Expression
@@ -212,7 +212,7 @@ class ExpressionLowering(Transformer_NonRecursive[Token, Any]):
 def _refuse_listener(key: Expression) -> None:
     if isinstance(key, nodes.Call):
         hint = "For a key that a call gives, put the call between two # inside quotes."
-        raise ParseError("Function listeners, as in run():function(result) {}, are not supported yet.", key.at, hint)
+        raise ParseError(vocabulary.NO_LISTENERS, key.at, hint)
 
 
 def _argument(item: Item) -> nodes.Argument:

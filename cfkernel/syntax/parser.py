@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from lark.exceptions import VisitError
 
+from cfkernel.syntax import pasting
 from cfkernel.syntax.automaton import Automaton, Start
 from cfkernel.syntax.checks import check
 from cfkernel.syntax.cursor import Cursor, Frame, Locator
@@ -17,8 +18,7 @@ from cfkernel.syntax.statements import Lowering
 Style = Literal["tags", "script"]
 
 _TAG_START = re.compile(r"\s*+<(?!!---)[A-Za-z!/?]")
-_FENCE = re.compile(r"\s*+(```+|~~~+)[ \t]*+(\w*+)[ \t]*+\n")
-_FENCE_LANGUAGES = ("cfml", "cfm", "cfs", "cfc", "cfscript", "coldfusion")
+_SCRIPT_COMMENT = re.compile(r"(?:^|--->)\s*+/[/*]")
 
 
 def clean(text: str) -> str:
@@ -33,14 +33,11 @@ def parse(source: Source, style: Style | None = None) -> Program:
     first = after_blanks(text, 0)
     tags = bool(_TAG_START.match(text, first)) if is_cell else style == "tags"
     cursor = _cursor(source, "template" if tags else "script")
-    # Three backticks may also open an island of tags, so a file is refused only for a fence that names CFML.
-    if (fence := _FENCE.match(text)) and (is_cell or fence[2].lower() in _FENCE_LANGUAGES):
-        hint = f"Remove the {fence[1]} lines before and after the code."
-        raise cursor.error("This code is inside a Markdown fence.", hint, fence.start(1))
-    if is_cell and tags and text.lstrip().startswith("/"):
+    pasting.refuse_fence(cursor, is_cell=is_cell)
+    if is_cell and tags and _SCRIPT_COMMENT.search(text, 0, first):
         # Among tags a script comment would be printed.
         cursor.offset = first
-    Scanner(cursor, guard_script=is_cell).run()
+    Scanner(cursor, guard_script=is_cell and not pasting.shows_code(text)).run()
     body: Block = _lower(cursor)
     open_ended = cursor.previous_kind == "_LAST" and isinstance(body[-1], Evaluate) if body else False
     program = Program(cursor.position(0), body, open_ended)

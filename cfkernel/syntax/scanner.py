@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from cfkernel.syntax import diagnosis, vocabulary
+from cfkernel.syntax import diagnosis, pasting, vocabulary
 from cfkernel.syntax.automaton import END
 from cfkernel.syntax.code_scanner import end_last_statement, open_hash, scan_code, scan_string
 from cfkernel.syntax.cursor import Cursor, Frame
@@ -15,7 +15,7 @@ _TAG_END = re.compile(r"(/\s*+)?>", re.ASCII)
 _ATTRIBUTE_NAME = re.compile(f"[{NAME_START}][{NAME_PART}:-]*+")
 _UNQUOTED_VALUE = re.compile(r"""(?:[^\s>/"'#“”‘’]|/(?!>))*+""")  # noqa: RUF001
 _WHILE_ATTRIBUTE = re.compile(r"\s++(?:condition|label)\s*+=(?!=)", re.IGNORECASE)
-_TRUE = re.compile(r"""["']?#?(?:true|yes|[1-9])""", re.IGNORECASE)
+_TRUE = re.compile(r"""["']?#?(?:true|yes|0*[1-9])""", re.IGNORECASE)
 _CONDITION = {quote: re.compile(f"{quote}((?:[^{quote}#]++|{quote}{quote}|#[^#]*+#)*+){quote}") for quote in "\"'"}
 
 
@@ -43,7 +43,7 @@ class Scanner:
             frame = cursor.frames[-1]
             if frame.mode in ("code", "tag"):
                 cursor.offset = after_blanks(cursor.text, cursor.offset)
-            if cursor.offset == len(cursor.text):
+            if cursor.at_end():
                 break
             if frame.mode == "text":
                 self._scan_text()
@@ -65,7 +65,7 @@ class Scanner:
         if end > cursor.offset:
             text = cursor.text[cursor.offset : end]
             if self.guard_script and not region.evaluates and len(cursor.frames) == 1:
-                diagnosis.refuse_script_in_text(cursor, end)
+                pasting.refuse_script_in_text(cursor, end)
             self._mark_forced()
             cursor.emit("TEXT", text.replace("##", "#") if region.evaluates else text, end)
         elif cursor.at("#"):
@@ -99,7 +99,9 @@ class Scanner:
     def _scan_tag(self, tag: re.Match[str]) -> None:
         cursor, name = self.cursor, tag[1].lower()
         if name in vocabulary.NOT_SUPPORTED:
-            raise cursor.error(f"{vocabulary.NOT_SUPPORTED[name]} not supported yet, so <cf{name}> cannot run.")
+            raise cursor.error(
+                f"<cf{name}> cannot run. {vocabulary.NOT_SUPPORTED[name]}", vocabulary.WITHOUT_COMPONENTS
+            )
         if cursor.at("</"):
             cursor.emit("END_TAG", name, self._bare_tag_end(tag).end())
             if self.regions[-1].tag == name:
@@ -153,9 +155,7 @@ class Scanner:
             cursor.emit("FLAG", name[0], name.end())
             return
         cursor.emit("ATTRIBUTE", name[0], after + 1)
-        # An unquoted value may start with //, so comments are not skipped here.
-        while cursor.at((" ", "\t", "\n")):
-            cursor.offset += 1
+        cursor.offset = after_blanks(cursor.text, cursor.offset)
         which = (cursor.frames[-1].opener, name[0].lower())
         if which == ("<cffunction", "output"):
             self.function_outputs = bool(cursor.match(_TRUE))
@@ -163,7 +163,7 @@ class Scanner:
 
     def _scan_value(self, *, is_condition: bool) -> None:
         cursor = self.cursor
-        first = cursor.text[cursor.offset : cursor.offset + 1]
+        first = cursor.character()
         if first == "#":
             open_hash(cursor, in_tag=False)
         elif first not in _CONDITION:

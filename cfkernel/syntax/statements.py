@@ -79,10 +79,10 @@ class Lowering(ExpressionLowering):
         return nodes.Case(self._at(keyword), None, body)
 
     def try_catch(self, keyword: Token, body: Block, catches: tuple[nodes.Catch, ...], final: Block | None) -> Block:
-        if not catches and final is None:
-            hint = "Add catch (any e) { } after its closing brace."
-            raise ParseError("This try has no catch or finally.", self._at(keyword), hint)
         return (nodes.Try(self._at(keyword), body, catches, final),)
+
+    def try_finally(self, keyword: Token, body: Block, final: Block) -> Block:
+        return (nodes.Try(self._at(keyword), body, (), final),)
 
     def catches(self, *catches: nodes.Catch) -> tuple[nodes.Catch, ...]:
         return catches

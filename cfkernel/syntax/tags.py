@@ -17,7 +17,7 @@ _PARENTS = {
     "finally": "try",
     "argument": "function",
 }
-_BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,13 +59,17 @@ class Element:
             case nodes.Constant(value=str(text)):
                 return text
             case computed:
-                message = f"A computed {name} is not supported in <cf{self.name}>."
+                message = f"A computed value is not supported for the attribute {name} of <cf{self.name}>."
                 raise ParseError(message, computed.at, "Write it as plain text, with no # in it.")
 
     def flag(self, name: str) -> bool:
         text = self.literal(name, "false")
+        if text.isdecimal():
+            return bool(text.strip("0"))
         if text.lower() not in _BOOLEANS:
-            raise ParseError(f'The {name} of <cf{self.name}> is "{text}".', self.at, "Write true or false.")
+            raise ParseError(
+                f'The attribute {name} of <cf{self.name}> cannot be "{text}".', self.at, "Write true or false."
+            )
         return _BOOLEANS[text.lower()]
 
     def test(self) -> Expression:

@@ -1,4 +1,4 @@
-"""What Lucee's tags look like. Whether cfkernel can run a tag is decided later."""
+"""Lucee's operators, and the shapes of its tags. Whether cfkernel can run a tag is decided later."""
 
 
 def _names(text: str) -> frozenset[str]:
@@ -34,7 +34,7 @@ SHORT_TAGS = {
     "sleep": "time",
     "throw": "message",
 }
-STANDS_ALONE = _names("abort exit flush retry throw")
+STANDS_ALONE = _names("abort exit flush throw")
 
 _OWN_SYNTAX = _names(
     "argument case catch component defaultcase else elseif finally function if return script set switch try while"
@@ -42,12 +42,15 @@ _OWN_SYNTAX = _names(
 SCRIPT_TAGS = KNOWN_TAGS - _OWN_SYNTAX
 
 NOT_SUPPORTED = {
-    "component": "Components are",
-    "interface": "Interfaces are",
-    "property": "Component properties are",
-    "static": "Static members are",
-    "import": "Imports are",
+    "component": "Components are not supported yet.",
+    "abstract": "Components are not supported yet.",
+    "interface": "Interfaces are not supported yet.",
+    "property": "Component properties are not supported yet.",
+    "static": "Static members are not supported yet.",
+    "import": "Imports are not supported yet.",
 }
+NO_LISTENERS = "Function listeners, as in run():function(result) {}, are not supported yet."
+WITHOUT_COMPONENTS = "Use plain functions, or a struct that holds data and closures."
 
 WORD_OPERATORS = {
     **dict.fromkeys(["is", "eq", "equal"], ("COMPARE", "==")),

@@ -33,6 +33,7 @@ _DECLARATION = re.compile(
 _LOOP = re.compile(r"(?:for|while)\s*\(|do\b", re.IGNORECASE)
 _VALUE_START = re.compile(rf"""[{NAME_PART}"'#{{]""")
 _STATEMENT_START = re.compile(f"[{NAME_START}{{`]")
+_END_TAG = re.compile("</")
 _BEFORE_PARENTHESIS = {"if": "IF", "while": "WHILE", "for": "FOR", "switch": "SWITCH", "function": "FUNCTION"}
 
 
@@ -79,8 +80,11 @@ class Word:
         return Reading(kind, self.spelling, self.end, refusal, hint)
 
     def _before(self, pattern: re.Pattern[str]) -> bool:
-        """Whether `pattern` comes next, and is not an operator such as `and`."""
-        return bool(pattern.match(self.text, self.after)) and not _OPERATOR.match(self.text, self.after)
+        return bool(pattern.match(self.text, self.after))
+
+    def _has_operand(self, pattern: re.Pattern[str]) -> bool:
+        """Whether `pattern` follows on this line, and is not an operator as in `log contains "x"`."""
+        return not self.ends_line and self._before(pattern) and not self._before(_OPERATOR)
 
     def _before_assignment(self) -> bool:
         name = DOTTED_NAME.match(self.text, self.after)
@@ -94,12 +98,20 @@ class Word:
                 yield self._as(self.lower.upper())
             case "return":
                 yield self._as("RETURN")
-            case "break" | "continue" | "rethrow" if self.next not in (".", "[", "("):
-                yield self._as("JUMP")
-            case "var" if self._before(NAME) or self._before_assignment():
+            case "break" | "continue" if self.next not in (".", "[", "("):
+                is_whole = self.next == ";" or (self._before(_VALUE_START) and not self.ends_line)
+                yield self._as("JUMP") if is_whole else self._without_semicolon()
+            case "rethrow" if self.next not in (".", "[", "("):
+                yield self._without_semicolon() if self.text.startswith(("}", "<"), self.end) else self._as("JUMP")
+            case "var" if self._before(NAME):
                 yield self._as("VAR")
             case "not" if self.next != ":":
                 yield Reading("NOT", "not", self.end)
+
+    def _without_semicolon(self) -> Reading:
+        """Lucee reads `{ break }` as a variable and runs on. Neither doing that nor breaking would teach the truth."""
+        message = f"Lucee does not take this for {self.lower} unless a semicolon follows."
+        return self._as(ANY_STATEMENT, message, f"Write {self.lower};")
 
     def _continuation(self) -> Iterator[Reading]:
         """Words that go on with an earlier statement, and the error for each when there is none."""
@@ -121,39 +133,38 @@ class Word:
                 yield self._as(ANY_STATEMENT, f"{stray} a try.", hint)
             case "case":
                 yield self._as("CASE")
-                if self._before(_VALUE_START) and not self.ends_line:
+                if self._has_operand(_VALUE_START):
                     yield self._as(ANY_STATEMENT, "This case is not directly inside a switch.", "Check the braces.")
             case "default" if self.next == ":":
                 yield self._as("DEFAULT")
 
     def _unsupported(self) -> Iterator[Reading]:
-        if self.next != "{" and (self.ends_line or not self._before(_VALUE_START)):
+        if self.next != "{" and not self._has_operand(_VALUE_START):
             return
         if self.lower in vocabulary.NOT_SUPPORTED:
-            yield self._as(ANY_STATEMENT, f"{vocabulary.NOT_SUPPORTED[self.lower]} not supported yet.")
-        elif self.lower == "abstract":
-            yield self._as(ANY_STATEMENT, "Components are not supported yet.")
+            yield self._as(ANY_STATEMENT, vocabulary.NOT_SUPPORTED[self.lower], vocabulary.WITHOUT_COMPONENTS)
         elif self.lower == "final":
             yield self._as(ANY_STATEMENT, "final belongs in components, which are not supported yet.", "Leave it out.")
         elif self.lower == "new" and self.next != "{":
-            hint = "Use a struct that holds closures. To raise an error, call throw()."
+            hint = f"{vocabulary.WITHOUT_COMPONENTS} To raise an error, call throw()."
             yield self._as("NAME", "Making an object with new is not supported yet.", hint)
 
     def _tag(self) -> Iterator[Reading]:
         name = self.lower
-        alone = name in vocabulary.STANDS_ALONE and (
-            self.next in ("", ";", "}") or self.ends_line or self.text.startswith("</", self.after)
-        )
-        if name in vocabulary.SHORT_TAGS:
-            # `throw ("a") & "b"` throws all of it, while `throw("a")` is a call.
-            joined = self.next == "(" and follows_parentheses(self.text, self.after, "&")
-            if joined or self._before(_VALUE_START) or (alone and self.next not in (".", "(")):
-                yield Reading("SHORT_TAG", name, self.end)
-        elif name in vocabulary.SCRIPT_TAGS:
-            if alone:
-                yield Reading("SHORT_TAG", name, self.end)
-            elif self.next == "{" or self._before_assignment() or (self._before(NAME) and not self.ends_line):
+        stands_alone = name in vocabulary.STANDS_ALONE
+        if (name in vocabulary.SHORT_TAGS and self._has_value()) or (stands_alone and self.next in (";", "")):
+            yield Reading("SHORT_TAG", name, self.end)
+        elif stands_alone and (self.next == "}" or self.ends_line or self._before(_END_TAG)):
+            yield self._without_semicolon()
+        elif name in vocabulary.SCRIPT_TAGS and name not in vocabulary.SHORT_TAGS:
+            if self.next == "{" or self._before_assignment() or self._has_operand(NAME):
                 yield Reading("TAG", name, self.end)
         elif name.startswith("cf") and name[2:] in vocabulary.SCRIPT_TAGS and self.next == "(":
-            kind = "EMPTY_TAG_CALL" if name[2:] in vocabulary.HAS_NO_END_TAG else "TAG_CALL"
+            kind = "EMPTY_TAG_CALL" if name[2:] in vocabulary.HAS_NO_END_TAG or name == "cfdump" else "TAG_CALL"
             yield Reading(kind, name[2:], self.end)
+
+    def _has_value(self) -> bool:
+        if self.next == "(":
+            # `throw ("a") & "b"` throws all of it, while `throw("a")` is a call.
+            return follows_parentheses(self.text, self.after, "&")
+        return self._before(_VALUE_START) and not (self.ends_line and self.lower in ("abort", "exit"))
