@@ -28,10 +28,8 @@ async function upgrade(output) {
   try {
     const [player, data] = await Promise.all([loadPlayer(), unpack(saved.data)]);
     const { trace, tally, messages } = JSON.parse(data);
-    // A newer update may have replaced this output meanwhile, and must keep the viewer.
-    const key = output.isConnected ? saved.key : null;
     if (tally) player.mountTally(stage, tally, messages);
-    else player.mount(stage, trace, { messages, key });
+    else player.mount(stage, trace, { messages, key: saved.key });
     standIn.remove();
   } catch (error) {
     stage.remove();

@@ -43,6 +43,7 @@ export class Player {
   #frameRequest = 0;
   #playTimer = 0;
   #width = 0;
+  #steered = false;
   #boardHeight = 0;
   #header;
   #options;
@@ -61,13 +62,11 @@ export class Player {
     this.#options = options;
     this.#words = new Words(options.messages);
     this.#viewer = recall(options.key);
-    remember(options.key, this.#viewer);
     this.#transport = new Transport(this.#history, header, this.#viewer, Boolean(options.onStop));
     this.#history.append(events);
     this.#shell = createShell(parent, "player");
     this.#draw();
     this.#resizes.observe(this.#shell.host);
-    if (this.#viewer.focused) this.#find(".player").focus({ preventScroll: true });
   }
 
   /**
@@ -99,6 +98,7 @@ export class Player {
   /** @param {() => unknown} edit */
   #change = (edit) => {
     edit();
+    this.#steered = true;
     remember(this.#options.key, this.#viewer);
     clearTimeout(this.#playTimer);
     this.#playTimer = 0;
@@ -110,25 +110,34 @@ export class Player {
     this.#frameRequest = requestAnimationFrame(() => this.#draw());
   }
 
+  /** Out of sight, a player neither draws nor plays, and leaves the viewer to the one that shows. */
   #draw() {
     const { host, root } = this.#shell;
-    const width = host.clientWidth || this.#width;
+    const width = host.clientWidth;
+    if (!width) return;
+    const appearing = !this.#width;
+    if (appearing && !this.#steered) this.#takeOverViewer();
     if (width !== this.#width) this.#boardHeight = 0;
     this.#width = width;
     this.#moment.seek(this.#transport.step);
     render(this.#template(this.#frame()), root);
-    if (!host.isConnected) return;
+    if (appearing && this.#viewer.focused) this.#find(".player").focus({ preventScroll: true });
     revealCurrentLine(root);
     // The cards' area never shrinks, so that what is under it stays still during play.
     this.#boardHeight = Math.max(this.#boardHeight, this.#find(".board").offsetHeight);
-    this.#viewer.height = host.offsetHeight || this.#viewer.height;
+    this.#viewer.height = host.offsetHeight;
     if (this.#viewer.playing) this.#playTimer ||= setTimeout(this.#tick, this.#transport.interval);
+  }
+
+  #takeOverViewer() {
+    Object.assign(this.#viewer, recall(this.#options.key));
+    remember(this.#options.key, this.#viewer);
   }
 
   /** A notebook removes a saved output without a word. The timer then lapses, and nothing holds the player. */
   #tick = () => {
     this.#playTimer = 0;
-    if (!this.#shell.host.isConnected) return;
+    if (!this.#shell.host.clientWidth) return;
     this.#transport.tick();
     this.#draw();
   };
@@ -193,7 +202,7 @@ export class Player {
   #onFocus = () => {
     const { host } = this.#shell;
     queueMicrotask(() => {
-      if (host.isConnected) this.#viewer.focused = host.matches(":focus-within");
+      if (host.clientWidth) this.#viewer.focused = host.matches(":focus-within");
     });
   };
 
