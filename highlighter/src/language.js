@@ -1,7 +1,7 @@
 import { StreamLanguage, StringStream, language } from "@codemirror/language";
 import { EditorState, Prec } from "@codemirror/state";
 
-import { CFML_MAGIC, readToken, startState } from "./tokenizer.js";
+import { CFML_MAGIC, readPlain, readToken, startState } from "./tokenizer.js";
 
 /** @param {import("./tokenizer.js").Mode} mode */
 function define(mode) {
@@ -20,9 +20,11 @@ export const cellLanguage = define("start");
 export const pageLanguage = define("text");
 
 /** Makes a cell that starts with one of our magics CFML, whatever the language of the notebook's kernel. */
-export const magicCells = Prec.highest(
-  language.computeN(["doc"], (state) => (CFML_MAGIC.test(state.sliceDoc(0, 80)) ? [cellLanguage] : [])),
-);
+export const magicCells = [
+  Prec.highest(language.computeN(["doc"], (state) => (CFML_MAGIC.test(state.sliceDoc(0, 80)) ? [cellLanguage] : []))),
+  // Once the language is computed, CodeMirror needs there to be one, and Jupyter creates its editors with none.
+  Prec.lowest(language.of(StreamLanguage.define({ token: readPlain }))),
+];
 
 /** Tells "toggle comment" which kind to write: among tags, `//` would be output and disable nothing. */
 export const commentStyle = Prec.highest(

@@ -34,6 +34,10 @@ const STATEMENTS = words(
 const EXPRESSION_TAGS = words("cfelseif cfif cfreturn cfset");
 const OUTPUT_TAGS = words("cfmail cfoutput cfquery");
 
+// Not "meta", which is hard to read in Jupyter's dark theme.
+const MAGIC_STYLE = "labelName";
+const HASH_STYLE = "operator";
+
 const NAME = /^[\p{L}_$][\p{L}\p{N}_$]*/u;
 const NUMBER = /^(?:\d+(?:\.\d+)?|\.\d+)(?:e[+-]?\d+)?/i;
 const OPERATOR_PHRASE = /^(?:does\s+not\s+contain|(?:greater|less)\s+than(?:\s+or\s+equal\s+to)?)(?![\p{L}\p{N}_$])/iu;
@@ -51,7 +55,7 @@ function enter(state, mode, name = "") {
 function readStart(stream, state, frame) {
   if (stream.match(/^%.*/)) {
     if (stream.current().startsWith("%%") && !CFML_MAGIC.test(stream.current())) frame.mode = "plain";
-    return "meta";
+    return MAGIC_STYLE;
   }
   if (stream.eatSpace()) return null;
   if (readScriptComment(stream, state) || readTagComment(stream, state)) return "comment";
@@ -59,8 +63,8 @@ function readStart(stream, state, frame) {
   return readToken(stream, state);
 }
 
-/** @type {Reader} */
-function readPlain(stream) {
+/** @param {Stream} stream */
+export function readPlain(stream) {
   stream.skipToEnd();
   return null;
 }
@@ -131,7 +135,7 @@ function readScript(stream, state, frame) {
 function readHash(stream, state, frame) {
   if (frame.depth === 0 && stream.eat("#")) {
     state.stack.pop();
-    return "meta";
+    return HASH_STYLE;
   }
   return readCode(stream, state, frame);
 }
@@ -144,7 +148,7 @@ function readCode(stream, state, frame) {
   if (stream.match(NUMBER)) return "number";
   if (stream.match(OPERATOR_PHRASE)) return "operator";
   if (stream.match(NAME)) return styleOfName(stream);
-  if (stream.eat("#")) return "meta";
+  if (stream.eat("#")) return HASH_STYLE;
   if (stream.match("=>") || stream.eat(/[-+*/\\^%&|!?:=<>]/)) return "operator";
   if (stream.eat(/[([{]/)) frame.depth += 1;
   else if (stream.eat(/[)\]}]/)) frame.depth = Math.max(0, frame.depth - 1);
@@ -216,7 +220,7 @@ function openString(stream, state) {
 /** @param {State} state */
 function openHash(state) {
   enter(state, "hash");
-  return "meta";
+  return HASH_STYLE;
 }
 
 /** @param {Stream} stream */

@@ -1,14 +1,15 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
+import { language } from "@codemirror/language";
 import { EditorState } from "@codemirror/state";
 
-import { cellLanguage, commentStyle, pageLanguage } from "../src/language.js";
+import { cellLanguage, commentStyle, magicCells, pageLanguage } from "../src/language.js";
 
 /** The coloured stretches of `source`, written as `style(text)`. */
-function colours(source, language = cellLanguage) {
+function colours(source, grammar = cellLanguage) {
   const spans = [];
-  language.parser.parse(source).iterate({
+  grammar.parser.parse(source).iterate({
     enter({ name, from, to }) {
       if (name === "Document" || name === "variableName") return;
       const last = spans.at(-1);
@@ -33,7 +34,7 @@ const CASES = {
   "lock as a variable": ["lock = log;", "operator(=)"],
   "strings nest through hashes": [
     '"a#f("b#c#")#d"',
-    'string("a) meta(#) standard(f) string("b) meta(#) meta(#) string(") meta(#) string(d")',
+    'string("a) operator(#) standard(f) string("b) operator(#) operator(#) string(") operator(#) string(d")',
   ],
   "doubled quotes and hashes are text": ['"a""b##c" & \'\\\'', 'string("a""b##c") operator(&) string(\'\\\')'],
   "a URL is not a comment": ['"http://a" // b', 'string("http://a") comment(// b)'],
@@ -47,23 +48,23 @@ const CASES = {
   "an arrow does not end a tag": ["<cfset f = (a) => a />1", "tagName(<cfset) operator(=) operator(=>) tagName(/>)"],
   "attributes may be unquoted": [
     "<cfthread name=t n=#i#/>",
-    "tagName(<cfthread) attributeName(name) operator(=) string(t) attributeName(n) operator(=) meta(#) meta(#) tagName(/>)",
+    "tagName(<cfthread) attributeName(name) operator(=) string(t) attributeName(n) operator(=#) operator(#) tagName(/>)",
   ],
   "hashes count only in cfoutput": [
     "<b>#1#<cfoutput>#2# ##</cfoutput>#3#",
-    "bracket(<b>) tagName(<cfoutput>) meta(#) number(2) meta(#) tagName(</cfoutput>)",
+    "bracket(<b>) tagName(<cfoutput>) operator(#) number(2) operator(#) tagName(</cfoutput>)",
   ],
   "hashes count in a function with output": [
     "<cffunction output=true>#1#</cffunction>#2#",
-    "tagName(<cffunction) attributeName(output) operator(=) string(true) tagName(>) meta(#) number(1) meta(#) tagName(</cffunction>)",
+    "tagName(<cffunction) attributeName(output) operator(=) string(true) tagName(>) operator(#) number(1) operator(#) tagName(</cffunction>)",
   ],
   "an apostrophe in text opens no string": ["<cfabort>it's<cfabort>", "tagName(<cfabort>) tagName(<cfabort>)"],
   "cfscript holds script": [
     "<cfscript>if (1 > 2) {}</cfscript>if",
     "tagName(<cfscript>) keyword(if) number(1) operator(>) number(2) tagName(</cfscript>)",
   ],
-  "a magic line precedes CFML": ["%%cfml --seed 1\n<cfabort>", "meta(%%cfml --seed 1) tagName(<cfabort>)"],
-  "a mock's reply is not CFML": ['%%cfmock http://a\n{"if": 1}', "meta(%%cfmock http://a)"],
+  "a magic line precedes CFML": ["%%cfml --seed 1\n<cfabort>", "labelName(%%cfml --seed 1) tagName(<cfabort>)"],
+  "a mock's reply is not CFML": ['%%cfmock http://a\n{"if": 1}', "labelName(%%cfmock http://a)"],
 };
 
 for (const [name, [source, expected]] of Object.entries(CASES)) {
@@ -94,4 +95,10 @@ test("each line is commented out in the style that works there", () => {
   };
   assert.deepEqual(styles("a = 1;\nb = 2;"), ["//", "//"]);
   assert.deepEqual(styles("<cfscript>\na = 1;\n</cfscript>\ntext"), ["<!---", "//", "//", "<!---"]);
+});
+
+test("an editor with no language of its own is CFML only while it has the magic", () => {
+  const plain = EditorState.create({ doc: "a", extensions: magicCells });
+  assert.notEqual(plain.facet(language), cellLanguage);
+  assert.equal(plain.update({ changes: { from: 0, insert: "%%cfml\n" } }).state.facet(language), cellLanguage);
 });
