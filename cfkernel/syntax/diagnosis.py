@@ -132,7 +132,7 @@ def _lone_hash(cursor: Cursor) -> ParseError | None:
     if cursor.frames[-1].in_tag and cursor.at(">") and cursor.automaton.accepts("_HASH_END"):
         message = "This # starts an expression, but a > comes before its closing #."
         return cursor.error(message, f"Among tags, compare with GT or GTE. {_HASH_HINT}", first.start)
-    if cursor.at_end():
+    if cursor.at_end() or cursor.at(("'", '"')):
         incomplete = cursor.can_go_on() and cursor.frames[-1] is first
         return cursor.error(
             "This # starts an expression that no # ends.", _HASH_HINT, first.start, incomplete=incomplete

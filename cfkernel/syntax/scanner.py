@@ -189,5 +189,6 @@ class Scanner:
         """The value of `<cfloop condition>` is code, whatever its quotes say."""
         cursor = self.cursor
         inner = Cursor(cursor.locator, cursor.automaton, text, [Frame("code")], base=cursor.base + start)
-        Scanner(inner).run(followed_by="TAG_END")
-        cursor.offset = cursor.previous_end = end
+        cursor.emit("_CONDITION_START")
+        Scanner(inner).run(followed_by="_CONDITION_END")
+        cursor.emit("_CONDITION_END", "", end)
