@@ -16,6 +16,7 @@ from typing import Any, TypeVar
 
 from cfkernel.values import casts
 from cfkernel.values.containers import Value
+from cfkernel.values.functions import Frame, Steps
 
 Implementation = TypeVar("Implementation", bound=Callable[..., Any])
 
@@ -57,6 +58,8 @@ class Builtin:
     `mutates`: it changes its first argument. `keyed`: it touches only the key that its second argument names.
     `deep`: it reads all that its arguments lead to. `chains`: its member form returns the receiver.
     `receiver`: which argument the member form fills. `prints`: it writes output, so a cell does not show its result.
+    `leave` makes it a tag with a body, which runs unless the tag returns null. Afterwards, however the body ended,
+    `leave` gets the thread, the frame, what the tag returned, and whether the body ran to its end.
     """
 
     name: str
@@ -67,6 +70,7 @@ class Builtin:
     chains: bool = False
     receiver: int = 0
     prints: bool = False
+    leave: Callable[[Any, Frame, Value, bool], Steps] | None = None
     members: tuple[str, ...] = ()
     aliases: Mapping[str, str] = field(default_factory=dict)
 
@@ -84,9 +88,16 @@ class Builtin:
         return any(declared.name == "frame" for declared in self._declared)
 
     @cached_property
-    def takes_any_attribute(self) -> bool:
-        """A tag's parameter `others`, after those two, gets its undeclared attributes as a struct."""
-        return any(declared.name == "others" for declared in self._declared)
+    def counts(self) -> bool:
+        """Whether it returns an int, which its callers turn into a float."""
+        return self.implementation.__annotations__.get("return") == "int"
+
+    @cached_property
+    def looks_inside(self) -> bool:
+        """Whether it could read the contents of a struct or array. `isArray` and its kin see only the type."""
+        if self.name.startswith("is") and self.name != "isEmpty":
+            return False
+        return any(parameter.type in ("any", "array", "struct") for parameter in self.parameters)
 
     @cached_property
     def takes_steps(self) -> bool:
@@ -96,7 +107,7 @@ class Builtin:
     def parameters(self) -> tuple[Parameter, ...]:
         found = []
         for declared in self._declared:
-            if declared.name not in ("thread", "frame", "others"):
+            if declared.name not in ("thread", "frame"):
                 first, *rest = declared.name.split("_")
                 name = first + "".join(word.title() for word in rest)
                 type_name, cast = _TYPES[declared.annotation.removesuffix(" | None")]
@@ -177,3 +188,8 @@ def tag(
         return implementation
 
     return register
+
+
+def document_tag(name: str, help: str, attributes: str = "", **choices: tuple[str, ...]) -> None:
+    """Lists a tag that the parser or the compiler handles itself."""
+    TAGS[name] = TagEntry(name, help, tuple(attributes.split()), None, choices)

@@ -120,7 +120,7 @@ class Array(Reference):
 
 
 def share(value: Value) -> None:
-    """Marks `value`, and all that it leads to, as shared. Whatever is stored in a shared object must pass through here."""
+    """Marks `value`, and all that it leads to, as shared. All that is stored in a shared object passes through here."""
     pending = [value]
     while pending:
         item = pending.pop()

@@ -55,6 +55,12 @@ class CfmlError(Unwind):
             self._caught = Caught(self)
         return self._caught
 
+    def twin(self, caught: Caught) -> CfmlError:
+        """The same error for a copy of the notebook's state, in which `caught` is its struct."""
+        twin = type(self).__new__(type(self))
+        twin.__dict__.update(self.__dict__, _caught=caught)
+        return twin
+
 
 class Refusal(CfmlError):  # noqa: N818
     """Something that Lucee would do and we cannot. It stops the whole run: caught, it would teach a false result."""
@@ -63,6 +69,16 @@ class Refusal(CfmlError):  # noqa: N818
 
     def __init__(self, message: str, type: str = "unsupported", *, hint: str = "") -> None:
         super().__init__(message, type, hint=hint)
+
+
+class RequestTimeout(CfmlError):  # noqa: N818
+    """A thread needed what is left of its request timeout, and none was. Lucee lets no `catch` take this."""
+
+    catchable = False
+
+    def __init__(self, ms: int) -> None:
+        message = f"The request has run into a timeout ({ms // 1000} seconds) and has been stopped."
+        super().__init__(message, hint="Give the lock a timeout of its own, or raise `cfsetting requestTimeout`.")
 
 
 class Caught(Struct):

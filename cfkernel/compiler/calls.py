@@ -1,0 +1,108 @@
+"""Calls of built-ins, of functions and of members."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from cfkernel.compiler.places import read, spell
+from cfkernel.compiler.writer import Operand, Writer, compile_expression
+from cfkernel.library.dispatch import bind
+from cfkernel.library.lucee_names import LUCEE_FUNCTIONS
+from cfkernel.library.registry import FUNCTIONS, Builtin
+from cfkernel.syntax import nodes
+from cfkernel.syntax.source import ParseError, Position
+from cfkernel.values.containers import Struct
+from cfkernel.values.errors import CfmlError
+
+
+def builtin_called(node: nodes.Node) -> Builtin | None:
+    if isinstance(node, nodes.Call) and isinstance(node.callee, nodes.Name):
+        return FUNCTIONS.get(node.callee.name.lower())
+    return None
+
+
+def named_values(writer: Writer, arguments: Sequence[nodes.Argument], lower: bool = False) -> str:
+    """Code for a struct of named arguments or attributes."""
+    pairs = []
+    for argument in arguments:
+        name = argument.name or ""
+        pairs.append(f"({name.lower() if lower else name!r}, {writer.expression(argument.value).code})")
+    return writer.store(f"Struct([{', '.join(pairs)}])").code
+
+
+def check_names(builtin: Builtin, arguments: Sequence[nodes.Argument], noun: str, at: Position) -> None:
+    """Lucee rejects a wrong name before the page runs."""
+    names = Struct((argument.name or "", True) for argument in arguments)
+    if not (names.has("argumentCollection") or names.has("attributeCollection")):
+        try:
+            bind(builtin, names, noun)
+        except CfmlError as error:
+            raise ParseError(error.message, at, error.hint) from None
+
+
+def _given(writer: Writer, arguments: Sequence[nodes.Argument]) -> str:
+    if arguments and arguments[0].name is not None:
+        return named_values(writer, arguments)
+    return f"({''.join(writer.expression(argument.value).code + ', ' for argument in arguments)})"
+
+
+def _check_count(builtin: Builtin, node: nodes.Call) -> None:
+    count, usage = len(node.arguments), f"Call it as {builtin.signature}."
+    if count < sum(parameter.required for parameter in builtin.parameters):
+        raise ParseError(f"Too few arguments in function call [{builtin.name}]", node.at, usage)
+    if count > len(builtin.parameters):
+        raise ParseError(f"Too many arguments in function call [{builtin.name}]", node.at, usage)
+
+
+def _call_builtin(writer: Writer, builtin: Builtin, node: nodes.Call) -> Operand:
+    named = bool(node.arguments) and node.arguments[0].name is not None
+    if named:
+        check_names(builtin, node.arguments, "function", node.at)
+    else:
+        _check_count(builtin, node)
+    if builtin.name == "isNull":
+        return writer.store(f"{read(writer, node.arguments[0].value, 'all').code} is None", "boolean")
+    given = _given(writer, node.arguments)
+    entry = writer.unit.constant(builtin)
+    if builtin.needs_thread or builtin.looks_inside or builtin.takes_steps:
+        writer.line(f"T.site = {writer.site(spell(node.arguments[0].value) if node.arguments else '')}")
+    stepped, plain = f"yield from apply(T, F, {entry}, {given})", f"run_plain(T, F, {entry}, {given})"
+    if builtin.takes_steps or named:
+        result = writer.store(stepped)
+        writer.listen_again()
+        return result
+    return writer.store(f"({stepped}) if M.live else {plain}" if builtin.looks_inside else plain)
+
+
+def _call_member(writer: Writer, node: nodes.Call, callee: nodes.Member) -> Operand:
+    owner = read(writer, callee.owner, "last" if callee.safe else "none")
+    result = writer.store("None")
+    with writer.under(f"if {owner.code} is not None:" if callee.safe else "if True:"):
+        given = _given(writer, node.arguments)
+        writer.at = callee.at
+        site = writer.site(spell(callee.owner), callee.name)
+        writer.line(f"T.site = {site}")
+        call = f"call_member(T, F, {site}, {owner.code}, {callee.name!r}, {given}, {callee.safe})"
+        writer.line(f"{result.code} = yield from {call}")
+    return result
+
+
+@compile_expression.register
+def _call(node: nodes.Call, writer: Writer) -> Operand:
+    callee = node.callee
+    if builtin := builtin_called(node):
+        return _call_builtin(writer, builtin, node)
+    if isinstance(callee, nodes.Name) and callee.name.lower() in LUCEE_FUNCTIONS:
+        writer.line(f"raise unsupported({f'the function {callee.name}()'!r})")
+        return Operand("None")
+    if isinstance(callee, nodes.Member):
+        result = _call_member(writer, node, callee)
+    else:
+        function = read(writer, callee, "last" if isinstance(callee, nodes.Name) else "none")
+        given = _given(writer, node.arguments)
+        writer.at = node.at
+        name = repr(spell(callee))
+        writer.line(f"if type({function.code}) is not Function: raise not_callable(T, F, {name}, {function.code})")
+        result = writer.store(f"yield from invoke(T, {function.code}, {given})")
+    writer.listen_again()
+    return result

@@ -1,0 +1,125 @@
+"""Bodies that run in a frame of their own: functions, closures and threads."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from cfkernel.compiler.calls import builtin_called
+from cfkernel.compiler.jumps import block
+from cfkernel.compiler.places import place
+from cfkernel.compiler.writer import Mode, Operand, Writer, compile_expression, compile_statement
+from cfkernel.library.lucee_names import LUCEE_FUNCTIONS
+from cfkernel.syntax import nodes
+from cfkernel.syntax.source import ParseError
+from cfkernel.values.functions import Parameter
+
+_OWN_SCOPES = ("LOCAL", "ARGUMENTS", "ATTRIBUTES")
+_TRUE = ("true", "yes", "1", "1.0", "modern", "always")
+
+
+def _is_thread(node: nodes.Node) -> bool:
+    return isinstance(node, nodes.Tag) and node.name == "thread"
+
+
+def may_share_frame(node: nodes.Node) -> bool:
+    return (
+        isinstance(node, nodes.Tag)
+        and _is_thread(node)
+        and any((each.name or "").lower() in ("separatescopes", "attributecollection") for each in node.attributes)
+    )
+
+
+def in_same_frame(body: Iterable[nodes.Node]) -> Iterator[nodes.Node]:
+    """The nodes of a body, less what is inside its functions and threads."""
+    pending = list(body)[::-1]
+    while pending:
+        node = pending.pop()
+        yield node
+        if isinstance(node, nodes.Tag) and _is_thread(node):
+            pending += node.attributes[::-1]
+        elif not isinstance(node, nodes.Function | nodes.Declare):
+            pending += list(nodes.children(node))[::-1]
+
+
+def _mode(body: Iterable[nodes.Node]) -> Mode:
+    """`sealed` if nothing in the body can hand its own scopes to other code."""
+    found = list(in_same_frame(body))
+    callees = {node.callee for node in found if isinstance(node, nodes.Call)}
+    owners = {node.owner for node in found if isinstance(node, nodes.Member | nodes.Index) and node not in callees}
+    for node in found:
+        hands_over = isinstance(node, nodes.Name) and node.name.upper() in _OWN_SCOPES and node not in owners
+        builtin = builtin_called(node)
+        reflects = builtin is not None and builtin.needs_frame and builtin.name != "isDefined"
+        if hands_over or reflects or isinstance(node, nodes.Function) or may_share_frame(node):
+            return "open"
+    return "sealed"
+
+
+def thread_body(writer: Writer, node: nodes.Tag) -> str:
+    body = node.body or ()
+    mode = "unknown" if may_share_frame(node) else _mode(body)
+    inner = Writer(writer.unit, node.at, mode, outermost=True, keeps_writes=True)
+    block(inner, body)
+    return inner.finish()
+
+
+def _setting(node: nodes.Function, name: str) -> str | None:
+    for attribute in node.attributes:
+        if attribute.name == name and isinstance(attribute.value, nodes.Constant):
+            return str(attribute.value.value).strip().lower()
+    return None
+
+
+def _code(writer: Writer, node: nodes.Function, closure: bool) -> str:
+    """Returns the name of the function's `Code`, which is made once, when the unit loads."""
+    keeps_writes = _setting(node, "localmode") in _TRUE
+    mode = _mode([*node.parameters, *node.body])
+    nested = closure and writer.mode != "page"
+    inner = Writer(writer.unit, node.at, mode, outermost=False, keeps_writes=keeps_writes, nested=nested)
+    for parameter in node.parameters:
+        if parameter.default is not None:
+            with inner.under(f"if A[{writer.unit.key(parameter.name)}] is None:"):
+                value = inner.expression(parameter.default)
+                scope = nodes.Name(parameter.at, "arguments")
+                place(inner, nodes.Member(parameter.at, scope, parameter.name)).write(inner, value)
+    block(inner, node.body)
+    body = inner.finish()
+    parameters = tuple(
+        Parameter(each.name, each.name.upper(), each.type.lower(), each.required, each.default is not None)
+        for each in node.parameters
+    )
+    kind = "function" if not closure else "lambda" if node.arrow else "closure"
+    silent = _setting(node, "output") not in (None, *_TRUE)
+    traits = (node.name or kind, kind, parameters, _setting(node, "returntype") or "any", silent, keeps_writes)
+    name = writer.unit.fresh_name("code")
+    writer.unit.lines.append((f"{name} = Code(*{writer.unit.constant(traits)}, {body})", node.at))
+    return name
+
+
+@compile_expression.register
+def _closure(node: nodes.Function, writer: Writer) -> Operand:
+    return writer.store(f"Function({_code(writer, node, True)}, F)")
+
+
+def _declared(writer: Writer, node: nodes.Declare) -> tuple[str, Operand]:
+    name = node.function.name or ""
+    if name.lower() in LUCEE_FUNCTIONS:
+        raise ParseError(f"The name [{name}] is already used by a built in Function", node.at, "Choose another name.")
+    return name, writer.store(f"Function({_code(writer, node.function, False)})")
+
+
+def hoist(writer: Writer, body: nodes.Block) -> None:
+    """A page's functions exist before its first line runs."""
+    for node in in_same_frame(body):
+        if isinstance(node, nodes.Declare):
+            name, function = _declared(writer, node)
+            writer.line(f"V[{writer.unit.key(name)}] = {function.code}")
+            writer.temporaries = 0
+
+
+@compile_statement.register
+def _declare(node: nodes.Declare, writer: Writer) -> None:
+    if writer.mode != "page":
+        name, function = _declared(writer, node)
+        site = writer.site("variables", name)
+        writer.line(f"yield from write_member(T, {site}, F.variables, {writer.unit.key(name)}, {function.code})")

@@ -1,0 +1,129 @@
+"""Blocks, and the jumps out of them: `break`, `continue`, `return`, and the clean-up that they must pass through."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Literal
+
+from cfkernel.compiler.writer import Barrier, Jump, Writer, compile_statement
+from cfkernel.syntax import nodes
+from cfkernel.syntax.source import ParseError
+
+# Python allows 20 nested loops and trys in a function. One statement can add several.
+MOST_BLOCKS = 12
+MOST_INDENT = 40
+
+
+def jump(writer: Writer, to: Jump) -> None:
+    """A `return` carries its value in `R`."""
+    if to.kind == "return" and not any(each.kind in ("guard", "outline") for each in writer.barriers):
+        writer.line("return R")
+        return
+    nearest = writer.barriers[-1]
+    if nearest is to.target:
+        writer.line(to.kind)
+        return
+    if to not in nearest.exits:
+        nearest.exits.append(to)
+    code = nearest.exits.index(to) + 1
+    if nearest.kind == "outline":
+        writer.line(f"return {code}, {'R' if to.kind == 'return' else None}")
+    else:
+        writer.line(f"{nearest.signal} = {code}")
+        writer.line("break")
+
+
+def _relay(writer: Writer, left: Barrier) -> None:
+    for code, onward in enumerate(left.exits, 1):
+        with writer.under(f"if {left.signal} == {code}:"):
+            jump(writer, onward)
+
+
+@contextmanager
+def barrier(
+    writer: Writer,
+    kind: Literal["loop", "switch", "guard"],
+    label: str | None = None,
+    afterwards: Callable[[Barrier], None] | None = None,
+) -> Iterator[None]:
+    """A `while True`. `afterwards` is written after it, before any jump that left it goes on."""
+    entered = Barrier(kind, writer.store("0").code, label)
+    writer.barriers.append(entered)
+    with writer.under("while True:"):
+        yield
+    writer.barriers.pop()
+    if afterwards is not None:
+        afterwards(entered)
+    _relay(writer, entered)
+
+
+@contextmanager
+def guarded(writer: Writer, clean_up: Callable[[str], None]) -> Iterator[None]:
+    """Like try/finally, but the pending error is a local, and a run that is abandoned skips the clean-up.
+
+    `clean_up` gets code that says whether the body ran to its end.
+    """
+    pending = writer.store("None").code
+
+    def afterwards(guard: Barrier) -> None:
+        clean_up(f"{pending} is None and not {guard.signal}")
+        writer.line(f"if {pending} is not None: raise {pending}")
+
+    with barrier(writer, "guard", afterwards=afterwards):
+        with writer.under("try:"):
+            yield
+        writer.line(f"except Unwind as error: {pending} = held(T, error)")
+        writer.line("break")
+
+
+def block(writer: Writer, body: nodes.Block) -> None:
+    if writer.blocks > MOST_BLOCKS or writer.indent > MOST_INDENT:
+        _outline(writer, body)
+    else:
+        for statement in body:
+            writer.statement(statement)
+
+
+def _outline(writer: Writer, body: nodes.Block) -> None:
+    inner = Writer(
+        writer.unit,
+        writer.at,
+        writer.mode,
+        outermost=writer.outermost,
+        keeps_writes=writer.keeps_writes,
+        nested=writer.nested,
+    )
+    outline = Barrier("outline", writer.temporary())
+    inner.barriers = [*writer.barriers, outline]
+    inner.catching = writer.catching and "caught"
+    block(inner, body)
+    inner.line("return 0, None")
+    name = inner.finish("T, F, caught")
+    returned = writer.temporary()
+    writer.line(f"{outline.signal}, {returned} = yield from {name}(T, F, {writer.catching})")
+    if Jump("return") in outline.exits:
+        writer.line(f"if {outline.signal}: R = {returned}")
+    _relay(writer, outline)
+
+
+@compile_statement.register
+def _leave(node: nodes.Break | nodes.Continue, writer: Writer) -> None:
+    kind: Literal["break", "continue"] = "break" if isinstance(node, nodes.Break) else "continue"
+    for each in reversed(writer.barriers):
+        if node.label is None:
+            found = each.kind == "loop" or (each.kind == "switch" and kind == "break")
+        else:
+            found = (each.label or "").upper() == node.label.upper()
+        if found:
+            jump(writer, Jump(kind, each))
+            return
+    where = "a loop" if node.label is None else f"a loop labelled {node.label}"
+    hint = "A thread's body or a function cannot leave a loop that is outside it. Use `return`."
+    raise ParseError(f"This `{kind}` is not inside {where}.", node.at, "" if writer.mode == "page" else hint)
+
+
+@compile_statement.register
+def _return(node: nodes.Return, writer: Writer) -> None:
+    writer.line(f"R = {'None' if node.value is None else writer.expression(node.value).code}")
+    jump(writer, Jump("return"))

@@ -1,0 +1,168 @@
+"""Loops of every form."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+
+from cfkernel.compiler.jumps import barrier, block
+from cfkernel.compiler.places import place, spell
+from cfkernel.compiler.writer import Barrier, Operand, Writer, boolean, compile_statement, number, string
+from cfkernel.syntax import nodes
+from cfkernel.syntax.source import ParseError
+from cfkernel.values.errors import did_you_mean
+
+# The attribute that picks a form of `cfloop`, and the others that the form allows.
+_FORMS = {
+    "times": (),
+    "from": ("to", "step", "index", "item"),
+    "list": ("delimiters", "index", "item"),
+    "array": ("index", "item"),
+    "collection": ("index", "item"),
+    "struct": ("index", "item"),
+}
+_ALIASES = {"key": "index", "value": "item", "delimiter": "delimiters"}
+_DOTTED = re.compile(r"[A-Za-z_$][\w$]*(\.[A-Za-z_$][\w$]*)*")
+
+
+@contextmanager
+def _passes(writer: Writer, label: str | None, last_words: str = "") -> Iterator[None]:
+    def afterwards(_: Barrier) -> None:
+        if last_words:
+            writer.line(last_words)
+        writer.listen_again()
+
+    with barrier(writer, "loop", label, afterwards):
+        writer.line("T.fuel -= 1")
+        writer.line("if T.fuel <= 0: yield from work(T)")
+        yield
+
+
+def _may_only_wait(node: nodes.Loop) -> bool:
+    """A loop that counts on every pass is working, and need not be watched for spinning."""
+    every_pass = [node.update, *(each.expression for each in node.body if isinstance(each, nodes.Evaluate))]
+    return not any(isinstance(each, nodes.Increment) for each in every_pass)
+
+
+@compile_statement.register
+def _loop(node: nodes.Loop, writer: Writer) -> None:
+    def test() -> None:
+        if node.test is not None:
+            value = writer.expression(node.test)
+            writer.at = node.test.at
+            writer.line(f"if not {boolean(value)}: break")
+
+    if node.start is not None:
+        writer.expression(node.start)
+    site = writer.site()
+    lap = writer.store("None").code if _may_only_wait(node) else ""
+    # What ends a pass stands at the top of the next, so that Python's own `continue` reaches it.
+    again = writer.store("False").code if node.update or not node.test_first else ""
+    with _passes(writer, node.label, lap and f"end_spin(T, {site})"):
+        with writer.under(f"if {again}:") if again else nullcontext():
+            if node.update is not None:
+                writer.expression(node.update)
+            if not node.test_first:
+                test()
+        if again:
+            writer.line(f"{again} = True")
+        if lap:
+            writer.line(f"if M.live: {lap} = yield from next_lap(T, F, {site}, {lap})")
+        if node.test_first:
+            test()
+        block(writer, node.body)
+
+
+def _iterate(
+    writer: Writer,
+    subject: nodes.Expression,
+    collection: str,
+    variables: dict[str, nodes.Expression],
+    body: nodes.Block,
+    label: str | None,
+    grows: bool = False,
+) -> None:
+    """`variables` maps `key` or `value` of the cursor to its target."""
+    site = writer.site(spell(subject))
+    writer.line(f"T.site = {site}")
+    cursor = writer.store(f"yield from open_cursor(T, {collection}, {grows})").code
+    with _passes(writer, label):
+        more = writer.store(f"yield from advance(T, {site}, {cursor}, {len(variables) == 2})")
+        writer.line(f"if not {more.code}: break")
+        for field, target in variables.items():
+            place(writer, target).write(writer, writer.store(f"{cursor}.{field}"))
+        block(writer, body)
+
+
+@compile_statement.register
+def _for_in(node: nodes.ForIn, writer: Writer) -> None:
+    collection = writer.expression(node.collection).code
+    _iterate(writer, node.collection, collection, {"value": node.target}, node.body, node.label, grows=True)
+
+
+def _target(name: nodes.Expression) -> nodes.Expression:
+    """The variable that an attribute such as index="local.i" names."""
+    if not (isinstance(name, nodes.Constant) and _DOTTED.fullmatch(str(name.value))):
+        return nodes.Interpolation(name.at, (name,))
+    first, *rest = str(name.value).split(".")
+    target: nodes.Expression = nodes.Name(name.at, first)
+    for part in rest:
+        target = nodes.Member(name.at, target, part)
+    return target
+
+
+def _count(writer: Writer, given: dict[str, nodes.Expression], body: nodes.Block, label: str | None) -> None:
+    """The loop keeps its own count: changing the index in the body does not steer it."""
+    one = nodes.Constant(writer.at, 1.0)
+    bounds = (given.get("from", one), given.get("to") or given["times"], given.get("step", one))
+    current, last, step = (writer.store(number(writer.expression(each)), "number").code for each in bounds)
+    variable = given.get("index") or given.get("item")
+    again = writer.store("False").code
+    with _passes(writer, label):
+        writer.line(f"if {again}: {current} += {step}")
+        writer.line(f"{again} = True")
+        if variable is not None:
+            place(writer, _target(variable)).write(writer, Operand(current, "number"))
+        writer.line(f"if not ({current} <= {last} if {step} > 0.0 else {step} < 0.0 and {current} >= {last}): break")
+        block(writer, body)
+
+
+def _form(node: nodes.Tag, given: dict[str, nodes.Expression]) -> str:
+    form = next((name for name in _FORMS if name in given), None)
+    if form is None:
+        raise ParseError("This loop does not say what to loop over.", node.at, "Give it from and to, array or list.")
+    for name in given:
+        if name != form and name not in _FORMS[form]:
+            message = f"A loop with `{form}` cannot have the attribute `{name}`."
+            raise ParseError(message, node.at, did_you_mean(name, _FORMS[form]))
+    if form == "from" and "to" not in given:
+        raise ParseError("A loop with `from` needs `to`.", node.at)
+    if form != "times" and "index" not in given and "item" not in given:
+        raise ParseError(f"A loop with `{form}` needs `index` or `item`, to name its variable.", node.at)
+    return form
+
+
+def loop_tag(writer: Writer, node: nodes.Tag) -> None:
+    names = [(attribute.name or "").lower() for attribute in node.attributes]
+    given = {_ALIASES.get(name, name): each.value for name, each in zip(names, node.attributes, strict=True)}
+    for name in ("query", "file", "attributecollection"):
+        if name in given:
+            writer.line(f"raise unsupported({f'cfloop with `{name}`'!r})")
+            return
+    named = given.pop("label", None)
+    label = str(named.value) if isinstance(named, nodes.Constant) else None
+    form, body = _form(node, given), node.body or ()
+    if form in ("times", "from"):
+        _count(writer, given, body, label)
+        return
+    subject = writer.expression(given[form])
+    collection = f"to_array({subject.code})" if form == "array" else subject.code
+    if form == "list":
+        delimiters = string(writer.expression(given["delimiters"])) if "delimiters" in given else "','"
+        collection = f"split_list({string(subject)}, {delimiters})"
+    if "index" in given and "item" in given:
+        variables = {"key": _target(given["index"]), "value": _target(given["item"])}
+    else:
+        variables = {"value" if form in ("list", "array") else "key": _target(given.get("index") or given["item"])}
+    _iterate(writer, given[form], writer.store(collection).code, variables, body, label)

@@ -1,0 +1,48 @@
+"""Binary operators on two values that are already evaluated."""
+
+from __future__ import annotations
+
+from cfkernel.compiler.writer import Operand, Writer, number, string
+
+_BY_CALL = {
+    "\\": ("divide_whole({}, {})", "number"),
+    "^": ("power({}, {})", "number"),
+    "===": ("identical({}, {})", "boolean"),
+    "!==": ("not identical({}, {})", "boolean"),
+    "contains": ("contains({}, {})", "boolean"),
+    "does not contain": ("not contains({}, {})", "boolean"),
+    "xor": ("xor({}, {})", "boolean"),
+    "eqv": ("eqv({}, {})", "boolean"),
+    "imp": ("imp({}, {})", "boolean"),
+}
+
+
+def concatenate(writer: Writer, parts: list[Operand]) -> Operand:
+    texts = [string(part) for part in parts]
+    result = writer.store(" + ".join(texts) if len(texts) <= 2 else f"''.join(({', '.join(texts)}))", "string")
+    writer.line(f"if len({result.code}) > STRING_LIMIT: raise string_too_long()")
+    return result
+
+
+def _compare(writer: Writer, operator: str, left: Operand, right: Operand) -> Operand:
+    fast, slow = f"{left.code} {operator} {right.code}", f"compare({left.code}, {right.code}) {operator} 0"
+    if {left.kind, right.kind} & {"string", "boolean"}:
+        return writer.store(slow, "boolean")
+    checks = [f"type({side.code}) is float" for side in (left, right) if side.kind != "number"]
+    return writer.store(f"{fast} if {' and '.join(checks)} else {slow}" if checks else fast, "boolean")
+
+
+def combine(writer: Writer, operator: str, left: Operand, right: Operand) -> Operand:
+    if operator in ("+", "-", "*"):
+        return writer.store(f"{number(left)} {operator} {number(right)}", "number")
+    if operator in ("/", "%"):
+        a, b = (side.code if side.kind == "number" else writer.store(number(side)).code for side in (left, right))
+        # Python's % takes the sign of the divisor, and Java's that of the dividend.
+        code = f"{a} / {b} if {b} else divide" if operator == "/" else f"{a} % {b} if {a} >= 0.0 < {b} else remainder"
+        return writer.store(f"{code}({a}, {b})", "number")
+    if operator == "&":
+        return concatenate(writer, [left, right])
+    if operator in _BY_CALL:
+        template, kind = _BY_CALL[operator]
+        return writer.store(template.format(left.code, right.code), "number" if kind == "number" else "boolean")
+    return _compare(writer, operator, left, right)

@@ -1,0 +1,90 @@
+"""Whole pages, and the expressions that `evaluate` is given."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from cfkernel.compiler.calls import builtin_called
+from cfkernel.compiler.functions import hoist
+from cfkernel.compiler.jumps import block
+from cfkernel.compiler.runtime import NAMESPACE
+from cfkernel.compiler.writer import Unit, Writer
+from cfkernel.library.registry import builtin
+from cfkernel.machine.spawning import Body
+from cfkernel.machine.threads import Thread
+from cfkernel.syntax import nodes, parse_expression
+from cfkernel.syntax.source import ParseError, Position, Source
+from cfkernel.values.casts import to_string
+from cfkernel.values.containers import Value
+from cfkernel.values.errors import CfmlError
+from cfkernel.values.functions import Frame, Steps
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    """`body` returns the value of an open last expression. `spellings` has each name as it was first typed."""
+
+    source: Source
+    body: Body
+    spellings: dict[str, str]
+
+
+def _shown_expression(program: nodes.Program) -> nodes.Expression | None:
+    last = program.body[-1] if program.open_ended and program.body else None
+    if not isinstance(last, nodes.Evaluate) or isinstance(last.expression, nodes.Assign | nodes.Increment):
+        return None
+    called = builtin_called(last.expression)
+    return None if called is not None and called.prints else last.expression
+
+
+def compile_page(program: nodes.Program) -> Page:
+    unit = Unit(NAMESPACE)
+    writer = Writer(unit, program.at, "page", outermost=True)
+    shown = _shown_expression(program)
+    try:
+        hoist(writer, program.body)
+        block(writer, program.body if shown is None else program.body[:-1])
+        if shown is not None:
+            writer.line(f"return {writer.expression(shown).code}")
+    except RecursionError:
+        raise ParseError("This code is nested too deeply.", writer.at, "Move the inner part to a function.") from None
+    name = writer.finish()
+    return Page(program.at.source, unit.load()[name], unit.spellings)
+
+
+@lru_cache(maxsize=256)
+def _compile_text(text: str, at: Position) -> Body:
+    unit = Unit(NAMESPACE)
+    try:
+        tree = parse_expression(Source("evaluate", text))
+        writer = Writer(unit, at, "unknown", outermost=False)
+        writer.line(f"return {writer.expression(tree).code}")
+    except ParseError as error:
+        raise CfmlError(f"Syntax Error in [{text}]: {error.message}", hint=error.hint) from None
+    name = writer.finish()
+    # Errors belong to the line that called evaluate.
+    unit.lines = [(line, at) for line, _ in unit.lines]
+    body: Body = unit.load()[name]
+    return body
+
+
+@builtin("evaluate")
+def evaluate(thread: Thread, frame: Frame, expression: Value) -> Steps:
+    """Runs a string as a CFML expression. A struct with a computed key is usually clearer."""
+    if not isinstance(expression, str):
+        return expression
+    assert thread.site is not None
+    return (yield from _compile_text(expression, thread.site.at)(thread, frame))
+
+
+@builtin("iif")
+def iif(thread: Thread, frame: Frame, condition: bool, expression1: Value, expression2: Value) -> Steps:
+    """Evaluates one of two strings, by a condition. `a ? b : c` does the same without the strings."""
+    return (yield from evaluate(thread, frame, expression1 if condition else expression2))
+
+
+@builtin("de")
+def delay_evaluation(string: Value) -> str:
+    """Quotes a string, so that `evaluate` or `iif` gives it back as it is."""
+    return '"' + to_string(string).replace('"', '""') + '"'

@@ -1,0 +1,114 @@
+"""All that generated code can name. It has no other way to reach Python."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from cfkernel.library import dispatch
+from cfkernel.library.registry import FUNCTIONS
+from cfkernel.library.threads import thread_tag
+from cfkernel.machine import access, iteration, names, paths, spinning
+from cfkernel.machine.calls import invoke
+from cfkernel.machine.events import Site
+from cfkernel.machine.lifecycle import locate
+from cfkernel.machine.threads import Thread
+from cfkernel.values import casts, operators
+from cfkernel.values.containers import Arguments, Array, Scope, Struct, Value, share
+from cfkernel.values.errors import Caught, CfmlError, Refusal, Unwind, did_you_mean
+from cfkernel.values.functions import Code, Frame, Function
+
+STRING_LIMIT = 50_000_000
+
+
+def string_too_long() -> Refusal:
+    return Refusal(f"A string grew past the limit of {STRING_LIMIT:,} characters.", "limit")
+
+
+def peek(owner: Value, index: Value, live: bool) -> Value:
+    """`owner[index]` in the common cases that need no step, and null in all others."""
+    if type(owner) is Array:
+        if type(index) is float and not (live and owner.shared) and 1.0 <= index <= len(owner.items):
+            return owner.items[int(index) - 1]
+    elif type(owner) is Struct and type(index) is str and not (live and owner.shared):
+        return owner.data.get(index.upper())
+    return None
+
+
+def inner_struct(owner: Struct, key: str) -> Struct:
+    """The `a` of the literal `{a.b: 1}`."""
+    if not isinstance(owner.get(key), Struct):
+        owner.set(key, Struct())
+    return casts.to_struct(owner.get(key))
+
+
+def not_callable(thread: Thread, frame: Frame, name: str, value: Value) -> CfmlError:
+    if value is not None:
+        return CfmlError(f"No matching function [{name.upper()}] found", hint=f"{name} exists, but is not a function.")
+    hint = names.advice(thread, frame, name) or did_you_mean(name, (each.name for each in FUNCTIONS.values()))
+    return CfmlError(f"No matching function [{name.upper()}] found", hint=hint)
+
+
+def held(thread: Thread, signal: Unwind) -> Unwind:
+    """Keeps an error aside while a clean-up runs. A refusal stops the run, and waits for nothing."""
+    if isinstance(signal, Refusal):
+        raise signal
+    return locate(signal, thread) if isinstance(signal, CfmlError) else signal
+
+
+def catchable(thread: Thread, error: CfmlError) -> CfmlError:
+    if not error.catchable:
+        raise error
+    return locate(error, thread)
+
+
+def choose_catch(error: CfmlError, types: tuple[str, ...]) -> int:
+    """Lucee tries `any` last, wherever it stands."""
+    for index, wanted in enumerate(types):
+        if error.matches(wanted):
+            return index
+    for index, wanted in enumerate(types):
+        if wanted.lower() == "any":
+            return index
+    raise error
+
+
+def enter_catch(thread: Thread, frame: Frame, site: Site, error: CfmlError, key: str) -> tuple[Value, Value]:
+    """Sets the catch's variable and `cfcatch`, and returns what they held."""
+    scope, caught = frame.local or frame.variables, error.as_struct()
+    hidden = scope.data.get(key), scope.data.get("CFCATCH")
+    if scope.shared:
+        share(caught)
+    scope.data[key] = scope.data["CFCATCH"] = caught
+    thread.machine.emit("catch", thread, site, value=error)
+    return hidden
+
+
+def leave_catch(frame: Frame, key: str, hidden: tuple[Value, Value]) -> None:
+    scope = frame.local or frame.variables
+    for name, before in zip((key, "CFCATCH"), hidden, strict=True):
+        if isinstance(before, Caught):
+            scope.data[name] = before
+        else:
+            scope.delete(name)
+
+
+_NAMED = (
+    *(access.read_member, access.write_member, access.touch_member),
+    *(names.read_name, names.write_name, names.touch_name, names.context_scope),
+    *(paths.read_path, paths.write_path, paths.named_site),
+    *(iteration.open_cursor, iteration.advance, iteration.split_list),
+    *(spinning.work, spinning.next_lap, spinning.end_spin, spinning.listen_again),
+    *(dispatch.apply, dispatch.run_plain, dispatch.call_member, dispatch.open_tag, dispatch.unsupported),
+    *(casts.to_number, casts.to_string, casts.to_boolean, casts.to_array),
+    *(operators.compare, operators.identical, operators.contains, operators.xor, operators.eqv, operators.imp),
+    *(operators.divide, operators.divide_whole, operators.remainder, operators.power),
+    *(invoke, thread_tag, peek, inner_struct, not_callable, string_too_long),
+    *(held, catchable, choose_catch, enter_catch, leave_catch),
+    *(Array, Struct, Code, Function, CfmlError, Unwind),
+)
+NAMESPACE: dict[str, Any] = {each.__name__: each for each in _NAMED} | {
+    "__builtins__": {"type": type, "float": float, "str": str, "len": len},
+    "SIMPLE": frozenset((str, float, int, bool)),
+    "PLAIN": frozenset((Struct, Scope, Arguments)),
+    "STRING_LIMIT": STRING_LIMIT,
+}

@@ -1,0 +1,114 @@
+"""Text, branches and `try`."""
+
+from __future__ import annotations
+
+from contextlib import nullcontext
+
+from cfkernel.compiler.jumps import barrier, block, guarded
+from cfkernel.compiler.places import spell
+from cfkernel.compiler.writer import Writer, boolean, compile_statement, string
+from cfkernel.syntax import nodes
+from cfkernel.syntax.source import ParseError
+
+
+@compile_statement.register
+def _text(node: nodes.Text, writer: Writer) -> None:
+    with nullcontext() if node.forced else writer.under("if not T.output_only:"):
+        # Each part is written as soon as it is known, so text before a failing `#...#` is kept.
+        parts = node.value.parts if isinstance(node.value, nodes.Interpolation) else (node.value,)
+        for part in parts:
+            value = writer.expression(part)
+            writer.at = part.at
+            if not (isinstance(part, nodes.Constant) and str(part.value).isspace()):
+                writer.line(f"T.site = {writer.site()}")
+            writer.line(f"T.write({string(value)})")
+
+
+@compile_statement.register
+def _evaluate(node: nodes.Evaluate, writer: Writer) -> None:
+    writer.expression(node.expression)
+
+
+def _test(writer: Writer, node: nodes.Expression) -> str:
+    value = writer.expression(node)
+    writer.at = node.at
+    return boolean(value)
+
+
+@compile_statement.register
+def _if(node: nodes.If, writer: Writer) -> None:
+    chain = [node]
+    while len(rest := chain[-1].otherwise) == 1 and isinstance(rest[0], nodes.If):
+        chain.append(rest[0])
+    if len(chain) == 1:
+        with writer.under(f"if {_test(writer, node.test)}:"):
+            block(writer, node.then)
+        if node.otherwise:
+            with writer.under("else:"):
+                block(writer, node.otherwise)
+        return
+    # A flag keeps a long else-if chain flat.
+    looking = writer.store("True").code
+    for branch in chain:
+        with writer.under(f"if {looking}:"), writer.under(f"if {_test(writer, branch.test)}:"):
+            writer.line(f"{looking} = False")
+            block(writer, branch.then)
+    with writer.under(f"if {looking}:"):
+        block(writer, chain[-1].otherwise)
+
+
+@compile_statement.register
+def _switch(node: nodes.Switch, writer: Writer) -> None:
+    subject = writer.expression(node.subject)
+    chosen = writer.store("None").code
+    for index, case in enumerate(node.cases):
+        for value in case.values or ():
+            with writer.under(f"if {chosen} is None:"):
+                writer.line(f"if compare({subject.code}, {writer.expression(value).code}) == 0: {chosen} = {index}")
+    default = next((index for index, case in enumerate(node.cases) if case.values is None), len(node.cases))
+    writer.line(f"if {chosen} is None: {chosen} = {default}")
+    with barrier(writer, "switch") if node.breakable else nullcontext():
+        for index, case in enumerate(node.cases):
+            with writer.under(f"if {chosen} {'<=' if node.breakable else '=='} {index}:"):
+                block(writer, case.body)
+        if node.breakable:
+            writer.line("break")
+
+
+def _catch(writer: Writer, node: nodes.Catch, error: str) -> None:
+    writer.at = node.at
+    name = "cfcatch" if node.variable is None else spell(node.variable).rpartition(".")[2]
+    key = writer.unit.key(name)
+    hidden = writer.store(f"enter_catch(T, F, {writer.site()}, {error}, {key})").code
+    outer, writer.catching = writer.catching, error
+    with guarded(writer, lambda _: writer.line(f"leave_catch(F, {key}, {hidden})")):
+        block(writer, node.body)
+    writer.catching = outer
+
+
+def _try_and_catch(writer: Writer, node: nodes.Try) -> None:
+    if not node.catches:
+        block(writer, node.body)
+        return
+    error = writer.store("None").code
+    with writer.under("try:"):
+        block(writer, node.body)
+    writer.line(f"except CfmlError as error: {error} = catchable(T, error)")
+    with writer.under(f"if {error} is not None:"):
+        chosen = writer.store(f"choose_catch({error}, {tuple(catch.type for catch in node.catches)!r})").code
+        for index, catch in enumerate(node.catches):
+            with writer.under(f"if {chosen} == {index}:"):
+                _catch(writer, catch, error)
+
+
+@compile_statement.register
+def _try(node: nodes.Try, writer: Writer) -> None:
+    with nullcontext() if node.final is None else guarded(writer, lambda _: block(writer, node.final or ())):
+        _try_and_catch(writer, node)
+
+
+@compile_statement.register
+def _rethrow(node: nodes.Rethrow, writer: Writer) -> None:
+    if writer.catching is None:
+        raise ParseError("`rethrow` works only inside a catch.", node.at)
+    writer.line(f"raise {writer.catching}")

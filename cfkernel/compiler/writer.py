@@ -1,0 +1,190 @@
+"""Writes Python generator functions, and remembers the CFML position of every line.
+
+Generated code follows one rule: a value that lives across a yield is in a named local, never on Python's operand
+stack, so that a thread's whole state can be read from its frames. `T` is the thread, `F` its frame, `M` the machine,
+and `V`, `L` and `A` are the dictionaries of `variables`, `local` and `arguments`. User text enters only through `repr`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import singledispatch
+from typing import Any, Literal, NamedTuple
+
+from cfkernel.machine.events import Site
+from cfkernel.machine.lifecycle import POSITIONS
+from cfkernel.syntax import nodes
+from cfkernel.syntax.source import ParseError, Position
+
+# How bare names reach their scopes. A `sealed` call's own scopes can never be shared, so they need no check; an
+# `open` one's can; and `unknown` code, such as that of evaluate(), may run in any frame.
+Mode = Literal["page", "sealed", "open", "unknown"]
+Kind = Literal["number", "string", "boolean", "any"]
+# Python's tokenizer stops at 100.
+MOST_INDENT = 95
+
+
+class Operand(NamedTuple):
+    """A literal or a local of the generated code, and what is known of its type."""
+
+    code: str
+    kind: Kind = "any"
+
+
+class Jump(NamedTuple):
+    kind: Literal["break", "continue", "return"]
+    target: Barrier | None = None
+
+
+@dataclass(eq=False)
+class Barrier:
+    """A Python loop or function that a jump must be relayed through. `exits` are the jumps that left it."""
+
+    kind: Literal["loop", "switch", "guard", "outline"]
+    signal: str
+    label: str | None = None
+    exits: list[Jump] = field(default_factory=list)
+
+
+class Unit:
+    """One compilation: its functions' lines, and the constants that they name."""
+
+    def __init__(self, namespace: dict[str, Any]) -> None:
+        self.namespace = dict(namespace)
+        self.lines: list[tuple[str, Position]] = []
+        self.spellings: dict[str, str] = {}
+        self._names = 0
+
+    def fresh_name(self, prefix: str) -> str:
+        self._names += 1
+        return f"{prefix}{self._names}"
+
+    def constant(self, value: object) -> str:
+        name = self.fresh_name("c")
+        self.namespace[name] = value
+        return name
+
+    def key(self, name: str) -> str:
+        """A name as a dictionary key. Its typed spelling is kept for the widget."""
+        self.spellings.setdefault(name.upper(), name)
+        return repr(name.upper())
+
+    def load(self) -> dict[str, Any]:
+        self.namespace[POSITIONS] = [None, *(at for _, at in self.lines)]
+        exec(compile("\n".join(text for text, _ in self.lines), "<cfml>", "exec"), self.namespace)
+        return self.namespace
+
+
+@singledispatch
+def compile_expression(node: nodes.Expression, writer: Writer) -> Operand:
+    raise NotImplementedError(type(node).__name__)
+
+
+@singledispatch
+def compile_statement(node: nodes.Statement, writer: Writer) -> None:
+    raise NotImplementedError(type(node).__name__)
+
+
+class Writer:
+    """One generator function in the making.
+
+    `outermost` code is a page or a thread's body. `keeps_writes` makes a bare write a local. `nested` code is a closure
+    whose `variables` also covers the scopes of the function that made it.
+    """
+
+    def __init__(
+        self, unit: Unit, at: Position, mode: Mode, *, outermost: bool, keeps_writes: bool = False, nested: bool = False
+    ) -> None:
+        self.unit = unit
+        self.at = at
+        self.mode = mode
+        self.outermost = outermost
+        self.keeps_writes = keeps_writes
+        self.nested = nested
+        self.name = unit.fresh_name("f")
+        self.lines: list[tuple[str, Position]] = []
+        self.indent = 1
+        self.blocks = 0
+        self.temporaries = 0
+        self.barriers: list[Barrier] = []
+        self.catching: str | None = None
+
+    def line(self, text: str) -> None:
+        self.lines.append((" " * self.indent + text, self.at))
+
+    @contextmanager
+    def under(self, header: str) -> Iterator[None]:
+        counted = header.startswith(("while", "try"))
+        self.line(header)
+        start = len(self.lines)
+        self.indent += 1
+        self.blocks += counted
+        if self.indent > MOST_INDENT:
+            raise ParseError("This expression is nested too deeply.", self.at, "Split it into several statements.")
+        yield
+        if len(self.lines) == start:
+            self.line("pass")
+        self.indent -= 1
+        self.blocks -= counted
+
+    def temporary(self) -> str:
+        self.temporaries += 1
+        return f"t{self.temporaries}"
+
+    def store(self, code: str, kind: Kind = "any") -> Operand:
+        name = self.temporary()
+        self.line(f"{name} = {code}")
+        return Operand(name, kind)
+
+    def site(self, owner: str = "", name: str = "") -> str:
+        return self.unit.constant(Site(self.at, owner, name, name.upper()))
+
+    def expression(self, node: nodes.Expression) -> Operand:
+        outer, self.at = self.at, node.at
+        operand = compile_expression(node, self)
+        self.at = outer
+        return operand
+
+    def statement(self, node: nodes.Statement) -> None:
+        outer, self.at, in_use = self.at, node.at, self.temporaries
+        compile_statement(node, self)
+        self.at, self.temporaries = outer, in_use
+
+    @property
+    def in_loop(self) -> bool:
+        return any(barrier.kind == "loop" for barrier in self.barriers)
+
+    def listen_again(self) -> None:
+        if not self.in_loop:
+            self.line(f"if not M.live: listen_again(T, {self.outermost})")
+
+    def finish(self, parameters: str = "T, F") -> str:
+        """Adds the function to its unit, and returns its name."""
+        head = [f"def {self.name}({parameters}):", " M = T.machine", " V = F.variables.data"]
+        if self.mode in ("sealed", "open"):
+            head += [" L = F.local.data", " A = F.arguments.data"]
+        self.unit.lines += [(text, self.at) for text in head] + self.lines + [(" if 0: yield", self.at)]
+        return self.name
+
+
+def number(operand: Operand) -> str:
+    code = operand.code
+    if operand.kind == "any":
+        return f"({code} if type({code}) is float else to_number({code}))"
+    return code if operand.kind == "number" else f"to_number({code})"
+
+
+def string(operand: Operand) -> str:
+    code = operand.code
+    if operand.kind == "any":
+        return f"({code} if type({code}) is str else to_string({code}))"
+    return code if operand.kind == "string" else f"to_string({code})"
+
+
+def boolean(operand: Operand) -> str:
+    code = operand.code
+    if operand.kind == "any":
+        return f"({code} is True or ({code} is not False and to_boolean({code})))"
+    return code if operand.kind == "boolean" else f"to_boolean({code})"

@@ -1,0 +1,1 @@
+"""The simulated machine: threads, scheduler strategies, clock, locks, tasks and events."""

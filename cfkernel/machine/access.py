@@ -1,0 +1,174 @@
+"""Reads and writes of struct keys and array elements. Each one on a shared object is a step."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from cfkernel.machine.events import Key, Site, Step
+from cfkernel.machine.spinning import changed, same_value
+from cfkernel.machine.thread_scope import ThreadScope
+from cfkernel.machine.threads import Thread
+from cfkernel.values.casts import is_number, parse_number, to_int, to_string, type_name
+from cfkernel.values.containers import Arguments, Array, Reference, Struct, Value, share
+from cfkernel.values.errors import CfmlError, Refusal, did_you_mean
+from cfkernel.values.functions import Steps
+
+ARRAY_LIMIT = 10_000_000
+
+
+def _position(index: Value) -> int:
+    if isinstance(index, str) and parse_number(index) is None:
+        raise CfmlError(f"cannot cast [{index}] string to a number value")
+    return to_int(index)
+
+
+def _place(owner: Value, index: Value) -> str | int:
+    if isinstance(owner, Array):
+        position = _position(index)
+        return position + len(owner.items) + 1 if -len(owner.items) <= position < 0 else position
+    if isinstance(owner, Arguments) and is_number(index):
+        return owner.key_at(to_int(index))
+    return to_string(index)
+
+
+def _key(place: str | int) -> Key:
+    return place.upper() if isinstance(place, str) else place
+
+
+def _fetch(owner: Value, place: str | int) -> Value:
+    if isinstance(place, int):
+        return owner.items[place - 1] if 1 <= place <= len(owner.items) else None
+    if isinstance(owner, Struct):
+        return owner.get(place)
+    if isinstance(owner, str) and place.isascii() and place.isdigit() and 1 <= int(place) <= len(owner):
+        return owner[int(place) - 1]
+    return None
+
+
+def _missing(owner: Value, place: str | int, site: Site) -> CfmlError:
+    if isinstance(place, int):
+        if 1 <= place <= len(owner.items):
+            return CfmlError(f"Element at position [{place}] does not exist in list")
+        hint = "CFML arrays start at 1." if place == 0 else ""
+        return CfmlError(f"Array index [{place}] out of range, array size is [{len(owner.items)}]", hint=hint)
+    if isinstance(owner, Struct):
+        hint = _why_missing(owner.thread) if isinstance(owner, ThreadScope) else ""
+        known = [key.lower() if key.isupper() else key for key in owner.keys()]  # noqa: SIM118
+        return CfmlError(owner.missing(place), hint=did_you_mean(site.name or place, known) or hint)
+    kind = "int" if is_number(owner) else type_name(owner).lower()
+    return CfmlError(f"there is no property with name [{place}]  found in [{kind}]", "application")
+
+
+def _why_missing(other: Thread) -> str:
+    if other.error:
+        return f"Thread {other.name} failed before it set this: {other.error.message}"
+    if other.alive and other is not other.machine.current:
+        return f"Thread {other.name} has not finished. Join it before you read its result."
+    return ""
+
+
+def report_read(thread: Thread, kind: str, site: Site | None, target: Reference, key: Key, value: Value) -> None:
+    if thread.watch is not None:
+        thread.watch.add(target, key)
+    thread.machine.emit(kind, thread, site, target, key, value)
+
+
+def report_change(thread: Thread, kind: str, site: Site | None, target: Reference, key: Key, value: Value) -> None:
+    machine = thread.machine
+    thread.progress()
+    if target.shared:
+        machine.emit(kind, thread, site, target, key, value)
+        if machine.watchers:
+            changed(machine, target, key)
+
+
+def read_member(thread: Thread, site: Site, owner: Value, index: Value, optional: bool = False) -> Steps:
+    """`owner[index]`. With `optional`, what is missing gives null."""
+    machine = thread.machine
+    if optional and isinstance(owner, Array) and isinstance(index, str) and parse_number(index) is None:
+        return None
+    observed = machine.live and isinstance(owner, Struct | Array) and owner.shared
+    if observed and len(machine.ready) > machine.uncontested:
+        yield Step("read", site, owner, _key(_place(owner, index)))
+    place = _place(owner, index)
+    value = _fetch(owner, place)
+    if observed:
+        report_read(thread, "read", site, owner, _key(place), value)
+    if value is None and not optional:
+        raise _missing(owner, place, site)
+    return value
+
+
+def write_member(thread: Thread, site: Site, owner: Value, index: Value, value: Value) -> Steps:
+    """`owner[index] = value`."""
+    machine = thread.machine
+    if isinstance(owner, Array):
+        place: str | int = _position(index)
+    elif isinstance(owner, Struct):
+        place = _place(owner, index)
+    else:
+        raise CfmlError(
+            f"Can't assign value to an Object of this type [{type_name(owner)}] with key [{to_string(index)}]"
+        )
+    if machine.live and owner.shared and len(machine.ready) > machine.uncontested:
+        yield Step("write", site, owner, _key(place))
+    store(thread, site, owner, place, value)
+
+
+def store(thread: Thread, site: Site, owner: Value, place: str | int, value: Value) -> None:
+    """The write itself, once its step has come."""
+    machine = thread.machine
+    unchanged = bool(machine.watchers) and value is not None and same_value(_fetch(owner, place), value)
+    if isinstance(place, str):
+        owner.set(place, value)
+    else:
+        _store_element(owner.items, place, value)
+    if owner.shared and isinstance(value, Reference):
+        share(value)
+    if not machine.live:
+        return
+    if not unchanged:
+        report_change(thread, "write", site, owner, _key(place), value)
+    elif owner.shared:
+        # The loop is only waiting for as long as nobody else writes something different here.
+        report_read(thread, "write", site, owner, _key(place), value)
+
+
+def _store_element(items: list[Value], position: int, value: Value) -> None:
+    if position < 1:
+        raise CfmlError(f"can not set Element at position [{position}]", hint="CFML arrays start at 1.")
+    if position > ARRAY_LIMIT:
+        raise Refusal(f"Position {position:,} is past the limit of {ARRAY_LIMIT:,} items in an array.", "limit")
+    items.extend([None] * (position - len(items)))
+    items[position - 1] = value
+
+
+def touch_member(thread: Thread, site: Site, owner: Value, index: Value) -> Steps:
+    """The `a.b` of `a.b.c = 1`, which becomes a struct if it is missing."""
+    value = yield from read_member(thread, site, owner, index, True)
+    if value is None:
+        value = Struct()
+        yield from write_member(thread, site, owner, index, value)
+    return value
+
+
+def inspect(thread: Thread, container: Reference, function: str, key: Key = None) -> Steps:
+    """The step before a built-in reads a struct or array."""
+    machine = thread.machine
+    if machine.live and container.shared:
+        site = thread.site
+        if len(machine.ready) > machine.uncontested:
+            yield Step("inspect", site, container, key)
+        report_read(thread, "inspect", site, container, key, function)
+
+
+def mutate(thread: Thread, container: Reference, function: str, action: Callable[[], Value], key: Key = None) -> Steps:
+    """Runs `action`, a built-in's change to a struct or array, as one step. It shares no new value by itself."""
+    machine = thread.machine
+    site = thread.site
+    if machine.live and container.shared and len(machine.ready) > machine.uncontested:
+        yield Step("mutate", site, container, key)
+    result = action()
+    if machine.live:
+        report_change(thread, "mutate", site, container, key, function)
+    return result

@@ -1,0 +1,108 @@
+"""Calls of CFML functions: binding arguments, checking types, and keeping the depth in bounds."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from cfkernel.machine.spinning import work
+from cfkernel.machine.threads import Thread
+from cfkernel.values.casts import describe
+from cfkernel.values.containers import Arguments, Array, Struct, Value
+from cfkernel.values.declared_types import fits
+from cfkernel.values.errors import CfmlError
+from cfkernel.values.functions import Code, Frame, Function, Steps
+
+MOST_DEPTH = 2000
+# Every so many calls, the callee is handed to the scheduler as a fresh chain of generators.
+CHAIN = 24
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+
+
+def ordinal(index: int) -> str:
+    return _ORDINALS[index] if index < len(_ORDINALS) else f"{index + 1}th"
+
+
+def spread(named: Struct, collection_key: str) -> Struct:
+    """Opens `argumentCollection` or `attributeCollection`. What is named beside it wins."""
+    collection = named.delete(collection_key)
+    if isinstance(collection, Array):
+        collection = Struct((str(index + 1), item) for index, item in enumerate(collection.items))
+    if isinstance(collection, Struct):
+        for key, value in collection.items():
+            if not named.has(key):
+                named.set(key, value)
+    elif collection is not None:
+        raise CfmlError(f"Can't cast {describe(collection)} to a value of type [struct]")
+    return named
+
+
+def _bind(code: Code, given: Sequence[Value] | Struct) -> Arguments:
+    arguments = Arguments()
+    data, spellings = arguments.data, arguments.spellings
+    if isinstance(given, Struct):
+        spread(given, "argumentCollection")
+        for index, parameter in enumerate(code.parameters):
+            value = given.delete(parameter.key)
+            data[parameter.key] = given.delete(str(index + 1)) if value is None else value
+            spellings[parameter.key] = parameter.name
+        for key, value in given.items():
+            arguments.set(key, value)
+    else:
+        count = len(given)
+        for index, parameter in enumerate(code.parameters):
+            data[parameter.key] = given[index] if index < count else None
+            spellings[parameter.key] = parameter.name
+        for index in range(len(code.parameters), count):
+            data[str(index + 1)] = given[index]
+    for index, parameter in enumerate(code.parameters):
+        value = data[parameter.key]
+        if value is None:
+            if parameter.required and not parameter.has_default:
+                raise CfmlError(
+                    f"The parameter [{parameter.name}] to function [{code.name}] is required but was not passed in."
+                )
+        elif parameter.type != "any" and not fits(value, parameter.type):
+            raise CfmlError(
+                f"Invalid call of the function [{code.name}], {ordinal(index)} Argument [{parameter.name}] is of "
+                f"invalid type, Cannot cast {describe(value)} to a value of type [{parameter.type}]"
+            )
+    return arguments
+
+
+def invoke(thread: Thread, function: Function, given: Sequence[Value] | Struct) -> Steps:
+    code, outer = function.code, function.made_in
+    variables = thread.request.variables if outer is None else outer.variables
+    frame = Frame(variables, Struct(), _bind(code, given), outer, code.keeps_writes)
+    if thread.depth >= MOST_DEPTH:
+        raise CfmlError(
+            f"Calls are nested deeper than the limit of {MOST_DEPTH:,}.",
+            "java.lang.StackOverflowError",
+            hint=f"Does {code.name} have a case in which it does not call itself?",
+        )
+    thread.fuel -= 1
+    if thread.fuel <= 0:
+        yield from work(thread)
+    site = thread.site
+    thread.depth += 1
+    if code.silent:
+        thread.captures.append([])
+    try:
+        if thread.depth % CHAIN:
+            result = yield from code.body(thread, frame)
+        else:
+            result = yield code.body(thread, frame)
+    finally:
+        thread.depth -= 1
+        thread.site = site
+        if code.silent:
+            thread.captures.pop()
+    if result is not None and code.returns != "any" and not fits(result, code.returns):
+        fault = f"Cannot cast {describe(result)} to a value of type [{code.returns}]"
+        if code.returns == "void":
+            fault = f"The function [{code.name}] has an invalid return value , [{fault}]"
+        raise CfmlError(fault)
+    return result
+
+
+def call(thread: Thread, function: Function, *arguments: Value) -> Steps:
+    return invoke(thread, function, arguments)

@@ -1,0 +1,73 @@
+"""Loops over arrays, structs and lists. A cursor keeps its place in plain fields, where a search can see it."""
+
+from __future__ import annotations
+
+import re
+
+from cfkernel.machine.access import inspect, read_member, report_read
+from cfkernel.machine.events import Site, Step
+from cfkernel.machine.threads import Thread
+from cfkernel.values.casts import cannot_cast, is_simple, to_string
+from cfkernel.values.containers import Array, Struct, Value
+from cfkernel.values.functions import Steps
+
+LOOP = "loop"
+
+
+class Cursor:
+    """`key` is a position or a struct's key. `keys` is None for an array, which is read live, up to `last`."""
+
+    __slots__ = ("collection", "key", "keys", "last", "position", "value")
+
+    def __init__(self, collection: Array | Struct, keys: tuple[str, ...] | None, last: float) -> None:
+        self.collection = collection
+        self.keys = keys
+        self.last = last
+        self.position = 0
+        self.key: Value = None
+        self.value: Value = None
+
+
+def split_list(text: str, delimiters: str = ",") -> Array:
+    parts = re.split(f"[{re.escape(delimiters)}]", text) if delimiters else [text]
+    return Array([part for part in parts if part])
+
+
+def open_cursor(thread: Thread, collection: Value, grows: bool) -> Steps:
+    """With `grows`, as in `for (x in array)`, it also meets what is appended meanwhile."""
+    if is_simple(collection):
+        collection = split_list(to_string(collection))
+    if not isinstance(collection, Array | Struct):
+        raise cannot_cast(collection, "collection")
+    if isinstance(collection, Array) and grows:
+        return Cursor(collection, None, float("inf"))
+    yield from inspect(thread, collection, LOOP)
+    if isinstance(collection, Array):
+        return Cursor(collection, None, len(collection.items))
+    keys = tuple(collection.keys())
+    return Cursor(collection, keys, len(keys))
+
+
+def advance(thread: Thread, site: Site, cursor: Cursor, wants_value: bool) -> Steps:
+    """Moves to the next entry, and says whether there was one. Without `wants_value` a struct gives its key as both."""
+    machine, collection = thread.machine, cursor.collection
+    cursor.position += 1
+    if cursor.position > cursor.last:
+        return False
+    if cursor.keys is not None:
+        cursor.key = cursor.value = cursor.keys[cursor.position - 1]
+        if wants_value:
+            cursor.value = yield from read_member(thread, site, collection, cursor.key, True)
+        return True
+    assert isinstance(collection, Array)
+    observed = machine.live and collection.shared
+    if observed and len(machine.ready) > machine.uncontested:
+        yield Step("read", site, collection, cursor.position)
+    if cursor.position > len(collection.items):
+        if observed:
+            report_read(thread, "inspect", site, collection, None, LOOP)
+        return False
+    cursor.key, cursor.value = float(cursor.position), collection.items[cursor.position - 1]
+    if observed:
+        report_read(thread, "read", site, collection, cursor.position, cursor.value)
+    return True

@@ -1,0 +1,122 @@
+"""Bare names: which scope a read finds, and which scope a write lands in."""
+
+from __future__ import annotations
+
+from cfkernel.machine.access import report_read, store
+from cfkernel.machine.events import Site, Step
+from cfkernel.machine.threads import Thread
+from cfkernel.values.containers import Struct, Value
+from cfkernel.values.errors import CfmlError, did_you_mean
+from cfkernel.values.functions import Frame, Steps
+
+
+def search_order(thread: Thread, frame: Frame) -> list[Struct]:
+    scopes: list[Struct] = []
+    level: Frame | None = frame
+    while level is not None and level.local is not None and level.arguments is not None:
+        scopes += (level.local, level.arguments)
+        level = level.outer
+    shared = thread.request.scopes
+    return [*scopes, frame.variables, thread.children, shared["url"], shared["form"]]
+
+
+def _locate(thread: Thread, frame: Frame, key: str) -> tuple[Struct, Value, bool]:
+    """The scope that holds the name, its value, and whether the search looked into a shared scope."""
+    shared = False
+    level: Frame | None = frame
+    while level is not None and level.local is not None and level.arguments is not None:
+        for scope in (level.local, level.arguments):
+            shared = shared or scope.shared
+            if (value := scope.data.get(key)) is not None:
+                return scope, value, shared
+        level = level.outer
+    if (value := frame.variables.data.get(key)) is not None:
+        return frame.variables, value, True
+    for scope in search_order(thread, frame)[-3:]:
+        if (value := scope.get(key)) is not None:
+            return scope, value, True
+    return frame.variables, None, True
+
+
+def _destination(frame: Frame, key: str) -> Struct:
+    level: Frame | None = frame
+    while level is not None and level.local is not None and level.arguments is not None:
+        if level.keeps_writes or key in level.local.data:
+            return level.local
+        if key in level.arguments.data:
+            return level.arguments
+        level = level.outer
+    return frame.variables
+
+
+def visible_names(thread: Thread, frame: Frame) -> list[str]:
+    return [key.lower() if key.isupper() else key for scope in search_order(thread, frame) for key, _ in scope.items()]
+
+
+def advice(thread: Thread, frame: Frame, name: str) -> str:
+    """A likely reason why a name is not found."""
+    key = name.upper()
+    if thread.role == "task":
+        return "A task sees none of the page's variables or functions. Pass what it needs as attributes."
+    if key == "THREAD":
+        return "The `thread` scope exists only inside a thread. From the page, use the thread's name."
+    if key in thread.request.threads:
+        return f"Thread {name} was not started here. Reach it through threadData()."
+    if key in thread.request.scopes["request"].data:
+        return f"Did you mean request.{name}?"
+    for other in thread.request.threads.values():
+        if key in other.scope.data:
+            return f"Did you mean {'thread' if other is thread else other.name}.{name}?"
+        if other is not thread and other.frame.local is not None and key in other.frame.local.data:
+            return f"A bare write in thread {other.name} made {name} a local of that thread. Write thread.{name} there."
+    return did_you_mean(name, visible_names(thread, frame))
+
+
+def _undefined(thread: Thread, frame: Frame, site: Site) -> CfmlError:
+    shown = site.key.lower() if site.key in ("LOCAL", "THREAD") else site.key
+    return CfmlError(f"variable [{shown}] doesn't exist", hint=advice(thread, frame, site.name))
+
+
+def read_name(thread: Thread, frame: Frame, site: Site, optional: bool = False) -> Steps:
+    """The whole search is one step, or none if it ends in a private scope."""
+    machine = thread.machine
+    scope, value, shared = _locate(thread, frame, site.key)
+    if shared and machine.live:
+        if len(machine.ready) > machine.uncontested:
+            yield Step("read", site, scope, site.key)
+            scope, value, _ = _locate(thread, frame, site.key)
+        if value is None and thread.watch is not None:
+            for scope in reversed(search_order(thread, frame)):
+                thread.watch.add(scope, site.key)
+            scope = frame.variables
+        report_read(thread, "read", site, scope, site.key, value)
+    if value is None and not optional:
+        raise _undefined(thread, frame, site)
+    return value
+
+
+def write_name(thread: Thread, frame: Frame, site: Site, value: Value, where_found: bool = False) -> Steps:
+    """With `where_found`, as for `&=`, it writes through to the variable that a read would find."""
+    machine = thread.machine
+    scope = _locate(thread, frame, site.key)[0] if where_found else _destination(frame, site.key)
+    if scope.shared and machine.live and len(machine.ready) > machine.uncontested:
+        yield Step("write", site, scope, site.key)
+    store(thread, site, scope, site.key, value)
+
+
+def touch_name(thread: Thread, frame: Frame, site: Site) -> Steps:
+    """The `a` of `a.b = 1`, which becomes a struct if it is missing."""
+    value = yield from read_name(thread, frame, site, True)
+    if value is None:
+        value = Struct()
+        yield from write_name(thread, frame, site, value)
+    return value
+
+
+def context_scope(thread: Thread, frame: Frame, key: str) -> Value:
+    """`local`, `arguments`, `thread` or `cfthread`. Where that scope does not exist, its name is an ordinary one."""
+    if key == "THREAD":
+        return thread.scope if thread.role == "thread" else None
+    if key == "CFTHREAD":
+        return thread.children if thread.role == "thread" or thread.children.data or thread.children.earlier else None
+    return frame.local if key == "LOCAL" else frame.arguments

@@ -1,0 +1,155 @@
+"""What a trace has shown of threads and locks so far, and the changes that bring it up to date."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from cfkernel.machine.heap_view import Container, HeapView, cut
+from cfkernel.machine.locks import Lock
+from cfkernel.machine.threads import MS, Job, Thread
+
+MOST_OUTPUT = 10_000
+
+
+def mode_name(exclusive: bool) -> str:
+    return "exclusive" if exclusive else "readonly"
+
+
+class Roster:
+    def __init__(self, job: Job, heap: HeapView) -> None:
+        self.locks: dict[Lock, str] = {}
+        self._job = job
+        self._heap = heap
+        self._ids: dict[Thread, str] = {}
+        self._shown: dict[Thread | Lock, dict[str, Any]] = {}
+        # How many pieces of each thread's output have been taken, and how many characters that was.
+        self._output: dict[Thread, tuple[int, int]] = {}
+
+    def __contains__(self, thread: Thread) -> bool:
+        return thread in self._ids
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+    def ms(self, clock: int) -> float:
+        whole, rest = divmod(clock - self._job.started, MS)
+        return whole + rest / MS if rest else whole
+
+    def id(self, thread: Thread) -> str:
+        """Brings the thread into view, if it is not yet."""
+        if thread not in self._ids:
+            self._ids[thread] = thread.path if thread.job is self._job else f"e{len(self._ids)}"
+            self.refresh_thread(thread)
+        return self._ids[thread]
+
+    def lock_id(self, lock: Lock) -> str:
+        if lock not in self.locks:
+            self.locks[lock] = f"L{len(self.locks) + 1}"
+            self.refresh_lock(lock)
+        return self.locks[lock]
+
+    def _update(self, subject: Thread | Lock, kind: str, id: str, fields: dict[str, Any]) -> None:
+        shown = self._shown.setdefault(subject, {})
+        if changed := {name: value for name, value in fields.items() if name not in shown or shown[name] != value}:
+            shown.update(changed)
+            self._heap.add([kind, id, changed])
+
+    def _scopes(self, thread: Thread) -> dict[str, int]:
+        frame, heap = thread.frame, self._heap
+        scopes = {}
+        if thread.role == "thread":
+            scopes["thread"] = heap.shadow(thread.scope, thread.name).id
+        # An earlier cell's thread shows its results, and not the data that this cell never touched.
+        if thread.job is self._job and frame.local is not None and frame.arguments is not None:
+            if frame.local.data.get("ATTRIBUTES") is frame.arguments:
+                scopes["attributes"] = heap.shadow(frame.arguments, "attributes").id
+            scopes["local"] = heap.shadow(frame.local, "local", locals_scope=True).id
+        return scopes
+
+    def _wait(self, thread: Thread) -> dict[str, Any] | None:
+        wait = thread.wait
+        if thread.spinning:
+            return {"kind": "spin"}
+        if wait is None or wait.kind in ("work", "spin") or (wait.kind == "lock" and thread not in wait.on.queue):
+            return None
+        reason: dict[str, Any] = {"kind": wait.kind, "until": None if wait.until is None else self.ms(wait.until)}
+        if wait.kind == "lock":
+            reason |= {"lock": self.lock_id(wait.on), "mode": mode_name(wait.on.queue[thread])}
+        elif wait.kind == "http":
+            reason["url"] = cut(wait.on)
+        elif wait.kind == "retry" and thread.attempt:
+            reason |= {"attempt": thread.attempt[0], "of": thread.attempt[1]}
+        elif isinstance(wait.on, Thread):
+            reason["thread"] = self.id(wait.on)
+        return reason
+
+    def _error(self, thread: Thread) -> dict[str, Any] | None:
+        error = thread.error
+        if error is None:
+            return None
+        line = error.position.line if error.position else None
+        return {"type": cut(error.type), "message": cut(error.message), "line": line, "hint": cut(error.hint)}
+
+    def refresh_thread(self, thread: Thread) -> None:
+        id = self.id(thread)
+        stranger_page = thread.role == "page" and thread.job is not self._job
+        if thread not in self._shown:
+            fixed = {
+                "name": "another cell" if stranger_page else cut(thread.name),
+                "parent": self._ids.get(thread.parent) if thread.parent else None,
+                "role": "thread" if stranger_page else thread.role,
+                "priority": thread.priority,
+                "started": self.ms(thread.started),
+            }
+            self._update(thread, "thread", id, fixed)
+        fields = {
+            "status": thread.status,
+            "wait": self._wait(thread),
+            "ended": None if thread.ended is None else self.ms(thread.ended),
+            "scopes": self._scopes(thread),
+            "error": self._error(thread),
+        }
+        if thread.error:
+            fields["noticed"] = thread.noticed
+        if thread.attempt:
+            fields["attempt"] = list(thread.attempt)
+        if thread.stopped:
+            fields["stopped"] = True
+        self._update(thread, "thread", id, fields)
+
+    def refresh_own_data(self, thread: Thread) -> None:
+        """Its private scopes and its output."""
+        roots: list[Container | None] = [thread.frame.local, thread.frame.arguments]
+        self._heap.refresh_private([root for root in roots if root is not None])
+        taken, length = self._output.get(thread, (0, 0))
+        if taken < len(thread.plain_output) and length < MOST_OUTPUT and thread.job is self._job:
+            text = "".join(thread.plain_output[taken:])
+            self._output[thread] = (len(thread.plain_output), length + len(text))
+            if text.strip() or (text and length):
+                self._heap.add(["output", self.id(thread), cut(text, MOST_OUTPUT - length)])
+            else:
+                self._output[thread] = (len(thread.plain_output), 0)
+
+    def refresh_lock(self, lock: Lock) -> None:
+        id = self.lock_id(lock)
+        shown = self._shown.get(lock, {})
+        newcomers = [holder for holder in lock.holds if self.id(holder) not in shown.get("holders", ())]
+        fields = {
+            "name": cut(lock.name),
+            "mode": mode_name(lock.exclusive) if lock.holds else None,
+            "holders": [self.id(holder) for holder in lock.holds],
+            "waiting": [self.id(waiter) for waiter in lock.queue],
+        }
+        self._update(lock, "lock", id, fields)
+        for holder in newcomers:
+            self.refresh_thread(holder)
+
+    def refresh_after_end(self, thread: Thread) -> None:
+        """No event tells of the locks that a stopped thread loses, or of an error that a join rethrew."""
+        if thread.stopped or thread.terminated or thread.error:
+            for lock in list(self.locks):
+                self.refresh_lock(lock)
+        if thread.role == "page":
+            for other in list(self._ids):
+                if other.error:
+                    self.refresh_thread(other)

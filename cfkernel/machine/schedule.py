@@ -1,0 +1,69 @@
+"""A schedule as a value: a short, versioned text that repeats a run. docs/schedules.md gives its format."""
+
+from __future__ import annotations
+
+import re
+import zlib
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from cfkernel.values.usage import UsageError
+
+VERSION = 1
+_EPOCH = datetime(1970, 1, 1)
+_TEXT = re.compile(
+    r"v1-(?P<code>[0-9a-f]{6})(?:\.(?P<state>[0-9a-f]{4}))?-s(?P<seed>[0-9]{1,20})"
+    r"(?P<java17>j17)?(?P<network>n)?(?P<delays>d)?(?:c(?P<date>[0-9]{1,14}))?(?:-(?P<choices>[0-9etx._]+))?"
+)
+_CHOICE = re.compile(r"(t|e?[0-9]+(?:\.[0-9]+)*)(?:x([1-9][0-9]{0,11}))?")
+
+
+def fingerprint(code: str) -> str:
+    """Blank lines and the blanks round a line do not count, so that a cell and its saved file agree."""
+    lines = "\n".join(filter(None, (line.strip() for line in code.split("\n"))))
+    return f"{zlib.crc32(lines.encode('utf-8', 'replace')) & 0xFFFFFF:06x}"
+
+
+@dataclass(frozen=True, slots=True)
+class Schedule:
+    """`state` sums up what the run read from earlier cells. `date` is when it began, kept only if it asked."""
+
+    code: str
+    seed: int
+    choices: tuple[tuple[str, int], ...] = ()
+    state: str | None = None
+    java: int = 21
+    network: bool = False
+    delays: bool = False
+    date: datetime | None = None
+
+    def __str__(self) -> str:
+        options = "j17" * (self.java == 17) + "n" * self.network + "d" * self.delays
+        if self.date is not None:
+            options += f"c{(self.date - _EPOCH) // timedelta(milliseconds=1)}"
+        choices = "_".join(name if count == 1 else f"{name}x{count}" for name, count in self.choices)
+        marks = self.code if self.state is None else f"{self.code}.{self.state}"
+        return f"v{VERSION}-{marks}-s{self.seed}{options}-{choices}".removesuffix("-")
+
+    @staticmethod
+    def parse(text: str) -> Schedule:
+        text = "".join(text.split())
+        version = re.match(r"v([0-9]{1,6})-", text)
+        if version and int(version[1]) > VERSION:
+            raise UsageError(f"This schedule is version {version[1]}, which needs a newer cfkernel.")
+        found = _TEXT.fullmatch(text)
+        choices = (
+            [_CHOICE.fullmatch(part) for part in found["choices"].split("_")] if found and found["choices"] else []
+        )
+        if not found or not all(choices):
+            raise UsageError("That is not a whole schedule. Copy it again from the run: it starts with v1-.")
+        return Schedule(
+            found["code"],
+            int(found["seed"]),
+            tuple((choice[1], int(choice[2] or 1)) for choice in choices if choice),
+            found["state"],
+            17 if found["java17"] else 21,
+            bool(found["network"]),
+            bool(found["delays"]),
+            _EPOCH + timedelta(milliseconds=int(found["date"])) if found["date"] else None,
+        )

@@ -1,0 +1,255 @@
+"""The machine itself: who can run, who runs next, and the clock that jumps when nobody can."""
+
+from __future__ import annotations
+
+import heapq
+import math
+import time
+from types import GeneratorType
+from typing import TYPE_CHECKING, Any, Protocol
+
+from cfkernel.machine.events import Event, Key, Observer, Site
+from cfkernel.machine.strategies import Strategy
+from cfkernel.machine.threads import MS, SECOND, Job, Thread, Wait
+from cfkernel.values.containers import Value
+from cfkernel.values.errors import ForcedStop
+
+if TYPE_CHECKING:
+    from cfkernel.machine.locks import Lock
+
+# A timer further away than this is only pending, unless the page waits for it.
+HORIZON = 600 * SECOND
+# A scheduled step costs about as much real time as this many passes of a loop.
+STEP_EFFORT = 20
+
+
+class RealCall(Protocol):
+    """Work outside the machine, whose length is not known until it ends."""
+
+    def elapsed(self) -> int:
+        """Microseconds of real time since it began, or until it ended."""
+
+    def done(self) -> bool: ...
+
+
+class Machine:
+    def __init__(self, strategy: Strategy) -> None:
+        self.clock = 0
+        self.alive: dict[Thread, None] = {}
+        self.ready: list[Thread] = []
+        self.current: Thread | None = None
+        self.previous: Thread | None = None
+        self.locks: dict[object, Lock] = {}
+        self.watchers: dict[Thread, None] = {}
+        self.observers: list[Observer] = []
+        self.real_calls: dict[Thread, tuple[int, RealCall]] = {}
+        self.events = 0
+        self.effort = 0
+        # While `live`, shared accesses are steps and events. A long loop with no rival is hushed, to run at full speed.
+        self.live = True
+        self.hushed: Thread | None = None
+        self._timers: list[tuple[int, int, Thread, Wait]] = []
+        self._timers_set = 0
+        self.follow(strategy)
+
+    def follow(self, strategy: Strategy) -> None:
+        self.strategy = strategy
+        # A step is announced only when more than this many threads are ready: with one, there is nothing to choose.
+        self.uncontested = 0 if strategy.delays else 1
+        self.choices: list[tuple[Thread | None, int]] = []
+
+    def emit(
+        self,
+        kind: str,
+        thread: Thread,
+        site: Site | None = None,
+        target: Any = None,
+        key: Key = None,
+        value: Value = None,
+    ) -> None:
+        self.events += 1
+        if self.observers:
+            event = Event(self.events, kind, thread, site, target, key, value)
+            for observer in self.observers:
+                observer(event)
+
+    def hush(self, thread: Thread) -> None:
+        if self.live:
+            self.emit("hush", thread)
+            self.live, self.hushed = False, thread
+
+    def listen(self) -> None:
+        if self.hushed is not None:
+            thread, self.live, self.hushed = self.hushed, True, None
+            self.emit("listen", thread)
+
+    def wake(self, thread: Thread) -> None:
+        """Lets it run. It finds out for itself, when it does, whether its wait was met, timed out or interrupted."""
+        if thread.ready_at < 0 and thread.alive:
+            thread.ready_at = len(self.ready)
+            self.ready.append(thread)
+            if thread is not self.hushed:
+                self.listen()
+
+    def unready(self, thread: Thread) -> None:
+        if thread.ready_at >= 0:
+            last = self.ready.pop()
+            if last is not thread:
+                self.ready[thread.ready_at] = last
+                last.ready_at = thread.ready_at
+            thread.ready_at = -1
+
+    def block(self, thread: Thread, wait: Wait) -> None:
+        """The thread must yield next, and clear its `wait` when it runs again."""
+        thread.wait = wait
+        if wait.kind != "work":
+            self.listen()
+        if wait.until is None or wait.until > self.clock:
+            self.unready(thread)
+            self._set_timer(thread, wait)
+
+    def _set_timer(self, thread: Thread, wait: Wait) -> None:
+        if wait.until is not None:
+            self._timers_set += 1
+            heapq.heappush(self._timers, (wait.until, self._timers_set, thread, wait))
+
+    def next_timer(self) -> int | None:
+        timers = self._timers
+        while timers:
+            until, _, thread, wait = timers[0]
+            if thread.wait is wait and thread.ready_at < 0 and thread.alive:
+                return until
+            heapq.heappop(timers)
+        return None
+
+    def move_clock(self, to: int) -> None:
+        self.clock = to
+        while (due := self.next_timer()) is not None and due <= to:
+            self.wake(heapq.heappop(self._timers)[2])
+
+    def step(self, thread: Thread) -> None:
+        """Runs one thread up to its next announcement or wait."""
+        self.current = self.previous = thread
+        self.effort += STEP_EFFORT
+        stack = thread.stack
+        sent: Value = None
+        thrown: Exception | None = None
+        if thread.force_stop:
+            thread.force_stop, thrown = False, ForcedStop()
+        while stack:
+            try:
+                yielded = stack[-1].send(sent) if thrown is None else stack[-1].throw(thrown)
+            except StopIteration as returned:
+                sent, thrown = returned.value, None
+                del stack[-1:]
+            except Exception as error:
+                if len(stack) <= 1:
+                    raise
+                sent, thrown = None, error
+                stack.pop()
+            else:
+                if type(yielded) is not GeneratorType:
+                    thread.pending = yielded
+                    break
+                sent = thrown = None
+                stack.append(yielded)
+        self.current = None
+
+    def take(self, choice: Thread | None) -> None:
+        """Carries out a choice: a ready thread's step or, for None, a delay until the next timer."""
+        if self.has_choice():
+            if self.choices and self.choices[-1][0] is choice:
+                self.choices[-1] = (choice, self.choices[-1][1] + 1)
+            else:
+                self.choices.append((choice, 1))
+        if choice is not None:
+            self.step(choice)
+        elif (due := self.next_timer()) is not None:
+            self.move_clock(due)
+
+    def can_delay(self) -> bool:
+        return self.strategy.delays and (due := self.next_timer()) is not None and due - self.clock <= HORIZON
+
+    def has_choice(self) -> bool:
+        return len(self.ready) > 1 or self.can_delay()
+
+    def next_wake(self, page: Thread | None) -> int | None:
+        """When something can next run, or None when nothing will."""
+        if self.ready:
+            return self.clock
+        due = self.next_timer()
+        if self.real_calls:
+            return min(due or math.inf, self.clock + 20 * MS)  # type: ignore[return-value]
+        if due is not None and (due - self.clock <= HORIZON or (page and page.alive and _awaits_a_timer(page))):
+            return due
+        return None
+
+    def advance(self, page: Thread | None, limit: float, deadline: float, effort: float = math.inf) -> None:
+        """Runs until `page` ends, the clock reaches `limit`, real time reaches `deadline`, or nothing is left."""
+        while (page is None or page.alive) and self.effort < effort:
+            if self.ready:
+                self.take(self.strategy.choose(self) if self.has_choice() else self.ready[0])
+            elif not self._idle(page, limit, deadline):
+                return
+            if time.monotonic() > deadline:
+                return
+
+    def _idle(self, page: Thread | None, limit: float, deadline: float) -> bool:
+        """Moves the clock on, and says whether there is more to do."""
+        # The clock may pass a moment only once every real call is known to outlast it.
+        while self._settle_real_calls() < min(self.next_timer() or math.inf, limit):
+            if time.monotonic() > deadline:
+                return False
+            time.sleep(0.002)
+        due = self.next_timer() if self.real_calls else self.next_wake(page)
+        if due is None and not self.real_calls:
+            return False
+        if due is None or due > limit:
+            self.clock = max(self.clock, int(limit))
+            return False
+        self.move_clock(due)
+        return True
+
+    def _settle_real_calls(self) -> float:
+        """Gives each finished call a timer, and returns the time that all the others have lasted until."""
+        known = math.inf
+        for thread, (started, call) in list(self.real_calls.items()):
+            finished = call.done()
+            reached = started + call.elapsed()
+            if not finished:
+                known = min(known, reached)
+                continue
+            del self.real_calls[thread]
+            if thread.wait is not None:
+                thread.wait.until = (max(self.clock, reached) // MS + 1) * MS
+                self._set_timer(thread, thread.wait)
+        return known
+
+    def threads_of(self, job: Job) -> list[Thread]:
+        return [thread for thread in self.alive if thread.job is job]
+
+    def rebuild(self) -> None:
+        """Derives the queues from the threads again: a keyboard interrupt can land in the middle of any update."""
+        self.current, self.live, self.hushed = None, True, None
+        was_ready = set(self.ready)
+        self.alive = {thread: None for thread in self.alive if thread.alive}
+        self.watchers = {thread: None for thread in self.alive if thread.watch is not None}
+        self.ready, self._timers = [], []
+        for thread in self.alive:
+            thread.ready_at = -1
+            wait = thread.wait
+            if thread in was_ready or wait is None or (wait.until is not None and wait.until <= self.clock):
+                self.wake(thread)
+            else:
+                self._set_timer(thread, wait)
+
+
+def _awaits_a_timer(thread: Thread) -> bool:
+    """Follows untimed joins. A spinning thread may be waiting for anyone."""
+    seen = set()
+    while thread.wait is not None and thread.wait.kind == "join" and thread.wait.until is None:
+        if thread in seen:
+            return False
+        seen.add(thread)
+        thread = thread.wait.on
+    return True

@@ -1,0 +1,107 @@
+"""Loops: what their work costs, and how one that only waits is told from one that works."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from operator import is_
+
+from cfkernel.machine.events import Key, Site
+from cfkernel.machine.scheduler import Machine
+from cfkernel.machine.threads import MS, PASSES_PER_SLICE, Thread, Wait
+from cfkernel.values.containers import Reference, Value
+from cfkernel.values.functions import Frame, Steps
+
+# What 1,000 passes of a loop cost on Lucee.
+SLICE = MS // 5
+# A long loop inside a longer one would pay for being watched again each time it ends.
+MOST_RELISTENS = 20
+
+
+@dataclass(slots=True, eq=False)
+class Watch:
+    """What a thread has read since it last changed anything."""
+
+    reads: set[tuple[Reference, Key]] = field(default_factory=set)
+    objects: set[Reference] = field(default_factory=set)
+    clock: bool = False
+
+    def add(self, target: Reference, key: Key) -> None:
+        self.reads.add((target, key))
+        self.objects.add(target)
+
+    def covers(self, target: Reference, key: Key) -> bool:
+        return target in self.objects and (key is None or (target, key) in self.reads or (target, None) in self.reads)
+
+
+@dataclass(slots=True, eq=False)
+class Lap:
+    """The state of a loop at the top of a pass."""
+
+    watch: Watch
+    locals: list[Value]
+
+
+def changed(machine: Machine, target: Reference, key: Key) -> None:
+    """Tells every thread that has read this place, and wakes those that spin on it."""
+    for thread in [each for each in machine.watchers if each.watch and each.watch.covers(target, key)]:
+        thread.progress()
+        if thread.wait is not None and thread.wait.kind == "spin":
+            machine.wake(thread)
+
+
+def work(thread: Thread) -> Steps:
+    """Charges a slice of virtual time, which lets timers fire and other threads run."""
+    machine = thread.machine
+    thread.fuel = PASSES_PER_SLICE
+    machine.effort += PASSES_PER_SLICE
+    thread.progress()
+    machine.block(thread, Wait("work", machine.clock + SLICE))
+    try:
+        yield None
+    finally:
+        thread.wait = None
+    could_be_delayed = machine.strategy.delays and len(machine.alive) > 1
+    if len(machine.ready) == 1 and not machine.watchers and not could_be_delayed:
+        machine.hush(thread)
+
+
+def listen_again(thread: Thread, outermost: bool) -> None:
+    """Ends a hush, now that the loop or call that caused it is over."""
+    thread.relistened = 0 if outermost else thread.relistened + 1
+    if thread.relistened <= MOST_RELISTENS:
+        thread.machine.listen()
+
+
+def _same(first: list[Value], second: list[Value]) -> bool:
+    return len(first) == len(second) and (all(map(is_, first, second)) or all(map(same_value, first, second)))
+
+
+def same_value(first: Value, second: Value) -> bool:
+    return first is second or (type(first) is type(second) and first == second)
+
+
+def next_lap(thread: Thread, frame: Frame, site: Site, lap: Lap | None) -> Steps:
+    """Runs at the top of a pass. If the last one changed nothing, the next would be the same, so the thread waits."""
+    machine = thread.machine
+    values = [*frame.local.data.values(), *frame.arguments.data.values()] if frame.local and frame.arguments else []
+    if lap is not None and lap.watch is thread.watch and _same(lap.locals, values):
+        thread.fuel, thread.site = PASSES_PER_SLICE, site
+        machine.block(thread, Wait("spin", (machine.clock // MS + 1) * MS if lap.watch.clock else None))
+        if not thread.spinning:
+            thread.spinning = True
+            machine.emit("spin", thread, site)
+        try:
+            yield None
+        finally:
+            thread.wait = None
+    if thread.watch is None:
+        end_spin(thread, site)
+        thread.watch = Watch()
+        machine.watchers[thread] = None
+    return Lap(thread.watch, values)
+
+
+def end_spin(thread: Thread, site: Site) -> None:
+    if thread.spinning:
+        thread.spinning = False
+        thread.machine.emit("spin-end", thread, site)

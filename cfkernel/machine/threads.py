@@ -1,0 +1,187 @@
+"""A thread of the machine, and the request and job that it belongs to."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from random import Random
+from typing import TYPE_CHECKING, Any, Literal
+
+from cfkernel.machine.events import Site, Step
+from cfkernel.machine.thread_scope import ThreadScope, ThreadTable
+from cfkernel.values.containers import Scope, Value
+from cfkernel.values.errors import CfmlError, Refusal
+from cfkernel.values.functions import Frame, Steps
+
+if TYPE_CHECKING:
+    from cfkernel.machine.scheduler import Machine
+    from cfkernel.machine.spinning import Watch
+
+# The clock counts whole microseconds, so that equal deadlines are exactly equal.
+MS = 1000
+SECOND = 1000 * MS
+PASSES_PER_SLICE = 1000
+REQUEST_TIMEOUT = 50 * SECOND
+OUTPUT_LIMIT = 20_000_000
+# getTickCount() starts at a fixed moment, so that a seed repeats it too.
+FIRST_TICK = 1_700_000_000 * SECOND
+
+Role = Literal["page", "thread", "task"]
+
+
+@dataclass(slots=True, eq=False)
+class Wait:
+    """Why a thread cannot run. `until` is its deadline, and `on` is the thread, lock or URL that it waits for."""
+
+    kind: Literal["sleep", "join", "terminate", "lock", "http", "spin", "retry", "work"]
+    until: int | None = None
+    on: Any = None
+    interruptible: bool = False
+
+
+class Request:
+    """The scopes that a page and its threads share, and the names of those threads."""
+
+    def __init__(self, application: Scope, server: Scope, session: Scope | None = None) -> None:
+        self.variables = Scope("variables")
+        self.scopes = {name: Scope(name) for name in ("request", "url", "form")}
+        self.scopes |= {
+            "variables": self.variables,
+            "application": application,
+            "server": server,
+            "session": session or Scope("session"),
+        }
+        self.threads: dict[str, Thread] = {}
+
+
+@dataclass(eq=False)
+class Job:
+    """One run of a cell or file: its options, and the threads that it started."""
+
+    seed: int
+    java: int = 21
+    started: int = 0
+    date: datetime = field(default_factory=datetime.now)
+    read_date: bool = False
+    used_random: bool = False
+    http: Any = None
+    threads: list[Thread] = field(default_factory=list)
+    logs: list[str] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    # What ended the whole run from outside the page: a refusal in any thread, or a deadlock.
+    halted_by: CfmlError | None = None
+
+
+class Thread:
+    """A page, a cfthread or a task. `path` is its id: the path of spawns that led to it."""
+
+    def __init__(
+        self, machine: Machine, job: Job, request: Request, name: str, role: Role, parent: Thread | None = None
+    ) -> None:
+        self.machine = machine
+        self.job = job
+        self.request = request
+        self.name = name
+        self.role = role
+        self.parent = parent
+        self.path: str = "0" if parent is None else parent.next_path()
+        self.priority = "NORMAL"
+        self.frame = Frame(request.variables)
+        self.scope = ThreadScope(self)
+        self.children = ThreadTable()
+        self.spawned = 0
+
+        # Generators, innermost last. Deep calls are cut into several, since one long chain would overflow the C stack.
+        self.stack: list[Steps] = []
+        self.pending: Step | None = Step("start")
+        self.site: Site | None = None
+        self.wait: Wait | None = None
+        self.watch: Watch | None = None
+        self.spinning = False
+        self.ready_at = -1
+        self.fuel = PASSES_PER_SLICE
+        self.depth = 0
+        self.relistened = 0
+        self.joiners: list[Thread] = []
+
+        self.started = machine.clock
+        self.ended: int | None = None
+        self.timeout: int = REQUEST_TIMEOUT if parent is None else parent.timeout
+        self.attempt: tuple[int, int] | None = None
+        self.result: Value = None
+        self.error: CfmlError | None = None
+        self.noticed = False
+        # Java's flag, which a wait clears; and Lucee's own, which nothing clears.
+        self.interrupt_pending = False
+        self.interrupted = False
+        self.terminated = False
+        self.force_stop = False
+        self.stopped = False
+
+        self.output: list[str] = []
+        self.plain_output: list[str] = []
+        self.captures: list[list[str]] = []
+        self.written = 0
+        self.output_only = 0
+        self.open_tags: list[Value] = []
+        self.generator: Random | None = None
+
+    def next_path(self) -> str:
+        self.spawned += 1
+        return f"{self.path}.{self.spawned}"
+
+    @property
+    def alive(self) -> bool:
+        return self.ended is None
+
+    @property
+    def status(self) -> str:
+        if not self.alive:
+            return "TERMINATED" if self.error or self.terminated or self.stopped else "COMPLETED"
+        if self.wait is None:
+            return "RUNNING"
+        if self.wait.kind == "retry":
+            return "NOT_STARTED"
+        return "WAITING" if self.wait.kind == "join" and self.wait.until is None else "RUNNING"
+
+    @property
+    def random(self) -> Random:
+        """Each thread has a stream of its own, so that its numbers do not depend on the schedule."""
+        self.progress()
+        self.job.used_random = True
+        if self.generator is None:
+            self.generator = Random(f"{self.job.seed}/{self.path}")
+        return self.generator
+
+    def ticks(self) -> int:
+        if self.watch is not None:
+            self.watch.clock = True
+        return FIRST_TICK + self.machine.clock
+
+    def date_at(self, clock: int) -> datetime:
+        self.job.read_date = True
+        return self.job.date + timedelta(milliseconds=(clock - self.job.started) // MS)
+
+    def now(self) -> datetime:
+        return self.date_at(self.ticks() - FIRST_TICK)
+
+    def progress(self) -> None:
+        """The thread changed something, or something that it read has changed: it is not just waiting."""
+        if self.watch is not None:
+            self.watch = None
+            del self.machine.watchers[self]
+
+    def write(self, text: str, plain: str | None = None) -> None:
+        self.written += len(text)
+        if self.written > OUTPUT_LIMIT:
+            raise Refusal(f"The output passed the limit of {OUTPUT_LIMIT:,} characters.", "limit")
+        if self.captures:
+            self.captures[-1].append(text)
+        else:
+            self.output.append(text)
+            self.plain_output.append(text if plain is None else plain)
+        # The line breaks between tags are output too, and must not make a tag loop look busier than its script twin.
+        if text and not text.isspace():
+            self.progress()
+            if self.machine.live and not self.captures:
+                self.machine.emit("output", self, self.site, value=self.plain_output[-1])

@@ -1,0 +1,137 @@
+"""Sleeping, joining, interrupting and terminating."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from cfkernel.machine.access import report_read
+from cfkernel.machine.events import Step
+from cfkernel.machine.spinning import changed
+from cfkernel.machine.threads import MS, SECOND, Thread, Wait
+from cfkernel.values.functions import Steps
+
+# How long `terminate` waits for its thread, by Java version.
+PATIENCE = {17: 1 * SECOND, 21: 2 * SECOND}
+
+
+def announce(thread: Thread, kind: str, target: object = None) -> Steps:
+    machine = thread.machine
+    if len(machine.ready) > machine.uncontested:
+        yield Step(kind, thread.site, target)
+
+
+def wait_for(thread: Thread, wait: Wait, event: str | None = None, value: object = None) -> Steps:
+    """Blocks, and returns whether an interrupt ended the wait. That clears Java's flag."""
+    machine = thread.machine
+    thread.progress()
+    if not (wait.interruptible and thread.interrupt_pending):
+        machine.block(thread, wait)
+        # Only an untimed join shows in the status.
+        if shows := thread.status != "RUNNING":
+            changed(machine, thread.scope, "STATUS")
+        if event is not None:
+            machine.emit(event, thread, thread.site, wait.on, value=value)
+        try:
+            yield None
+        finally:
+            thread.wait = None
+        if shows:
+            changed(machine, thread.scope, "STATUS")
+    if wait.interruptible and thread.interrupt_pending:
+        thread.interrupt_pending = False
+        machine.emit("interrupted", thread, thread.site)
+        return True
+    return False
+
+
+def sleep(thread: Thread, ms: int) -> Steps:
+    """Returns whether it was interrupted."""
+    machine = thread.machine
+    yield from announce(thread, "sleep", ms)
+    interrupted = yield from wait_for(thread, Wait("sleep", machine.clock + ms * MS, interruptible=True), "sleep", ms)
+    if not interrupted:
+        machine.emit("wake", thread, thread.site)
+    return interrupted
+
+
+def _join_one(thread: Thread, other: Thread, timeout: int | None) -> Steps:
+    machine = thread.machine
+    interrupted = False
+    if other.alive:
+        other.joiners.append(thread)
+        until = None if timeout is None else machine.clock + timeout
+        interrupted = yield from wait_for(thread, Wait("join", until, other, interruptible=True), "join")
+    if not other.alive:
+        machine.emit("joined", thread, thread.site, other)
+        return
+    other.joiners.remove(thread)
+    if not interrupted:
+        machine.emit("join-timeout", thread, thread.site, other)
+
+
+def join(thread: Thread, others: list[Thread | str], timeout_ms: int, find: Callable[[Thread, str], Thread]) -> Steps:
+    """Joins in order, and puts each thread in the place of its name. A name is looked up only when its turn comes."""
+    start = thread.machine.clock
+    left = timeout_ms * MS if timeout_ms > 0 else None
+    index = 0
+    while index < len(others):
+        if index > 0:
+            yield from announce(thread, "join", others[index])
+        other = others[index]
+        if isinstance(other, str):
+            other = others[index] = find(thread, other)
+        yield from _join_one(thread, other, left)
+        if left is not None:
+            # Lucee subtracts all the time spent so far after each name, so a list can give up early.
+            left -= thread.machine.clock - start
+            if left < MS:
+                return
+        index += 1
+
+
+def _raise_flag(other: Thread) -> None:
+    other.interrupt_pending = other.interrupted = True
+    if other.wait is not None and (other.wait.interruptible or other.wait.kind == "spin"):
+        other.machine.wake(other)
+    other.progress()
+    changed(other.machine, other.scope, "INTERRUPTED")
+
+
+def interrupt(thread: Thread, other: Thread) -> None:
+    thread.progress()
+    if other.alive:
+        _raise_flag(other)
+    thread.machine.emit("interrupt", thread, thread.site, other)
+
+
+def is_interrupted(thread: Thread, other: Thread, *, clear: bool) -> Steps:
+    """With `clear` it tests and clears Java's flag; without, it reads Lucee's own."""
+    machine = thread.machine
+    if machine.live and len(machine.ready) > machine.uncontested:
+        yield Step("read", thread.site, other.scope, "INTERRUPTED")
+    answer = other.interrupt_pending if clear else other.interrupted
+    if clear and answer:
+        other.interrupt_pending = False
+        thread.progress()
+    if machine.live:
+        report_read(thread, "read", thread.site, other.scope, "INTERRUPTED", answer)
+    return answer
+
+
+def terminate(thread: Thread, other: Thread) -> Steps:
+    machine, java = thread.machine, thread.job.java
+    if not other.alive or other is thread:
+        other.terminated = other.terminated or other.alive
+        machine.emit("terminate", thread, thread.site, other)
+        return
+    other.terminated = True
+    _raise_flag(other)
+    other.joiners.append(thread)
+    yield from wait_for(thread, Wait("terminate", machine.clock + PATIENCE[java], other), "terminate")
+    if other.alive and java == 17:
+        other.force_stop = True
+        machine.wake(other)
+        yield from wait_for(thread, Wait("terminate", machine.clock + PATIENCE[java], other))
+    if other.alive:
+        other.joiners.remove(thread)
+    machine.emit("join-timeout" if other.alive else "joined", thread, thread.site, other, value="terminate")

@@ -1,0 +1,76 @@
+"""Values between CFML and Python."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from datetime import date, datetime, time
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+from cfkernel.machine.thread_scope import ThreadScope
+from cfkernel.values.casts import to_string
+from cfkernel.values.containers import Array, Struct, Value
+from cfkernel.values.dates import DateTime
+from cfkernel.values.functions import Function
+from cfkernel.values.usage import UsageError
+
+MOST_DEPTH = 100
+
+
+def from_python(value: object, depth: int = 0) -> Value:
+    """Only plain data crosses, and as a copy: CFML never holds a Python object."""
+    if depth > MOST_DEPTH:
+        raise UsageError(f"The value holds itself, or is nested more than {MOST_DEPTH} deep.")
+    if value is None or isinstance(value, bool):
+        return value
+    if isinstance(value, str):
+        return str(value)
+    if isinstance(value, Real | Decimal):
+        if isinstance(value, int) and abs(value) > 2**53:
+            raise UsageError(f"CFML's numbers would round {value:.6g}. Pass it as a string.")
+        return float(value)
+    if isinstance(value, date):
+        return DateTime(value.replace(tzinfo=None) if isinstance(value, datetime) else datetime.combine(value, time()))
+    if isinstance(value, Mapping):
+        struct = Struct(((str(key), from_python(item, depth + 1)) for key, item in value.items()), ordered=True)
+        if struct.size() < len(value):
+            raise UsageError("Two keys differ only in case, and a CFML struct would keep just one of them.")
+        return struct
+    if isinstance(value, Sequence) and not isinstance(value, bytes | bytearray):
+        return Array([from_python(item, depth + 1) for item in value])
+    raise UsageError(f"CFML has no value like a {type(value).__name__}. Pass strings, numbers, dates, lists and dicts.")
+
+
+def to_python(value: Value, spellings: Mapping[str, str], *, for_json: bool = False) -> Any:
+    """Keys are spelled as they were typed. For JSON, whatever it cannot hold becomes text."""
+    inside: set[Value] = set()
+
+    def convert(item: Value) -> Any:
+        if isinstance(item, Array | Struct):
+            if item in inside or len(inside) > MOST_DEPTH:
+                if for_json:
+                    return "…"
+                raise UsageError(f"The value holds itself, or is nested more than {MOST_DEPTH} deep.")
+            inside.add(item)
+            converted = [convert(each) for each in item.items] if isinstance(item, Array) else entries(item)
+            inside.remove(item)
+            return converted
+        if isinstance(item, Function):
+            if for_json:
+                return f"function {item.code.name}"
+            raise UsageError("A CFML function cannot be passed to Python.")
+        if isinstance(item, DateTime):
+            return str(item) if for_json else item.moment
+        if isinstance(item, float):
+            if not math.isfinite(item):
+                return to_string(item) if for_json else item
+            return int(item) if item.is_integer() and abs(item) <= 2**53 else float(item)
+        return item
+
+    def entries(struct: Struct) -> dict[str, Any]:
+        pairs = struct.own_items() if isinstance(struct, ThreadScope) else struct.items()
+        return {spellings.get(key, key): convert(item) for key, item in pairs}
+
+    return convert(value)

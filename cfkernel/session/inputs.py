@@ -1,0 +1,46 @@
+"""A short digest of what a run read from earlier cells, so that a replay can tell when it began from other values."""
+
+from __future__ import annotations
+
+import zlib
+
+from cfkernel.machine.events import Event, Key
+from cfkernel.machine.thread_scope import ThreadScope
+from cfkernel.machine.threads import Job, Request
+from cfkernel.values.casts import is_simple
+from cfkernel.values.containers import Array, Reference, Scope, Struct, Value
+
+
+class Inputs:
+    """An observer. What the run wrote before reading it is no input, so a cell that sets up its own state has none."""
+
+    def __init__(self, job: Job, request: Request) -> None:
+        self._job = job
+        self._old: set[Reference] = set(request.scopes.values())
+        self._settled: set[tuple[Reference, Key]] = set()
+        self._sum = 0
+
+    @property
+    def digest(self) -> str:
+        return f"{self._sum & 0xFFFF:04x}"
+
+    def __call__(self, event: Event) -> None:
+        kind, target = event.kind, event.target
+        if kind not in ("read", "write", "inspect", "mutate") or (target, event.key) in self._settled:
+            return
+        if target in self._old or (isinstance(target, ThreadScope) and target.thread.job is not self._job):
+            self._settled.add((target, event.key))
+            if kind == "read":
+                self._add(event.key, event.value)
+            elif kind != "write" and event.key is not None:
+                self._add(event.key, target.data.get(event.key))
+            elif kind != "write" and not isinstance(target, Scope):
+                self._add(None, target)
+
+    def _add(self, key: Key, value: Value) -> None:
+        if isinstance(value, Array | Struct):
+            self._old.add(value)
+            value = [item for item in value.reachable() if is_simple(item)] if key is None else "object"
+        elif not is_simple(value):
+            return
+        self._sum = zlib.crc32(ascii((key, value)).encode(), self._sum)

@@ -1,0 +1,208 @@
+"""A notebook is one long page. The session holds its state, and runs each cell as a continuation of it."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
+from typing import Any, Literal
+
+from cfkernel.compiler import Page, compile_page
+from cfkernel.library.mocks import Mocks
+from cfkernel.machine.paths import is_path
+from cfkernel.machine.recorder import Recorder
+from cfkernel.machine.scheduler import HORIZON
+from cfkernel.machine.threads import MS, Job
+from cfkernel.session.conversion import from_python, to_python
+from cfkernel.session.options import Options, ThreadsAlive, UsageError
+from cfkernel.session.run import Run, fresh_seed, trace_of
+from cfkernel.session.state import State
+from cfkernel.session.tally import Tally, count_outcomes
+from cfkernel.syntax import clean, parse
+from cfkernel.syntax.source import ParseError, Source
+from cfkernel.values.containers import Struct, share
+from cfkernel.values.errors import CfmlError, did_you_mean
+
+Style = Literal["tags", "script"] | None
+DEFAULTS = Options()
+# How much work a command gives the threads that outlive the page, in passes of a loop.
+EFFORT_AFTER_PAGE = 10_000_000
+MOST_RUNS = 100_000
+
+
+def compile_source(source: Source, style: Style) -> Page | CfmlError:
+    try:
+        return compile_page(parse(source, style))
+    except ParseError as fault:
+        error = CfmlError(fault.message, "template", hint=fault.hint)
+        error.position = fault.position
+        return error
+
+
+class Session:
+    def __init__(self) -> None:
+        self.mocks = Mocks()
+        self._state = State()
+        self._runs: list[Run] = []
+
+    def start(
+        self,
+        text: str,
+        options: Options = DEFAULTS,
+        *,
+        name: str = "cell",
+        style: Style = None,
+        cell_id: str | None = None,
+        traced: bool = True,
+    ) -> Run:
+        """Readies a run for `advance`. Code that does not compile gives a run that is over, with its error."""
+        source = Source(name, clean(text))
+        return self._begin(source, compile_source(source, style), options, cell_id, traced)
+
+    def _begin(
+        self, source: Source, page: Page | CfmlError, options: Options, cell_id: str | None, traced: bool
+    ) -> Run:
+        for unfinished in [run for run in self._runs if not run.page_done]:
+            self.stop(unfinished)
+        run = Run(self._state, source, options, traced=traced)
+        if isinstance(page, CfmlError):
+            run.reject(page)
+        else:
+            self._runs.append(run)
+            run.begin(page, cell_id or source.text)
+        self._settle()
+        return run
+
+    def run(
+        self,
+        text: str,
+        options: Options = DEFAULTS,
+        *,
+        name: str = "cell",
+        style: Style = None,
+        cell_id: str | None = None,
+        traced: bool = True,
+    ) -> Run:
+        """Runs at full speed, and gives the threads that outlive the page up to ten virtual minutes."""
+        return self.finish(self.start(text, options, name=name, style=style, cell_id=cell_id, traced=traced))
+
+    def finish(self, run: Run) -> Run:
+        machine = self._state.machine
+        while not run.page_done:
+            self.advance()
+        limit, effort = machine.clock + HORIZON, machine.effort + EFFORT_AFTER_PAGE
+        while not run.ended and machine.effort < effort and (machine.next_wake(None) or 0) <= limit:
+            if machine.next_wake(None) is None:
+                break
+            machine.advance(None, limit, math.inf, effort)
+            if machine.clock >= limit and not machine.ready:
+                break
+        if machine.effort >= effort and not run.ended:
+            run.job.notices.append("Threads were still busy long after the page ended, and were left where they stood.")
+        self._settle()
+        run.given_up = not run.ended
+        return run
+
+    def advance(self, until: float = math.inf, seconds: float = math.inf) -> None:
+        """Runs all threads until `clock` reaches `until`, the page ends, nothing is left, or `seconds` are used."""
+        self._state.machine.advance(self._page, until * MS, time.monotonic() + seconds)
+        self._settle()
+
+    def _settle(self) -> None:
+        for run in self._runs:
+            run.settle()
+        self._runs = [run for run in self._runs if not run.ended]
+
+    @property
+    def _page(self) -> Any:
+        return next((run.page for run in self._runs if not run.page_done), None)
+
+    @property
+    def clock(self) -> float:
+        """Virtual ms."""
+        return self._state.machine.clock / MS
+
+    @property
+    def next_wake(self) -> float | None:
+        """The `clock` at which something can next run, or None when nothing will."""
+        due = self._state.machine.next_wake(self._page)
+        return None if due is None else due / MS
+
+    def stop(self, run: Run) -> None:
+        """Stops a run's threads and frees their locks. Variables stay as they are."""
+        run.stop()
+        self._settle()
+
+    def stop_all(self) -> None:
+        for run in list(self._runs):
+            self.stop(run)
+
+    def reset(self) -> None:
+        """Forgets everything but the mocks."""
+        self.stop_all()
+        self._state = State()
+
+    def fork(self) -> Session:
+        """A session with a copy of this one's state, and the same mocks."""
+        if alive := [thread.name for thread in self._state.machine.alive]:
+            raise ThreadsAlive(alive)
+        twin = Session()
+        twin.mocks, twin._state = self.mocks, self._state.copy()
+        return twin
+
+    def tally(
+        self, text: str, runs: int, options: Options = DEFAULTS, progress: Callable[[int], None] | None = None
+    ) -> Tally:
+        """Runs the cell under `runs` seeds, each time from the present state, and changes nothing."""
+        if options.schedule is not None:
+            raise UsageError("A schedule is one run. Give --runs or --schedule, not both.")
+        if not 1 <= runs <= MOST_RUNS:
+            raise UsageError(f"--runs is a number from 1 to {MOST_RUNS:,}.")
+        source = Source("cell", clean(text))
+        page = compile_source(source, None)
+        date = datetime.now().replace(microsecond=0)
+
+        def run_once(seed: int, traced: bool) -> Run:
+            twin = self.fork()
+            run = twin._begin(source, page, replace(options, seed=seed), None, traced)
+            run.job.date = date
+            return twin.finish(run)
+
+        first = fresh_seed() if options.seed is None else options.seed
+        return count_outcomes(run_once, range(first, first + runs), progress)
+
+    def overview(self) -> dict[str, Any]:
+        """A trace of one moment, with every thread of the notebook that is alive or still has its name."""
+        state = self._state
+        job = Job(0, started=state.machine.clock)
+        recorder = Recorder(state.machine, job, state.request, Source("threads", ""), state.spellings)
+        recorder.show(dict.fromkeys([*state.request.threads.values(), *state.machine.alive]))
+        return trace_of(recorder, "ended", 0, None, None)
+
+    def scopes(self) -> dict[str, Struct]:
+        threads = Struct((scope.thread.name, scope) for scope in self._state.page_threads().values())
+        return {**self._state.request.scopes, "cfthread": threads}
+
+    def spell(self, key: str) -> str:
+        """A key as it was typed. Lucee upper-cases those that follow a dot."""
+        return self._state.spellings.get(key, key)
+
+    def set_variable(self, name: str, value: object) -> None:
+        if not is_path(name) or not name.isidentifier() or name.lower() in self.scopes():
+            raise UsageError(f"{name} cannot be the name of a CFML variable.")
+        converted = from_python(value)
+        share(converted)
+        self._state.spellings[name.upper()] = name
+        self._state.request.variables.set(name.upper(), converted)
+
+    def get_variable(self, name: str) -> Any:
+        scopes = self.scopes()
+        value = scopes["variables"].get(name)
+        if value is None:
+            value = scopes["cfthread"].get(name) or scopes.get(name.lower())
+        if value is None:
+            hint = did_you_mean(name, map(self.spell, scopes["variables"].keys()))
+            raise UsageError(f"There is no CFML variable named {name}. {hint}".strip())
+        return to_python(value, self._state.spellings)

@@ -1,0 +1,40 @@
+"""The options of a run."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from cfkernel.machine.schedule import Schedule
+from cfkernel.values.usage import UsageError
+
+__all__ = ["Options", "ThreadsAlive", "UsageError"]
+
+
+class ThreadsAlive(UsageError):  # noqa: N818
+    def __init__(self, names: list[str]) -> None:
+        listed = ", ".join(names[:10]) + ", …" * (len(names) > 10)
+        super().__init__(f"This starts from a copy of the notebook's state, and threads are still running: {listed}.")
+        self.names = names
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    seed: int | None = None
+    schedule: str | None = None
+    java: int = 21
+    network: bool = False
+
+    def checked_schedule(self) -> Schedule | None:
+        """Raises UsageError for options that make no sense."""
+        if self.java != 17 and self.java < 21:
+            raise UsageError("--java is 17, or 21 and later.")
+        if self.seed is not None and not 0 <= self.seed < 10**20:
+            raise UsageError("A seed is a whole number from 0, of at most 20 digits.")
+        if self.schedule is None:
+            return None
+        schedule = Schedule.parse(self.schedule)
+        if self.seed not in (None, schedule.seed):
+            raise UsageError("A schedule holds its own seed. Give --seed or --schedule, not both.")
+        if self.java == 17 and schedule.java != 17:
+            raise UsageError("This schedule was recorded without --java 17.")
+        return schedule

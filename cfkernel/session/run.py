@@ -1,0 +1,237 @@
+"""One run of a cell or file, while it goes on and afterwards."""
+
+from __future__ import annotations
+
+import secrets
+from datetime import datetime
+from typing import Any
+
+from cfkernel.compiler import Page
+from cfkernel.machine.lifecycle import halt, launch, stop_job
+from cfkernel.machine.recorder import VERSION, Recorder
+from cfkernel.machine.schedule import Schedule, fingerprint
+from cfkernel.machine.spawning import retire
+from cfkernel.machine.strategies import Replay, Seeded, choice_name
+from cfkernel.machine.threads import MS, Job, Thread
+from cfkernel.session.conversion import to_python
+from cfkernel.session.inputs import Inputs
+from cfkernel.session.options import Options
+from cfkernel.session.state import State
+from cfkernel.syntax.source import Source
+from cfkernel.values.containers import Value
+from cfkernel.values.errors import CfmlError
+
+# A longer schedule is unwieldy to copy, and the seed repeats the run as well.
+LONGEST_REPLAY = 160
+
+
+def fresh_seed() -> int:
+    return 1 + secrets.randbelow(99_999)
+
+
+def error_report(error: CfmlError | None) -> dict[str, Any] | None:
+    if error is None:
+        return None
+    at = error.position
+    return {"type": error.type, "message": error.message, "line": at and at.line, "column": at and at.column}
+
+
+class Run:
+    def __init__(self, state: State, source: Source, options: Options, *, traced: bool) -> None:
+        self.source = source
+        self.options = options
+        self.interrupted = False
+        # Set when a command has stopped waiting for threads that are still alive.
+        self.given_up = False
+        self._state = state
+        self._machine = machine = state.machine
+        self._recorded = recorded = options.checked_schedule()
+        self.seed = recorded.seed if recorded else fresh_seed() if options.seed is None else options.seed
+        if not machine.alive:
+            machine.clock = -(-machine.clock // MS) * MS
+        now = datetime.now()
+        date = (recorded and recorded.date) or now.replace(microsecond=now.microsecond // 1000 * 1000)
+        self.job = Job(self.seed, min(21, recorded.java if recorded else options.java), machine.clock, date)
+        self.page = Thread(machine, self.job, state.request, "page", "page")
+        self._replay = Replay(recorded.choices, self.job, delays=recorded.delays) if recorded else None
+        self._choices: list[tuple[Thread | None, int]] = []
+        self._delays = False
+        self._inputs = Inputs(self.job, state.request)
+        self._recorder = Recorder(machine, self.job, state.request, source, state.spellings) if traced else None
+
+    def begin(self, page: Page, cell: str) -> None:
+        state, machine, job = self._state, self._machine, self.job
+        if cell in state.jobs:
+            retire([thread for thread in state.jobs[cell].threads if thread.role != "page"], job.notices)
+        state.jobs[cell] = job
+        state.spellings.update(page.spellings)
+        self.page.children.earlier = state.page_threads()
+        machine.listen()
+        machine.follow(self._replay or Seeded(self.seed))
+        machine.previous = self.page
+        self._choices, self._delays = machine.choices, machine.strategy.delays
+        machine.observers.append(self._inputs)
+        if self._recorder is not None:
+            machine.observers.append(self._recorder)
+        launch(self.page, page.body(self.page, self.page.frame))
+
+    def reject(self, error: CfmlError) -> None:
+        """Ends a run whose code did not compile."""
+        self.page.error, self.page.ended = error, self._machine.clock
+
+    def settle(self) -> None:
+        """Stops observing what is over, and ends a page that can never go on."""
+        machine = self._machine
+        if self.page.alive and machine.next_wake(self.page) is None:
+            halt(self.page, _deadlock(self.page))
+        if self.page_done and self._inputs in machine.observers:
+            machine.observers.remove(self._inputs)
+        if self.ended and self._recorder in machine.observers:
+            machine.observers.remove(self._recorder)
+            self._recorder.flush()
+
+    def stop(self) -> None:
+        self.interrupted = self.interrupted or not self.ended
+        stop_job(self._machine, self.job)
+        self.settle()
+
+    @property
+    def page_done(self) -> bool:
+        return not self.page.alive
+
+    @property
+    def ended(self) -> bool:
+        return not any(thread.job is self.job for thread in self._machine.alive)
+
+    @property
+    def has_threads(self) -> bool:
+        return len(self.job.threads) > 1 or (self._recorder is not None and len(self._recorder.roster) > 1)
+
+    @property
+    def output(self) -> str:
+        return "".join(self.page.output)
+
+    @property
+    def plain_output(self) -> str:
+        return "".join(self.page.plain_output)
+
+    @property
+    def logs(self) -> list[str]:
+        return self.job.logs
+
+    @property
+    def error(self) -> CfmlError | None:
+        return self.job.halted_by or self.page.error
+
+    @property
+    def value(self) -> Value:
+        return self.page.result
+
+    @property
+    def elapsed_ms(self) -> float:
+        elapsed = (self._machine.clock if self.page.ended is None else self.page.ended) - self.job.started
+        return elapsed / MS if elapsed % MS else elapsed // MS
+
+    @property
+    def unnoticed_errors(self) -> list[CfmlError]:
+        return [thread.error for thread in self.job.threads if thread.error and not thread.noticed]
+
+    @property
+    def notices(self) -> list[str]:
+        """It only grows."""
+        notices = self.job.notices
+        if (doubt := self._replay_doubt()) and doubt not in notices:
+            notices.append(doubt)
+        return notices
+
+    def _replay_doubt(self) -> str:
+        recorded = self._recorded
+        if recorded is None or self._replay is None:
+            return ""
+        if recorded.code != fingerprint(self.source.text):
+            return "This schedule was recorded for other code, so this may not be the same run."
+        other_inputs = self.page_done and not self.page.stopped and recorded.state not in (None, self._inputs.digest)
+        if other_inputs or self._replay.diverged:
+            return "The starting state is not the one that this schedule was recorded with, so this is another run."
+        return ""
+
+    @property
+    def schedule(self) -> str:
+        job = self.job
+        choices = tuple((choice_name(choice, job), count) for choice, count in self._choices)
+        state = self._inputs.digest if self.page_done and not self.page.stopped else None
+        date = job.date if job.read_date else None
+        code = fingerprint(self.source.text)
+        return str(Schedule(code, self.seed, choices, state, job.java, self.options.network, self._delays, date))
+
+    @property
+    def replay_options(self) -> str:
+        """The options that repeat this run."""
+        network = " --network" * self.options.network
+        if self._recorded is not None or (len(self._choices) < LONGEST_REPLAY and len(self.schedule) <= LONGEST_REPLAY):
+            return f"--schedule {self.schedule}{network}"
+        return f"--seed {self.seed}{' --java 17' * (self.job.java == 17)}{network}"
+
+    @property
+    def trace(self) -> dict[str, Any]:
+        recorder = self._recorder
+        assert recorder is not None, "this run was started with traced=False"
+        if recorder in self._machine.observers:
+            recorder.flush()
+        if self.ended or self.given_up:
+            state = "interrupted" if self.interrupted else "ended"
+        else:
+            state = "background" if self.page_done else "running"
+        last = recorder.events[-1]["at"] if recorder.events else 0
+        now = last if self.ended else recorder.roster.ms(self._machine.clock)
+        return trace_of(recorder, state, now, self.seed, f"%%cfml {self.replay_options}")
+
+    def report(self) -> dict[str, Any]:
+        """The object that `cfkernel run --json` prints."""
+        threads = [
+            {
+                "name": thread.name,
+                "status": thread.status,
+                "scope": to_python(thread.scope, self._state.spellings, for_json=True),
+                "output": "".join(thread.output),
+                "error": error_report(thread.error),
+            }
+            for thread in self.job.threads
+            if thread is not self.page
+        ]
+        return {
+            "output": self.output,
+            "error": error_report(self.error),
+            "elapsed_ms": self.elapsed_ms,
+            "seed": self.seed,
+            "schedule": self.schedule,
+            "findings": [],
+            "threads": threads,
+        }
+
+
+def trace_of(recorder: Recorder, state: str, now: float, seed: int | None, replay: str | None) -> dict[str, Any]:
+    return {
+        "version": VERSION,
+        "sources": [{"name": source.name, "text": source.text} for source in recorder.sources],
+        "events": recorder.events,
+        "state": state,
+        "now": now,
+        "seed": seed,
+        "replay": replay,
+    }
+
+
+def _deadlock(page: Thread) -> CfmlError:
+    waits = []
+    for thread in page.machine.alive:
+        who = "the page" if thread is page else thread.name
+        if thread.wait is not None and thread.wait.kind == "join":
+            waits.append(f"{who} waits for {thread.wait.on.name} to end")
+        elif thread.wait is not None and thread.wait.kind == "spin":
+            line = f" at line {thread.site.at.line}" if thread.site else ""
+            waits.append(f"{who} loops{line} until something changes, and nothing is left to change it")
+    listed = "; ".join(waits[:8]) + "; …" * (len(waits) > 8)
+    error = CfmlError(f"Nobody can go on: {listed}.", "deadlock", hint="A server would hang here until it timed out.")
+    error.position, error.thread = page.site.at if page.site else None, page.name
+    return error

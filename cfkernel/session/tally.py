@@ -1,0 +1,57 @@
+"""The outcomes of one cell over many seeds."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from cfkernel.session.run import Run, error_report
+from cfkernel.values.casts import is_simple, to_string
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """`seed` is the first that gave it. `replay` and `trace` are that run's."""
+
+    output: str
+    error: dict[str, Any] | None
+    count: int
+    seed: int
+    replay: str
+    trace: dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    """The commonest outcome comes first."""
+
+    runs: int
+    outcomes: list[Outcome]
+
+
+def shown_output(run: Run) -> str:
+    """A cell that only ends in an expression is told apart by that value."""
+    return " ".join(run.plain_output.split()) or (to_string(run.value) if is_simple(run.value) else "")
+
+
+def count_outcomes(
+    run_once: Callable[[int, bool], Run], seeds: range, progress: Callable[[int], None] | None = None
+) -> Tally:
+    """`run_once` takes a seed, and whether to keep a trace."""
+    counts: Counter[object] = Counter()
+    first_seeds: dict[object, int] = {}
+    for done, seed in enumerate(seeds, 1):
+        run = run_once(seed, False)
+        key = (shown_output(run), run.error and (run.error.type, run.error.message))
+        counts[key] += 1
+        first_seeds.setdefault(key, seed)
+        if progress is not None:
+            progress(done)
+    outcomes = []
+    for found, count in counts.most_common():
+        run = run_once(first_seeds[found], True)
+        trace = run.trace
+        outcomes.append(Outcome(shown_output(run), error_report(run.error), count, run.seed, trace["replay"], trace))
+    return Tally(len(seeds), outcomes)

@@ -1,0 +1,45 @@
+"""Pages whose results were recorded from real Lucee."""
+
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from cfkernel.session import Options, Session
+
+CASES = {
+    name: case
+    for path in sorted(Path(__file__).with_name("cases").glob("*.toml"))
+    for name, case in tomllib.loads(path.read_text(encoding="utf-8")).items()
+}
+NEEDS_PARALLEL_MAP = "meta-is-in-thread"
+
+
+def results(page, java=21):
+    seeds = range(20) if "thread" in page.lower() else [0]
+    for seed in seeds:
+        # Tracing must not change a result, so half of the runs go without.
+        run = Session().run(page, Options(seed=seed, java=java), style="tags", traced=seed % 2 == 0)
+        yield " ".join(run.output.split()), run.error
+
+
+@pytest.mark.parametrize(
+    "name", [name for name, case in CASES.items() if "output" in case and name != NEEDS_PARALLEL_MAP]
+)
+def test_page_gives_lucees_output(name):
+    case = CASES[name]
+    for output, error in results(case["page"]):
+        assert (output, error and error.type) == (case["output"], case.get("error")), error and error.message
+
+
+@pytest.mark.parametrize("name", [name for name, case in CASES.items() if "output" in case and "terminate" in name])
+def test_page_gives_lucees_output_on_java_17(name):
+    case = CASES[name]
+    for output, error in results(case["page"], java=17):
+        assert (output, error) == (case.get("output_java17", case["output"]), None)
+
+
+def test_parallel_map_is_refused_by_name():
+    error = Session().run(CASES[NEEDS_PARALLEL_MAP]["page"]).error
+    assert error.type == "unsupported"
+    assert "parallel" in error.message
