@@ -11,11 +11,13 @@ from typing import Any, Literal
 
 from cfkernel.compiler import Page, compile_page
 from cfkernel.library.mocks import Mocks
+from cfkernel.library.traffic import Web
 from cfkernel.machine.paths import is_path
 from cfkernel.machine.recorder import Recorder
 from cfkernel.machine.scheduler import HORIZON
 from cfkernel.machine.threads import MS, Job
 from cfkernel.session.conversion import from_python, to_python
+from cfkernel.session.masking import Masker
 from cfkernel.session.options import Options, ThreadsAlive, UsageError
 from cfkernel.session.run import Run, fresh_seed, trace_of
 from cfkernel.session.state import State
@@ -43,9 +45,13 @@ def compile_source(source: Source, style: Style) -> Page | CfmlError:
 
 class Session:
     def __init__(self) -> None:
-        self.mocks = Mocks()
+        self._web = Web()
         self._state = State()
         self._runs: list[Run] = []
+
+    @property
+    def mocks(self) -> Mocks:
+        return self._web.mocks
 
     def start(
         self,
@@ -66,7 +72,7 @@ class Session:
     ) -> Run:
         for unfinished in [run for run in self._runs if not run.page_done]:
             self.stop(unfinished)
-        run = Run(self._state, source, options, traced=traced)
+        run = Run(self._state, self._web, source, options, traced=traced)
         if isinstance(page, CfmlError):
             run.reject(page)
         else:
@@ -140,16 +146,16 @@ class Session:
             self.stop(run)
 
     def reset(self) -> None:
-        """Forgets everything but the mocks."""
+        """Forgets everything but the mocks and the recorded HTTP replies."""
         self.stop_all()
         self._state = State()
 
     def fork(self) -> Session:
-        """A session with a copy of this one's state, and the same mocks."""
+        """A session with a copy of this one's state, and the same mocks. It sends only GET and HEAD, once each."""
         if alive := [thread.name for thread in self._state.machine.alive]:
             raise ThreadsAlive(alive)
         twin = Session()
-        twin.mocks, twin._state = self.mocks, self._state.copy()
+        twin._web, twin._state = self._web.fork(), self._state.copy()
         return twin
 
     def tally(
@@ -163,12 +169,16 @@ class Session:
         source = Source("cell", clean(text))
         page = compile_source(source, None)
         date = datetime.now().replace(microsecond=0)
+        # Forks of one fork share their real HTTP replies.
+        origin = self.fork()
 
         def run_once(seed: int, traced: bool) -> Run:
-            twin = self.fork()
+            twin = origin.fork()
             run = twin._begin(source, page, replace(options, seed=seed), None, traced)
             run.job.date = date
-            return twin.finish(run)
+            twin.finish(run)
+            # A seed repeats a run only once the latencies of its real requests are known.
+            return run_once(seed, traced) if run.traffic.waited_for_network else run
 
         first = fresh_seed() if options.seed is None else options.seed
         return count_outcomes(run_once, range(first, first + runs), progress)
@@ -179,7 +189,7 @@ class Session:
         job = Job(0, started=state.machine.clock)
         recorder = Recorder(state.machine, job, state.request, Source("threads", ""), state.spellings)
         recorder.show(dict.fromkeys([*state.request.threads.values(), *state.machine.alive]))
-        return trace_of(recorder, "ended", 0, None, None)
+        return Masker(self._web.secrets).mask(trace_of(recorder, "ended", 0, None, None))
 
     def scopes(self) -> dict[str, Struct]:
         threads = Struct((scope.thread.name, scope) for scope in self._state.page_threads().values())

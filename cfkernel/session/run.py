@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from cfkernel.compiler import Page
+from cfkernel.library.traffic import Traffic, Web
 from cfkernel.machine.lifecycle import halt, launch, stop_job
 from cfkernel.machine.recorder import VERSION, Recorder
 from cfkernel.machine.schedule import Schedule, fingerprint
@@ -15,6 +16,7 @@ from cfkernel.machine.strategies import Replay, Seeded, choice_name
 from cfkernel.machine.threads import MS, Job, Thread
 from cfkernel.session.conversion import to_python
 from cfkernel.session.inputs import Inputs
+from cfkernel.session.masking import Masker
 from cfkernel.session.options import Options
 from cfkernel.session.state import State
 from cfkernel.syntax.source import Source
@@ -37,7 +39,7 @@ def error_report(error: CfmlError | None) -> dict[str, Any] | None:
 
 
 class Run:
-    def __init__(self, state: State, source: Source, options: Options, *, traced: bool) -> None:
+    def __init__(self, state: State, web: Web, source: Source, options: Options, *, traced: bool) -> None:
         self.source = source
         self.options = options
         self.interrupted = False
@@ -52,6 +54,9 @@ class Run:
         now = datetime.now()
         date = (recorded and recorded.date) or now.replace(microsecond=now.microsecond // 1000 * 1000)
         self.job = Job(self.seed, min(21, recorded.java if recorded else options.java), machine.clock, date)
+        self.traffic = Traffic(web, network=options.network, replays=str(recorded) if recorded else None)
+        self.job.http = self.traffic
+        self._masker = Masker(web.secrets)
         self.page = Thread(machine, self.job, state.request, "page", "page")
         self._replay = Replay(recorded.choices, self.job, delays=recorded.delays) if recorded else None
         self._choices: list[tuple[Thread | None, int]] = []
@@ -162,13 +167,17 @@ class Run:
         state = self._inputs.digest if self.page_done and not self.page.stopped else None
         date = job.date if job.read_date else None
         code = fingerprint(self.source.text)
-        return str(Schedule(code, self.seed, choices, state, job.java, self.options.network, self._delays, date))
+        text = str(Schedule(code, self.seed, choices, state, job.java, self.options.network, self._delays, date))
+        self.traffic.file_under(text)
+        return text
 
     @property
     def replay_options(self) -> str:
         """The options that repeat this run."""
         network = " --network" * self.options.network
-        if self._recorded is not None or (len(self._choices) < LONGEST_REPLAY and len(self.schedule) <= LONGEST_REPLAY):
+        # A seed would send real requests again.
+        needed = self._recorded is not None or self.traffic.used_network
+        if needed or (len(self._choices) < LONGEST_REPLAY and len(self.schedule) <= LONGEST_REPLAY):
             return f"--schedule {self.schedule}{network}"
         return f"--seed {self.seed}{' --java 17' * (self.job.java == 17)}{network}"
 
@@ -184,7 +193,7 @@ class Run:
             state = "background" if self.page_done else "running"
         last = recorder.events[-1]["at"] if recorder.events else 0
         now = last if self.ended else recorder.roster.ms(self._machine.clock)
-        return trace_of(recorder, state, now, self.seed, f"%%cfml {self.replay_options}")
+        return self._masker.mask(trace_of(recorder, state, now, self.seed, f"%%cfml {self.replay_options}"))
 
     def report(self) -> dict[str, Any]:
         """The object that `cfkernel run --json` prints."""

@@ -1,0 +1,1 @@
+"""`cfhttp` and `cfhttpparam`."""
