@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Literal
 
+from cfkernel.compiler.quirks import warn
 from cfkernel.compiler.writer import Barrier, Jump, Writer, compile_statement
 from cfkernel.syntax import nodes
 from cfkernel.syntax.source import ParseError
@@ -109,10 +110,17 @@ def _outline(writer: Writer, body: nodes.Block) -> None:
 
 @compile_statement.register
 def _leave(node: nodes.Break | nodes.Continue, writer: Writer) -> None:
-    kind: Literal["break", "continue"] = "break" if isinstance(node, nodes.Break) else "continue"
+    actual = writer.unit.misdirected.get(node, node)
+    kind: Literal["break", "continue"] = "break" if isinstance(actual, nodes.Break) else "continue"
+    if actual is not node:
+        warn(
+            writer,
+            f"this acts as the `{kind}` on line {actual.at.line}. That is a fault of Lucee's: all jumps out of one "
+            "lock or try go where the last does. Set a flag inside it, and jump after it.",
+        )
     for each in reversed(writer.barriers):
         if node.label is None:
-            found = each.kind == "loop" or (each.kind == "switch" and kind == "break")
+            found = each.kind == "loop" or (each.kind == "switch" and kind == "break" and actual is node)
         else:
             found = (each.label or "").upper() == node.label.upper()
         if found:

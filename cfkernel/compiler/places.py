@@ -12,7 +12,6 @@ from cfkernel.compiler.operators import combine
 from cfkernel.compiler.writer import Operand, Writer, compile_expression, number, string
 from cfkernel.machine.paths import CONTEXT_SCOPES
 from cfkernel.syntax import nodes
-from cfkernel.syntax.source import ParseError
 from cfkernel.values.casts import to_string
 
 SHARED_SCOPES = ("REQUEST", "APPLICATION", "SESSION", "SERVER", "URL", "FORM")
@@ -184,7 +183,7 @@ def place(writer: Writer, node: nodes.Expression, creates: bool = True) -> Place
     writer.at = node.at
     if isinstance(node, nodes.Var):
         if writer.mode == "page":
-            raise ParseError("`var` works only inside a function or a thread.", node.at, "On the page, leave it out.")
+            writer.line("raise var_on_page()")
         return place(writer, nodes.Member(node.at, nodes.Name(node.at, "local"), node.name))
     if isinstance(node, nodes.Name):
         return NamePlace(node.name, writer.site(name=node.name))
@@ -217,7 +216,7 @@ def _read(node: nodes.Name | nodes.Member | nodes.Index, writer: Writer) -> Oper
 
 @compile_expression.register
 def _declare(node: nodes.Var, writer: Writer) -> Operand:
-    place(writer, node).write(writer, Operand("None"))
+    place(writer, node).write(writer, Operand("''", "string"))
     return Operand("None")
 
 

@@ -72,24 +72,32 @@ def choose_catch(error: CfmlError, types: tuple[str, ...]) -> int:
     raise error
 
 
-def enter_catch(thread: Thread, frame: Frame, site: Site, error: CfmlError, key: str) -> tuple[Value, Value]:
-    """Sets the catch's variable and `cfcatch`, and returns what they held."""
+def enter_catch(thread: Thread, frame: Frame, site: Site, error: CfmlError, key: str) -> Value:
+    """Sets the catch's variable and `cfcatch`, and returns the `cfcatch` of any outer catch."""
     scope, caught = frame.local or frame.variables, error.as_struct()
-    hidden = scope.data.get(key), scope.data.get("CFCATCH")
+    outer = scope.data.get("CFCATCH")
     if scope.shared:
         share(caught)
     scope.data[key] = scope.data["CFCATCH"] = caught
     thread.machine.emit("catch", thread, site, value=error)
-    return hidden
+    return outer
 
 
-def leave_catch(frame: Frame, key: str, hidden: tuple[Value, Value]) -> None:
+def leave_catch(frame: Frame, key: str, outer: Value) -> None:
     scope = frame.local or frame.variables
-    for name, before in zip((key, "CFCATCH"), hidden, strict=True):
-        if isinstance(before, Caught):
-            scope.data[name] = before
-        else:
-            scope.delete(name)
+    scope.delete(key)
+    scope.delete("CFCATCH")
+    if isinstance(outer, Caught):
+        scope.data["CFCATCH"] = outer
+
+
+def var_on_page() -> CfmlError:
+    return CfmlError("Unsupported Context for Local Scope", hint="`var` works only inside a function or a thread.")
+
+
+def notice(thread: Thread, text: str) -> None:
+    if text not in thread.job.notices:
+        thread.job.notices.append(text)
 
 
 _NAMED = (
@@ -103,7 +111,7 @@ _NAMED = (
     *(operators.compare, operators.identical, operators.contains, operators.xor, operators.eqv, operators.imp),
     *(operators.divide, operators.divide_whole, operators.remainder, operators.power),
     *(invoke, thread_tag, peek, inner_struct, not_callable, string_too_long),
-    *(held, catchable, choose_catch, enter_catch, leave_catch),
+    *(held, catchable, choose_catch, enter_catch, leave_catch, var_on_page, notice),
     *(Array, Struct, Code, Function, CfmlError, Unwind),
 )
 NAMESPACE: dict[str, Any] = {each.__name__: each for each in _NAMED} | {

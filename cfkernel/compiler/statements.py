@@ -5,8 +5,9 @@ from __future__ import annotations
 from contextlib import nullcontext
 
 from cfkernel.compiler.jumps import barrier, block, guarded
-from cfkernel.compiler.places import spell
-from cfkernel.compiler.writer import Writer, boolean, compile_statement, string
+from cfkernel.compiler.places import place, spell
+from cfkernel.compiler.quirks import misdirect_jumps, warn
+from cfkernel.compiler.writer import Operand, Writer, boolean, compile_statement, string
 from cfkernel.syntax import nodes
 from cfkernel.syntax.source import ParseError
 
@@ -26,7 +27,12 @@ def _text(node: nodes.Text, writer: Writer) -> None:
 
 @compile_statement.register
 def _evaluate(node: nodes.Evaluate, writer: Writer) -> None:
-    writer.expression(node.expression)
+    subject = node.expression
+    if node.in_tag or not isinstance(subject, nodes.Name | nodes.Member | nodes.Index):
+        writer.expression(subject)
+        return
+    warn(writer, f'on Lucee a variable alone as a statement is set to "", so {spell(subject)} is now empty.')
+    place(writer, subject).write(writer, Operand("''", "string"))
 
 
 def _test(writer: Writer, node: nodes.Expression) -> str:
@@ -64,7 +70,11 @@ def _switch(node: nodes.Switch, writer: Writer) -> None:
     for index, case in enumerate(node.cases):
         for value in case.values or ():
             with writer.under(f"if {chosen} is None:"):
-                writer.line(f"if compare({subject.code}, {writer.expression(value).code}) == 0: {chosen} = {index}")
+                candidate = writer.expression(value)
+                # `cfswitch` compares text, so "1.0" is not "1".
+                test = f"compare({subject.code}, {candidate.code}) == 0"
+                test = test if node.breakable else f"{string(subject)}.lower() == {string(candidate)}.lower()"
+                writer.line(f"if {test}: {chosen} = {index}")
     default = next((index for index, case in enumerate(node.cases) if case.values is None), len(node.cases))
     writer.line(f"if {chosen} is None: {chosen} = {default}")
     with barrier(writer, "switch") if node.breakable else nullcontext():
@@ -103,6 +113,8 @@ def _try_and_catch(writer: Writer, node: nodes.Try) -> None:
 
 @compile_statement.register
 def _try(node: nodes.Try, writer: Writer) -> None:
+    if not node.in_tag or node.final is not None:
+        misdirect_jumps(writer, node)
     with nullcontext() if node.final is None else guarded(writer, lambda _: block(writer, node.final or ())):
         _try_and_catch(writer, node)
 

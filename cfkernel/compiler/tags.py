@@ -6,6 +6,7 @@ from cfkernel.compiler.calls import check_names, named_values
 from cfkernel.compiler.functions import thread_body
 from cfkernel.compiler.jumps import block, guarded
 from cfkernel.compiler.loops import loop_tag
+from cfkernel.compiler.quirks import misdirect_jumps
 from cfkernel.compiler.writer import Writer, compile_statement, string
 from cfkernel.library.lucee_names import LUCEE_TAGS
 from cfkernel.library.registry import TAGS, Builtin
@@ -43,6 +44,7 @@ def _library_tag(writer: Writer, node: nodes.Tag, builtin: Builtin) -> None:
         writer.line(f"T.site = {site}")
         writer.line(f"yield from {entry}.leave(T, F, {state}, {completed})")
 
+    misdirect_jumps(writer, node)
     with writer.under(f"if {state} is not None:"), guarded(writer, leave):
         block(writer, node.body or ())
 

@@ -55,6 +55,7 @@ class Unit:
         self.namespace = dict(namespace)
         self.lines: list[tuple[str, Position]] = []
         self.spellings: dict[str, str] = {}
+        self.misdirected: dict[nodes.Node, nodes.Break | nodes.Continue] = {}
         self._names = 0
 
     def fresh_name(self, prefix: str) -> str:

@@ -1,4 +1,4 @@
-"""The syntax tree. Tags and script lower to the same nodes, so later stages cannot tell them apart.
+"""The syntax tree. Tags and script lower to the same nodes; `in_tag` marks the two that Lucee treats differently.
 
 Names keep the spelling that was typed, unless a field says otherwise.
 """
@@ -187,6 +187,7 @@ class Text(Statement):
 @dataclass(frozen=True, slots=True, eq=False)
 class Evaluate(Statement):
     expression: Expression
+    in_tag: bool = False
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -267,6 +268,7 @@ class Try(Statement):
     body: Block
     catches: tuple[Catch, ...]
     final: Block | None
+    in_tag: bool = False
 
 
 @dataclass(frozen=True, slots=True, eq=False)

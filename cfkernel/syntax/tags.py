@@ -106,7 +106,7 @@ def lower(tag: Element, children: Sequence[Child] | None) -> Child:
     if tag.name in _OWN_NODES:
         return (_OWN_NODES[tag.name](tag, children or ()),)
     if tag.name == "set":
-        return () if tag.expression is None else (nodes.Evaluate(tag.at, tag.expression),)
+        return () if tag.expression is None else (nodes.Evaluate(tag.at, tag.expression, in_tag=True),)
     if tag.name == "loop" and tag.get("condition"):
         return (_while(tag, children or ()),)
     body = None if children is None else block_of(children)
@@ -171,7 +171,7 @@ def _try(tag: Element, children: Sequence[Child]) -> nodes.Statement:
     if len(finals) > 1:
         raise ParseError("This <cftry> already has a <cffinally>.", finals[1].at, "Join the two into one.")
     catches = tuple(_catch(part) for part in parts if part.name == "catch")
-    return nodes.Try(tag.at, body, catches, finals[0].body if finals else None)
+    return nodes.Try(tag.at, body, catches, finals[0].body if finals else None, in_tag=True)
 
 
 def _catch(tag: Element) -> nodes.Catch:

@@ -7,8 +7,8 @@ import re
 from decimal import ROUND_HALF_EVEN, Context, Decimal
 
 from cfkernel.values.containers import Arguments, Array, Struct, Value
-from cfkernel.values.dates import DateTime, parse_date
-from cfkernel.values.errors import CfmlError
+from cfkernel.values.dates import DateTime, lacks_year, parse_date
+from cfkernel.values.errors import CfmlError, Refusal
 from cfkernel.values.functions import Function
 
 INT_MAX = 2**31 - 1
@@ -64,7 +64,7 @@ def number_text(number: float) -> str:
     if not math.isfinite(number):
         return "NaN" if math.isnan(number) else "∞" if number > 0 else "-∞"
     whole = int(number)
-    if whole == number and abs(whole) <= LONG_MAX + 1:
+    if abs(number - whole) < 1e-12 and abs(whole) <= LONG_MAX + 1:
         return str(min(whole, LONG_MAX))
     shortest = Decimal(repr(number))
     # Java rounds the shortest digits, and looks at the exact binary value only to break a tie.
@@ -148,6 +148,8 @@ def to_date(value: Value) -> DateTime:
         raise cannot_cast(value, "datetime")
     if isinstance(value, str) and (date := parse_date(value)) is not None:
         return date
+    if isinstance(value, str) and lacks_year(value):
+        raise Refusal(f"A date with no year, such as {value}, is not supported.", hint="Write it as yyyy-mm-dd.")
     days = parse_number(value) if isinstance(value, str) else float(value)
     if days is None or not -693_593 <= days <= 2_958_465:
         raise CfmlError(f"can't cast [{to_string(value)}] to date value")
@@ -162,6 +164,8 @@ def to_array(value: Value) -> Array:
         return Array(list(value.data.values()))
     if isinstance(value, Struct) and set(value.data) == {str(n + 1) for n in range(value.size())}:
         return Array([value.data[str(n + 1)] for n in range(value.size())])
+    if isinstance(value, Struct) and (name := next((key for key, _ in value.items() if not key.isdigit()), None)):
+        raise CfmlError(f"can't cast struct to an array, key [{name}] is not a number")
     raise cannot_cast(value, "Array")
 
 

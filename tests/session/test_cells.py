@@ -1,0 +1,154 @@
+"""The notebook as one long page, and how a run ends."""
+
+from datetime import datetime
+
+import pytest
+
+from cfkernel.session import Session, ThreadsAlive, UsageError
+
+
+def cell(session, text, cell_id=None):
+    """Runs as a notebook does: until the page ends."""
+    run = session.start(text, cell_id=cell_id)
+    session.advance()
+    return run
+
+
+def test_variables_functions_and_finished_threads_stay():
+    session = Session()
+    cell(session, 'x = 1; request.y = 2; function f() { return 3; } thread name="w" { thread.z = 4; } threadJoin();')
+    assert cell(session, "x + request.y + f() + w.z + cfthread.w.z").value == 14
+
+
+@pytest.mark.parametrize("text", ["x = 1", "x = 1; x++", "writeOutput(1)", "1 + 1;", "<cfset 2>"])
+def test_only_an_open_last_expression_has_a_value(text):
+    assert Session().run(text).value is None
+
+
+def test_a_later_cell_joins_a_background_thread():
+    session = Session()
+    first = cell(session, 'thread name="w" { sleep(500); thread.v = 1; }')
+    assert (first.page_done, first.ended, first.trace["state"]) == (True, False, "background")
+    second = cell(session, 'threadJoin("w"); w.v')
+    assert (second.value, second.elapsed_ms, second.has_threads) == (1, 500, True)
+    assert first.trace["state"] == "ended"
+
+
+def test_a_join_with_no_name_and_a_loop_cover_this_cell_only():
+    session = Session()
+    cell(session, 'thread name="old" { sleep(9000); }')
+    run = cell(session, 'thread name="fresh" { sleep(10); } threadJoin(); for (name in cfthread) echo(name);')
+    assert (run.output, run.elapsed_ms) == ("fresh", 10)
+
+
+def test_using_an_earlier_name_stops_that_thread_and_frees_its_lock():
+    session = Session()
+    cell(session, 'thread name="w" { try { lock name="L" { sleep(9000); } } finally { request.ran = 1; } } sleep(1);')
+    run = cell(session, 'thread name="w" { lock name="L" timeout=1 { thread.got = true; } } threadJoin(); w.got')
+    assert (run.value, run.notices) == (True, ["Stopped the earlier thread w, and freed its locks."])
+    assert cell(session, "isNull(request.ran)").value is True
+
+
+def test_running_a_cell_again_stops_its_unnamed_threads_and_tasks():
+    session = Session()
+    text = 'thread { while (true) sleep(10); } thread name="t" type="task" { sleep(9000); }'
+    first = cell(session, text, "a")
+    assert len(cell(session, text + " // edited", "a").notices) == 2
+    assert first.ended
+
+
+def test_a_cell_that_does_not_parse_stops_nothing():
+    session = Session()
+    first = cell(session, 'thread name="w" { sleep(9000); }', "a")
+    error = session.start('thread name="w" {\n sleep(9000;\n}', cell_id="a").error
+    assert (error.type, error.position.line, first.ended) == ("template", 2, False)
+
+
+def test_a_tally_refuses_while_threads_live():
+    session = Session()
+    cell(session, 'thread name="w" { sleep(9000); }')
+    with pytest.raises(ThreadsAlive, match="w"):
+        session.tally("x = 1;", 3)
+    session.stop_all()
+    assert session.tally("w.status", 3).outcomes[0].output == "TERMINATED"
+
+
+def test_stopping_keeps_variables_and_frees_locks():
+    session = Session()
+    run = session.start(
+        'kept = 1; thread name="w" { lock name="L" { while (true) request.n = rand(); } } threadJoin();'
+    )
+    session.advance(until=2)
+    session.stop(run)
+    assert run.trace["state"] == "interrupted"
+    assert cell(session, 'lock name="L" timeout=1 { echo(kept); }').output == "1"
+
+
+def test_reset_forgets_everything():
+    session = Session()
+    cell(session, 'x = 1; application.y = 1; thread name="w" { sleep(9000); }')
+    session.reset()
+    assert cell(session, "[isNull(x), isNull(application.y), isNull(w)].toList()").value == "true,true,true"
+
+
+def test_a_command_gives_threads_ten_minutes():
+    report = Session().run('thread name="a" { sleep(599000); } thread name="b" { while (true) sleep(60000); }').report()
+    assert [thread["status"] for thread in report["threads"]] == ["COMPLETED", "RUNNING"]
+    assert report["elapsed_ms"] == 0
+
+
+def test_the_clock_skips_to_a_far_timer_only_for_the_page():
+    run = Session().run('thread name="w" { sleep(3600000); } threadJoin(); echo(w.status);')
+    assert (run.output, run.elapsed_ms) == ("COMPLETED", 3_600_000)
+
+
+def test_a_cycle_of_joins_is_a_deadlock_that_names_the_waits():
+    run = Session().run(
+        'thread name="a" { sleep(1); threadJoin("b"); } thread name="b" { threadJoin("a"); }\n'
+        'thread type="task" retryInterval=2000 { throw "x"; }\nthreadJoin("a");'
+    )
+    assert (run.error.type, run.error.position.line, run.elapsed_ms) == ("deadlock", 3, 1)
+    assert "the page waits for a to end; a waits for b to end; b waits for a to end" in run.error.message
+
+
+@pytest.mark.parametrize("loop", ["while (true) {}", "while (!request.go) { seen = request.go; }", "for (;;) f();"])
+def test_a_wait_that_cannot_end_is_a_deadlock(loop):
+    run = Session().run("request.go = false; function f() { return request.go; }\n" + loop)
+    assert (run.error.type, run.error.position.line) == ("deadlock", 2)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a = []; while (a.len() < 50) a.append(1); echo(a.len());",
+        "function f() { var s = { n: 0 }; while (s.n < 50) s.n = s.n + 1; return s.n; } echo(f());",
+        "function f() { var n = 0; while (n < 50) n = n + 1; return n; } echo(f());",
+        "n = 0; function bump() { n = n + 1; } while (n < 50) bump(); echo(n);",
+        "function f(n) { while (n < 50) { arguments.n = n + 1; } return n; } echo(f(0));",
+        "while (randRange(1, 50) < 50) {} echo(50);",
+        "until = getTickCount() + 50; while (getTickCount() < until) {} echo(getTickCount() - until + 50);",
+    ],
+)
+def test_a_loop_that_works_is_not_taken_for_one_that_waits(text):
+    assert Session().run(text).output == "50"
+
+
+def test_work_costs_virtual_time_and_threads_work_side_by_side():
+    alone = Session().run("for (i = 0; i < 50000; i++) {}")
+    together = Session().run("for (t in [1, 2]) thread { for (i = 0; i < 50000; i++) {} } threadJoin();")
+    assert alone.elapsed_ms == together.elapsed_ms == 10
+
+
+def test_python_values_cross_as_copies():
+    session = Session()
+    data = {"Name": "é", "list": [1, 2.5, None, True], "when": datetime(2024, 1, 2)}
+    session.set_variable("data", data)
+    session.run("data.newKey = data.list[1] + 1;")
+    assert session.get_variable("data") == data | {"newKey": 2}
+    assert "newKey" not in data
+
+
+@pytest.mark.parametrize("value", [object(), print, b"x", {"a": 1, "A": 2}, 2**60])
+def test_other_python_values_are_refused(value):
+    with pytest.raises(UsageError):
+        Session().set_variable("x", value)
