@@ -16,7 +16,7 @@ from cfkernel.values.casts import (
     type_name,
 )
 from cfkernel.values.containers import Reference, Value
-from cfkernel.values.dates import DateTime, parse_date
+from cfkernel.values.dates import MS_PER_DAY, DateTime, parse_date
 from cfkernel.values.errors import CfmlError
 
 ARITHMETIC = "java.lang.ArithmeticException"
@@ -66,6 +66,11 @@ def _as_number(value: Value) -> float | None:
     return to_number(value)
 
 
+def _whole_seconds(date: Value) -> float:
+    """Lucee compares dates without their milliseconds."""
+    return (to_number(date) * MS_PER_DAY + 0.5) // 1000
+
+
 def compare(left: Value, right: Value) -> int:
     """As numbers when both sides read as numbers or booleans; otherwise as text, ignoring case."""
     if left is None or right is None:
@@ -74,6 +79,8 @@ def compare(left: Value, right: Value) -> int:
         raise _incomparable(left, right)
     if isinstance(left, DateTime) or isinstance(right, DateTime):
         left, right = (parse_date(side) or side if isinstance(side, str) else side for side in (left, right))
+        if all(isinstance(side, DateTime) or is_number(side) for side in (left, right)):
+            return _sign(_whole_seconds(left), _whole_seconds(right))
     first = _as_number(left)
     second = None if first is None else _as_number(right)
     if second is not None:
