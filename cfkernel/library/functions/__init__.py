@@ -1,0 +1,41 @@
+"""The built-in functions that work on values, one module to a topic. Importing this package registers them."""
+
+from cfkernel.library.functions import (
+    array_changes,
+    arrays,
+    date_formats,
+    dates,
+    decisions,
+    encoding,
+    iteration,
+    java_methods,
+    json,
+    lists,
+    maths,
+    number_formats,
+    randomness,
+    regexes,
+    sorting,
+    strings,
+    structs,
+)
+
+__all__ = [
+    "array_changes",
+    "arrays",
+    "date_formats",
+    "dates",
+    "decisions",
+    "encoding",
+    "iteration",
+    "java_methods",
+    "json",
+    "lists",
+    "maths",
+    "number_formats",
+    "randomness",
+    "regexes",
+    "sorting",
+    "strings",
+    "structs",
+]

@@ -1,0 +1,51 @@
+"""Errors and limits that built-ins of every topic share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from cfkernel.machine.access import ARRAY_LIMIT
+from cfkernel.values.errors import CfmlError, Refusal
+
+TEXT_LIMIT = 50_000_000
+_ORDINALS = ("first", "second", "third", "forth")  # Lucee's spelling
+
+
+def aliases(**others: str) -> dict[str, str]:
+    """`aliases(value="object obj")` gives the argument `value` two more names."""
+    return {alias: name for name, listed in others.items() for alias in listed.split()}
+
+
+def invalid_argument(function: str, position: int, name: str, reason: str) -> CfmlError:
+    which = _ORDINALS[position - 1]
+    return CfmlError(f"Invalid call of the function [{function}], {which} Argument [{name}] is invalid, {reason}")
+
+
+def invalid_parameter(function: str, position: int, value: int, wanted: str) -> CfmlError:
+    return CfmlError(f"Parameter {position} of function {function} which is now [{value}] must be {wanted}")
+
+
+def concurrent_modification() -> CfmlError:
+    name = "java.util.ConcurrentModificationException"
+    return CfmlError(name, name, hint="The collection changed during the call. Work on a copy, or use a lock.")
+
+
+def check_length(characters: int) -> None:
+    if characters > TEXT_LIMIT:
+        raise Refusal(f"The result would pass the limit of {TEXT_LIMIT:,} characters in a string.", "limit")
+
+
+def check_size(items: int) -> None:
+    if items > ARRAY_LIMIT:
+        raise Refusal(f"The result would pass the limit of {ARRAY_LIMIT:,} items in an array.", "limit")
+
+
+def joined(pieces: Iterable[str], separator: str = "") -> str:
+    """`separator.join(pieces)`, which stops at the limit before it takes the memory."""
+    kept, length = [], -len(separator)
+    for piece in pieces:
+        length += len(piece) + len(separator)
+        if length > TEXT_LIMIT:
+            check_length(length)
+        kept.append(piece)
+    return separator.join(kept)

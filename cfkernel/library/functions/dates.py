@@ -1,0 +1,262 @@
+"""Making dates, taking them apart and counting with them. The server's time zone is UTC."""
+
+from __future__ import annotations
+
+import calendar
+from collections.abc import Callable
+from datetime import datetime, timedelta
+
+from cfkernel.library.functions._checks import aliases, invalid_argument
+from cfkernel.library.functions.maths import to_long
+from cfkernel.library.registry import builtin
+from cfkernel.machine.threads import Thread
+from cfkernel.values.dates import DAY_ZERO, MS_PER_DAY, DateTime, TimeSpan, full_year
+from cfkernel.values.errors import CfmlError, Refusal
+
+_EPOCH = datetime(1970, 1, 1)
+_MILLISECOND = timedelta(milliseconds=1)
+_MILLISECONDS = {"l": 1, "s": 1000, "n": 60_000, "h": 3_600_000, "d": MS_PER_DAY, "y": MS_PER_DAY, "ww": 7 * MS_PER_DAY}
+_MONTHS = {"m": 1, "q": 3, "yyyy": 12}
+_PLURALS = aliases(
+    year="years",
+    month="months",
+    day="days",
+    hour="hours",
+    minute="minutes",
+    second="seconds",
+    millisecond="milliseconds millis",
+)
+
+
+def epoch_milliseconds(date: DateTime) -> int:
+    return (date.moment - _EPOCH) // _MILLISECOND
+
+
+def check_timezone(timezone: str) -> None:
+    if timezone.upper() not in ("UTC", "GMT", "ETC/UTC", "Z"):
+        raise Refusal(f"The time zone {timezone} is not supported.", hint="Every date here is in UTC.")
+
+
+def _out_of_range() -> Refusal:
+    return Refusal("The date is past the limit of the years 1 to 9999.", "limit")
+
+
+@builtin("now")
+def now(thread: Thread) -> DateTime:
+    """Gives the date and time on the simulated clock."""
+    return DateTime(thread.now())
+
+
+def _check_part(name: str, value: int, least: int, most: int, context: str = "") -> None:
+    if value < least:
+        raise CfmlError(f"{name} number [{value}] must be at least {least}")
+    if value > most:
+        raise CfmlError(f"{name} number [{value}] can not be greater than {most}{context}")
+
+
+@builtin("createDateTime", aliases=_PLURALS)
+def create_date_time(
+    year: int,
+    month: int = 1,
+    day: int = 1,
+    hour: int = 0,
+    minute: int = 0,
+    second: int = 0,
+    millisecond: int = 0,
+    timezone: str = "UTC",
+) -> DateTime:
+    """Makes a date and time from its parts."""
+    check_timezone(timezone)
+    year = full_year(year)
+    if not 1 <= year <= 9999:
+        raise _out_of_range()
+    _check_part("Month", month, 1, 12)
+    _check_part("Day", day, 1, calendar.monthrange(year, month)[1], f" when month is {month} and year {year}")
+    _check_part("Hour", hour, 0, 24)
+    _check_part("Minute", minute, 0, 59)
+    _check_part("Second", second, 0, 59)
+    return date_add(
+        "l", ((hour * 60 + minute) * 60 + second) * 1000 + millisecond, DateTime(datetime(year, month, day))
+    )
+
+
+@builtin("createDate", aliases=_PLURALS)
+def create_date(year: int, month: int = 1, day: int = 1, timezone: str = "UTC") -> DateTime:
+    """Makes a date, at midnight, from its parts."""
+    return create_date_time(year, month, day, timezone=timezone)
+
+
+@builtin("createTime", aliases=_PLURALS)
+def create_time(hour: int, minute: int = 0, second: int = 0, millisecond: int = 0, timezone: str = "UTC") -> DateTime:
+    """Makes a time of day from its parts."""
+    check_timezone(timezone)
+    if not (0 <= hour <= 24 and 0 <= minute <= 59 and 0 <= second <= 59):
+        return DateTime(_EPOCH, time_only=True)
+    return DateTime(DAY_ZERO + timedelta(0, second, 0, millisecond, minute, hour), time_only=True)
+
+
+@builtin("createODBCDateTime")
+def create_odbc_date_time(date: DateTime) -> DateTime:
+    """Gives a date that is written with its time, as {ts '...'}."""
+    return DateTime(date.moment)
+
+
+@builtin("createODBCDate")
+def create_odbc_date(date: DateTime, timezone: str = "UTC") -> DateTime:
+    """Gives a date that is written without its time, as {d '...'}."""
+    check_timezone(timezone)
+    return DateTime(datetime.combine(date.moment, datetime.min.time()), date_only=True)
+
+
+@builtin("createODBCTime")
+def create_odbc_time(date: DateTime) -> DateTime:
+    """Gives a time that is written without its date, as {t '...'}."""
+    return DateTime(date.moment, time_only=True)
+
+
+@builtin("createTimeSpan")
+def create_time_span(days: int, hours: int, minutes: int, seconds: int, milliseconds: int = 0) -> TimeSpan:
+    """Makes a length of time, which counts as a number of days."""
+    return TimeSpan(((((days * 24 + hours) * 60 + minutes) * 60 + seconds) * 1000 + milliseconds) / MS_PER_DAY)
+
+
+@builtin("getNumericDate")
+def get_numeric_date(arg1: DateTime) -> float:
+    """Gives a date as the number of days since 30 December 1899."""
+    return arg1.days
+
+
+def day_of_week(moment: datetime) -> int:
+    return moment.isoweekday() % 7 + 1
+
+
+def day_of_year(moment: datetime) -> int:
+    return moment.timetuple().tm_yday
+
+
+def week_of_year(moment: datetime) -> int:
+    return (day_of_year(moment) + day_of_week(datetime(moment.year, 1, 1)) - 2) // 7 + 1
+
+
+# Each function's letter in `datePart`, if it has one, what it gives, and how.
+_PARTS: dict[str, tuple[str | None, str, Callable[[datetime], int]]] = {
+    "year": ("yyyy", "the year", lambda moment: moment.year),
+    "quarter": ("q", "the quarter of the year, from 1 to 4", lambda moment: (moment.month + 2) // 3),
+    "month": ("m", "the month, from 1 to 12", lambda moment: moment.month),
+    "week": ("ww", "the week of the year, each starting on a Sunday", week_of_year),
+    "day": ("d", "the day of the month", lambda moment: moment.day),
+    "dayOfWeek": ("w", "the day of the week, Sunday being 1", day_of_week),
+    "dayOfYear": ("y", "the day of the year", day_of_year),
+    "hour": ("h", "the hour, from 0 to 23", lambda moment: moment.hour),
+    "minute": ("n", "the minute", lambda moment: moment.minute),
+    "second": ("s", "the second", lambda moment: moment.second),
+    "millisecond": ("l", "the millisecond", lambda moment: moment.microsecond // 1000),
+    "daysInMonth": (None, "the length of the month", lambda moment: calendar.monthrange(moment.year, moment.month)[1]),
+    "daysInYear": (None, "the length of the year", lambda moment: 365 + calendar.isleap(moment.year)),
+    "firstDayOfMonth": (
+        None,
+        "the day of the year that the month starts on",
+        lambda at: day_of_year(at.replace(day=1)),
+    ),
+}
+
+
+def _register_part(name: str, what: str, read: Callable[[datetime], int]) -> None:
+    def part(date: DateTime, timezone: str = "UTC") -> float:
+        check_timezone(timezone)
+        return float(read(date.moment))
+
+    part.__doc__ = f"Of a date, gives {what}."
+    builtin(name, f"date.{name}")(part)
+
+
+for _name, (_, _what, _read) in _PARTS.items():
+    _register_part(_name, _what, _read)
+
+
+@builtin("datePart", "date.part", receiver=1, aliases=aliases(datePart="part"))
+def part_of_date(date_part: str, date: DateTime, timezone: str = "UTC") -> float:
+    """Gives one part of a date: yyyy, q, m, y (day of year), d, w (day of week), ww, h, n (minute), s or l."""
+    check_timezone(timezone)
+    for letter, _, read in _PARTS.values():
+        if letter == date_part.lower():
+            return float(read(date.moment))
+    raise CfmlError(f"invalid datepart type [{date_part}] for function datePart")
+
+
+@builtin("isLeapYear", aliases=aliases(year="value"))
+def is_leap_year(year: int) -> bool:
+    """Tells whether a year has 366 days."""
+    return calendar.isleap(year)
+
+
+def _add_months(moment: datetime, months: int) -> datetime:
+    year, month = divmod(moment.year * 12 + moment.month - 1 + months, 12)
+    return moment.replace(year, month + 1, min(moment.day, calendar.monthrange(year, month + 1)[1]))
+
+
+def _add_years(moment: datetime, years: int) -> datetime:
+    """Unlike adding months, this takes 29 February to 1 March."""
+    return moment.replace(moment.year + years, day=1) + timedelta(days=moment.day - 1)
+
+
+def _weekdays_through(moment: datetime) -> int:
+    """How many Mondays to Fridays there have been, that day included."""
+    weeks, days = divmod(moment.toordinal(), 7)
+    return weeks * 5 + min(days, 5)
+
+
+def _add_weekdays(moment: datetime, count: int) -> datetime:
+    # From a weekend, counting on starts at Friday, and anything else at Monday.
+    target = _weekdays_through(moment) + count + (moment.weekday() > 4 and count <= 0)
+    weeks, days = divmod(target - 1, 5)
+    return moment + timedelta(days=weeks * 7 + days + 1 - moment.toordinal())
+
+
+@builtin("dateAdd", "date.add", receiver=2)
+def date_add(date_part: str, number: float, date: DateTime) -> DateTime:
+    """Gives a later or earlier date; the unit is yyyy, q, m, ww, d, w (weekdays), h, n (minutes), s or l."""
+    unit, count = date_part.lower(), to_long(number)
+    try:
+        if unit in _MILLISECONDS:
+            return DateTime(date.moment + count * _MILLISECONDS[unit] * _MILLISECOND)
+        if unit == "yyyy":
+            return DateTime(_add_years(date.moment, count))
+        if unit in _MONTHS:
+            return DateTime(_add_months(date.moment, count * _MONTHS[unit]))
+        if unit == "w":
+            return DateTime(_add_weekdays(date.moment, count))
+    except (OverflowError, ValueError):
+        raise _out_of_range() from None
+    raise CfmlError(f"invalid datepart identifier [{date_part}] for function dateAdd")
+
+
+@builtin("dateDiff", "date.diff", receiver=2)
+def date_diff(date_part: str, date1: DateTime, date2: DateTime) -> float:
+    """Counts the whole units from the first date to the second: yyyy, q, m, ww, d, wd, h, n (minutes), s or l."""
+    unit = "ww" if date_part.lower() == "w" else date_part.lower()
+    early, late = sorted((date1.moment, date2.moment))
+    if unit in _MILLISECONDS:
+        count = (late - early) // (_MILLISECONDS[unit] * _MILLISECOND)
+    elif unit == "yyyy":
+        count = late.year - early.year - (_add_years(early, late.year - early.year) > late)
+    elif unit in _MONTHS:
+        months = (late.year - early.year) * 12 + late.month - early.month
+        count = (months - (_add_months(early, months) > late)) // _MONTHS[unit]
+    elif unit == "wd":
+        count = _weekdays_through(early + timedelta(days=(late - early).days)) - _weekdays_through(early)
+    else:
+        reason = f"invalid value [{date_part}], valid values has to be [l, q, s, n, h, d, m, y, yyyy, w, ww, wd]"
+        raise invalid_argument("dateDiff", 3, "datePart", reason)
+    return float(count if date1.moment <= date2.moment else -count)
+
+
+@builtin("dateCompare", "date.compare")
+def date_compare(date1: DateTime, date2: DateTime, date_part: str = "s") -> float:
+    """Gives -1, 0 or 1 as the first date is before, with or after the second, to the second or a coarser unit."""
+    fields = {"yyyy": 1, "m": 2, "d": 3, "y": 3, "h": 4, "n": 5, "s": 6}.get(date_part.lower())
+    if fields is None:
+        reason = f"invalid value [{date_part}], valid values has to be [s,n,h,d,m,y,yyyy]"
+        raise invalid_argument("dateCompare", 3, "datePart", reason)
+    first, second = date1.moment.timetuple()[:fields], date2.moment.timetuple()[:fields]
+    return float((first > second) - (first < second))

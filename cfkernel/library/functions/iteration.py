@@ -1,0 +1,231 @@
+"""each, map, filter, some, every and reduce, for arrays, structs and lists, over one walk."""
+
+from __future__ import annotations
+
+from typing import Any, Literal, TypeAlias
+
+from cfkernel.library.functions._checks import aliases, concurrent_modification, invalid_argument, joined
+from cfkernel.library.functions.arrays import item_at
+from cfkernel.library.functions.lists import split
+from cfkernel.library.registry import builtin
+from cfkernel.machine.access import inspect
+from cfkernel.machine.calls import call
+from cfkernel.machine.threads import Thread
+from cfkernel.values.casts import is_number, to_boolean, to_string, type_name
+from cfkernel.values.containers import Array, Struct, Value
+from cfkernel.values.errors import Refusal
+from cfkernel.values.functions import Function, Steps
+
+Verb: TypeAlias = Literal["each", "map", "filter", "some", "every", "reduce"]
+
+
+def _walk(
+    thread: Thread,
+    name: str,
+    verb: Verb,
+    source: Array | Struct,
+    closure: Function,
+    context: tuple[Value, ...],
+    parallel: bool = False,
+    total: Value = None,
+) -> Steps:
+    """Calls `closure` on each entry, with `context` as its last arguments.
+
+    As on Lucee, an array's filled positions are fixed at the start and each value is read when its turn comes, so an
+    item that has gone is null. An ordered struct fails once its keys change. Any other struct looks one key ahead, and
+    skips the later ones that have gone.
+    """
+    if parallel:
+        raise Refusal(f"{name} with parallel=true is not supported.", hint="Start a cfthread for each item instead.")
+    yield from inspect(thread, source, name)
+    entries = _entries(source)
+    result: Value = Array() if isinstance(source, Array) else Struct(ordered=source.ordered)
+    index, ahead = 0, entries[0][1] if entries else None
+    while index < len(entries):
+        place = entries[index][0]
+        if isinstance(source, Array):
+            yield from inspect(thread, source, name, place)
+            entry: tuple[Value, Value] = (item_at(source, place), float(place))
+            index += 1
+        else:
+            yield from inspect(thread, source, name)
+            entry = (place, source.get(place) if source.has(place) else ahead)
+            index, ahead = _look_ahead(source, entries, index)
+        if verb == "reduce":
+            total = yield from call(thread, closure, total, *entry, *context)
+            continue
+        answer = yield from call(thread, closure, *entry, *context)
+        if verb == "map":
+            _put(result, place, answer)
+        elif verb == "filter" and to_boolean(answer):
+            # Lucee reads the value again to keep it.
+            yield from inspect(thread, source, name, place if isinstance(source, Array) else place.upper())
+            _keep(result, source, place, entry)
+        elif verb in ("some", "every") and to_boolean(answer) == (verb == "some"):
+            return verb == "some"
+    if verb == "every":
+        # Lucee answers false for an array with nothing in it.
+        return bool(entries) or isinstance(source, Struct)
+    return {"map": result, "filter": result, "some": False, "reduce": total}.get(verb)
+
+
+def _entries(source: Array | Struct) -> list[tuple[Any, Value]]:
+    if isinstance(source, Struct):
+        return source.items()
+    return [(position, None) for position, item in enumerate(source.items, 1) if item is not None]
+
+
+def _look_ahead(struct: Struct, entries: list[tuple[str, Value]], index: int) -> tuple[int, Value]:
+    """The index and value of the entry to visit after the one at `index`."""
+
+    def gone(at: int) -> bool:
+        return entries[at][1] is not None and not struct.has(entries[at][0])
+
+    if struct.ordered and struct.size() != len(entries):
+        raise concurrent_modification()
+    index += 1
+    while index < len(entries) and gone(index):
+        index += 1
+    return index, struct.get(entries[index][0]) if index < len(entries) else None
+
+
+def _put(result: Array | Struct, place: Value, value: Value) -> None:
+    if isinstance(result, Struct):
+        result.set(place, value)
+    else:
+        result.items += [None] * (place - 1 - len(result.items))
+        result.items.append(value)
+
+
+def _keep(result: Value, source: Array | Struct, place: Value, entry: tuple[Value, Value]) -> None:
+    if isinstance(source, Array):
+        result.items.append(item_at(source, place))
+    else:
+        result.set(place, source.get(place) if source.has(place) else entry[1])
+
+
+def _walk_collection(
+    thread: Thread, name: str, verb: Verb, source: Value, closure: Function, parallel: bool = False, total: Value = None
+) -> Steps:
+    if not isinstance(source, Array | Struct):
+        kind = "numeric" if is_number(source) else type_name(source).lower()
+        raise invalid_argument(verb.title(), 1, "data", f"Cannot iterate over this type [{kind}]")
+    result = yield from _walk(thread, name, verb, source, closure, (source,), parallel, total)
+    return result
+
+
+_HELP: dict[Verb, str] = {
+    "each": "Calls a function with each {entry}.",
+    "map": "Gives a new {kind} of what a function returns for each {entry}.",
+    "filter": "Gives a new {kind} of the entries for which a function, given each {entry}, returns true.",
+    "some": "Tells whether a function returns true for any {entry}.",
+    "every": "Tells whether a function returns true for every {entry}.",
+    "reduce": "Folds the {kind} into one value: a function gets the result so far and each {entry}.",
+}
+_ENTRIES = {
+    "array": "item and its position",
+    "struct": "key and its value",
+    "list": "item and its position",
+    "collection": "item and its position, or key and its value",
+}
+_ALIASES = aliases(
+    closure="function callback udf filter",
+    maxThreads="maxThreadCount",
+    initialValue="initial initalValue",
+    struct="structure",
+    list="string",
+)
+
+
+def _register(kind: str, verb: Verb, implementation: Any) -> None:
+    name = kind + verb.title()
+    members = {"collection": (), "list": (f"string.{name}",)}.get(kind, (f"{kind}.{verb}",))
+    implementation.__doc__ = _HELP[verb].format(kind=kind, entry=_ENTRIES[kind])
+    builtin(
+        name,
+        *members,
+        also=["each"] if name == "collectionEach" else [],
+        chains=verb == "each" and kind != "list",
+        aliases=_ALIASES | {"object": kind},
+    )(implementation)
+
+
+def _register_verb(verb: Verb) -> None:
+    title = verb.title()
+
+    def over_array(
+        thread: Thread, array: Array, closure: Function, parallel: bool = False, max_threads: int = 20
+    ) -> Steps:
+        result = yield from _walk(thread, f"array{title}", verb, array, closure, (array,), parallel)
+        return result
+
+    def over_struct(
+        thread: Thread, struct: Struct, closure: Function, parallel: bool = False, max_threads: int = 20
+    ) -> Steps:
+        result = yield from _walk(thread, f"struct{title}", verb, struct, closure, (struct,), parallel)
+        return result
+
+    def over_collection(
+        thread: Thread, collection: Value, closure: Function, parallel: bool = False, max_threads: int = 20
+    ) -> Steps:
+        result = yield from _walk_collection(thread, f"collection{title}", verb, collection, closure, parallel)
+        return result
+
+    def over_list(
+        thread: Thread,
+        list_: str,
+        closure: Function,
+        delimiter: str = ",",
+        include_empty_fields: bool = False,
+        multi_character_delimiter: bool = True,
+        parallel: bool = False,
+        max_threads: int = 20,
+    ) -> Steps:
+        items = Array(split(list_, delimiter, include_empty_fields, multi_character_delimiter))
+        if verb == "every" and not items.items:
+            return True
+        result = yield from _walk(thread, f"list{title}", verb, items, closure, (list_, delimiter), parallel)
+        return joined(map(to_string, result.items), delimiter) if isinstance(result, Array) else result
+
+    _register("array", verb, over_array)
+    _register("struct", verb, over_struct)
+    _register("collection", verb, over_collection)
+    _register("list", verb, over_list)
+
+
+def array_reduce(thread: Thread, array: Array, closure: Function, initial_value: Value = None) -> Steps:
+    result = yield from _walk(thread, "arrayReduce", "reduce", array, closure, (array,), total=initial_value)
+    return result
+
+
+def struct_reduce(thread: Thread, struct: Struct, closure: Function, initial_value: Value = None) -> Steps:
+    result = yield from _walk(thread, "structReduce", "reduce", struct, closure, (struct,), total=initial_value)
+    return result
+
+
+def collection_reduce(thread: Thread, collection: Value, closure: Function, initial_value: Value = None) -> Steps:
+    result = yield from _walk_collection(thread, "collectionReduce", "reduce", collection, closure, total=initial_value)
+    return result
+
+
+def list_reduce(
+    thread: Thread,
+    list_: str,
+    closure: Function,
+    initial_value: Value = None,
+    delimiter: str = ",",
+    include_empty_fields: bool = False,
+    multi_character_delimiter: bool = True,
+) -> Steps:
+    items = Array(split(list_, delimiter, include_empty_fields, multi_character_delimiter))
+    result = yield from _walk(thread, "listReduce", "reduce", items, closure, (list_, delimiter), total=initial_value)
+    return result
+
+
+for _verb in _HELP:
+    if _verb != "reduce":
+        _register_verb(_verb)
+_register("array", "reduce", array_reduce)
+_register("struct", "reduce", struct_reduce)
+_register("collection", "reduce", collection_reduce)
+_register("list", "reduce", list_reduce)

@@ -1,0 +1,203 @@
+"""JSON as Lucee writes and reads it. Both directions keep their own stack, so that no depth is too deep."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TypeAlias
+
+from cfkernel.library.functions._checks import aliases, check_size, invalid_argument, joined
+from cfkernel.library.functions.date_formats import format_moment
+from cfkernel.library.registry import builtin
+from cfkernel.values.casts import is_simple, to_string
+from cfkernel.values.containers import Array, Struct, Value
+from cfkernel.values.dates import DateTime
+from cfkernel.values.errors import CfmlError, Refusal
+from cfkernel.values.functions import Function
+
+_Entries: TypeAlias = Iterator[tuple[int, tuple[str | None, Value]]]
+_BEYOND_16_BITS = re.compile("[\U00010000-\U0010ffff]")
+
+
+def _quoted(text: str, ascii_only: bool) -> str:
+    from json import dumps
+
+    return _BEYOND_16_BITS.sub(lambda found: dumps(found[0])[1:-1], dumps(text, ensure_ascii=ascii_only))
+
+
+def _simple_json(value: Value, ascii_only: bool) -> str:
+    if isinstance(value, str):
+        return _quoted(value, ascii_only)
+    if isinstance(value, DateTime):
+        return format_moment(value.moment, '"mmmm, dd yyyy HH:nn:ss Z"')
+    if isinstance(value, Function):
+        raise Refusal(f"serializeJSON of a function ({value.code.name}) is not supported.")
+    # A struct or array only gets here when it is inside itself.
+    return to_string(value) if is_simple(value) else "null"
+
+
+def _pieces(top: Value, indented: bool, ascii_only: bool) -> Iterator[str]:
+    stack: list[tuple[Value, _Entries]] = [(None, enumerate([(None, top)]))]
+    inside: set[int] = set()
+
+    def new_line(depth: int) -> str:
+        return "\n" + "  " * depth if indented else ""
+
+    while stack:
+        owner, entries = stack[-1]
+        for index, (key, value) in entries:
+            if owner is not None:
+                yield ("," if index else "") + new_line(len(stack) - 1)
+            if key is not None:
+                yield _quoted(key, ascii_only) + (": " if indented else ":")
+            if not isinstance(value, Array | Struct) or id(value) in inside:
+                yield _simple_json(value, ascii_only)
+                continue
+            pairs = value.items() if isinstance(value, Struct) else [(None, item) for item in value.items]
+            yield ("{" if isinstance(value, Struct) else "[") + ("" if pairs else new_line(0))
+            inside.add(id(value))
+            stack.append((value, enumerate(pairs)))
+            break
+        else:
+            stack.pop()
+            if owner is not None:
+                inside.remove(id(owner))
+                yield new_line(len(stack) - 1) + ("}" if isinstance(owner, Struct) else "]")
+
+
+@builtin(
+    "serializeJSON",
+    *(f"{kind}.toJSON" for kind in ("struct", "array", "string", "numeric", "boolean", "date")),
+    deep=True,
+    aliases=aliases(
+        var="data",
+        queryFormat="serializeQueryByColumns",
+        charset="useSecureJSONPrefixOrCharset charsetName useSecureJSONPrefix",
+    ),
+)
+def serialize_json(var: Value, query_format: Value = None, charset: Value = None, compact: bool = True) -> str:
+    """Writes a value as JSON; with `compact` false, over several lines."""
+    ascii_only = isinstance(charset, str) and charset.lower() in ("us-ascii", "ascii")
+    return joined(_pieces(var, not compact, ascii_only))
+
+
+_BLANK = re.compile(r"\s*")
+_BLANK_OR_COMMENT = re.compile(r"(?:\s+|//[^\n]*|/\*.*?\*/)*+", re.DOTALL)
+_SCALAR = re.compile(
+    r"""(?P<number>[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?) | (?P<word>[^\W0-9][\w$]*|\$[\w$]*)
+    | (?P<string>"(?:[^"\\]++|\\.)*+" | '(?:[^'\\]++|\\.)*+')""",
+    re.VERBOSE | re.DOTALL,
+)
+_ESCAPE = re.compile(r"""((?:\\u[0-9a-fA-F]{4})+)|\\([bfnrt"'/\\])""")
+_CONTROLS = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t"}
+_WORDS = {"true": True, "false": False, "null": None}
+_UNNAMED = 'invalid argument for JSON struct, only named arguments are allowed like {name:"value",name2:"value2"}'
+
+
+def _unescaped(found: re.Match[str]) -> str:
+    if found[1]:
+        return bytes.fromhex(found[1].replace("\\u", "")).decode("utf-16-be", "replace")
+    return _CONTROLS.get(found[2], found[2])
+
+
+class _Reader:
+    """Lucee also takes single quotes, trailing commas and `=`; and unless `strict`, bare keys and comments."""
+
+    def __init__(self, text: str, strict: bool) -> None:
+        self.text = text
+        self.strict = strict
+        self.at = 0
+        self.has_variable = False
+        self.skip(0)
+
+    def skip(self, count: int) -> None:
+        blank = (_BLANK if self.strict else _BLANK_OR_COMMENT).match(self.text, self.at + count)
+        self.at = blank.end() if blank else self.at
+
+    def take(self, mark: str) -> bool:
+        found = self.text.startswith(mark, self.at)
+        if found:
+            self.skip(1)
+        return found
+
+    def fault(self, message: str) -> CfmlError:
+        start = self.text.rfind("\n", 0, self.at) + 1
+        line, column = self.text.count("\n", 0, start) + 1, self.at - start + 1
+        source = self.text[start:].partition("\n")[0]
+        place = f"at line [{line}] / column [{column}] / position [{self.at + 1}] in the JSON "
+        excerpt = f"\n{line}: {source}\n{'^':>{len(str(line)) + 2 + column}}" if len(source) <= 1000 else ""
+        return CfmlError(f"{message} {place}{excerpt}")
+
+    def scalar(self, as_key: bool = False) -> Value:
+        found = _SCALAR.match(self.text, self.at)
+        if not found:
+            if self.text.startswith(("'", '"'), self.at):
+                raise CfmlError(f"Invalid String Literal Syntax Closing [{self.text[self.at]}] not found")
+            raise self.fault("Syntax Error, Invalid Construct")
+        token = found[0]
+        self.skip(len(token))
+        if found["string"]:
+            return _ESCAPE.sub(_unescaped, token[1:-1])
+        if found["number"]:
+            if token.endswith("."):
+                raise self.fault("Number can't end with [.]")
+            return float(token)
+        if as_key and not self.strict:
+            return token
+        self.has_variable |= token.lower() not in _WORDS
+        return _WORDS.get(token.lower())
+
+    def entry(self, owner: Array | Struct) -> Value:
+        """Reads one entry into `owner`. A struct or array is only opened."""
+        key = ""
+        if isinstance(owner, Struct):
+            key = to_string(self.scalar(as_key=True))
+            if not (self.take(":") or self.take("=")):
+                raise CfmlError(_UNNAMED)
+        value = Struct(ordered=True) if self.take("{") else Array() if self.take("[") else self.scalar()
+        if isinstance(owner, Struct):
+            owner.set(key, value)
+        else:
+            check_size(len(owner.items) + 1)
+            owner.items.append(value)
+        return value
+
+    def document(self) -> Value:
+        top = self.entry(Array())
+        stack, needs_comma = [top] if isinstance(top, Array | Struct) else [], False
+        while stack:
+            closer = "]" if isinstance(stack[-1], Array) else "}"
+            may_go_on = not needs_comma or self.take(",")
+            needs_comma = True
+            if self.take(closer):
+                stack.pop()
+            elif not may_go_on:
+                raise self.fault(f"Invalid Syntax Closing [{closer}] not found")
+            elif isinstance(value := self.entry(stack[-1]), Array | Struct):
+                stack.append(value)
+                needs_comma = False
+        if self.at < len(self.text):
+            raise self.fault("Syntax Error")
+        if self.has_variable:
+            raise CfmlError("invalid syntax, variables are not supported.", hint="The text is not JSON.")
+        return top
+
+
+@builtin("deserializeJSON", "string.deserializeJSON", aliases=aliases(json="JSONVar data"))
+def deserialize_json(json: str, strict_mapping: bool = True, format_: str = "json5") -> Value:
+    """Reads JSON into structs, arrays and simple values."""
+    if not json.strip():
+        raise invalid_argument("DeserializeJSON", 1, "JSONVar", "input value cannot be empty string.")
+    return _Reader(json, strict=format_.lower() == "json").document()
+
+
+@builtin("isJSON", aliases=aliases(var="value"))
+def is_json(var: Value, format_: str = "json5") -> bool:
+    """Tells whether deserializeJSON could read a value."""
+    try:
+        deserialize_json(to_string(var), format_=format_)
+    except Refusal:
+        raise
+    except CfmlError:
+        return False
+    return True

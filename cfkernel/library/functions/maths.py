@@ -1,0 +1,278 @@
+"""Arithmetic, rounding, bits and number bases."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Callable
+from decimal import ROUND_HALF_UP, Context, Decimal
+
+from cfkernel.library.functions._checks import aliases, invalid_argument
+from cfkernel.library.registry import builtin
+from cfkernel.values.casts import INT_MAX, LONG_MAX, is_number, number_text, to_int, to_number, to_string
+from cfkernel.values.containers import Value
+from cfkernel.values.errors import CfmlError
+
+_DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
+_RADIXES = {"bin": 2, "oct": 8, "dec": 10, "hex": 16}
+
+
+def to_long(number: float) -> int:
+    """Java's `(long)`: towards zero, and held to 64 bits."""
+    return 0 if math.isnan(number) else int(max(-LONG_MAX - 1, min(LONG_MAX, number)))
+
+
+def _whole(rounding: Callable[[float], int], number: float) -> float:
+    return float(rounding(number)) if math.isfinite(number) else number
+
+
+@builtin("round", "numeric.round")
+def round_(number: float, precision: int = 0) -> float:
+    """Rounds to the nearest whole number, a half going up, or to `precision` decimal places."""
+    if precision <= 0:
+        floor = _whole(math.floor, number)
+        return float(to_long(floor + (number - floor >= 0.5)))
+    if not math.isfinite(number):
+        return number
+    places = Decimal(1).scaleb(-min(precision, 340))
+    return float(Decimal(repr(number)).quantize(places, ROUND_HALF_UP, Context(prec=700)))
+
+
+@builtin("int", "numeric.int")
+def int_(number: float) -> float:
+    """Drops the fraction, and holds the result to 32 bits."""
+    return float(to_int(number))
+
+
+@builtin("fix", "numeric.fix")
+def fix(number: float) -> float:
+    """Rounds towards zero."""
+    return _whole(math.trunc, number)
+
+
+@builtin("floor", "numeric.floor")
+def floor(number: float) -> float:
+    """Rounds down."""
+    return _whole(math.floor, number)
+
+
+@builtin("ceiling", "numeric.ceiling")
+def ceiling(number: float) -> float:
+    """Rounds up."""
+    return _whole(math.ceil, number)
+
+
+@builtin("abs", "numeric.abs")
+def absolute(number: float) -> float:
+    """Gives a number without its sign."""
+    return abs(number)
+
+
+@builtin("sgn", "numeric.sgn")
+def sign(number: float) -> float:
+    """Gives -1, 0 or 1 as a number is negative, zero or positive."""
+    return float((number > 0) - (number < 0))
+
+
+@builtin("incrementValue", "numeric.incrementValue")
+def increment_value(number: float) -> float:
+    """Gives a number plus one."""
+    return number + 1
+
+
+@builtin("decrementValue", "numeric.decrementValue")
+def decrement_value(number: float) -> float:
+    """Gives a number minus one."""
+    return number - 1
+
+
+@builtin("min", "numeric.min")
+def minimum(number1: float, number2: float) -> float:
+    """Gives the smaller of two numbers."""
+    return min(number1, number2)
+
+
+@builtin("max", "numeric.max")
+def maximum(number1: float, number2: float) -> float:
+    """Gives the larger of two numbers."""
+    return max(number1, number2)
+
+
+@builtin("sqr", "numeric.sqr")
+def square_root(number: float) -> float:
+    """Gives the square root."""
+    if number < 0:
+        raise CfmlError("invalid argument, function argument must be a positive number")
+    return math.sqrt(number)
+
+
+@builtin("exp", "numeric.exp")
+def exponential(number: float) -> float:
+    """Gives e to the power of a number."""
+    try:
+        return math.exp(number)
+    except OverflowError:
+        return math.inf
+
+
+@builtin("log", "numeric.log")
+def logarithm(number: float) -> float:
+    """Gives the natural logarithm."""
+    if number <= 0:
+        raise invalid_argument("log", 1, "number", f"value must be a positive number, now {number_text(number)}")
+    return math.log(number)
+
+
+@builtin("log10", "numeric.log10")
+def logarithm10(number: float) -> float:
+    """Gives the logarithm to base 10."""
+    if number <= 0:
+        reason = f"value must be a positive number, now {number_text(number)}"
+        raise CfmlError(f"invalid argument at function log10, {reason}")
+    return math.log10(number)
+
+
+@builtin("pi")
+def pi() -> float:
+    """Gives the ratio of a circle's circumference to its diameter."""
+    return math.pi
+
+
+@builtin("sin", "numeric.sin")
+def sine(number: float) -> float:
+    """Gives the sine of an angle in radians."""
+    return math.sin(number) if math.isfinite(number) else math.nan
+
+
+@builtin("cos", "numeric.cos")
+def cosine(number: float) -> float:
+    """Gives the cosine of an angle in radians."""
+    return math.cos(number) if math.isfinite(number) else math.nan
+
+
+@builtin("tan", "numeric.tan")
+def tangent(number: float) -> float:
+    """Gives the tangent of an angle in radians."""
+    return math.tan(number) if math.isfinite(number) else math.nan
+
+
+def _within_one(function: str, number: float) -> float:
+    if not -1 <= number <= 1:
+        bounds = f"argument range must be between -1 and 1, now is [{number_text(number)}]"
+        raise CfmlError(f"invalid range of argument for function {function}, {bounds}")
+    return number
+
+
+@builtin("asin", "numeric.asin")
+def arc_sine(number: float) -> float:
+    """Gives the angle, in radians, that has this sine."""
+    return math.asin(_within_one("aSin", number))
+
+
+@builtin("acos", "numeric.acos")
+def arc_cosine(number: float) -> float:
+    """Gives the angle, in radians, that has this cosine."""
+    return math.acos(_within_one("aCos", number))
+
+
+@builtin("atn", "numeric.atn")
+def arc_tangent(number: float) -> float:
+    """Gives the angle, in radians, that has this tangent."""
+    return math.atan(number)
+
+
+@builtin("bitAnd", "numeric.bitAnd")
+def bit_and(number1: float, number2: float) -> float:
+    """Gives the bits that are set in both numbers."""
+    return float(to_long(number1) & to_long(number2))
+
+
+@builtin("bitOr", "numeric.bitOr")
+def bit_or(number1: float, number2: float) -> float:
+    """Gives the bits that are set in either number."""
+    return float(to_long(number1) | to_long(number2))
+
+
+@builtin("bitXor", "numeric.bitXor")
+def bit_xor(number1: float, number2: float) -> float:
+    """Gives the bits that are set in just one of two numbers."""
+    return float(to_long(number1) ^ to_long(number2))
+
+
+@builtin("bitNot", "numeric.bitNot")
+def bit_not(number: float) -> float:
+    """Flips every bit of a number."""
+    return float(~to_long(number))
+
+
+def _shift(function: str, count: int) -> int:
+    if count < 0:
+        raise invalid_argument(function, 2, "count", f"Invalid shift value [{count}], value must be a positive integer")
+    return count
+
+
+@builtin("bitSHLN", "numeric.bitSHLN")
+def shift_left(number: float, count: int) -> float:
+    """Moves the bits of a number `count` places to the left."""
+    try:
+        return math.ldexp(to_long(number), _shift("bitSHLN", count))
+    except OverflowError:
+        return math.copysign(math.inf, number)
+
+
+@builtin("bitSHRN", "numeric.bitSHRN")
+def shift_right(number: float, count: int) -> float:
+    """Moves the bits of a number `count` places to the right, filling with zeros."""
+    return float(to_long(number) % 2**64 >> _shift("bitSHRN", count))
+
+
+@builtin("formatBaseN", "numeric.formatBaseN")
+def format_base(number: float, radix: int) -> str:
+    """Writes a 32-bit whole number in a base from 2 to 36."""
+    if not 2 <= radix <= 36:
+        raise invalid_argument("formatBaseN", 2, "radix", "radix must be between 2 an 36")
+    if not -INT_MAX - 1 <= number <= INT_MAX:
+        bounds = "on or between Integer.MIN_VALUE and Integer.MAX_VALUE (-2147483648, 2147483647)"
+        raise invalid_argument("formatBaseN", 1, "number", f"number to formatted must be {bounds}")
+    rest, text = int(number) % 2**32, ""
+    while rest:
+        rest, digit = divmod(rest, radix)
+        text = _DIGITS[digit] + text
+    return text or "0"
+
+
+@builtin("inputBaseN")
+def input_base(string: str, radix: int) -> float:
+    """Reads a whole number that is written in a base from 2 to 36."""
+    if not 2 <= radix <= 36:
+        raise invalid_argument("inputBaseN", 2, "radix", "radix must be between 2 and 36")
+    text = string.strip().lower().removeprefix("0x")
+    if not re.fullmatch(f"[+-]?[{_DIGITS[:radix]}]{{1,64}}", text):
+        base = "" if radix == 10 else f" under radix {radix}"
+        raise CfmlError(f'For input string: "{text}"{base}', "java.lang.NumberFormatException")
+    return float(int(text, radix))
+
+
+@builtin("val", "string.val", aliases=aliases(value="string"))
+def leading_number(value: str) -> float:
+    """Gives the number that a string starts with, or 0."""
+    found = re.match(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)", value.strip())
+    return float(found[0]) if found else 0.0
+
+
+@builtin("parseNumber")
+def parse_number(number: str, radix: str = "dec") -> float:
+    """Reads a number that is written as "dec", "bin", "oct" or "hex"."""
+    if radix.lower() not in _RADIXES:
+        raise CfmlError("Invalid radix definitions, valid values are [bin, oct, dec, hex]")
+    return to_number(number) if radix.lower() == "dec" else input_base(number, _RADIXES[radix.lower()])
+
+
+@builtin("toNumeric")
+def to_numeric(value: Value, radix: Value = None) -> float:
+    """Gives a value as a number; `radix` is a base, or "dec", "bin", "oct" or "hex"."""
+    if radix is None:
+        return to_number(value)
+    if is_number(radix):
+        return input_base(to_string(value), to_int(radix))
+    return parse_number(to_string(value), to_string(radix))

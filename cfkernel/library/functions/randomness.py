@@ -1,0 +1,55 @@
+"""Random numbers and ids. All come from the thread's seeded generator, so a seed repeats them."""
+
+from __future__ import annotations
+
+from cfkernel.library.functions._checks import invalid_argument
+from cfkernel.library.functions.maths import to_long
+from cfkernel.library.registry import builtin
+from cfkernel.machine.threads import Thread
+
+_ALGORITHMS = ("SHA1PRNG", "NativePRNGBlocking", "NativePRNG", "NativePRNGNonBlocking", "DRBG", "cfmx_compat")
+
+
+def _check_algorithm(algorithm: str) -> None:
+    if algorithm.lower() not in map(str.lower, _ALGORITHMS):
+        supported = f"Supported algorithms are [ {', '.join(_ALGORITHMS)} ]"
+        raise invalid_argument(
+            "Rand", 1, "algorithm", f"The random alogrithm [{algorithm}] is not supported. {supported}"
+        )
+
+
+@builtin("rand")
+def rand(thread: Thread, algorithm: str = "cfmx_compat") -> float:
+    """Gives a random number from 0 up to, but never, 1."""
+    _check_algorithm(algorithm)
+    return thread.random.random()
+
+
+@builtin("randRange")
+def rand_range(thread: Thread, number1: float, number2: float, algorithm: str = "cfmx_compat") -> float:
+    """Gives a random whole number between two others, both included."""
+    _check_algorithm(algorithm)
+    low, high = sorted((to_long(number1), to_long(number2)))
+    return float(thread.random.randint(low, high))
+
+
+@builtin("randomize")
+def randomize(thread: Thread, number: float, algorithm: str = "cfmx_compat") -> float:
+    """Seeds this thread's random numbers, so that they repeat, and gives the first; they are not Lucee's numbers."""
+    _check_algorithm(algorithm)
+    thread.random.seed(repr(number))
+    return thread.random.random()
+
+
+@builtin("createGUID")
+def create_guid(thread: Thread) -> str:
+    """Gives a random id of 36 characters, in groups of 8-4-4-4-12."""
+    from uuid import UUID
+
+    return str(UUID(int=thread.random.getrandbits(128), version=4)).upper()
+
+
+@builtin("createUUID")
+def create_uuid(thread: Thread) -> str:
+    """Gives a random id of 35 characters, in groups of 8-4-4-16."""
+    return "".join(create_guid(thread).rsplit("-", 1))

@@ -1,0 +1,159 @@
+"""Huge, deep, cyclic and senseless arguments give a result or a CFML error, never a Python one."""
+
+import math
+from random import Random
+
+import pytest
+
+from cfkernel.library.functions import _patterns
+from cfkernel.library.registry import FUNCTIONS, MEMBERS
+from cfkernel.session import Options, Session
+from cfkernel.values.casts import to_string
+from cfkernel.values.containers import Array, Struct
+from cfkernel.values.dates import DateTime, parse_date
+from cfkernel.values.errors import CfmlError
+from cfkernel.values.functions import Function
+
+
+def run(source, seed=0):
+    return Session().run(source, Options(seed=seed), style="script")
+
+
+@pytest.mark.parametrize(
+    ("source", "limit"),
+    [
+        ('repeatString("ab", 1e9)', "50,000,000 characters"),
+        ('lJustify("a", 1e9)', "50,000,000 characters"),
+        ('s = repeatString("a", 1e5); replace(s, "a", s, "all")', "50,000,000 characters"),
+        ('s = repeatString("a", 1e5); reReplace(s, "a", s, "all")', "50,000,000 characters"),
+        ('a = []; a.resize(1e3); a.toList(repeatString("a", 1e6))', "50,000,000 characters"),
+        ('a = [repeatString("a", 1e6)]; loop times=40 { a = [a, a]; } serializeJSON(a)', "50,000,000 characters"),
+        ("arraySet([], 1, 1e9, 0)", "10,000,000 items"),
+        ("arrayResize([], 1e9)", "10,000,000 items"),
+        ('listToArray(repeatString("a", 2e7), "")', "10,000,000 items"),
+        ('reFind("((a{1000}){1000}){1000}", "a")', "200,000 repeated parts"),
+        ('reFind(repeatString("(", 5000), "a")', "100 nested groups"),
+        ('dateAdd("yyyy", 1e5, now())', "1 to 9999"),
+        ('hash("a", "MD5", "utf-8", 1e9)', "1,000,000"),
+    ],
+)
+def test_a_limit_is_named(source, limit):
+    error = run(source + ";").error
+    assert error.type == "limit"
+    assert limit in error.message
+
+
+def test_a_runaway_regex_is_stopped(monkeypatch):
+    monkeypatch.setattr(_patterns, "SECONDS_LIMIT", 0.01)
+    error = run('reFind("^(a|aa)+$", repeatString("a", 200) & "b");').error
+    assert error.type == "limit"
+    assert "regular expression" in error.message
+
+
+@pytest.mark.parametrize(
+    ("source", "named"),
+    [
+        ("arrayNew(2)", "arrayNew(2)"),
+        ('structNew("casesensitive")', "casesensitive"),
+        ("[1].each((v) => v, true)", "parallel"),
+        ('listMap(list="a", closure=(v) => v, parallel=true)', "parallel"),
+        ('dateFormat(now(), "d", "Asia/Kuala_Lumpur")', "Asia/Kuala_Lumpur"),
+        ('dateFormat("Feb 9")', "no year"),
+        ('parseDateTime("09/02/2024", "dd/MM/yyyy")', "format"),
+        ('monthAsString(1, "ms_MY")', "ms_MY"),
+        ('javaCast("byte[]", [])', "byte[]"),
+        ('urlEncode("a", "rot13")', "rot13"),
+        ('isValid("creditcard", 1)', "creditcard"),
+        ("serializeJSON([() => 1])", "function"),
+    ],
+)
+def test_what_we_lack_is_refused_by_name(source, named):
+    error = run(f"try {{ {source}; }} catch (any e) {{}}").error
+    assert error.type == "unsupported"
+    assert named in error.message
+
+
+def test_depth_is_no_limit():
+    result = run("""
+        deep = {leaf: 1};
+        loop times=3000 { deep = {inner: [deep]}; }
+        text = serializeJSON(deep);
+        survives = serializeJSON(deserializeJSON(text)) == text;
+        echo([survives, [deep].find(duplicate(deep)), deep.findKey("leaf").len()].toList());
+    """)
+    assert (result.output, result.error) == ("true,1,1", None)
+
+
+def test_cycles_end():
+    result = run('s = {n: 1}; s.me = [s]; echo([[s].find(duplicate(s)), s.findValue(1, "all").len()].toList());')
+    assert (result.output, result.error) == ("1,1", None)
+
+
+def test_the_seed_decides_random_values():
+    source = "echo([rand(), randRange(1, 1e9), createUUID(), createGUID()].toList());"
+    first, again, other = (run(source, seed).output.split(",") for seed in (1, 1, 2))
+    assert first == again
+    assert len(set(first + other)) == 8
+
+
+def test_now_follows_the_virtual_clock():
+    assert run('start = now(); sleep(30250); echo(dateDiff("l", start, now()));').output == "30250"
+
+
+TEXTS = [
+    "",
+    " ",
+    "a",
+    "a,b,,c",
+    ",",
+    "é😀İß",
+    "-1",
+    "(",
+    "[",
+    "\\",
+    "%",
+    "'",
+    "{1}",
+    "1e999",
+    "²",
+    "0.0",
+    "all",
+    "text",
+]
+TEXTS += ["d", "m", "w", "wd", "yyyy", "0001-01-01 00:00 +08", "9999-12-31 23:59", '{"a":[1,', "string", "regex", "int"]
+NUMBERS = [0.0, 1.0, 2.0, 3.0, -1.0, 0.5, -7.0, 40.0, 1e300, -1e300, math.inf, math.nan]
+
+
+def odd_value(random, kind):
+    simple = [*TEXTS, *NUMBERS, True, None, parse_date("0001-01-01"), parse_date("9999-12-31 23:59:59")]
+    items = [random.choice([*simple, Array(), Struct()]) for _ in range(random.randrange(4))]
+    pools = {
+        "string": TEXTS,
+        "numeric": NUMBERS,
+        "boolean": [True, False],
+        "date": [*simple[-2:], 45000.5],
+        "array": [Array(items)],
+        "struct": [Struct(zip(random.sample(TEXTS, 3), items, strict=False))],
+    }
+    return random.choice(pools.get(kind) if kind in pools and random.random() < 0.9 else [*simple, Array(items)])
+
+
+PLAIN = {
+    each.implementation: each
+    for each in (*FUNCTIONS.values(), *MEMBERS.values())
+    if ".functions." in each.implementation.__module__ and not each.needs_thread
+}
+
+
+@pytest.mark.parametrize("builtin", PLAIN.values(), ids=lambda each: each.name)
+def test_odd_arguments_give_a_value_or_a_cfml_error(builtin):
+    random, least = Random(builtin.name), sum(parameter.required for parameter in builtin.parameters)
+    for _ in range(150):
+        given = [odd_value(random, each.type) for each in builtin.parameters[: random.randint(least, 8)]]
+        try:
+            result = builtin.implementation(*builtin.cast(given))
+        except CfmlError:
+            continue
+        assert isinstance(result, str | float | bool | DateTime | Array | Struct | Function | None), given
+        if isinstance(result, float | DateTime):
+            assert to_string(result)

@@ -1,0 +1,32 @@
+"""Our functions answer to the argument names and member forms that Lucee's `getFunctionData` gave."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from cfkernel.library.lucee_names import LUCEE_FUNCTIONS, LUCEE_TAGS
+from cfkernel.library.registry import FUNCTIONS, MEMBERS, TAGS
+
+RECORDED = json.loads(Path(__file__).with_name("lucee_signatures.json").read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize("name", RECORDED)
+def test_function_has_lucees_signature(name):
+    ours, lucee = FUNCTIONS[name], RECORDED[name]
+    assert sum(parameter.required for parameter in ours.parameters) == lucee["required"]
+    for parameter, names in zip(ours.parameters, lucee["arguments"], strict=False):
+        assert [each for each in names.split(",") if not parameter.answers_to(each)] == []
+    if "member" in lucee:
+        kind, member, receiver, chains = lucee["member"]
+        found = MEMBERS[kind, member]
+        assert (found.implementation, found.receiver, found.chains) == (ours.implementation, receiver, chains)
+
+
+def test_we_invent_no_function_or_tag():
+    assert set(FUNCTIONS) - LUCEE_FUNCTIONS == set()
+    assert set(TAGS) - LUCEE_TAGS == set()
+
+
+def test_everything_has_help():
+    assert [each.name for each in (*FUNCTIONS.values(), *MEMBERS.values()) if not each.help.endswith(".")] == []
