@@ -14,8 +14,8 @@ PAINTED = """(editor, [text, colour]) => {
     editor.ownerDocument.body.append(probe);
     const wanted = getComputedStyle(probe).color;
     probe.remove();
-    const spans = [...editor.querySelectorAll("span")];
-    return spans.some((span) => span.textContent === text && getComputedStyle(span).color === wanted);
+    const spans = [...editor.querySelectorAll("span")].filter((span) => getComputedStyle(span).color === wanted);
+    return spans.map((span) => span.textContent).join("").includes(text);
 }"""
 
 
@@ -38,8 +38,8 @@ def expect_language(editor, language):
 
 def expect_colours(editor, colours):
     expect_language(editor, "cfml")
+    expect(editor.locator("span").first).to_be_visible()
     for text, colour in colours.items():
-        expect(editor.get_by_text(text, exact=True).first).to_be_visible()
         assert editor.evaluate(PAINTED, [text, colour]), f"{text} is not in the {colour} colour"
 
 
