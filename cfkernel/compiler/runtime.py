@@ -13,7 +13,7 @@ from cfkernel.machine.events import Site
 from cfkernel.machine.lifecycle import locate
 from cfkernel.machine.threads import Thread
 from cfkernel.values import casts, operators
-from cfkernel.values.containers import Arguments, Array, Scope, Struct, Value, share
+from cfkernel.values.containers import Arguments, Array, Scope, Struct, Value
 from cfkernel.values.errors import Caught, CfmlError, Refusal, Unwind, did_you_mean
 from cfkernel.values.functions import Code, Frame, Function
 
@@ -76,19 +76,16 @@ def enter_catch(thread: Thread, frame: Frame, site: Site, error: CfmlError, key:
     """Sets the catch's variable and `cfcatch`, and returns the `cfcatch` of any outer catch."""
     scope, caught = frame.local or frame.variables, error.as_struct()
     outer = scope.data.get("CFCATCH")
-    if scope.shared:
-        share(caught)
-    scope.data[key] = scope.data["CFCATCH"] = caught
+    access.bind(thread, scope, key, caught)
+    access.bind(thread, scope, "CFCATCH", caught)
     thread.machine.emit("catch", thread, site, value=error)
     return outer
 
 
-def leave_catch(frame: Frame, key: str, outer: Value) -> None:
+def leave_catch(thread: Thread, frame: Frame, key: str, outer: Value) -> None:
     scope = frame.local or frame.variables
-    scope.delete(key)
-    scope.delete("CFCATCH")
-    if isinstance(outer, Caught):
-        scope.data["CFCATCH"] = outer
+    access.bind(thread, scope, key, None)
+    access.bind(thread, scope, "CFCATCH", outer if isinstance(outer, Caught) else None)
 
 
 def var_on_page() -> CfmlError:

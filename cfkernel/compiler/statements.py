@@ -91,7 +91,7 @@ def _catch(writer: Writer, node: nodes.Catch, error: str) -> None:
     key = writer.unit.key(name)
     hidden = writer.store(f"enter_catch(T, F, {writer.site()}, {error}, {key})").code
     outer, writer.catching = writer.catching, error
-    with guarded(writer, lambda _: writer.line(f"leave_catch(F, {key}, {hidden})")):
+    with guarded(writer, lambda _: writer.line(f"leave_catch(T, F, {key}, {hidden})")):
         block(writer, node.body)
     writer.catching = outer
 

@@ -50,6 +50,8 @@ def bind(builtin: Builtin, named: Struct, noun: str = "function") -> list[Value]
 def run_plain(thread: Thread, frame: Frame, builtin: Builtin, given: Sequence[Value]) -> Value:
     """Calls a built-in, without taking a step for it."""
     arguments = builtin.cast(given)
+    if builtin.mutates and arguments[0] is not given[0]:
+        raise unsupported(f"{builtin.name}() on a struct or on `arguments`")
     if builtin.mutates and arguments[0].shared:
         for value in arguments[1:]:
             if not isinstance(value, Function) or not builtin.takes_steps:

@@ -5,12 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from cfkernel.library.registry import tag
+from cfkernel.machine.access import bind
 from cfkernel.machine.events import Site
 from cfkernel.machine.locks import Lock, acquire, find_lock, release
 from cfkernel.machine.paths import write_path
 from cfkernel.machine.threads import MS, Thread
+from cfkernel.machine.waiting import announce
 from cfkernel.values.casts import to_number
-from cfkernel.values.containers import Struct, Value, share
+from cfkernel.values.containers import Struct, Value
 from cfkernel.values.dates import MS_PER_DAY, TimeSpan
 from cfkernel.values.errors import CfmlError, RequestTimeout
 from cfkernel.values.functions import Frame, Steps
@@ -55,7 +57,7 @@ def _patience_ms(thread: Thread, timeout: Value) -> int:
     ms = to_number(timeout) * (MS_PER_DAY if isinstance(timeout, TimeSpan) else 1000)
     if ms >= 1:
         return int(min(ms + 1e-6, LONGEST_MS))
-    left = (thread.started + thread.timeout - thread.machine.clock) // MS
+    left = thread.time_left() // MS
     if left <= 0:
         raise RequestTimeout(thread.timeout // MS)
     return left
@@ -72,13 +74,10 @@ def _report(thread: Thread, frame: Frame, variable: str, fault: str) -> Steps:
     if variable:
         yield from write_path(thread, frame, variable, outcome)
         return
-    # The implicit `cflock` variable is no step, or every lock would write to a shared scope.
     scope = frame.local or frame.variables
     before = scope.get("cflock")
-    if not isinstance(before, Struct) or before.data != outcome.data:
-        if scope.shared:
-            share(outcome)
-        scope.set("cflock", outcome)
+    # Keeping the old struct lets a loop that polls under a lock count as unchanged.
+    bind(thread, scope, "cflock", before if isinstance(before, Struct) and before.data == outcome.data else outcome)
 
 
 def _leave(thread: Thread, frame: Frame, held: Held, completed: bool) -> Steps:
@@ -105,16 +104,18 @@ def lock_tag(
     if exclusive is None:
         raise _invalid("type", type, "exclusive or readonly")
     lock, words = _identify(thread, name, scope)
-    ms = _patience_ms(thread, timeout)
     held = Held(lock, thread.site)
+    yield from announce(thread, "lock", lock, "exclusive" if exclusive else "readonly")
+    ms = _patience_ms(thread, timeout)
     acquired = yield from acquire(thread, lock, exclusive, ms * MS)
     if acquired:
         try:
             yield from _report(thread, frame, result, "")
-        except CfmlError:
-            yield from release(thread, lock)
-            raise
-        return held
+            return held
+        except CfmlError as raised:
+            bad_result = raised
+        yield from release(thread, lock)
+        raise bad_result
     mode = "exclusive" if exclusive else "read-only"
     fault = f"a timeout occurred after {_duration(ms)} trying to acquire a {mode} {words}."
     holders = ", ".join("this thread itself" if holder is thread else holder.name for holder in lock.holds)

@@ -182,19 +182,21 @@ def thread_interrupt(thread: Thread, name: str = "") -> Steps:
 @builtin("isThreadInterrupted")
 def is_thread_interrupted(thread: Thread, thread_name: str) -> Steps:
     """Whether the named thread has ever been interrupted."""
+    yield from waiting.announce(thread, "check-interrupt", thread_name)
     if thread_name.upper() not in thread.request.threads:
         raise CfmlError(
             "Invalid call of the function [IsThreadInterrupted], first Argument [threadName] is invalid, "
             f"There is no thread running with the name [{thread_name}]",
             hint=_why_unknown(thread, thread_name),
         )
-    return (yield from waiting.is_interrupted(thread, thread.request.threads[thread_name.upper()], clear=False))
+    return waiting.is_interrupted(thread, thread.request.threads[thread_name.upper()], clear=False)
 
 
 @builtin("threadInterrupted")
 def thread_interrupted(thread: Thread) -> Steps:
     """Whether this thread has an interrupt pending. Asking clears it."""
-    return (yield from waiting.is_interrupted(thread, thread, clear=True))
+    yield from waiting.announce(thread, "check-interrupt", thread.name)
+    return waiting.is_interrupted(thread, thread, clear=True)
 
 
 @builtin("isInThread")

@@ -143,6 +143,17 @@ def _store_element(items: list[Value], position: int, value: Value) -> None:
     items[position - 1] = value
 
 
+def bind(thread: Thread, scope: Struct, key: str, value: Value) -> None:
+    """Sets one of Lucee's own variables, or with null removes it. As a step, it would make every lock a write."""
+    if value is None:
+        scope.delete(key)
+    else:
+        scope.set(key, value)
+    if scope.shared:
+        share(value)
+        thread.machine.emit("bind", thread, None, scope, key.upper(), value)
+
+
 def touch_member(thread: Thread, site: Site, owner: Value, index: Value) -> Steps:
     """The `a.b` of `a.b.c = 1`, which becomes a struct if it is missing."""
     value = yield from read_member(thread, site, owner, index, True)

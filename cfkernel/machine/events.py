@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from cfkernel.syntax.source import Position
 from cfkernel.values.containers import Value
+from cfkernel.values.functions import Frame
 
 if TYPE_CHECKING:
     from cfkernel.machine.threads import Thread
@@ -36,6 +37,8 @@ class Step(NamedTuple):
     site: Site | None = None
     target: Any = None
     key: Key = None
+    # For a bare name, where the search for it starts.
+    frame: Frame | None = None
 
 
 @dataclass(slots=True, eq=False)
@@ -43,6 +46,7 @@ class Event:
     """Something that has just happened. `target` is the object, lock or thread that it happened to.
 
     The kinds are those of docs/trace-format.md. `hush` and `listen` bracket a stretch whose accesses are not reported.
+    `bind` is a change that is no step: Lucee's own `cflock`, `cfcatch` or catch variable, in a shared scope.
     """
 
     number: int

@@ -12,9 +12,10 @@ from cfkernel.values.functions import Steps
 class Lock:
     """`holds` has one entry for each `cflock` that a holder is inside: True for an exclusive one."""
 
-    __slots__ = ("holds", "name", "queue", "released_by")
+    __slots__ = ("holds", "identity", "name", "queue", "released_by")
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, identity: object, name: str) -> None:
+        self.identity = identity
         self.name = name
         self.holds: dict[Thread, list[bool]] = {}
         self.queue: dict[Thread, bool] = {}
@@ -40,15 +41,13 @@ class Lock:
 
 def find_lock(machine: Machine, identity: object, name: str) -> Lock:
     if identity not in machine.locks:
-        machine.locks[identity] = Lock(name)
+        machine.locks[identity] = Lock(identity, name)
     return machine.locks[identity]
 
 
 def acquire(thread: Thread, lock: Lock, exclusive: bool, timeout: int) -> Steps:
-    """Returns whether it got the lock in time."""
+    """Call it after announcing the step. Returns whether it got the lock in time."""
     machine, site = thread.machine, thread.site
-    if len(machine.ready) > machine.uncontested:
-        yield Step("lock", site, lock, "exclusive" if exclusive else "readonly")
     if thread.interrupt_pending:
         raise _interrupted(thread)
     held = lock.holds.get(thread)

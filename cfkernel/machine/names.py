@@ -83,7 +83,7 @@ def read_name(thread: Thread, frame: Frame, site: Site, optional: bool = False) 
     scope, value, shared = _locate(thread, frame, site.key)
     if shared and machine.live:
         if len(machine.ready) > machine.uncontested:
-            yield Step("read", site, scope, site.key)
+            yield Step("read", site, scope, site.key, frame)
             scope, value, _ = _locate(thread, frame, site.key)
         if value is None and thread.watch is not None:
             for scope in reversed(search_order(thread, frame)):
@@ -100,7 +100,8 @@ def write_name(thread: Thread, frame: Frame, site: Site, value: Value, where_fou
     machine = thread.machine
     scope = _locate(thread, frame, site.key)[0] if where_found else _destination(frame, site.key)
     if scope.shared and machine.live and len(machine.ready) > machine.uncontested:
-        yield Step("write", site, scope, site.key)
+        yield Step("write", site, scope, site.key, frame)
+        scope = _locate(thread, frame, site.key)[0] if where_found else _destination(frame, site.key)
     store(thread, site, scope, site.key, value)
 
 

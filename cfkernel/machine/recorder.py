@@ -58,6 +58,8 @@ class Recorder:
         own = thread.job is self._job
         if kind in ("write", "mutate") and event.target in self._baseline:
             self._note_scope_change(event, own)
+        if kind == "bind":
+            return
         if kind == "hush":
             self._close()
         elif kind == "listen":
@@ -88,8 +90,8 @@ class Recorder:
 
     @staticmethod
     def _is_noise(event: Event) -> bool:
-        if event.thread.spinning and event.kind in ("read", "inspect", "lock", "unlock"):
-            return event.thread.watch is not None and event.kind in ("read", "inspect")
+        if event.thread.spinning and event.thread.watch is not None and event.kind in ("read", "inspect"):
+            return True
         if event.kind != "read":
             return False
         finds_function = isinstance(event.value, Function) and event.value.code.kind == "function"

@@ -35,6 +35,8 @@ class RealCall(Protocol):
 class Machine:
     def __init__(self, strategy: Strategy) -> None:
         self.clock = 0
+        # How much of the clock's time passed while some thread could have run.
+        self.stalled = 0
         self.alive: dict[Thread, None] = {}
         self.ready: list[Thread] = []
         self.current: Thread | None = None
@@ -117,7 +119,7 @@ class Machine:
         timers = self._timers
         while timers:
             until, _, thread, wait = timers[0]
-            if thread.wait is wait and thread.ready_at < 0 and thread.alive:
+            if thread.wait is wait and wait.until == until and thread.ready_at < 0 and thread.alive:
                 return until
             heapq.heappop(timers)
         return None
@@ -164,11 +166,28 @@ class Machine:
                 self.choices.append((choice, 1))
         if choice is not None:
             self.step(choice)
-        elif (due := self.next_timer()) is not None:
-            self.move_clock(due)
+        elif (due := self._next_sleeper()) is not None:
+            self._stall(due)
+
+    def _next_sleeper(self) -> int | None:
+        waits = (thread.wait for thread in self.alive if thread.ready_at < 0)
+        due = min(
+            (wait.until for wait in waits if wait and wait.until is not None and not wait.is_timeout), default=None
+        )
+        return None if due is None or due - self.clock > HORIZON else due
+
+    def _stall(self, until: int) -> None:
+        """Time passes though threads could run. It is left out of timeouts, or any lock could time out."""
+        self.stalled += until - self.clock
+        for thread in self.alive:
+            wait = thread.wait
+            if wait is not None and wait.is_timeout and wait.until is not None:
+                wait.until += until - self.clock
+                self._set_timer(thread, wait)
+        self.move_clock(until)
 
     def can_delay(self) -> bool:
-        return self.strategy.delays and (due := self.next_timer()) is not None and due - self.clock <= HORIZON
+        return self.strategy.delays and self._next_sleeper() is not None
 
     def has_choice(self) -> bool:
         return len(self.ready) > 1 or self.can_delay()
@@ -180,9 +199,21 @@ class Machine:
         due = self.next_timer()
         if self.real_calls:
             return min(due or math.inf, self.clock + 20 * MS)  # type: ignore[return-value]
-        if due is not None and (due - self.clock <= HORIZON or (page and page.alive and _awaits_a_timer(page))):
-            return due
-        return None
+        if due is None or page is None or not page.alive:
+            return None if due is None or due - self.clock > HORIZON else due
+        if self._only_polling(page):
+            return None
+        return due if due - self.clock <= HORIZON or _awaits_a_timer(page) else None
+
+    def _only_polling(self, page: Thread) -> bool:
+        """Whether every timer is that of a loop that sleeps and looks again, at data that nobody is left to change.
+
+        An ordinary run first lets the page use up its request timeout, as it would on a server.
+        """
+        if not self.watchers or not (self.strategy.delays or self.clock - page.started > page.timeout):
+            return False
+        timed = (thread for thread in self.alive if thread.wait is not None and thread.wait.until is not None)
+        return all(thread.polling for thread in timed)
 
     def advance(self, page: Thread | None, limit: float, deadline: float, effort: float = math.inf) -> None:
         """Runs until `page` ends, the clock reaches `limit`, real time reaches `deadline`, or nothing is left."""
@@ -193,6 +224,10 @@ class Machine:
                 return
             if time.monotonic() > deadline:
                 return
+
+    def pass_time(self, page: Thread | None) -> bool:
+        """With nobody ready, moves the clock to the next timer, and says whether there was one."""
+        return self._idle(page, math.inf, math.inf)
 
     def _idle(self, page: Thread | None, limit: float, deadline: float) -> bool:
         """Moves the clock on, and says whether there is more to do."""

@@ -133,6 +133,6 @@ def _attempts(task: Thread, body: Body, attributes: Struct, plan: RetryPlan) -> 
         task.site = Site(task.error.position) if task.error.position else task.site
         # Even with no pause the clock must move, or endless retries would stop time.
         yield from wait_for(task, Wait("retry", machine.clock + max(pause, MS)), "retry", task.error)
-        task.error, task.started = None, machine.clock
+        task.error, task.started, task.stalled_before = None, machine.clock, machine.stalled
         task.frame = _own_frame(task.request.variables, duplicate(attributes))
         machine.emit("start", task)

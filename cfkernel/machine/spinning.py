@@ -24,6 +24,8 @@ class Watch:
     reads: set[tuple[Reference, Key]] = field(default_factory=set)
     objects: set[Reference] = field(default_factory=set)
     clock: bool = False
+    sleeps: int = 0
+    futile: bool = False
 
     def add(self, target: Reference, key: Key) -> None:
         self.reads.add((target, key))
@@ -38,6 +40,7 @@ class Lap:
     """The state of a loop at the top of a pass."""
 
     watch: Watch
+    sleeps: int
     locals: list[Value]
 
 
@@ -84,7 +87,11 @@ def next_lap(thread: Thread, frame: Frame, site: Site, lap: Lap | None) -> Steps
     """Runs at the top of a pass. If the last one changed nothing, the next would be the same, so the thread waits."""
     machine = thread.machine
     values = [*frame.local.data.values(), *frame.arguments.data.values()] if frame.local and frame.arguments else []
-    if lap is not None and lap.watch is thread.watch and _same(lap.locals, values):
+    if lap is None or lap.watch is not thread.watch or not _same(lap.locals, values):
+        pass
+    elif lap.sleeps < lap.watch.sleeps:
+        lap.watch.futile = not lap.watch.clock
+    else:
         thread.fuel, thread.site = PASSES_PER_SLICE, site
         machine.block(thread, Wait("spin", (machine.clock // MS + 1) * MS if lap.watch.clock else None))
         if not thread.spinning:
@@ -98,7 +105,7 @@ def next_lap(thread: Thread, frame: Frame, site: Site, lap: Lap | None) -> Steps
         end_spin(thread, site)
         thread.watch = Watch()
         machine.watchers[thread] = None
-    return Lap(thread.watch, values)
+    return Lap(thread.watch, thread.watch.sleeps, values)
 
 
 def end_spin(thread: Thread, site: Site) -> None:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def _elapsed(thread: Thread) -> float:
     if thread.status == "TERMINATED":
         return 0.0
-    if thread.ended is None and thread.machine.current is not None:
+    if thread.machine.current is not None:
         thread.machine.current.ticks()
     return float(((thread.machine.clock if thread.ended is None else thread.ended) - thread.started) // 1000)
 

@@ -38,6 +38,11 @@ class Wait:
     on: Any = None
     interruptible: bool = False
 
+    @property
+    def is_timeout(self) -> bool:
+        """Whether its deadline is a limit on waiting for something else, and not the thing waited for."""
+        return self.kind in ("lock", "join", "terminate")
+
 
 class Request:
     """The scopes that a page and its threads share, and the names of those threads."""
@@ -61,8 +66,10 @@ class Job:
     seed: int
     java: int = 21
     started: int = 0
-    date: datetime = field(default_factory=datetime.now)
+    date: datetime = datetime(2000, 1, 1)
     read_date: bool = False
+    read_clock: bool = False
+    read_time_left: bool = False
     used_random: bool = False
     http: Any = None
     threads: list[Thread] = field(default_factory=list)
@@ -105,6 +112,7 @@ class Thread:
         self.joiners: list[Thread] = []
 
         self.started = machine.clock
+        self.stalled_before = machine.stalled
         self.ended: int | None = None
         self.timeout: int = REQUEST_TIMEOUT if parent is None else parent.timeout
         self.attempt: tuple[int, int] | None = None
@@ -135,6 +143,11 @@ class Thread:
         return self.ended is None
 
     @property
+    def polling(self) -> bool:
+        """Whether it sleeps in a loop that cannot end until something that it read changes."""
+        return self.watch is not None and self.watch.futile and self.wait is not None and self.wait.kind == "sleep"
+
+    @property
     def status(self) -> str:
         if not self.alive:
             return "TERMINATED" if self.error or self.terminated or self.stopped else "COMPLETED"
@@ -153,13 +166,19 @@ class Thread:
             self.generator = Random(f"{self.job.seed}/{self.path}")
         return self.generator
 
+    def time_left(self) -> int:
+        """What is left of its request timeout."""
+        self.job.read_time_left = True
+        return self.timeout - (self.machine.clock - self.started) + (self.machine.stalled - self.stalled_before)
+
     def ticks(self) -> int:
+        self.job.read_clock = True
         if self.watch is not None:
             self.watch.clock = True
         return FIRST_TICK + self.machine.clock
 
     def date_at(self, clock: int) -> datetime:
-        self.job.read_date = True
+        self.job.read_date = self.job.read_clock = True
         return self.job.date + timedelta(milliseconds=(clock - self.job.started) // MS)
 
     def now(self) -> datetime:

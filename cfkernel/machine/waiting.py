@@ -7,23 +7,29 @@ from collections.abc import Callable
 from cfkernel.machine.access import report_read
 from cfkernel.machine.events import Step
 from cfkernel.machine.spinning import changed
-from cfkernel.machine.threads import MS, SECOND, Thread, Wait
+from cfkernel.machine.threads import MS, PASSES_PER_SLICE, SECOND, Thread, Wait
 from cfkernel.values.functions import Steps
 
 # How long `terminate` waits for its thread, by Java version.
 PATIENCE = {17: 1 * SECOND, 21: 2 * SECOND}
 
 
-def announce(thread: Thread, kind: str, target: object = None) -> Steps:
+def announce(thread: Thread, kind: str, target: object = None, key: str | None = None) -> Steps:
     machine = thread.machine
     if len(machine.ready) > machine.uncontested:
-        yield Step(kind, thread.site, target)
+        yield Step(kind, thread.site, target, key)
 
 
 def wait_for(thread: Thread, wait: Wait, event: str | None = None, value: object = None) -> Steps:
     """Blocks, and returns whether an interrupt ended the wait. That clears Java's flag."""
     machine = thread.machine
-    thread.progress()
+    if wait.kind == "sleep" and wait.until != machine.clock and thread.watch is not None:
+        thread.watch.sleeps += 1
+    elif wait.kind != "sleep":
+        thread.progress()
+    if wait.until != machine.clock:
+        # Work too short to cost any time is forgotten, so that a loop that polls comes back to the same state.
+        thread.fuel = PASSES_PER_SLICE
     if not (wait.interruptible and thread.interrupt_pending):
         machine.block(thread, wait)
         # Only an untimed join shows in the status.
@@ -39,6 +45,7 @@ def wait_for(thread: Thread, wait: Wait, event: str | None = None, value: object
             changed(machine, thread.scope, "STATUS")
     if wait.interruptible and thread.interrupt_pending:
         thread.interrupt_pending = False
+        thread.progress()
         machine.emit("interrupted", thread, thread.site)
         return True
     return False
@@ -55,23 +62,27 @@ def sleep(thread: Thread, ms: int) -> Steps:
 
 
 def _join_one(thread: Thread, other: Thread, timeout: int | None) -> Steps:
+    """Returns how much of the timeout it used."""
     machine = thread.machine
-    interrupted = False
+    interrupted, used = False, 0
     if other.alive:
         other.joiners.append(thread)
-        until = None if timeout is None else machine.clock + timeout
-        interrupted = yield from wait_for(thread, Wait("join", until, other, interruptible=True), "join")
+        wait = Wait("join", None if timeout is None else machine.clock + timeout, other, interruptible=True)
+        interrupted = yield from wait_for(thread, wait, "join")
+        if timeout is not None and wait.until is not None:
+            used = timeout - max(0, wait.until - machine.clock)
     if not other.alive:
         machine.emit("joined", thread, thread.site, other)
-        return
+        return used
     other.joiners.remove(thread)
     if not interrupted:
         machine.emit("join-timeout", thread, thread.site, other)
+    return used
 
 
 def join(thread: Thread, others: list[Thread | str], timeout_ms: int, find: Callable[[Thread, str], Thread]) -> Steps:
     """Joins in order, and puts each thread in the place of its name. A name is looked up only when its turn comes."""
-    start = thread.machine.clock
+    spent = 0
     left = timeout_ms * MS if timeout_ms > 0 else None
     index = 0
     while index < len(others):
@@ -80,10 +91,11 @@ def join(thread: Thread, others: list[Thread | str], timeout_ms: int, find: Call
         other = others[index]
         if isinstance(other, str):
             other = others[index] = find(thread, other)
-        yield from _join_one(thread, other, left)
+        used = yield from _join_one(thread, other, left)
         if left is not None:
             # Lucee subtracts all the time spent so far after each name, so a list can give up early.
-            left -= thread.machine.clock - start
+            spent += used
+            left -= spent
             if left < MS:
                 return
         index += 1
@@ -104,16 +116,13 @@ def interrupt(thread: Thread, other: Thread) -> None:
     thread.machine.emit("interrupt", thread, thread.site, other)
 
 
-def is_interrupted(thread: Thread, other: Thread, *, clear: bool) -> Steps:
+def is_interrupted(thread: Thread, other: Thread, *, clear: bool) -> bool:
     """With `clear` it tests and clears Java's flag; without, it reads Lucee's own."""
-    machine = thread.machine
-    if machine.live and len(machine.ready) > machine.uncontested:
-        yield Step("read", thread.site, other.scope, "INTERRUPTED")
     answer = other.interrupt_pending if clear else other.interrupted
     if clear and answer:
         other.interrupt_pending = False
         thread.progress()
-    if machine.live:
+    if thread.machine.live:
         report_read(thread, "read", thread.site, other.scope, "INTERRUPTED", answer)
     return answer
 

@@ -3,7 +3,8 @@
 from cfkernel.library.mocks import Mock
 from cfkernel.session.notebook import Session
 from cfkernel.session.options import Options, ThreadsAlive, UsageError
+from cfkernel.session.rehearsal import Rehearsal
 from cfkernel.session.run import Run
 from cfkernel.session.tally import Outcome, Tally
 
-__all__ = ["Mock", "Options", "Outcome", "Run", "Session", "Tally", "ThreadsAlive", "UsageError"]
+__all__ = ["Mock", "Options", "Outcome", "Rehearsal", "Run", "Session", "Tally", "ThreadsAlive", "UsageError"]

@@ -5,8 +5,6 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable
-from dataclasses import replace
-from datetime import datetime
 from typing import Any, Literal
 
 from cfkernel.compiler import Page, compile_page
@@ -19,6 +17,7 @@ from cfkernel.machine.threads import MS, Job
 from cfkernel.session.conversion import from_python, to_python
 from cfkernel.session.masking import Masker
 from cfkernel.session.options import Options, ThreadsAlive, UsageError
+from cfkernel.session.rehearsal import Rehearsal
 from cfkernel.session.run import Run, fresh_seed, trace_of
 from cfkernel.session.state import State
 from cfkernel.session.tally import Tally, count_outcomes
@@ -65,11 +64,10 @@ class Session:
     ) -> Run:
         """Readies a run for `advance`. Code that does not compile gives a run that is over, with its error."""
         source = Source(name, clean(text))
-        return self._begin(source, compile_source(source, style), options, cell_id, traced)
+        return self.begin(source, compile_source(source, style), options, cell_id, traced)
 
-    def _begin(
-        self, source: Source, page: Page | CfmlError, options: Options, cell_id: str | None, traced: bool
-    ) -> Run:
+    def begin(self, source: Source, page: Page | CfmlError, options: Options, cell_id: str | None, traced: bool) -> Run:
+        """As `start`, for code that is compiled already."""
         for unfinished in [run for run in self._runs if not run.page_done]:
             self.stop(unfinished)
         run = Run(self._state, self._web, source, options, traced=traced)
@@ -78,7 +76,7 @@ class Session:
         else:
             self._runs.append(run)
             run.begin(page, cell_id or source.text)
-        self._settle()
+        self.settle()
         return run
 
     def run(
@@ -107,16 +105,17 @@ class Session:
                 break
         if machine.effort >= effort and not run.ended:
             run.job.notices.append("Threads were still busy long after the page ended, and were left where they stood.")
-        self._settle()
+        self.settle()
         run.given_up = not run.ended
         return run
 
     def advance(self, until: float = math.inf, seconds: float = math.inf) -> None:
         """Runs all threads until `clock` reaches `until`, the page ends, nothing is left, or `seconds` are used."""
         self._state.machine.advance(self._page, until * MS, time.monotonic() + seconds)
-        self._settle()
+        self.settle()
 
-    def _settle(self) -> None:
+    def settle(self) -> None:
+        """Winds up the runs that are over. Whoever moves the machine by hand calls it afterwards."""
         for run in self._runs:
             run.settle()
         self._runs = [run for run in self._runs if not run.ended]
@@ -139,7 +138,7 @@ class Session:
     def stop(self, run: Run) -> None:
         """Stops a run's threads and frees their locks. Variables stay as they are."""
         run.stop()
-        self._settle()
+        self.settle()
 
     def stop_all(self) -> None:
         for run in list(self._runs):
@@ -158,6 +157,10 @@ class Session:
         twin._web, twin._state = self._web.fork(), self._state.copy()
         return twin
 
+    def rehearse(self, text: str, options: Options = DEFAULTS, *, name: str = "cell", style: Style = None) -> Rehearsal:
+        source = Source(name, clean(text))
+        return Rehearsal(self.fork(), source, compile_source(source, style), options)
+
     def tally(
         self, text: str, runs: int, options: Options = DEFAULTS, progress: Callable[[int], None] | None = None
     ) -> Tally:
@@ -166,16 +169,10 @@ class Session:
             raise UsageError("A schedule is one run. Give --runs or --schedule, not both.")
         if not 1 <= runs <= MOST_RUNS:
             raise UsageError(f"--runs is a number from 1 to {MOST_RUNS:,}.")
-        source = Source("cell", clean(text))
-        page = compile_source(source, None)
-        date = datetime.now().replace(microsecond=0)
-        # Forks of one fork share their real HTTP replies.
-        origin = self.fork()
+        rehearsal = self.rehearse(text, options)
 
         def run_once(seed: int, traced: bool) -> Run:
-            twin = origin.fork()
-            run = twin._begin(source, page, replace(options, seed=seed), None, traced)
-            run.job.date = date
+            twin, run = rehearsal.begin(seed=seed, traced=traced)
             twin.finish(run)
             # A seed repeats a run only once the latencies of its real requests are known.
             return run_once(seed, traced) if run.traffic.waited_for_network else run

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import secrets
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
 from cfkernel.compiler import Page
 from cfkernel.library.traffic import Traffic, Web
+from cfkernel.machine.events import Observer
 from cfkernel.machine.lifecycle import halt, launch, stop_job
 from cfkernel.machine.recorder import VERSION, Recorder
 from cfkernel.machine.schedule import Schedule, fingerprint
@@ -31,6 +32,11 @@ def fresh_seed() -> int:
     return 1 + secrets.randbelow(99_999)
 
 
+def server_time() -> datetime:
+    """The simulated server keeps UTC."""
+    return datetime.now(UTC).replace(tzinfo=None, microsecond=0)
+
+
 def error_report(error: CfmlError | None) -> dict[str, Any] | None:
     if error is None:
         return None
@@ -51,8 +57,7 @@ class Run:
         self.seed = recorded.seed if recorded else fresh_seed() if options.seed is None else options.seed
         if not machine.alive:
             machine.clock = -(-machine.clock // MS) * MS
-        now = datetime.now()
-        date = (recorded and recorded.date) or now.replace(microsecond=now.microsecond // 1000 * 1000)
+        date = (recorded and recorded.date) or server_time()
         self.job = Job(self.seed, min(21, recorded.java if recorded else options.java), machine.clock, date)
         self.traffic = Traffic(web, network=options.network, replays=str(recorded) if recorded else None)
         self.job.http = self.traffic
@@ -61,6 +66,7 @@ class Run:
         self._replay = Replay(recorded.choices, self.job, delays=recorded.delays) if recorded else None
         self._choices: list[tuple[Thread | None, int]] = []
         self._delays = False
+        self._observers: list[Observer] = []
         self._inputs = Inputs(self.job, state.request)
         self._recorder = Recorder(machine, self.job, state.request, source, state.spellings) if traced else None
 
@@ -76,9 +82,15 @@ class Run:
         machine.previous = self.page
         self._choices, self._delays = machine.choices, machine.strategy.delays
         machine.observers.append(self._inputs)
-        if self._recorder is not None:
-            machine.observers.append(self._recorder)
         launch(self.page, page.body(self.page, self.page.frame))
+        if self._recorder is not None:
+            self.observe(self._recorder)
+
+    def observe(self, observer: Observer) -> None:
+        """Gives it every event of the machine, other cells' too, until this run has ended."""
+        if not self.ended:
+            self._observers.append(observer)
+            self._machine.observers.append(observer)
 
     def reject(self, error: CfmlError) -> None:
         """Ends a run whose code did not compile."""
@@ -91,9 +103,11 @@ class Run:
             halt(self.page, _deadlock(self.page))
         if self.page_done and self._inputs in machine.observers:
             machine.observers.remove(self._inputs)
-        if self.ended and self._recorder in machine.observers:
-            machine.observers.remove(self._recorder)
-            self._recorder.flush()
+        if self._observers and self.ended:
+            while self._observers:
+                machine.observers.remove(self._observers.pop())
+            if self._recorder is not None:
+                self._recorder.flush()
 
     def stop(self) -> None:
         self.interrupted = self.interrupted or not self.ended
@@ -185,7 +199,7 @@ class Run:
     def trace(self) -> dict[str, Any]:
         recorder = self._recorder
         assert recorder is not None, "this run was started with traced=False"
-        if recorder in self._machine.observers:
+        if recorder in self._observers:
             recorder.flush()
         if self.ended or self.given_up:
             state = "interrupted" if self.interrupted else "ended"
@@ -237,7 +251,7 @@ def _deadlock(page: Thread) -> CfmlError:
         who = "the page" if thread is page else thread.name
         if thread.wait is not None and thread.wait.kind == "join":
             waits.append(f"{who} waits for {thread.wait.on.name} to end")
-        elif thread.wait is not None and thread.wait.kind == "spin":
+        elif thread.polling or (thread.wait is not None and thread.wait.kind == "spin"):
             line = f" at line {thread.site.at.line}" if thread.site else ""
             waits.append(f"{who} loops{line} until something changes, and nothing is left to change it")
     listed = "; ".join(waits[:8]) + "; …" * (len(waits) > 8)

@@ -117,6 +117,20 @@ def test_a_wait_that_cannot_end_is_a_deadlock(loop):
     assert (run.error.type, run.error.position.line) == ("deadlock", 2)
 
 
+def test_polling_for_what_nobody_will_change_ends_with_the_request_timeout():
+    run = Session().run(
+        "setting requesttimeout=2; request.go = false;"
+        'thread name="w" { while (!request.go) sleep(100); }\nthreadJoin();'
+    )
+    assert (run.error.type, run.elapsed_ms) == ("deadlock", 2100)
+    assert "w loops at line 1" in run.error.message
+
+
+def test_polling_outlasts_the_request_timeout_while_someone_may_still_answer():
+    text = 'thread name="w" { sleep(90000); request.go = true; } while (isNull(request.go)) sleep(1000); echo("done");'
+    assert Session().run(text).output == "done"
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -79,7 +79,8 @@ def test_waits_give_the_real_reason():
 
 def test_a_spin_is_one_span():
     events = events_of(
-        'thread name="w" { t = getTickCount(); while (getTickCount() < t + 400 && !w2()) {} } function w2() { return request.x ?: false; }'
+        "function told() { return request.x ?: false; }"
+        'thread name="w" { t = getTickCount(); while (getTickCount() < t + 400 && !told()) {} }'
     )
     assert [event["kind"] for event in events if event["by"] == "0.1"] == ["start", "read", "spin", "spin-end", "end"]
 

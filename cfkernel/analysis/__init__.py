@@ -1,0 +1,1 @@
+"""Findings, stepping by hand, and the search for every outcome."""
