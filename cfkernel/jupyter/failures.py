@@ -1,0 +1,45 @@
+"""How a cell fails: with a report that IPython shows in place of a Python traceback."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from cfkernel.session import UsageError
+from cfkernel.values.errors import CfmlError
+from cfkernel.view import errors
+from cfkernel.view.wording import one_line
+
+
+class CellError(Exception):
+    def __init__(self, message: str, report: str) -> None:
+        super().__init__(message)
+        self.report = report
+
+    def _render_traceback_(self) -> list[str]:
+        return self.report.split("\n")
+
+
+def failure(name: str, message: str, report: str | None = None) -> CellError:
+    """IPython sends an exception's class name as the error's name, so each name gets a class."""
+    named: type[CellError] = type(one_line(name), (CellError,), {})
+    return named(message, message if report is None else report)
+
+
+def cfml_failure(error: CfmlError) -> CellError:
+    return failure(error.type, one_line(error.message), errors.report(error, colour=True))
+
+
+@contextmanager
+def reported() -> Iterator[None]:
+    """Turns whatever goes wrong into a `CellError`."""
+    try:
+        yield
+    except CellError:
+        raise
+    except UsageError as error:
+        raise failure("UsageError", str(error)) from None
+    except KeyboardInterrupt:
+        raise failure(
+            "KeyboardInterrupt", "Interrupted. The cell and its threads stopped; variables are kept."
+        ) from None
+    except Exception as fault:
+        raise failure("InternalError", one_line(str(fault)), errors.bug_report(fault)) from fault

@@ -1,0 +1,91 @@
+"""The CFML kernel: IPython's machinery for messages, outputs and widgets, with no way from a cell into Python."""
+
+from importlib.metadata import version
+from typing import Any
+
+import traitlets
+from ipykernel.ipkernel import IPythonKernel
+from ipykernel.kernelapp import IPKernelApp
+from ipykernel.zmqshell import ZMQInteractiveShell
+
+from cfkernel.jupyter.cells import MagicCall, completeness, leading_magic
+from cfkernel.jupyter.completion import complete
+from cfkernel.jupyter.frontend import Shown
+from cfkernel.jupyter.inspection import explain
+from cfkernel.jupyter.magics import Magics
+
+
+class CfmlShell(ZMQInteractiveShell):
+    def init_magics(self) -> None:
+        super().init_magics()  # type: ignore[no-untyped-call]
+        self.cfml = Magics(self, python_variables=None)
+
+    def transform_cell(self, raw_cell: str) -> str:
+        """IPython's own transforms would run `x = !done;` in a shell, and take `// why?` for a call for help."""
+        return f"get_ipython().run_cfml({raw_cell!r})\n"
+
+    def run_cfml(self, cell: str) -> Shown | None:
+        """Line magics may stand at the top of a cell, above its CFML or its cell magic."""
+        while (magic := leading_magic(cell)) and not magic.name.startswith("%%"):
+            if (magic.name, magic.line) != ("%load_ext", "cfkernel"):
+                self.cfml.call(magic)
+            cell = magic.body
+        if magic is None and not cell.strip():
+            return None
+        return self.cfml.call(magic or MagicCall("%%cfml", "", cell))
+
+
+class CfmlKernel(IPythonKernel):
+    shell_class = traitlets.Type(CfmlShell)
+    shell: CfmlShell
+
+    implementation = "cfkernel"
+    implementation_version = version("cfkernel")
+    banner = f"cfkernel {implementation_version}: CFML threads on a simulated machine"
+    help_links = traitlets.List[dict[str, str]]([])
+    language_info = {  # noqa: RUF012
+        "name": "cfml",
+        "version": implementation_version,
+        "mimetype": "text/x-cfml",
+        "file_extension": ".cfm",
+        "codemirror_mode": "cfml",
+        "pygments_lexer": "cfs",
+    }
+
+    @property
+    def kernel_info(self) -> dict[str, Any]:
+        """Offers neither Python's debugger nor subshells, which would run two cells at once on one session."""
+        info: dict[str, Any] = super().kernel_info
+        return info | {"debugger": False, "supported_features": []}
+
+    async def do_complete(self, code: str, cursor_pos: int | None) -> dict[str, Any]:
+        cursor = len(code) if cursor_pos is None else cursor_pos
+        start, matches = complete(code, cursor, self.shell.cfml.session)
+        types = [{"start": start, "end": cursor, "text": text, "type": kind} for text, kind in matches.items()]
+        return {
+            "status": "ok",
+            "matches": list(matches),
+            "cursor_start": start,
+            "cursor_end": cursor,
+            "metadata": {"_jupyter_types_experimental": types},
+        }
+
+    async def do_inspect(self, code: str, cursor_pos: int, detail_level: int = 0, omit_sections: Any = ()) -> dict[str, Any]:
+        text = explain(code, cursor_pos, self.shell.cfml.session)
+        return {"status": "ok", "found": bool(text), "data": {"text/plain": text} if text else {}, "metadata": {}}
+
+    async def do_is_complete(self, code: str) -> dict[str, str]:
+        status = completeness(code)
+        return {"status": status, "indent": ""} if status == "incomplete" else {"status": status}
+
+
+class CfmlKernelApp(IPKernelApp):
+    kernel_class = traitlets.Type(CfmlKernel)
+
+    def init_kernel(self) -> None:
+        # The history file is shared with every Python session of this user, where CFML would be in the way.
+        self.config.HistoryManager.hist_file = ":memory:"
+        super().init_kernel()  # type: ignore[no-untyped-call]
+
+    def init_code(self) -> None:
+        """The start-up lines and files of the user's IPython profile are Python, and are not for this kernel."""

@@ -1,0 +1,66 @@
+/**
+ * Shows a widget where no widget output is: in the `<cfkernel-live>` element that has its key. With no kernel behind
+ * it, that element stays empty, and the saved copy under it shows.
+ */
+
+/** @import { widget } from "../view/player/widget.js" */
+
+const SLOT = "cfkernel-live";
+
+/** How to fill each key's slot. Every widget brings its own copy of this file, so the page holds the one map. */
+const fillers = /** @type {Map<string, (slot: HTMLElement) => void>} */ (
+  /** @type {any} */ (globalThis).cfkernelFillers ??= new Map()
+);
+
+if (!customElements.get(SLOT)) {
+  customElements.define(
+    SLOT,
+    class extends HTMLElement {
+      connectedCallback() {
+        fillers.get(this.dataset.key ?? "")?.(this);
+      }
+    },
+  );
+}
+
+/** @param {ReturnType<typeof widget>} inner */
+export function alsoInSlots(inner) {
+  return {
+    render: inner.render,
+
+    /** @param {Parameters<typeof inner.initialize>[0]} context */
+    initialize({ model }) {
+      const stopListening = inner.initialize({ model });
+      const key = model.get("key");
+      /** @type {Map<HTMLElement, () => void>} */
+      const filled = new Map();
+
+      /** @param {HTMLElement} slot */
+      function fill(slot) {
+        if (filled.has(slot)) return;
+        slot.appendChild(document.createElement("style")).textContent = `[data-cfkernel-copy="${key}"]{display:none}`;
+        filled.set(slot, inner.render({ model, el: slot }));
+      }
+
+      /** A run that has ended stays: after a reload of the page, the kernel can no longer renew the saved copy. */
+      function loseKernel() {
+        fillers.delete(key);
+        if (model.get("batch").header?.state !== "background") return;
+        for (const [slot, destroy] of filled) {
+          destroy();
+          slot.replaceChildren();
+        }
+        filled.clear();
+      }
+
+      fillers.set(key, fill);
+      for (const slot of document.querySelectorAll(SLOT))
+        if (slot instanceof HTMLElement && slot.dataset.key === key) fill(slot);
+      model.on("comm_live_update", loseKernel);
+      return () => {
+        loseKernel();
+        stopListening();
+      };
+    },
+  };
+}

@@ -1,0 +1,173 @@
+"""The magics, which the CFML kernel has from the start and `%load_ext cfkernel` gives to a Python kernel."""
+
+import argparse
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+from IPython.core.magic import no_var_expand
+
+from cfkernel.jupyter import arguments
+from cfkernel.jupyter.cells import MagicCall, leading_magic
+from cfkernel.jupyter.driver import Driver
+from cfkernel.jupyter.failures import cfml_failure, reported
+from cfkernel.jupyter.frontend import Area, Frontend, Shown
+from cfkernel.jupyter.results import value_bundle
+from cfkernel.session import Mock, Options, Session, ThreadsAlive, UsageError
+from cfkernel.session.notebook import compile_source
+from cfkernel.syntax import Source, clean
+from cfkernel.values.errors import CfmlError, did_you_mean
+from cfkernel.view import output, saved, tally
+from cfkernel.view.summary import Summary
+
+_PROGRESS_SECONDS = 0.5
+
+
+class Magics:
+    """One notebook's session. `python_variables` is what `-i` and `-o` reach, and None in the CFML kernel."""
+
+    def __init__(self, shell: Any, python_variables: dict[str, Any] | None) -> None:
+        self.session = Session()
+        self._shell = shell
+        self._python_variables = python_variables
+        self._driver = Driver(self.session)
+        self._handlers: dict[str, Callable[[argparse.Namespace, str], Shown | None]] = {
+            "%%cfml": self._cfml,
+            "%%cfmock": self._cfmock,
+            "%cfthreads": self._cfthreads,
+            "%cfreset": self._cfreset,
+        }
+
+    def call(self, magic: MagicCall) -> Shown | None:
+        with reported():
+            if magic.name not in self._handlers:
+                raise UsageError(_no_such_magic(magic.name))
+            return self._handlers[magic.name](arguments.PARSERS[magic.name].read(magic.line), magic.body)
+
+    def _cfml(self, args: argparse.Namespace, text: str) -> Shown | None:
+        options = Options(seed=args.seed, schedule=args.schedule, java=args.java, network=args.network)
+        python = self._python_for(args)
+        for name in args.inputs:
+            with _blamed_on(f"-i {name}"):
+                self.session.set_variable(name, python[name])
+        if args.runs is not None:
+            self._tally(text, args.runs, options, with_player=not args.no_widget)
+            return None
+        frontend = Frontend.of(self._shell)
+        run = self.session.start(text, options, name=self._cell_name(), cell_id=frontend.cell_id)
+        with self._driver.page_run(run, frontend, speed=args.speed, with_player=not args.no_widget):
+            result = None if run.value is None else Shown(value_bundle(run.value))
+            for name in args.outputs if run.error is None else ():
+                with _blamed_on(f"-o {name}"):
+                    python[name] = self.session.get_variable(name)
+        if run.error is not None:
+            raise cfml_failure(run.error)
+        return result
+
+    def _python_for(self, args: argparse.Namespace) -> dict[str, Any]:
+        python = self._python_variables
+        if python is None:
+            if args.inputs or args.outputs:
+                raise UsageError("-i and -o pass values from and to Python, so they need a Python kernel.")
+            return {}
+        if args.outputs and args.runs is not None:
+            raise UsageError("-o cannot go with --runs, since a tally changes no variable.")
+        for name in args.inputs:
+            if name not in python:
+                raise UsageError(f"-i {name}: Python has no such variable. {did_you_mean(name, python)}".rstrip())
+        return python
+
+    def _cell_name(self) -> str:
+        """IPython's versions differ on when `execution_count` moves on, but not on when the history does."""
+        return f"cell {len(self._shell.history_manager.input_hist_raw) - 1}"
+
+    def _tally(self, text: str, runs: int, options: Options, *, with_player: bool) -> None:
+        page = compile_source(Source(self._cell_name(), clean(text)), None)
+        if isinstance(page, CfmlError):
+            raise cfml_failure(page)
+        area = self._new_area()
+        next_report = time.monotonic() + _PROGRESS_SECONDS
+
+        def progress(done: int) -> None:
+            nonlocal next_report
+            if time.monotonic() >= next_report:
+                area.draw(output.remarks([f"{done:,} of {runs:,} runs"]))
+                next_report = time.monotonic() + _PROGRESS_SECONDS
+
+        try:
+            bundle = tally.bundle(self.session.tally(text, runs, options, progress))
+        except ThreadsAlive as alive:
+            raise UsageError(
+                f"--runs needs a notebook at rest, but these threads are still alive: {', '.join(alive.names)}.\n"
+                "Wait for them to end, or stop them with: %cfthreads --stop"
+            ) from None
+        area.settle(bundle if with_player else {"text/plain": bundle["text/plain"]})
+
+    def _cfmock(self, args: argparse.Namespace, text: str) -> None:
+        body = text.rstrip("\r\n")
+        self.session.mocks.define(Mock(args.url, body, args.method, args.status, args.latency, args.fail_first))
+        failures = f", but first with 503 \N{MULTIPLICATION SIGN} {args.fail_first}" if args.fail_first else ""
+        target = f"{args.method.upper()} {args.url}" if args.method else args.url
+        self._say(f"{target} now answers with status {args.status} after {args.latency} ms{failures}.")
+
+    def _cfthreads(self, args: argparse.Namespace, _text: str) -> None:
+        if args.stop:
+            self.session.stop_all()
+            self._driver.resume()
+        overview = self.session.overview()
+        if any(thread["role"] != "page" for thread in Summary(overview).threads.values()):
+            self._new_area().settle(saved.bundle(overview))
+        else:
+            self._say("This notebook has no threads.")
+
+    def _cfreset(self, _args: argparse.Namespace, _text: str) -> None:
+        self.session.reset()
+        self._driver.resume()
+        self._say("All variables, functions and threads are forgotten. Mocks are kept.")
+
+    def _say(self, sentence: str) -> None:
+        self._new_area().settle(output.remarks([sentence]))
+
+    def _new_area(self) -> Area:
+        return Area(Frontend.of(self._shell))
+
+
+@contextmanager
+def _blamed_on(option: str) -> Iterator[None]:
+    try:
+        yield
+    except UsageError as error:
+        raise UsageError(f"{option}: {error}") from None
+
+
+def _no_such_magic(name: str) -> str:
+    if name in arguments.NOT_YET:
+        return f"{name} is not supported yet."
+    hint = did_you_mean(name, arguments.PARSERS) or f"The magics are {', '.join(arguments.PARSERS)}."
+    return f"There is no magic {name} in the CFML kernel. {hint}"
+
+
+def load(ipython: Any) -> None:
+    """Gives a Python kernel the magics."""
+    magics = Magics(ipython, ipython.user_ns)
+
+    def call(name: str, line: str, cell: str = "") -> Shown | None:
+        return magics.call(MagicCall(name, line, cell))
+
+    for name in (*arguments.PARSERS, *arguments.NOT_YET):
+        magic = no_var_expand(partial(call, name))
+        magic.__doc__ = arguments.PARSERS[name].format_help() if name in arguments.PARSERS else _no_such_magic(name)
+        ipython.register_magic_function(magic, "cell" if name.startswith("%%") else "line", name.lstrip("%"))
+    if _shield not in ipython.input_transformers_cleanup:
+        ipython.input_transformers_cleanup.insert(0, _shield)
+
+
+def _shield(lines: list[str]) -> list[str]:
+    """Even in a cell magic's body, IPython strips indentation and what looks like a prompt. So this goes first."""
+    magic = leading_magic("".join(lines))
+    if magic is None or magic.name not in ("%%cfml", "%%cfmock") or magic.line in ("?", "??"):
+        return lines
+    body = magic.body or "\n"  # IPython refuses an empty body, which is a fair reply for a mock.
+    return [f"get_ipython().run_cell_magic({magic.name[2:]!r}, {magic.line!r}, {body!r})\n"]

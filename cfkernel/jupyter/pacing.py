@@ -1,0 +1,46 @@
+"""Ties the virtual clock to the wall clock, so that there is something to watch."""
+
+import math
+import time
+from collections.abc import Callable
+
+from cfkernel.session import Session
+
+TICK_SECONDS = 0.05
+LONG_GAP_MS = 3_000
+# A long gap passes as if it were this long, so the clock is seen to race.
+SWEEP_MS = 1_500
+# Time lost to drawing is made up, but not time lost to a busy kernel or a closed lid.
+_CATCH_UP_SECONDS = 0.25
+
+
+class Pacer:
+    def __init__(self, session: Session, wall_clock: Callable[[], float] = time.monotonic) -> None:
+        self._session = session
+        self._wall_clock = wall_clock
+        self._due = wall_clock()
+        self._gap_ends = -math.inf
+        self._gap_boost = 1.0
+        self.fast_forwarded_ms = 0.0
+
+    def tick(self, speed: float, *, fast_forward: bool, limit: float = math.inf) -> float:
+        """Runs one slice, to `limit` at the latest, and returns the seconds to wait before the next."""
+        session, began = self._session, self._session.clock
+        if speed == 0:
+            session.advance(until=limit, seconds=TICK_SECONDS)
+            self._due = self._wall_clock()
+            return 0.0
+        if fast_forward and began >= self._gap_ends:
+            self._look_for_gap()
+        if began < self._gap_ends:
+            speed, limit = speed * self._gap_boost, min(limit, self._gap_ends)
+        session.advance(until=min(began + TICK_SECONDS * 1000 * speed, limit), seconds=TICK_SECONDS)
+        now = self._wall_clock()
+        self._due = max(self._due, now - _CATCH_UP_SECONDS) + (session.clock - began) / speed / 1000
+        return max(self._due - now, 0.0)
+
+    def _look_for_gap(self) -> None:
+        wake = self._session.next_wake
+        if wake is not None and (gap := wake - self._session.clock) > LONG_GAP_MS:
+            self._gap_ends, self._gap_boost = wake, gap / SWEEP_MS
+            self.fast_forwarded_ms += gap
