@@ -9,7 +9,7 @@ from cfkernel.view.wording import duration, one_line, value_text
 
 MOST_LANES = 12
 _WIDTH, _LEFT, _RIGHT, _TOP, _LANE = 860, 130, 30, 40, 36
-_PENDING_ROOM = 150
+_PENDING_ROOM = 180
 _CHARACTER_WIDTH = 7.5
 _LEAST_TIMED_RUN_MS = 10
 _COLOURS = ["#0b63c5", "#b34a00", "#0a7a55", "#8b3fc7", "#b8236b", "#00748a", "#7d6400", "#4b53d0"]

@@ -22,7 +22,9 @@ def bundle(trace: Json, key: str | None = None) -> dict[str, str]:
     """The output to save. With a live widget's `key`, the player opens where that widget's viewer was."""
     summary = Summary(trace)
     content = report(trace, summary)
-    static = _static(trace, summary, content) + paragraph(f"<em>{escape(say('table.untrusted'))}</em>")
+    static = _static(trace, summary, content)
+    if _has_steps(trace):
+        static += paragraph(f"<em>{escape(say('table.untrusted'))}</em>")
     return {"text/html": upgradable(static, {"trace": trace}, key), "text/plain": report_text(content)}
 
 
@@ -39,12 +41,20 @@ def page(trace: Json, title: str) -> str:
     )
 
 
+def _has_steps(trace: Json) -> bool:
+    """A snapshot of the notebook's threads is a single event."""
+    return len(trace["events"]) > 1
+
+
+def _image(trace: Json, summary: Summary) -> str:
+    data = base64.b64encode(picture(trace, summary).encode()).decode()
+    return f'<img alt="{escape(say("timeline.label"))}" style="max-width:100%" src="data:image/svg+xml;base64,{data}">'
+
+
 def _static(trace: Json, summary: Summary, content: Report) -> str:
-    image = base64.b64encode(picture(trace, summary).encode()).decode()
     return "".join(
         [
-            f'<img alt="{escape(say("timeline.label"))}" style="max-width:100%" ',
-            f'src="data:image/svg+xml;base64,{image}">',
+            _image(trace, summary) if _has_steps(trace) else "",
             html_table(content.headings, [[literal(cell) for cell in row] for row in content.rows]),
             *(paragraph(literal(error), alarming=True) for error in content.errors),
             *(paragraph(literal(note)) for note in content.notes),

@@ -8,4 +8,5 @@ declare const saved: { version: number; code: string; data: string; key: string 
 
 /** Shared by every copy of the player on a page, since each output brings its own. */
 declare var cfkernelViewers: Map<string, import("./viewer.js").Viewer> | undefined;
+declare var cfkernelKeyGuard: ((event: KeyboardEvent) => void) | undefined;
 declare var cfkernelBuilds: Map<number, Promise<typeof import("./index.js")>> | undefined;

@@ -36,6 +36,7 @@ export class History {
   #holders = new Map();
   /** @type {Map<string, string>} */
   #hidden = new Map();
+  #coloured = 0;
 
   /** @param {TraceEvent[]} events */
   append(events) {
@@ -53,6 +54,15 @@ export class History {
 
   get last() {
     return this.events.length - 1;
+  }
+
+  /** `%cfthreads` gives a state with no run that led to it. */
+  get isSnapshot() {
+    return this.events.length === 1 && this.events[0].kind === "skip";
+  }
+
+  get hasLocks() {
+    return this.#lockNames.size > 0;
   }
 
   /** @param {string | undefined} id */
@@ -115,7 +125,7 @@ export class History {
       id,
       name,
       role,
-      colour: role === "page" ? 0 : ((this.lives.size + COLOURS - 1) % COLOURS) + 1,
+      colour: role === "page" ? 0 : (this.#coloured++ % COLOURS) + 1,
       site: event.kind === "spawn" ? `${event.src ?? 0}:${event.line}` : "earlier",
       spans: [{ from: step, to: null, wait: null }],
       holds: [],

@@ -9,10 +9,21 @@ const SLIDER_MOVES = { ArrowDown: -1, ArrowUp: 1 };
 
 /**
  * A notebook takes bare keys as commands (`x` cuts the cell), so they stop here. Saving and running still work.
- * @param {KeyboardEvent} event
+ * @param {HTMLElement} root
  */
-export function keepFromNotebook(event) {
-  if (!isForNotebook(event)) event.stopPropagation();
+export function keepKeysFromNotebook(root) {
+  root.addEventListener("keydown", (event) => isForNotebook(event) || event.stopPropagation());
+  // Jupyter Notebook hears a key on its way down, before the player does. One listener serves the whole page:
+  // it holds no player, and adding the same function again does nothing.
+  addEventListener("keydown", (globalThis.cfkernelKeyGuard ??= suppressShortcuts), { capture: true });
+}
+
+/** @param {KeyboardEvent} event */
+function suppressShortcuts(event) {
+  const { target } = event;
+  if (target instanceof HTMLElement && target.dataset.cfkernel) {
+    target.toggleAttribute("data-lm-suppress-shortcuts", !isForNotebook(event));
+  }
 }
 
 /** @param {KeyboardEvent} event */

@@ -63,7 +63,9 @@ export class Moment {
   /** @param {TraceEvent} event */
   #advance(event) {
     this.#starts.push(this.#undo.length);
-    if (event.line) this.#put(this.positions, event.by, { line: event.line, src: event.src ?? 0 });
+    const position = { line: event.line ?? 0, src: event.src ?? 0 };
+    if (event.line) this.#put(this.positions, event.by, position);
+    if (event.line && event.kind === "spawn") this.#put(this.positions, event.args?.thread, position);
     /** @type {Set<ObjectId>} */
     const created = new Set();
     for (const change of event.changes ?? []) this.#apply(change, event, created);

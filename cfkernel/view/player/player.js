@@ -7,7 +7,7 @@ import { Heap } from "./heap.js";
 import { History } from "./history.js";
 import { command } from "./keyboard.js";
 import { Moment } from "./moment.js";
-import { board } from "./panels/board.js";
+import { board, snapshot } from "./panels/board.js";
 import { controls } from "./panels/controls.js";
 import { replayLine } from "./panels/replay.js";
 import { runState } from "./panels/run-state.js";
@@ -150,7 +150,7 @@ export class Player {
       history: this.#history,
       moment: this.#moment,
       heap: new Heap(this.#moment),
-      event: this.#history.events[this.#moment.step],
+      event: this.#history.isSnapshot ? undefined : this.#history.events[this.#moment.step],
       clock: this.#transport.clock,
       viewer: this.#viewer,
       transport: this.#transport,
@@ -165,6 +165,7 @@ export class Player {
   /** @param {Frame} frame */
   #template(frame) {
     const { words, header, viewer, event } = frame;
+    if (frame.history.isSnapshot) return snapshot(frame);
     return html`<section
       class="surface player"
       tabindex="0"

@@ -1,6 +1,6 @@
 /** A shadow root to draw in. It keeps out the notebook's styles, MathJax, and players of other versions. */
 
-import { keepFromNotebook } from "./keyboard.js";
+import { keepKeysFromNotebook } from "./keyboard.js";
 import hostStyles from "./styles/host.css";
 import styles from "./styles/index.css";
 
@@ -13,7 +13,7 @@ export function createShell(parent, kind) {
   host.dataset.cfkernel = kind;
   host.append(styleElement(hostStyles));
   const root = document.createElement("div");
-  root.addEventListener("keydown", keepFromNotebook);
+  keepKeysFromNotebook(root);
   host.attachShadow({ mode: "open" }).append(styleElement(styles), root);
   parent.append(host);
   return { host, root };

@@ -62,6 +62,9 @@ export function mountTally(parent, { title, outcomes }, messages) {
       <p class="sentence">${title}</p>
       <p class="note" data-role="caveat">${words.say("tally.caveat")}</p>
       <ul>
+        <li class="quiet" aria-hidden="true">
+          <div class="outcome"><b>${words.say("tally.outcome")}</b><b>${words.say("tally.runs")}</b></div>
+        </li>
         ${outcomes.map(row)}
       </ul>
     </section>`;

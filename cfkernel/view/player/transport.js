@@ -32,7 +32,7 @@ export class Transport {
   }
 
   get following() {
-    return this.#viewer.n === null;
+    return this.#viewer.step === null;
   }
 
   get moving() {
@@ -40,8 +40,7 @@ export class Transport {
   }
 
   get step() {
-    const { n } = this.#viewer;
-    return n === null ? this.#history.last : Math.min(this.#history.stepAt("n", n), this.#history.last);
+    return Math.min(this.#viewer.step ?? Infinity, this.#history.last);
   }
 
   get clock() {
@@ -82,9 +81,9 @@ export class Transport {
    * @param {number | null} time
    */
   #place(step, time = null) {
-    const { events, last } = this.#history;
+    const { last } = this.#history;
     const follows = last < 0 || (step >= last && time === null);
-    this.#viewer.n = follows ? null : events[Math.max(step, 0)].n;
+    this.#viewer.step = follows ? null : Math.max(step, 0);
     this.#viewer.time = time;
   }
 }

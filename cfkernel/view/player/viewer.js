@@ -2,7 +2,7 @@
 
 /**
  * @typedef {object} Viewer
- * @property {number | null} n The event shown; null follows the end.
+ * @property {number | null} step The index of the event shown; null follows the end.
  * @property {number | null} time The clock, when it stands between that event and the next.
  * @property {boolean} playing
  * @property {number} speed
@@ -24,7 +24,7 @@ const viewers = (globalThis.cfkernelViewers ??= new Map());
  */
 export function recall(key) {
   return {
-    n: null,
+    step: null,
     time: null,
     playing: false,
     speed: 1,

@@ -15,12 +15,13 @@ export const MOST_CARDS = 9;
 
 /** @param {Frame} frame */
 export function board(frame) {
-  const [page, ...others] = [...frame.history.lives.values()].sort((a, b) => pageFirst(a) - pageFirst(b));
+  const page = frame.history.lives.get("0");
+  const others = [...frame.history.lives.values()].filter((life) => life !== page);
+  const side = page ? html`<div class="side">${card(frame, page)}${sharedScopes(frame)}${locks(frame)}</div>` : "";
   const crowded = others.length > MOST_CARDS;
-  return html`<div class="board">
-    <div class="side">${page ? card(frame, page) : ""}${sharedScopes(frame)}${locks(frame)}</div>
-    <div class="cards" data-few=${others.length <= 2}>
-      ${crowded ? groups(frame) : ""}
+  return html`<div class="board" data-threads=${crowded ? "crowd" : others.length}>
+    ${side} ${crowded ? groups(frame) : ""}
+    <div class="cards">
       ${repeat(
         crowded ? pickedOut(frame, others) : others,
         // The card of whoever took the step is one element, which changes hands at nearly every step.
@@ -31,9 +32,16 @@ export function board(frame) {
   </div>`;
 }
 
-/** @param {Life} life */
-function pageFirst(life) {
-  return life.role === "page" ? 0 : 1;
+/**
+ * The whole player, when there are no steps to move through.
+ * @param {Frame} frame
+ */
+export function snapshot(frame) {
+  const title = frame.words.say("player.snapshot");
+  return html`<section class="surface player" lang=${frame.words.say("language")} aria-label=${title}>
+    <p class="sentence">${title}</p>
+    ${board(frame)}
+  </section>`;
 }
 
 /**

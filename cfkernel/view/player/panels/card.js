@@ -51,7 +51,7 @@ export function card(frame, life) {
     <header><bdi class="name">${thread.name}</bdi><span class="facts">${facts(frame, thread)}</span></header>
     <p class="doing">${statusPill(thread.status)} <span data-role="reason">${why}</span></p>
     ${position(frame, thread)}${failure(frame, thread)}
-    ${SCOPES.map((name) => (scopes[name] == null ? "" : scopeTree(frame, name, scopes[name], slotOf(thread.id, name))))}
+    ${SCOPES.map((name) => (scopes[name] == null ? "" : scopeTree(frame, name, scopes[name], slotOf(thread.id, name), thread)))}
     ${output(frame, thread)}
   </article>`;
 }
@@ -76,7 +76,7 @@ function facts({ words, clock }, { role, priority, started, ended }) {
  */
 function position({ words, header, moment }, thread) {
   const place = moment.positions.get(thread.id);
-  if (!place) return html`<p class="at"></p>`;
+  if (!place) return "";
   const { line, src } = place;
   const text = linesOf(header, src)[line - 1]?.trim() ?? "";
   const label = words.say(src ? "card.line.in" : "card.line", { line, source: header.sources[src]?.name });

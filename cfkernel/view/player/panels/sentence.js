@@ -38,6 +38,7 @@ export function plainSentence(frame, event) {
  * @param {TraceEvent} event
  */
 function messageKey({ history }, { kind, args = {} }) {
+  if (kind === "read" && args.value === null) return "event.read.nothing";
   if (kind === "lock" && args.from) return "event.lock.from";
   if (kind === "skip" && args.count) return "event.skip.count";
   if (kind === "spawn" && history.lives.get(args.thread)?.role === "task") return "event.spawn.task";
@@ -83,7 +84,7 @@ function note(frame) {
   if (invitesPlay(frame) && header.now < TOO_SHORT_MS) return words.say("player.too-short");
   if (event?.kind === "retry") return args.message;
   if (args.hides) return words.say("event.note.hides", args);
-  return args.typed ? words.say("event.note.typed", args) : "";
+  return args.typed && args.value !== null ? words.say("event.note.typed", args) : "";
 }
 
 /** @param {Frame} frame */

@@ -5,7 +5,10 @@
 import { html } from "lit-html";
 import { threadTag } from "./parts.js";
 
-const MARKERS_ON_A_LINE = 2;
+const MOST_MARKERS = 3;
+/** The markers' column, and what a marker or a count adds to a name, in characters. */
+const GUTTER = 30;
+const MARKER_PADDING = 2.5;
 
 /** @type {WeakMap<object, string[]>} */
 const splitSources = new WeakMap();
@@ -28,12 +31,32 @@ export function source(frame) {
   const { words, header } = frame;
   if (!header.sources.length) return "";
   const standing = threadsByLine(frame);
-  return html`<div class="source" role="region" tabindex="0" aria-label=${words.say("player.source")}>
+  const gutter = gutterFor(frame);
+  return html`<div
+    class="source"
+    style="--gutter:${gutter.width}"
+    role="region"
+    tabindex="0"
+    aria-label=${words.say("player.source")}
+  >
     ${header.sources.map(({ name }, src) => [
       src ? html`<p class="source-name">${name}</p>` : "",
-      linesOf(header, src).map((text, index) => line(frame, src, index + 1, text, standing.get(`${src}:${index + 1}`))),
+      linesOf(header, src).map((text, index) =>
+        line(frame, gutter.markers, src, index + 1, text, standing.get(`${src}:${index + 1}`)),
+      ),
     ])}
   </div>`;
+}
+
+/**
+ * Fewer markers with whole names say more than many with cut ones. The width is the same at every moment.
+ * @param {Frame} frame
+ */
+function gutterFor({ history: { lives } }) {
+  let marker = 0;
+  for (const { name } of lives.values()) marker = Math.max(marker, Math.min(name.length + MARKER_PADDING, GUTTER));
+  const markers = Math.min(Math.floor(GUTTER / (marker || 1)), MOST_MARKERS, lives.size);
+  return { markers, width: markers * marker + (lives.size > markers ? MARKER_PADDING + 1 : 0) };
 }
 
 /**
@@ -56,14 +79,15 @@ function threadsByLine({ moment, event }) {
 
 /**
  * @param {Frame} frame
+ * @param {number} markers
  * @param {number} src
  * @param {number} number
  * @param {string} text
  * @param {string[]} ids
  */
-function line(frame, src, number, text, ids = []) {
+function line(frame, markers, src, number, text, ids = []) {
   const current = ids.length > 0 && ids[0] === frame.event?.by;
-  const others = ids.length - MARKERS_ON_A_LINE;
+  const others = ids.length - markers;
   return html`<div
     class="line c${frame.history.lives.get(ids[0])?.colour ?? 0}"
     data-src=${src}
@@ -71,7 +95,7 @@ function line(frame, src, number, text, ids = []) {
     aria-current=${current ? "step" : "false"}
   >
     <span class="markers" data-role="markers">
-      ${ids.slice(0, MARKERS_ON_A_LINE).map((id) => threadTag(frame, id))}${others > 0 ? `+${others}` : ""}
+      ${ids.slice(0, markers).map((id) => threadTag(frame, id))}${others > 0 ? `+${others}` : ""}
     </span>
     <span class="number">${number}</span><code>${text}</code>
   </div>`;

@@ -1,6 +1,6 @@
 /** A scope as a tree that opens and closes, with its changes, shared objects and hidden names marked. */
 
-/** @import { Frame, Key, ObjectId } from "../types.js" */
+/** @import { Frame, Key, ObjectId, Thread } from "../types.js" */
 /** @import { Entry } from "../moment.js" */
 
 import { html, nothing } from "lit-html";
@@ -14,7 +14,7 @@ import { firstOf } from "./parts.js";
 /**
  * @typedef {object} Branch
  * @property {ObjectId} id
- * @property {string} scope
+ * @property {boolean} beforeVariables Whether a bare name is looked up here and then in the page's `variables`.
  * @property {string} address The way to it through the tree.
  * @property {ObjectId[]} ancestors
  */
@@ -27,12 +27,14 @@ const OPEN_AT_FIRST = 4;
  * @param {string} scope
  * @param {ObjectId} id
  * @param {string} slot
+ * @param {Thread} [owner]
  */
-export function scopeTree(frame, scope, id, slot) {
+export function scopeTree(frame, scope, id, slot, owner) {
   const { words, moment, viewer } = frame;
   const count = sizeOf(frame, id);
   const open = viewer.open.get(slot) ?? true;
   const summary = open ? "" : clip(valueText({ ref: id }, moment), 40);
+  const beforeVariables = scope === "local" && owner?.role !== "task";
   const filled = count > 0 || removedKeys(frame, id).length > 0;
   return html`<div class="scope" data-scope=${scope} data-ref=${id}>
     <div class="scope-name">
@@ -40,7 +42,7 @@ export function scopeTree(frame, scope, id, slot) {
         >${count ? summary : words.say("scope.empty")}</span
       >
     </div>
-    ${sameObject(frame, id, slot)}${open && filled ? rows(frame, { id, scope, address: slot, ancestors: [id] }) : ""}
+    ${sameObject(frame, id, slot)}${open && filled ? rows(frame, { id, beforeVariables, address: slot, ancestors: [id] }) : ""}
   </div>`;
 }
 
@@ -85,9 +87,9 @@ function row(frame, branch, key, entry) {
   const cyclic = ref !== undefined && branch.ancestors.includes(ref);
   const size = ref === undefined || cyclic ? 0 : sizeOf(frame, ref);
   const open = size > 0 && (viewer.open.get(address) ?? (branch.ancestors.length === 1 && size <= OPEN_AT_FIRST));
-  const mark = markOf(frame, branch, key, entry, open);
+  const mark = markOf(frame, branch, key, entry, open || cyclic);
   const hidden = hiddenName(frame, branch, key);
-  let text = clip(valueText(entry.value, moment), ref === undefined ? 200 : 60);
+  let text = clip(valueText(entry.value, moment, cyclic ? 0 : 1), ref === undefined ? 200 : 60);
   let notes, children;
   if (ref !== undefined) {
     notes = cyclic
@@ -100,7 +102,7 @@ function row(frame, branch, key, entry) {
   }
   return html`<li data-key=${key} data-ref=${ref ?? nothing}>
     <div class="row" data-mark=${mark ?? nothing} title=${mark === "latest" ? words.say("scope.latest") : nothing}>
-      ${opener(frame, address, open, key, size > 0)}
+      ${opener(frame, address, open, typeof key === "number" ? `[${key}]` : key, size > 0)}
       <bdi class=${open ? "quiet" : "value"} data-role="value">${text}</bdi>
       ${markLabel(frame, mark, entry)}
     </div>
@@ -158,10 +160,10 @@ function markLabel({ words, moment }, mark, { step, was }) {
  * @param {Branch} branch
  * @param {Key} key
  */
-function hiddenName({ history, moment }, { id, scope, ancestors }, key) {
+function hiddenName({ history, moment }, { id, beforeVariables, ancestors }, key) {
   if (ancestors.length > 1) return undefined;
   const variables = moment.scopes.get("variables");
-  if (scope === "local" && variables !== undefined) {
+  if (beforeVariables && variables !== undefined) {
     for (const name of moment.object(variables).entries.keys()) {
       if (`${name}`.toLowerCase() === `${key}`.toLowerCase()) return `variables.${name}`;
     }
@@ -175,7 +177,7 @@ function hiddenName({ history, moment }, { id, scope, ancestors }, key) {
  * @param {string} slot
  */
 function sameObject({ words, heap }, id, slot) {
-  const others = heap.places(id).filter((place) => place.slot !== slot);
+  const others = heap.places(id).filter((place) => place.slot !== slot && place.holder !== id);
   if (!others.length) return "";
   return remark("same", "link", words.say("scope.same", { places: words.list(others.map(({ path }) => path)) }));
 }

@@ -16,7 +16,7 @@ import { lastAtMost } from "../history.js";
  */
 
 /** Room at each end for a mark that is centred on its step. */
-export const MARGIN = 16;
+export const MARGIN = 19;
 const TICK_SPACING = 90;
 const LONG_GAP_MS = 3000;
 const GAP_DOMINANCE = 5;
@@ -70,7 +70,7 @@ export function timeScale(frame, width) {
     stepWidth: 0,
     ticks: pieces
       .flatMap(({ from, to, rate }) => (rate === 1 ? multiples(every, from, to) : []))
-      .map((time) => ({ x: place(time), label: words.duration(time) }))
+      .map((time) => ({ x: place(time), label: time ? words.duration(time) : "0" }))
       .filter(({ label }, index, ticks) => label !== ticks[index - 1]?.label),
     gaps: pieces
       .filter(({ rate }) => rate < 1)
@@ -112,19 +112,17 @@ function squeeze(times) {
   const total = times[times.length - 1] || 1;
   const gaps = times.slice(1).map((to, index) => ({ from: times[index], to, ms: to - times[index] }));
   const longest = gaps.filter(({ ms }) => ms > LONG_GAP_MS).sort((a, b) => b.ms - a.ms);
-  let [count, kept, rest] = [0, total, total];
-  for (const [index, { ms }] of longest.entries()) {
-    rest -= ms;
-    if (rest >= LEAST_TIMED_MS && ms > rest * GAP_DOMINANCE) [count, kept] = [index + 1, rest];
-  }
-  const squeezedLength = kept / Math.max(count, 3);
+  let rest = total;
+  const count = 1 + longest.findIndex(({ ms }) => (rest -= ms) >= LEAST_TIMED_MS && ms > rest * GAP_DOMINANCE);
+  // One rate for all, so that squeezed gaps still compare. Together they take a third of the axis, or else half.
+  const rate = (count === 1 ? rest / 2 : rest) / (total - rest);
   const pieces = [];
   let [from, start] = [0, 0];
   for (const gap of longest.slice(0, count).sort((a, b) => a.from - b.from)) {
     pieces.push({ from, to: gap.from, start, rate: 1 });
     start += gap.from - from;
-    pieces.push({ from: gap.from, to: gap.to, start, rate: squeezedLength / gap.ms });
-    start += squeezedLength;
+    pieces.push({ from: gap.from, to: gap.to, start, rate });
+    start += gap.ms * rate;
     from = gap.to;
   }
   pieces.push({ from, to: total, start, rate: 1 });

@@ -13,7 +13,8 @@ import { AXIS_HEIGHT } from "./bands.js";
 
 /** From this many pixels a step, a read or a write shows its value. */
 export const ROOMY_STEP = 22;
-const CHARACTER_WIDTH = 7.8;
+const CHARACTER_WIDTH = 8.2;
+const NARROWEST_WAIT = 16;
 const MOST_ARROWS = 60;
 /** @type {Record<string, "read" | "write" | undefined>} */
 const ACCESSES = { read: "read", inspect: "read", write: "write", mutate: "write" };
@@ -33,14 +34,14 @@ export function shapes(plot) {
 function axis({ scale: { ticks, gaps }, height, width }) {
   const labelled = gaps.filter(({ left, right, label }) => right - left > label.length * CHARACTER_WIDTH);
   const clear = ticks.filter(({ x }) => !labelled.some(({ left, right }) => x > left - 12 && x < right + 12));
-  const zigzag = "l3 5-6 5 3 2.5".repeat(Math.ceil(height / 12));
+  const zigzag = "l3 3-6 6 3 3".repeat(Math.ceil(height / 12));
   return svg`
     <path class="grid" d=${ticks.map(({ x }) => `M${x} ${AXIS_HEIGHT - 4}V${height}`).join("")} />
-    ${clear.map(({ x, label }) => svg`<text class="tick" x=${Math.min(x, width - label.length * 4)} y="20">${label}</text>`)}
+    ${clear.map(({ x, label }) => svg`<text class="tick" x=${Math.min(x, width - label.length * 5 - 2)} y="20">${label}</text>`)}
     ${gaps.map(
       ({ left, right }) => svg`
         <rect class="gap" data-role="gap" x=${left} y=${AXIS_HEIGHT - 4} width=${right - left} height=${height} />
-        <path class="tear" d="M${(left + right) / 2} ${AXIS_HEIGHT - 4}${zigzag}" />`,
+        <path class="tear" d="M${left} ${AXIS_HEIGHT - 4}${zigzag}M${right} ${AXIS_HEIGHT - 4}${zigzag}" />`,
     )}
     ${labelled.map(({ left, right, label }) => svg`<text class="tick cut" x=${(left + right) / 2} y="20">${label}</text>`)}`;
 }
@@ -65,9 +66,7 @@ function bars(plot, { lives }) {
   const labels = [];
   for (const life of lives) {
     const { y, thickness } = /** @type {Lane} */ (plot.lanes.get(life.id));
-    for (const span of life.spans) {
-      const [left, right] = extent(plot, span);
-      if (right < left || (span.wait && right - left < 1)) continue;
+    for (const { left, right, span } of visibleSpans(plot, life)) {
       paths[span.wait ? "wait" : "run"] += box(left, y - thickness / 2, right - left, thickness);
       if (alone && span.wait) labels.push(waitLabel(plot, span.wait, span.from, left, right, y));
     }
@@ -83,6 +82,28 @@ function bars(plot, { lives }) {
     <path class="wait" d=${paths.wait} /><path class="run" d=${paths.run} /><path class="held" d=${paths.held} />
     ${labels.filter(Boolean)}
   </g>`;
+}
+
+/**
+ * Waits that are too short to tell apart are drawn as one, or the instants between them would look like work.
+ * @param {Plot} plot
+ * @param {Life} life
+ */
+function visibleSpans(plot, life) {
+  /** @type {{left: number, right: number, span: Life["spans"][number]}[]} */
+  const visible = [];
+  for (const span of life.spans) {
+    const [left, right] = extent(plot, span);
+    if (right < left || (span.wait && right - left < 1)) continue;
+    const before = visible.at(-2);
+    if (span.wait && before?.span.wait && left - before.right < 1 && right - before.left < NARROWEST_WAIT) {
+      visible.pop();
+      before.right = right;
+    } else {
+      visible.push({ left, right, span });
+    }
+  }
+  return visible;
 }
 
 /**

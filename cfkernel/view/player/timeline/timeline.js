@@ -16,7 +16,8 @@ const CHROME_WIDTH = 28;
 /** Room for the label of a wait that outlasts the run, such as a retry that is days away. */
 const PENDING_WIDTH = 170;
 const ZOOMED_STEP = 32;
-const KEYS = ["read", "write", "wait", "held", "start", "join", "handover"];
+const KEYS = ["read", "write", "wait", "start", "join"];
+const LOCK_KEYS = ["held", "handover"];
 
 export class Timeline {
   /** @type {Plot | undefined} */
@@ -137,6 +138,7 @@ function bandName({ words }, { lives, height }) {
 }
 
 /** @param {Frame} frame */
-function legend({ words }) {
-  return KEYS.map((key) => html`<span><i class="key-${key}"></i>${words.say(`timeline.key.${key}`)}</span>`);
+function legend({ words, history }) {
+  const keys = history.hasLocks ? [...KEYS, ...LOCK_KEYS] : KEYS;
+  return keys.map((key) => html`<span><i class="key-${key}"></i>${words.say(`timeline.key.${key}`)}</span>`);
 }

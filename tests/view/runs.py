@@ -1,0 +1,120 @@
+"""Programs whose real traces the tests of the views draw."""
+
+from functools import cache
+
+from cfkernel.session import Options, Session
+
+RACE = """request.n = 0;
+thread name="t1" {
+    request.n++;
+}
+thread name="t2" {
+    request.n++;
+}
+thread action="join" name="t1,t2";
+writeOutput(request.n);"""
+
+LOCKS = """application.stock = 1;
+thread name="ana" priority="high" {
+    lock name="till" timeout="5" {
+        sleep(300);
+        application.stock--;
+    }
+    thread.bought = true;
+}
+thread name="ben" {
+    sleep(100);
+    lock name="till" timeout="5" {
+        thread.left = application.stock;
+        sleep(200);
+    }
+    writeOutput("sold out");
+}
+thread action="join" name="ana,ben";"""
+
+SCOPES = """total = 1;
+basket = {owner: "ana", items: ["tea", "rice"]};
+basket.self = basket;
+thread name="t1" cart="#basket#" {
+    total = 2;
+    attributes.cart.owner = "ben";
+    thread.draft = 1;
+    thread.result = {a: {b: {c: 1}}};
+    thread.result.a.b.c = 2;
+    structDelete(thread, "draft");
+}
+thread action="join" name="t1";
+writeOutput(total);"""
+
+FAILURES = """thread name="quiet" {
+    sleep(50);
+    thread.result = missing + 1;
+}
+thread name="seen" {
+    throw(type="stock", message="none left");
+}
+thread action="join" name="quiet,seen";
+writeOutput(cfthread.seen.error.message);"""
+
+RETRY = """function work() { return 1; }
+thread name="job" type="task" retryInterval="#[{tries: 3, interval: 2000}]#" {
+    thread.result = work();
+}"""
+
+LONG_GAP = """thread name="t1" {
+    sleep(200);
+    thread.a = 1;
+    sleep(40000);
+    thread.b = 2;
+    sleep(300);
+}
+thread action="join" name="t1";"""
+
+CROWD = """request.done = 0;
+for (i = 1; i <= 200; i++) {
+    thread name="w#i#" id="#i#" {
+        sleep(100 + attributes.id * 3);
+        if (attributes.id == 150) throw(message="bad luck");
+        lock name="count" timeout="5" { request.done++; }
+    }
+}
+thread action="join";
+writeOutput(request.done);"""
+
+MARKUP = "</script><img src=x onerror=alert(1)>$a$&amp;"
+MARKED_UP = f"""text = "{MARKUP}";
+thread name="<b>t</b>" text="#text#" {{
+    lock name="<i>l</i>" timeout="1" {{ thread[attributes.text] = attributes.text; }}
+    writeOutput(attributes.text);
+    throw(type="<u>e</u>", message=attributes.text);
+}}
+thread action="join";"""
+
+
+def counter(times):
+    return RACE.replace("request.n++;", f"for (var i = 0; i < {times}; i++) request.n++;")
+
+
+@cache
+def trace_of(source, seed=1):
+    return Session().run(source, Options(seed=seed)).trace
+
+
+@cache
+def lost_update():
+    """A run of RACE in which both threads read 0."""
+    seed = next(seed for seed in range(200) if Session().run(RACE, Options(seed=seed)).output.strip() == "1")
+    return trace_of(RACE, seed)
+
+
+def first_event(trace, kind, by=None, **args):
+    return next(
+        event
+        for event in trace["events"]
+        if event["kind"] == kind and by in (None, event["by"]) and args.items() <= event.get("args", {}).items()
+    )
+
+
+def up_to(trace, event, state="running"):
+    """The trace as it stood just after `event`."""
+    return trace | {"events": trace["events"][: trace["events"].index(event) + 1], "now": event["at"], "state": state}

@@ -1,0 +1,46 @@
+import re
+from pathlib import Path
+from string import Formatter
+
+import pytest
+
+from cfkernel.messages import catalogue, say
+from cfkernel.view.embed import player_messages
+
+ROOT = Path(__file__).parents[2]
+
+
+def keys_named_in(pattern):
+    topics = "|".join({key.partition(".")[0] for key in catalogue()})
+    sources = [path.read_text(encoding="utf-8") for path in (ROOT / "cfkernel/view").glob(pattern)]
+    return {key for source in sources for key in re.findall(rf'"((?:{topics})\.[a-z.-]+)"', source)} - {"player.js"}
+
+
+def test_braces_in_an_argument_stay_text():
+    assert say("event.read", by="{name}", name="{0}", value="{") == "{name} read {0} and got {"
+
+
+def test_a_missing_argument_is_not_hidden():
+    with pytest.raises(KeyError, match="value"):
+        say("event.read", by="t1", name="n")
+
+
+def test_placeholders_are_the_plain_names_that_the_player_understands():
+    for text in catalogue().values():
+        fields = [(name, spec) for _, name, spec, _ in Formatter().parse(text) if name is not None]
+        assert fields == [(name, "") for name in re.findall(r"\{(\w+)\}", text)]
+
+
+def test_every_documented_kind_of_event_has_a_sentence():
+    section = (ROOT / "docs/trace-format.md").read_text(encoding="utf-8").split("## Event")[1].split("## Change")[0]
+    cells = [line.split("|")[1] for line in section.splitlines() if line.startswith("| `")]
+    kinds = [kind for cell in cells for kind in re.findall(r"`([\w-]+)`", cell)]
+    assert "lock-wait" in kinds
+    assert [kind for kind in kinds if f"event.{kind}" not in catalogue()] == []
+
+
+@pytest.mark.parametrize(("pattern", "messages"), [("player/**/*.js", player_messages), ("*.py", catalogue)])
+def test_every_message_that_the_views_name_exists(pattern, messages):
+    named = keys_named_in(pattern)
+    assert "reason.sleep" in named
+    assert named - messages().keys() == set()
