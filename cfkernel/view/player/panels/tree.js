@@ -21,6 +21,7 @@ import { firstOf } from "./parts.js";
 
 const ROWS_AT_FIRST = 8;
 const OPEN_AT_FIRST = 4;
+const LONGEST_PREVIEW = 26;
 
 /**
  * @param {Frame} frame
@@ -89,21 +90,22 @@ function row(frame, branch, key, entry) {
   const open = size > 0 && (viewer.open.get(address) ?? (branch.ancestors.length === 1 && size <= OPEN_AT_FIRST));
   const mark = markOf(frame, branch, key, entry, open || cyclic);
   const hidden = hiddenName(frame, branch, key);
-  let text = clip(valueText(entry.value, moment, cyclic ? 0 : 1), ref === undefined ? 200 : 60);
+  let text = clip(valueText(entry.value, moment, cyclic ? 0 : 1), 200);
+  const counted = size > 0 && (open || text.length > LONGEST_PREVIEW);
   let notes, children;
   if (ref !== undefined) {
     notes = cyclic
       ? remark("cycle", "link", words.say("scope.cycle", { place: heap.places(ref)[0].path }))
       : sameObject(frame, ref, slotOf(`#${branch.id}`, key));
+    if (counted) text = words.say(`scope.${moment.object(ref).type}`, { count: words.number(size) });
     if (open) {
-      text = words.say(`scope.${moment.object(ref).type}`, { count: words.number(size) });
       children = rows(frame, { ...branch, id: ref, address, ancestors: [...branch.ancestors, ref] });
     }
   }
   return html`<li data-key=${key} data-ref=${ref ?? nothing}>
     <div class="row" data-mark=${mark ?? nothing} title=${mark === "latest" ? words.say("scope.latest") : nothing}>
       ${opener(frame, address, open, typeof key === "number" ? `[${key}]` : key, size > 0)}
-      <bdi class=${open ? "quiet" : "value"} data-role="value">${text}</bdi>
+      <bdi class=${counted ? "quiet" : "value"} data-role="value">${text}</bdi>
       ${markLabel(frame, mark, entry)}
     </div>
     ${hidden ? remark("hides", "hidden", words.say("scope.hides", { name: hidden })) : ""}${notes}${children}
