@@ -3,30 +3,70 @@
 from __future__ import annotations
 
 import re
+from base64 import b64decode
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from urllib.parse import unquote, unquote_plus
 
-_HEADER = re.compile(r"(proxy-)?authorization|(set-)?cookie2?|.*(api[-_]?key|[-_]token|[-_]secret|subscription-key)")
-_FIELD = re.compile(r"key|pwd|sig|signature|.*(api[-_]?key|token|secret|password|passwd)")
+_HEADER = re.compile(r"(set-)?cookie|.*(auth|authorization|key|token|secret|password)", re.IGNORECASE)
+_FIELD = re.compile(r"pwd|pass|sig|signature|appid|.*(api[-_]?key|token|secret|password|passwd)", re.IGNORECASE)
+_USER_INFO = re.compile(r"(?:^|://)([^\s/?#:]*)(?::([^/?#]*))?@")
+_FORM_FIELD = re.compile(r"(?:^|[?&])([\w.-]+)=([^&#]*)")
+_JSON_FIELD = re.compile(r'"([\w.-]+)"\s*:\s*"((?:[^"\\]|\\.)*)"')
+# A field named `key` is as often a cache key as an API key, which is long.
+SHORTEST_API_KEY = 16
+# Hiding the cookie `visits=1` everywhere would hide every 1 of the run. So a secret is hidden inside other text from
+# the first length on if it stands as a word, and from the second on wherever it stands.
+SHORTEST_WORD = 4
+SHORTEST_PART = 8
 
 
-def is_secret_header(name: str) -> bool:
-    return _HEADER.fullmatch(name.lower()) is not None
+def remember(secrets: set[str], found: Iterable[str]) -> None:
+    """A cookie that only says yes or no is no secret, and hiding it would hide those words in the code."""
+    secrets.update(secret for secret in found if secret.lower() not in ("", "true", "false"))
+
+
+def login_secrets(user: str, password: str) -> Iterator[str]:
+    """With no password, the user name is an API key."""
+    yield password or user
 
 
 def header_secrets(name: str, value: str) -> Iterator[str]:
     """The whole value, and the parts that code would keep apart: a token without `Bearer`, each cookie's value."""
-    name, value = name.lower(), value.strip()
-    if not is_secret_header(name):
+    if not _HEADER.fullmatch(name):
         return
+    name, value = name.lower(), value.strip()
     yield value
-    if name.endswith("authorization"):
-        yield value.partition(" ")[2].strip()
-    elif "cookie" in name:
+    if name.endswith("cookie"):
+        # A cookie this short is not looked for inside other text, so a reply's raw header needs the whole line.
+        if len(value) < SHORTEST_WORD:
+            yield f"{name}: {value}"
         pairs = value.split(";")
-        for pair in pairs[:1] if name.startswith("set-") else pairs:
-            yield pair.partition("=")[2].strip().strip('"')
+        for pair in pairs[:1] if name == "set-cookie" else pairs:
+            content = pair.partition("=")[2].strip().strip('"')
+            yield from (content, unquote(content))
+        return
+    scheme, _, token = value.partition(" ")
+    yield token.strip()
+    if scheme.lower() == "basic":
+        with suppress(ValueError):
+            user, _, password = b64decode(token).decode().partition(":")
+            yield from login_secrets(user, password)
 
 
-def field_secrets(fields: Iterable[tuple[str, str]]) -> Iterator[str]:
-    """The values of query or form fields whose names say that they are credentials."""
-    return (value for name, value in fields if _FIELD.fullmatch(name.lower()))
+def field_secrets(name: str, value: str) -> Iterator[str]:
+    if _FIELD.fullmatch(name) or (name.lower() == "key" and len(value) >= SHORTEST_API_KEY):
+        yield from (value, unquote_plus(value))
+
+
+def body_secrets(text: str) -> Iterator[str]:
+    """The fields of a form, a query or JSON whose names say that they are credentials."""
+    for name, value in _FORM_FIELD.findall(text) + _JSON_FIELD.findall(text):
+        yield from field_secrets(name, value)
+
+
+def url_secrets(url: str) -> Iterator[str]:
+    if login := _USER_INFO.search(url.strip().partition("?")[0]):
+        for secret in login_secrets(login[1], login[2] or ""):
+            yield from (secret, unquote(secret))
+    yield from body_secrets(url)

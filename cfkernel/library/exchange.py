@@ -2,25 +2,28 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import urlsplit, urlunsplit
 
+from cfkernel.values.errors import CfmlError
+
 Headers = tuple[tuple[str, str], ...]
+METHODS = ("GET", "POST", "HEAD", "PUT", "DELETE", "OPTIONS", "TRACE", "PATCH")
 DEFAULT_PORTS = {"http": 80, "https": 443}
 MOST_BYTES = 10_000_000
 
 
 @dataclass(frozen=True, slots=True)
 class HttpRequest:
-    """`url` holds no user info. `login` is sent as Basic authentication, to that URL's server only."""
+    """`url` holds no user info. With `redirect` "lax", redirects of POST and DELETE are followed too."""
 
     method: str
     url: str
     headers: Headers = ()
     body: bytes = b""
-    login: tuple[str, str] | None = None
-    redirect: bool = True
+    redirect: Literal["true", "false", "lax"] = "true"
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,8 +40,14 @@ class Reply:
 
 @dataclass(frozen=True, slots=True)
 class Failure:
-    kind: Literal["timeout", "connection", "unknown-host", "too-large"]
-    detail: str = ""
+    """A connection failure has the class and the message of the exception that Lucee would meet."""
+
+    kind: Literal["timeout", "connection", "too-large"]
+    exception: str = ""
+    message: str = ""
+
+
+TIMED_OUT = Failure("timeout")
 
 
 def address(url: str) -> tuple[str, str, int, str]:
@@ -53,3 +62,19 @@ def without_query(url: str) -> str:
     """For messages: a query or user info may hold credentials."""
     parts = urlsplit(url)
     return urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], parts.path, "", ""))
+
+
+def split_content_type(text: str) -> tuple[str, str]:
+    """The MIME type and the charset, each as it is spelled, or empty."""
+    charset = re.search(r';\s*charset\s*=\s*"?([^\s";]+)', text, re.IGNORECASE)
+    return text.partition(";")[0].strip(), charset[1] if charset else ""
+
+
+def checked_charset(name: str) -> str:
+    try:
+        "a".encode(name, "replace").decode(name, "replace")
+    except (LookupError, ValueError):
+        raise CfmlError(
+            name, "java.nio.charset.UnsupportedCharsetException", hint="No charset has this name."
+        ) from None
+    return name

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from random import Random
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from cfkernel.machine.events import Site, Step
 from cfkernel.machine.thread_scope import ThreadScope, ThreadTable
@@ -59,6 +59,14 @@ class Request:
         self.threads: dict[str, Thread] = {}
 
 
+class HttpTraffic(Protocol):
+    """A run's way to HTTP replies. Requests and replies are the library's, and the machine never looks into them."""
+
+    secrets: set[str]
+
+    def exchange(self, thread: Thread, request: Any, timeout: int) -> Steps: ...
+
+
 @dataclass(eq=False)
 class Job:
     """One run of a cell or file: its options, and the threads that it started."""
@@ -71,7 +79,7 @@ class Job:
     read_clock: bool = False
     read_time_left: bool = False
     used_random: bool = False
-    http: Any = None
+    http: HttpTraffic | None = None
     threads: list[Thread] = field(default_factory=list)
     logs: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)

@@ -5,15 +5,11 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from cfkernel.library.credentials import header_secrets
+from cfkernel.library.credentials import SHORTEST_PART, SHORTEST_WORD, header_secrets, remember
 
 Json = dict[str, Any]
 DOTS = "•••"
 MASKED = {"type": "masked", "text": DOTS}
-# Hiding the cookie `visits=1` everywhere would hide every 1 of the run. So a short secret must be a whole word,
-# and a very short one a whole string.
-SHORTEST_WORD = 4
-SHORTEST_PART = 8
 
 _SECRET_KEY = re.compile(r"(proxy-)?authorization|set-cookie|cookie|(x-)?api-key", re.IGNORECASE)
 _USER_INFO = re.compile(r"(?<=://)[^\s/?#\"'<>]+(?=@)")
@@ -50,7 +46,7 @@ class Masker:
             named = isinstance(value, str) and isinstance(key, str) and _SECRET_KEY.fullmatch(key)
             # Lessons have cookies in jars, too.
             if named and ("=" in value or key.lower() != "cookie"):
-                self._secrets.update(filter(None, header_secrets(key, value)))
+                remember(self._secrets, header_secrets(key, value))
 
     def _event(self, event: Json) -> Json:
         masked = dict(event)
