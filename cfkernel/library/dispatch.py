@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from cfkernel.library.lucee_names import LUCEE_FUNCTIONS
 from cfkernel.library.registry import MEMBERS, Builtin
-from cfkernel.machine.access import read_member, report_change, report_read
+from cfkernel.machine.access import glance, read_member, report_change, report_read
 from cfkernel.machine.calls import invoke, spread
 from cfkernel.machine.events import Key, Site, Step
 from cfkernel.machine.threads import Thread
@@ -85,7 +85,7 @@ def _shared_reads(builtin: Builtin, given: Sequence[Value]) -> list[Array | Stru
 def apply(thread: Thread, frame: Frame, builtin: Builtin, given: Given) -> Steps:
     machine, site = thread.machine, thread.site
     if isinstance(given, Struct):
-        given = bind(builtin, spread(given, "argumentCollection"))
+        given = bind(builtin, spread(thread, given, "argumentCollection"))
     if builtin.takes_steps:
         steps = run_plain(thread, frame, builtin, given)
         result = yield from steps
@@ -113,7 +113,7 @@ def apply(thread: Thread, frame: Frame, builtin: Builtin, given: Given) -> Steps
 
 
 def open_tag(thread: Thread, frame: Frame, builtin: Builtin, attributes: Struct) -> Steps:
-    return apply(thread, frame, builtin, bind(builtin, spread(attributes, "attributeCollection"), "tag"))
+    return apply(thread, frame, builtin, bind(builtin, spread(thread, attributes, "attributeCollection"), "tag"))
 
 
 def member_kinds(value: Value) -> tuple[str, ...]:
@@ -143,6 +143,8 @@ def _no_such_member(owner: Value, name: str) -> CfmlError:
 def call_member(thread: Thread, frame: Frame, site: Site, owner: Value, name: str, given: Given, safe: bool) -> Steps:
     """`owner.name(...)`. With `safe`, a function that is missing gives null."""
     builtin = next(filter(None, (MEMBERS.get((kind, name.lower())) for kind in member_kinds(owner))), None)
+    if isinstance(owner, Struct):
+        glance(thread, owner, name.upper())
     if isinstance(owner, Struct) and (builtin is None or isinstance(owner.data.get(name.upper()), Function)):
         function = yield from read_member(thread, site, owner, name, True)
         if isinstance(function, Function):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from cfkernel.library.registry import builtin, document_tag, tag
 from cfkernel.machine import waiting
-from cfkernel.machine.access import inspect
+from cfkernel.machine.access import glance, inspect
 from cfkernel.machine.calls import spread
 from cfkernel.machine.spawning import Body, RetryPlan, start_task, start_thread
 from cfkernel.machine.threads import MS, SECOND, Thread
@@ -74,7 +74,7 @@ def _retry_plan(given: Value) -> RetryPlan:
 
 
 def thread_tag(thread: Thread, frame: Frame, attributes: Struct, body: Body) -> Steps:
-    attributes = spread(attributes, "attributeCollection")
+    attributes = spread(thread, attributes, "attributeCollection")
     action, kind, priority = (_choice(attributes, name) for name in CHOICES)
     name = to_string(attributes.delete("name"))
     name = name if name.strip() else ""
@@ -82,7 +82,9 @@ def thread_tag(thread: Thread, frame: Frame, attributes: Struct, body: Body) -> 
     throw_on_error = to_boolean(attributes.delete("throwOnError") or False)
     separate = attributes.delete("separateScopes")
     retries = [attributes.delete("retryInterval"), attributes.delete("retryIntervall")]
-    plan = _retry_plan(retries[1] if retries[0] is None else retries[0])
+    retry_interval = retries[1] if retries[0] is None else retries[0]
+    glance(thread, retry_interval)
+    plan = _retry_plan(retry_interval)
     if throw_on_error and action != "join":
         raise CfmlError("Attribute [throwOnError] is only supported for action [join]", "application")
 
@@ -147,6 +149,8 @@ def _join(thread: Thread, names: str, timeout_ms: int, throw_on_error: bool) -> 
         others += _joinable(thread)
     yield from waiting.join(thread, others, timeout_ms, _find_to_join)
     for other in others if throw_on_error else ():
+        if isinstance(other, Thread):
+            glance(thread, other.scope, "ERROR")
         if isinstance(other, Thread) and other.error:
             other.noticed = True
             raise other.error

@@ -73,6 +73,12 @@ def report_read(thread: Thread, kind: str, site: Site | None, target: Reference,
     thread.machine.emit(kind, thread, site, target, key, value)
 
 
+def glance(thread: Thread, value: Value, key: Key = None) -> None:
+    """Reports a read that is part of another step, as when a tag opens its `attributeCollection`."""
+    if thread.machine.live and isinstance(value, Struct | Array) and value.shared:
+        report_read(thread, "glance", thread.site, value, key, None)
+
+
 def report_change(thread: Thread, kind: str, site: Site | None, target: Reference, key: Key, value: Value) -> None:
     machine = thread.machine
     thread.progress()

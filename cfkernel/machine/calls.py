@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from cfkernel.machine.access import glance
 from cfkernel.machine.spinning import work
 from cfkernel.machine.threads import Thread
 from cfkernel.values.casts import describe
@@ -22,9 +23,10 @@ def ordinal(index: int) -> str:
     return _ORDINALS[index] if index < len(_ORDINALS) else f"{index + 1}th"
 
 
-def spread(named: Struct, collection_key: str) -> Struct:
+def spread(thread: Thread, named: Struct, collection_key: str) -> Struct:
     """Opens `argumentCollection` or `attributeCollection`. What is named beside it wins."""
     collection = named.delete(collection_key)
+    glance(thread, collection)
     if isinstance(collection, Array):
         collection = Struct((str(index + 1), item) for index, item in enumerate(collection.items))
     if isinstance(collection, Struct):
@@ -40,7 +42,6 @@ def _bind(code: Code, given: Sequence[Value] | Struct) -> Arguments:
     arguments = Arguments()
     data, spellings = arguments.data, arguments.spellings
     if isinstance(given, Struct):
-        spread(given, "argumentCollection")
         for index, parameter in enumerate(code.parameters):
             value = given.delete(parameter.key)
             data[parameter.key] = given.delete(str(index + 1)) if value is None else value
@@ -71,6 +72,8 @@ def _bind(code: Code, given: Sequence[Value] | Struct) -> Arguments:
 
 def invoke(thread: Thread, function: Function, given: Sequence[Value] | Struct) -> Steps:
     code, outer = function.code, function.made_in
+    if isinstance(given, Struct):
+        spread(thread, given, "argumentCollection")
     variables = thread.request.variables if outer is None else outer.variables
     frame = Frame(variables, Struct(), _bind(code, given), outer, code.keeps_writes)
     if thread.depth >= MOST_DEPTH:

@@ -47,6 +47,7 @@ class Event:
 
     The kinds are those of docs/trace-format.md. `hush` and `listen` bracket a stretch whose accesses are not reported.
     `bind` is a change that is no step: Lucee's own `cflock`, `cfcatch` or catch variable, in a shared scope.
+    `glance` is a read that is no step.
     """
 
     number: int

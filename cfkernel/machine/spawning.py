@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from random import Random
 
+from cfkernel.machine.access import glance
 from cfkernel.machine.events import Site
 from cfkernel.machine.lifecycle import abandon, launch, locate, with_descendants
 from cfkernel.machine.spinning import changed
@@ -26,7 +28,8 @@ def _own_frame(variables: Struct, given: Struct) -> Frame:
 
 
 def _invent_name(parent: Thread) -> str:
-    return "thread" + "".join(parent.random.choices("abcdefghijklmnopqrstuvwxyz0123456789", k=5))
+    letters = Random(f"{parent.job.seed}/{parent.path}/{parent.spawned}")
+    return "thread" + "".join(letters.choices("abcdefghijklmnopqrstuvwxyz0123456789", k=5))
 
 
 def _check_room(parent: Thread) -> None:
@@ -97,6 +100,8 @@ def start_task(parent: Thread, name: str, priority: str, body: Body, attributes:
     yield from announce(parent, "spawn", name)
     _check_room(parent)
     scopes = parent.request.scopes
+    for copied in (scopes["request"], *attributes.reachable()):
+        glance(parent, copied)
     request = Request(scopes["application"], scopes["server"])
     for key, value in duplicate(scopes["request"]).items():
         share(value)

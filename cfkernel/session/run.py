@@ -21,6 +21,7 @@ from cfkernel.session.masking import Masker
 from cfkernel.session.options import Options
 from cfkernel.session.state import State
 from cfkernel.syntax.source import Source
+from cfkernel.values.casts import is_simple, to_string
 from cfkernel.values.containers import Value
 from cfkernel.values.errors import CfmlError
 
@@ -133,6 +134,11 @@ class Run:
     @property
     def plain_output(self) -> str:
         return "".join(self.page.plain_output)
+
+    @property
+    def shown_output(self) -> str:
+        """What tells outcomes apart: the output with its white space folded or, with none, the last expression."""
+        return " ".join(self.plain_output.split()) or (to_string(self.value) if is_simple(self.value) else "")
 
     @property
     def logs(self) -> list[str]:

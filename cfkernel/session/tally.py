@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from cfkernel.session.run import Run, error_report
-from cfkernel.values.casts import is_simple, to_string
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,11 +30,6 @@ class Tally:
     outcomes: list[Outcome]
 
 
-def shown_output(run: Run) -> str:
-    """A cell that only ends in an expression is told apart by that value."""
-    return " ".join(run.plain_output.split()) or (to_string(run.value) if is_simple(run.value) else "")
-
-
 def count_outcomes(
     run_once: Callable[[int, bool], Run], seeds: range, progress: Callable[[int], None] | None = None
 ) -> Tally:
@@ -44,7 +38,7 @@ def count_outcomes(
     first_seeds: dict[object, int] = {}
     for done, seed in enumerate(seeds, 1):
         run = run_once(seed, False)
-        key = (shown_output(run), run.error and (run.error.type, run.error.message))
+        key = (run.shown_output, run.error and (run.error.type, run.error.message))
         counts[key] += 1
         first_seeds.setdefault(key, seed)
         if progress is not None:
@@ -53,5 +47,5 @@ def count_outcomes(
     for found, count in counts.most_common():
         run = run_once(first_seeds[found], True)
         trace = run.trace
-        outcomes.append(Outcome(shown_output(run), error_report(run.error), count, run.seed, trace["replay"], trace))
+        outcomes.append(Outcome(run.shown_output, error_report(run.error), count, run.seed, trace["replay"], trace))
     return Tally(len(seeds), outcomes)

@@ -1,0 +1,52 @@
+"""How long a search may go on."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable
+
+REPORT_EVERY = 0.1
+
+
+class Spent(Exception):  # noqa: N818
+    """The budget, or the present share of it, is used up."""
+
+
+class Budget:
+    """In seconds, in states, or both. A verdict that must not depend on the computer counts states alone.
+
+    `report` is called a few times a second, with the share that has been used.
+    """
+
+    def __init__(
+        self, seconds: float = 10.0, states: float = math.inf, report: Callable[[float], None] | None = None
+    ) -> None:
+        self.seconds = seconds
+        self.most_states = states
+        self.states = 0
+        # Real steps, which are the cost where states are few.
+        self.steps = 0
+        self._report = report
+        self._began = self._reported = time.monotonic()
+
+    @property
+    def elapsed(self) -> float:
+        return time.monotonic() - self._began
+
+    @property
+    def used(self) -> float:
+        return max(self.elapsed / self.seconds, self.states / self.most_states, self.steps / self.most_states / 10)
+
+    def check(self) -> None:
+        self.steps += 1
+        if self.steps % 16 == 0:
+            self.check_now()
+
+    def check_now(self) -> None:
+        used = self.used
+        if used >= 1:
+            raise Spent
+        if self._report is not None and time.monotonic() - self._reported > REPORT_EVERY:
+            self._reported = time.monotonic()
+            self._report(used)

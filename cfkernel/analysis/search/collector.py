@@ -1,0 +1,85 @@
+"""Turns the schedules that a search finds into outcomes, by running each one for real."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable, Iterable
+
+from cfkernel.analysis.drive import Drive
+from cfkernel.analysis.findings import Finding, Findings
+from cfkernel.analysis.search.results import Exploration, Outcome
+from cfkernel.analysis.search.world import Shown, shown
+from cfkernel.machine.strategies import DELAY
+from cfkernel.session.run import error_report
+
+MOST_OUTCOMES = 5000
+ENDLESS = "endless"
+NEVER_ENDS = "From here the threads go round in circles, and no schedule lets the page end."
+# An outcome's identity: what the page showed, or None if it never ends; and whether there was a deadlock.
+Identity = tuple[Shown | None, bool]
+
+
+class TooMany(Exception):  # noqa: N818
+    """There are more outcomes than anyone could read."""
+
+
+def _reading_order(outcome: Outcome) -> tuple[object, ...]:
+    pieces = re.split(r"([0-9]{1,15})", outcome.output)
+    natural = [int(piece) if index % 2 else piece for index, piece in enumerate(pieces)]
+    return (outcome.needs_delay, outcome.deadlock, outcome.error is not None, natural)
+
+
+class Collector:
+    def __init__(self, result: Exploration) -> None:
+        self._result = result
+        self._final: dict[Identity, Outcome] = {}
+        # Where the page has ended and threads go on. It stands only if that page is never seen in a finished run.
+        self._provisional: dict[Identity, Outcome] = {}
+        self._findings: dict[Hashable, tuple[Finding, Identity]] = {}
+
+    def __len__(self) -> int:
+        return len(self._final)
+
+    def wants(self, identity: Identity, *, final: bool, delayed: bool = True) -> bool:
+        known = self._final.get(identity) or (None if final else self._provisional.get(identity))
+        return known is None or (known.needs_delay and not delayed)
+
+    def add(self, identity: Identity, trails: Iterable[list[str]], *, final: bool) -> None:
+        """Keeps the first of `trails` that really leads to this outcome. The last one must."""
+        for trail in trails:
+            drive = Drive(self._result.rehearsal, self._result.seed)
+            findings = Findings(drive.run)
+            delayed = _follow(drive, trail)
+            if delayed is not None and (identity[0] is None or (shown(drive), drive.deadlocked) == identity):
+                break
+        else:
+            raise AssertionError(f"the search's model and the machine disagree on {identity}")
+        run = drive.run
+        error = error_report(run.error)
+        if identity[0] is None:
+            error = {"type": ENDLESS, "message": NEVER_ENDS, "line": None, "column": None}
+        outcome = Outcome(run.shown_output, error, identity[1], bool(delayed), run.schedule, tuple(trail))
+        (self._final if final else self._provisional)[identity] = outcome
+        self._findings = {key: entry for key, entry in self._findings.items() if entry[1] != identity}
+        for finding in findings.list():
+            self._findings.setdefault(finding.identity, (finding, identity))
+        if len(self._final) >= MOST_OUTCOMES:
+            raise TooMany
+
+    def finish(self) -> None:
+        pages = {page for page, _ in self._final}
+        outcomes = {identity: each for identity, each in self._provisional.items() if identity[0] not in pages}
+        outcomes |= self._final
+        self._result.outcomes = sorted(outcomes.values(), key=_reading_order)
+        self._result.findings = [(finding, outcomes[at]) for finding, at in self._findings.values() if at in outcomes]
+
+
+def _follow(drive: Drive, trail: list[str]) -> bool | None:
+    """Returns whether it delayed a thread, or None if the trail does not fit."""
+    delayed = False
+    for choice in trail:
+        if choice not in drive.choices:
+            return None
+        delayed = delayed or (choice == DELAY and bool(drive.machine.ready))
+        drive.take(choice)
+    return delayed

@@ -1,0 +1,55 @@
+"""Which places two threads contend for. A step that touches none of them can go first without losing an outcome."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+
+from cfkernel.analysis.search.footprint import Access, Place
+
+
+def overlap(first: Place, second: Place) -> bool:
+    return first[0] == second[0] and (first[1] == second[1] or first[1] is None or second[1] is None)
+
+
+def _surely_before(first: Access, second: Access) -> bool:
+    if first.thread in second.joined:
+        return True
+    if not second.thread.startswith(first.thread + "."):
+        return False
+    return int(second.thread[len(first.thread) + 1 :].partition(".")[0]) > first.spawned
+
+
+def _excluded(first: Access, second: Access) -> bool:
+    theirs = dict(second.locks)
+    return any(lock in theirs and (exclusive or theirs[lock]) for lock, exclusive in first.locks)
+
+
+def _contend(first: Access, second: Access) -> bool:
+    return (
+        first.thread != second.thread
+        and (first.writes or second.writes)
+        and not (_surely_before(first, second) or _surely_before(second, first) or _excluded(first, second))
+    )
+
+
+class Contention:
+    """It compares accesses from all the runs seen so far, which can only make it find more."""
+
+    def __init__(self) -> None:
+        self.places: set[Place] = set()
+        self._accesses: dict[Hashable, dict[Hashable, set[Access]]] = {}
+
+    def add(self, accesses: Iterable[Access]) -> bool:
+        """Returns whether a place turned out to be contended."""
+        before = len(self.places)
+        for access in accesses:
+            target, key = access.place
+            by_key = self._accesses.setdefault(target, {})
+            same = by_key.setdefault(key, set())
+            if access not in same:
+                same.add(access)
+                for others in by_key.values() if key is None else (same, by_key.get(None, set())):
+                    for other in others:
+                        if _contend(access, other):
+                            self.places |= {access.place, other.place}
+        return len(self.places) > before

@@ -1,0 +1,92 @@
+"""What a search found, and how that compares with what the learner expected."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from cfkernel.analysis.drive import Drive
+from cfkernel.analysis.findings import Finding
+from cfkernel.session import Rehearsal
+from cfkernel.values.errors import CfmlError
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """`output` has its white space folded. `trail` is every choice of its schedule, as a `Drive` takes them."""
+
+    output: str
+    error: dict[str, Any] | None
+    deadlock: bool
+    needs_delay: bool
+    schedule: str
+    trail: tuple[str, ...]
+
+    def as_json(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("output", "error", "deadlock", "needs_delay", "schedule")}
+
+    def fits(self, guess: str) -> bool:
+        """A guess is an output, the word `deadlock` or `error`, or an error's type."""
+        guess = " ".join(guess.split())
+        if self.deadlock:
+            return guess.lower() == "deadlock"
+        if self.error is not None:
+            return guess.lower() in ("error", self.error["type"].lower())
+        return guess == self.output
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    """`not_found` guesses are impossible if the search was complete, and otherwise undecided."""
+
+    right: list[str]
+    missed: list[Outcome]
+    not_found: list[str]
+
+
+@dataclass(eq=False)
+class Exploration:
+    """`stopped` is None for a complete search, and otherwise `budget`, `interrupt` or `outcomes`.
+
+    `error` is what kept the search from running: code that does not compile, or that we refuse.
+    """
+
+    rehearsal: Rehearsal
+    seed: int
+    outcomes: list[Outcome] = field(default_factory=list)
+    # Each finding, with the outcome in whose run its moment lies.
+    findings: list[tuple[Finding, Outcome]] = field(default_factory=list)
+    stopped: str | None = None
+    error: CfmlError | None = None
+    states: int = 0
+    seconds: float = 0.0
+    tried_delays: bool = False
+    used_random: bool = False
+
+    @property
+    def complete(self) -> bool:
+        return self.stopped is None and self.error is None
+
+    def replay(self, outcome: Outcome, *, traced: bool = True) -> Drive:
+        drive = Drive(self.rehearsal, self.seed, traced=traced)
+        for choice in outcome.trail:
+            drive.take(choice)
+        return drive
+
+    def compare(self, guesses: Iterable[str]) -> Prediction:
+        guesses = list(dict.fromkeys(guesses))
+        right = [guess for guess in guesses if any(outcome.fits(guess) for outcome in self.outcomes)]
+        missed = [outcome for outcome in self.outcomes if not any(map(outcome.fits, guesses))]
+        return Prediction(right, missed, [guess for guess in guesses if guess not in right])
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "complete": self.complete,
+            "stopped": self.stopped,
+            "states": self.states,
+            "tried_delays": self.tried_delays,
+            "used_random": self.used_random,
+            "findings": [finding.as_json() for finding, _ in self.findings],
+            "outcomes": [outcome.as_json() for outcome in self.outcomes],
+        }

@@ -1,0 +1,96 @@
+"""A complete walk of the model's states, those with the fewest preemptions first."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cfkernel.analysis.search.model import Model, Trail
+from cfkernel.analysis.search.world import Shown
+
+STATES_PER_BREATH = 200
+
+
+class Ending(NamedTuple):
+    """How a run ended. It is not `final` while threads go on, and has no `page` if the page can never end."""
+
+    page: Shown | None
+    deadlock: bool
+    final: bool
+    trail: Trail
+
+
+def walk(model: Model) -> Iterator[Ending | None]:
+    """Gives each way of ending once, and None every so often so that its caller can do something else."""
+    budget = model.setting.budget
+    ready_in, effect_of = model.ready, model.effect
+    # For each state met: a trail to it, and the states that lead to it.
+    visited: dict[int, tuple[Trail, list[int]]] = {}
+    page_ends: set[int] = set()
+    endings: set[tuple[Shown, bool, bool]] = set()
+    # Each entry: a state, the trail to it, the state that it came from, and the thread that ran last.
+    now: list[tuple[int, Trail, int | None, str]] = [(model.start, None, None, "0")]
+    later: list[tuple[int, Trail, int | None, str]] = []
+    while now:
+        state, trail, origin, last = now.pop()
+        depth = 0 if trail is None else trail[2]
+        while True:
+            latest = None if trail is None else trail[1]
+            if latest is not None and latest.page is not None:
+                ending = (latest.page, bool(state & model.deadlocked), latest.final)
+                if origin is not None:
+                    page_ends.add(origin)
+                if ending not in endings:
+                    endings.add(ending)
+                    yield Ending(*ending, trail)
+            if state in visited or (latest is not None and latest.final):
+                break
+            effects = []
+            for actor in ready_in(state):
+                effect = effect_of(state, actor, trail)
+                if not effect.matters:
+                    effect.went_first = True
+                    depth += 1
+                    state, trail = state & effect.keep | effect.bits, (trail, effect, depth)
+                    break
+                effects.append(effect)
+            else:
+                visited[state] = (trail, [])
+                can_stay = any(effect.choice == last for effect in effects)
+                for effect in reversed(effects):
+                    entry = (state & effect.keep | effect.bits, (trail, effect, depth + 1), state, effect.choice)
+                    (later if can_stay and effect.choice != last else now).append(entry)
+                if (not effects or (model.delays and state & model.asleep)) and (pause := model.pause(state, trail)):
+                    entry = (state & pause.keep | pause.bits, (trail, pause, depth + 1), state, last)
+                    (later if effects else now).append(entry)
+                budget.states += 1
+                if budget.states % STATES_PER_BREATH == 0:
+                    budget.check_now()
+                    yield None
+                break
+        if origin is not None and state in visited:
+            visited[state][1].append(origin)
+        if not now:
+            now, later = later, now
+    if model.page_at_start is None:
+        yield from _endless(visited, page_ends)
+
+
+def _endless(visited: dict[int, tuple[Trail, list[int]]], page_ends: set[int]) -> Iterator[Ending]:
+    """Finds a state in which the page is still running, and from which no schedule ends it."""
+    can_end = list(page_ends)
+    for state in can_end:
+        for origin in visited[state][1]:
+            if origin not in page_ends:
+                page_ends.add(origin)
+                can_end.append(origin)
+    for state, (trail, _) in visited.items():
+        if state not in page_ends and not _page_ended(trail):
+            yield Ending(None, False, True, trail)
+            return
+
+
+def _page_ended(trail: Trail) -> bool:
+    while trail is not None and trail[1].page is None:
+        trail = trail[0]
+    return trail is not None

@@ -1,0 +1,197 @@
+"""A real run, seen as a set of parts: what one step reads of them, and what it leaves in them."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field
+from types import CodeType
+from typing import Any
+
+from cfkernel.analysis.drive import Drive
+from cfkernel.analysis.search.budget import Budget
+from cfkernel.analysis.search.encoding import ROOT, Encoder
+from cfkernel.analysis.search.footprint import Footprint, Part, Watcher
+from cfkernel.analysis.search.liveness import Liveness
+from cfkernel.machine.strategies import DELAY
+from cfkernel.machine.threads import Thread
+from cfkernel.session import Rehearsal
+from cfkernel.values.containers import Array, Struct
+from cfkernel.values.errors import CfmlError, Refusal
+
+ABSENT = ("absent",)
+
+
+@dataclass(eq=False)
+class Setting:
+    """What all the worlds of one search have in common.
+
+    Times are kept relative, so that a loop can come back to a state, unless the code has been seen to read them.
+    """
+
+    rehearsal: Rehearsal
+    seed: int
+    budget: Budget
+    reads_clock: bool = False
+    reads_time_left: bool = False
+    used_random: bool = False
+    places: dict[tuple[int, int], tuple[CodeType, Liveness]] = field(default_factory=dict)
+
+
+class Relearn(Exception):  # noqa: N818
+    """All that was learned so far left out something that turns out to matter."""
+
+
+class World:
+    """It starts at the first point where there is a choice."""
+
+    def __init__(self, setting: Setting) -> None:
+        self.setting = setting
+        self.drive = drive = Drive(setting.rehearsal, setting.seed)
+        self.machine, self.job = drive.machine, drive.run.job
+        self.encoder = encoder = Encoder(self.job, setting.places)
+        self.watcher = Watcher(encoder)
+        drive.run.observe(self.watcher)
+        while len(choices := drive.choices) == 1 and drive.run.page.alive:
+            setting.budget.check()
+            self.take(choices[0])
+        self.prefix = list(drive.trail)
+        request = drive.run.page.request
+        for scope in (*request.scopes.values(), *(thread.scope for thread in request.threads.values())):
+            encoder.name(scope)
+        self.root_parts = self.control_parts() | self._private_parts(self.job.threads)
+        # Whatever is shared by now counts as unchanged until a step writes it, and needs only its name.
+        for shared in encoder.fresh:
+            for value in shared.reachable():
+                encoder.value(value)
+        encoder.fresh.clear()
+
+    def take(self, choice: str) -> None:
+        self.drive.take(choice)
+        self._check()
+
+    def _check(self) -> None:
+        setting, job = self.setting, self.job
+        if isinstance(job.halted_by, Refusal):
+            raise job.halted_by
+        setting.used_random = setting.used_random or job.used_random
+        news = (job.read_clock and not setting.reads_clock) or (job.read_time_left and not setting.reads_time_left)
+        setting.reads_clock = setting.reads_clock or job.read_clock
+        setting.reads_time_left = setting.reads_time_left or job.read_time_left
+        if self.drive.run.traffic.waited_for_network:
+            self.drive.session.finish(self.drive.run)
+            news = True
+        if news:
+            raise Relearn
+
+    def step(self, choice: str) -> tuple[Footprint, dict[Part, Hashable]]:
+        """Takes one choice or, for a thread that is the only one alive, all its steps until that changes."""
+        machine, encoder = self.machine, self.encoder
+        footprint = self.watcher.footprint = Footprint()
+        if choice == DELAY:
+            self.take(choice)
+            encoder.namer = ROOT
+            return footprint, self.control_parts()
+        thread, known = self.drive.thread(choice), len(self.job.threads)
+        encoder.namer = choice
+        alone = footprint.everything = len(machine.alive) == 1
+        self.job.read_clock = False
+        while footprint.steps == 0 or (alone and machine.ready == [thread] and len(machine.alive) == 1):
+            self.setting.budget.check()
+            self.watcher.before_step(thread)
+            self.take(choice)
+            self.watcher.after_step(thread, self.setting.reads_clock)
+        self.watcher.footprint = None
+
+        parts = self.control_parts() | self._private_parts([*self.job.threads[known:], thread])
+        if alone:
+            # Its writes may have gone unreported, in a hushed loop.
+            footprint.written = dict.fromkeys(
+                (each, None) for each in sorted(encoder.names, key=encoder.names.__getitem__)
+            )
+        for shared, key in footprint.written:
+            parts |= self._heap_parts(shared, key)
+        while encoder.fresh:
+            footprint.names_objects = True
+            parts |= self._heap_parts(encoder.fresh.pop(), None)
+        parts["own", choice] = (parts["own", choice], encoder.counts.get(choice, 0))
+        return footprint, parts
+
+    def _private_parts(self, threads: Iterable[Thread]) -> dict[Part, Hashable]:
+        private, joined = self.encoder.private, self.watcher.joined
+        return {("own", each.path): (private(each), joined(each)) if each.alive else None for each in threads}
+
+    def _heap_parts(self, shared: Struct | Array, key: Any) -> dict[Part, Hashable]:
+        encoder = self.encoder
+        name = encoder.name(shared)
+        if isinstance(shared, Array):
+            return {("keys", name): tuple(map(encoder.value, shared.items))}
+        parts: dict[Part, Hashable] = {("keys", name): encoder.keys(shared)}
+        if key is None:
+            parts["cleared", name] = None
+        for each in shared.data if key is None else (key,):
+            parts["at", name, each] = encoder.value(shared.data[each]) if each in shared.data else ABSENT
+        return parts
+
+    def control_parts(self) -> dict[Part, Hashable]:
+        """Threads as others see them, locks, and time."""
+        machine, encoder, setting = self.machine, self.encoder, self.setting
+        parts: dict[Part, Hashable] = {}
+        for thread in self.job.threads:
+            path, wait, ready = thread.path, thread.wait, thread.ready_at >= 0
+            parts["ready", path] = ready
+            parts["asleep", path] = not ready and wait is not None and wait.until is not None and not wait.is_timeout
+            parts["control", path] = self._control(thread)
+            parts["joiners", path] = frozenset(joiner.path for joiner in thread.joiners)
+        for lock in machine.locks.values():
+            holds = frozenset((holder.path, *held) for holder, held in lock.holds.items())
+            queue = tuple((waiter.path, exclusive) for waiter, exclusive in lock.queue.items())
+            parts["lock", encoder.lock_id(lock)] = (holds, queue) if holds or queue else None
+        requests = dict.fromkeys(thread.request for thread in self.job.threads)
+        parts["names",] = tuple(tuple(map(encoder.thread_id, request.threads.values())) for request in requests)
+        parts["watches",] = frozenset(map(self._watch, machine.watchers)) or None
+        parts["http",] = self.drive.run.traffic.failures_served
+        parts["time",] = (
+            machine.live,
+            machine.clock if setting.reads_clock else None,
+            machine.clock - machine.stalled if setting.reads_time_left else None,
+        )
+        # A deadlock ends the page with whatever it has written.
+        parts["output",] = self.drive.run.shown_output
+        parts["deadlocked",] = self.drive.deadlocked
+        return parts
+
+    def _control(self, thread: Thread) -> Hashable:
+        encoder, wait, setting = self.encoder, thread.wait, self.setting
+        scopes = tuple(map(encoder.name, (thread.scope, thread.children, *thread.request.scopes.values())))
+        flags = (thread.interrupt_pending, thread.interrupted, thread.terminated, thread.force_stop)
+        times = (
+            (thread.started, thread.ended) if setting.reads_clock else None,
+            thread.started - thread.stalled_before if setting.reads_time_left and thread.alive else None,
+        )
+        state: Hashable = None
+        if not thread.alive:
+            error = thread.error and encoder.name(thread.error.as_struct())
+            result = shown(self.drive) if thread is self.drive.run.page else "".join(thread.output)
+            state = (result, error, self.watcher.joined(thread))
+        elif wait is not None:
+            over = thread.ready_at >= 0 and wait.kind != "join"
+            left = None if wait.until is None or over else max(0, wait.until - self.machine.clock)
+            state = (wait.kind, encoder.value(wait.on), left, thread.site and thread.site.at.line)
+        return (thread.name, thread.priority, thread.alive, scopes, flags, times, state)
+
+    def _watch(self, thread: Thread) -> Hashable:
+        watch = thread.watch
+        assert watch is not None
+        names = self.encoder.names
+        reads = frozenset((names.get(target), key) for target, key in watch.reads)  # type: ignore[call-overload]
+        parked = thread.wait is not None and thread.wait.kind == "spin" and thread.ready_at < 0
+        return (thread.path, reads, watch.clock, watch.futile, parked)
+
+
+Shown = tuple[str, tuple[str, str] | None]
+
+
+def shown(drive: Drive) -> Shown:
+    """What tells one outcome of the page from another."""
+    error: CfmlError | None = drive.run.error
+    return drive.run.shown_output, error and (error.type, error.message)

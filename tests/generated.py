@@ -1,0 +1,164 @@
+"""Random concurrent programs, and plain enumeration as the oracle for their outcomes."""
+
+from random import Random
+
+from cfkernel.analysis.drive import Drive
+from cfkernel.analysis.search import Budget, explore
+from cfkernel.analysis.search.world import shown
+from cfkernel.machine.strategies import DELAY
+from cfkernel.session import Options, Session
+
+SET_UP = (
+    "request.a = 0; b = 0; box = [n: 0]; list = []; function make() { var c = 0; return () => ++c; } next = make();"
+)
+REPORT = 'echo("#request.a# #b# #serializeJSON(box)# #serializeJSON(list)# #next()#");'
+PLACES = ["request.a", "request.a", "variables.b", "attributes.box.n"]
+
+
+class Generator:
+    def __init__(self, seed, size, timed):
+        self.random = Random(seed)
+        self.size = size
+        self.timed = timed
+        self.names = []
+
+    def statement(self, me, depth):
+        pick, number = self.random.choice, self.random.randint(1, 3)
+        place, other = pick(PLACES), pick("pq")
+        simple = [
+            f"{place} = {number};",
+            f"{place}++;",
+            f"thread.v = {place};",
+            f"mine = {place}; {pick(PLACES)} = mine + {number};",
+            f"attributes.list.append({number});",
+            f"attributes.box.k{number} = '{me}';",
+            f"structDelete(attributes.box, 'k{number}');",
+            "thread.v = attributes.list.len();",
+            "thread.v = attributes.next();",
+            "thread.v = b;",
+            f"request.made = {{ by: {number} }};",
+            "thread.v = request.made.by ?: 0;",
+            f"[{number}].each((x) => {{ request.a = x; }});",
+            f"if ({place} == 1) throw 'x';",
+            f"thread.v = threadData().{other}.status ?: 'none';",
+        ]
+        timed = [
+            f"sleep({number});",
+            f"sleep({number});",
+            f"try {{ threadJoin('{other}', {number}); }} catch (any e) {{}}",
+            f"try {{ threadInterrupt('{other}'); }} catch (any e) {{}}",
+            f"while ({place} == 0) {{}}",
+            f"while ({place} == 0) sleep(1);",
+        ]
+        if depth == 0 or self.random.random() < 0.5:
+            return pick(timed if self.timed and self.random.random() < 0.45 else simple)
+        inner = self.statement(me, depth - 1)
+        timeout = pick(["10", "0.002"]) if self.timed else "10"
+        shape = pick(["if", "lock", "lock", "read", "thread", "try"])
+        if shape == "thread":
+            self.names.append(name := f"n{len(self.names)}")
+            return f"thread name='{name}' attributeCollection=attributes {{ {inner} }}" + pick(
+                ["", f" threadJoin('{name}');"]
+            )
+        return {
+            "if": f"if ({place} > 0) {{ {inner} }} else {{ thread.v = -1; }}",
+            "lock": f"lock name='{pick('xy')}' timeout={timeout} {{ {inner} }}",
+            "read": f"lock name='x' type='readonly' timeout={timeout} {{ {inner} }}",
+            "try": f"try {{ {inner} }} finally {{ thread.f = 1; }}",
+        }[shape]
+
+    def program(self):
+        names = "pqr" if self.size > 2 and self.random.random() < 0.3 else "pq"
+        lines = [SET_UP, "given = { box: box, list: list, next: next };"]
+        for name in names:
+            body = " ".join(self.statement(name, 2) for _ in range(self.random.randint(1, self.size)))
+            lines.append(f"thread name='{name}' attributeCollection=given {{ {body} }}")
+        lines.append(self.random.choice(["", "", "", "request.a++;", "echo(p.v ?: '-');", "b = 5;"]))
+        lines.append("threadJoin(); threadJoin();" if self.names else "threadJoin();")
+        lines += [REPORT, *(f"echo(' #{name}.status# #{name}.v ?: 0#');" for name in names)]
+        return "\n".join(lines)
+
+
+def program(seed, size=1):
+    """Every other one also sleeps, spins, times out and interrupts."""
+    return Generator(seed, size, timed=seed % 2 == 1).program()
+
+
+def branches(drive, choices):
+    """The oracle's one shortcut: a thread starts at once, since nothing before its first step is shared."""
+    return [each.path for each in drive.machine.ready if each.pending and each.pending.kind == "start"][:1] or choices
+
+
+def estimate_schedules(rehearsal, probes=8):
+    """Knuth's estimate, from the branching met along a few random schedules."""
+    random, total = Random(0), 0
+    for _ in range(probes):
+        drive, product = Drive(rehearsal, 1), 1
+        while (choices := drive.choices) and product < 10**9:
+            product *= len(options := branches(drive, choices))
+            drive.take(random.choice(options))
+        total += product
+    return total / probes
+
+
+def enumerate_outcomes(rehearsal, most):
+    """Every schedule, one by one: {outcome: whether it needs a delay}; or None if there are more than `most`."""
+    outcomes = {}
+    pending = [((), False)]
+    for _ in range(most):
+        trail, delayed = pending.pop()
+        drive = Drive(rehearsal, 1)
+        for choice in trail:
+            drive.take(choice)
+        while choices := drive.choices:
+            if len(drive.trail) > 400:
+                return None
+            first, *others = branches(drive, choices)
+            pending += [((*drive.trail, other), delayed or other == DELAY) for other in others]
+            drive.take(first)
+        outcome = (shown(drive), drive.deadlocked)
+        outcomes[outcome] = outcomes.get(outcome, True) and delayed
+        if not pending:
+            return outcomes
+    return None
+
+
+def sample_outcomes(rehearsal, runs, seed):
+    random = Random(seed)
+    for _ in range(runs):
+        drive, choice = Drive(rehearsal, 1), None
+        while choices := drive.choices:
+            choice = (
+                choice if choice in choices and choice != DELAY and random.random() < 0.6 else random.choice(choices)
+            )
+            drive.take(choice)
+        yield shown(drive), drive.deadlocked
+
+
+def found_outcomes(exploration):
+    return {
+        ((each.output, each.error and (each.error["type"], each.error["message"])), each.deadlock): each.needs_delay
+        for each in exploration.outcomes
+    }
+
+
+def disagreement(seed, size=1, most=1500):
+    """Which oracle was used, and what is wrong with the search's answer for this program, if anything."""
+    text = program(seed, size)
+    rehearsal = Session().rehearse(text)
+    exploration = explore(rehearsal, Budget(seconds=1e9, states=30_000))
+    if not exploration.complete:
+        return "unfinished", exploration.error
+    found = found_outcomes(exploration)
+    for outcome in exploration.outcomes:
+        replay = Session().run(text, Options(schedule=outcome.schedule), traced=False)
+        if (replay.shown_output, replay.report()["error"], replay.notices) != (outcome.output, outcome.error, []):
+            return "replay", f"{outcome} replays as {replay.shown_output} {replay.error} {replay.notices}"
+    expected = enumerate_outcomes(rehearsal, most) if estimate_schedules(rehearsal) < most / 2 else None
+    if expected is None:
+        missed = set(sample_outcomes(rehearsal, 60, seed)) - set(found)
+        return "sampled", missed and f"missed {missed}"
+    return (
+        "enumerated",
+        found != expected and f"found {found.items() - expected.items()}, not {expected.items() - found.items()}",
+    )
