@@ -135,30 +135,34 @@ def sample_outcomes(rehearsal, runs, seed):
         yield shown(drive), drive.deadlocked
 
 
-def found_outcomes(exploration):
-    return {
-        ((each.output, each.error and (each.error["type"], each.error["message"])), each.deadlock): each.needs_delay
-        for each in exploration.outcomes
-    }
+def search(text, rehearsal):
+    """The search's {outcome: whether it needs a delay}, and whatever is wrong with it on its own terms."""
+    exploration = explore(rehearsal, Budget(seconds=1e9, states=100_000))
+    found, faults = {}, [] if exploration.complete else [f"unfinished: {exploration.error}"]
+    for each in exploration.outcomes:
+        found[(each.output, each.error and (each.error["type"], each.error["message"])), each.deadlock] = (
+            each.needs_delay
+        )
+        replay = Session().run(text, Options(schedule=each.schedule), traced=False)
+        if (replay.shown_output, replay.report()["error"], replay.notices) != (each.output, each.error, []):
+            faults.append(f"{each} replays as {replay.shown_output} {replay.error} {replay.notices}")
+    return found, faults
 
 
-def disagreement(seed, size=1, most=1500):
-    """Which oracle was used, and what is wrong with the search's answer for this program, if anything."""
-    text = program(seed, size)
+def compare_with_enumeration(seed, most=1500):
+    """The faults found, or None if this seed's program has too many schedules."""
+    text = program(seed)
     rehearsal = Session().rehearse(text)
-    exploration = explore(rehearsal, Budget(seconds=1e9, states=30_000))
-    if not exploration.complete:
-        return "unfinished", exploration.error
-    found = found_outcomes(exploration)
-    for outcome in exploration.outcomes:
-        replay = Session().run(text, Options(schedule=outcome.schedule), traced=False)
-        if (replay.shown_output, replay.report()["error"], replay.notices) != (outcome.output, outcome.error, []):
-            return "replay", f"{outcome} replays as {replay.shown_output} {replay.error} {replay.notices}"
     expected = enumerate_outcomes(rehearsal, most) if estimate_schedules(rehearsal) < most / 2 else None
     if expected is None:
-        missed = set(sample_outcomes(rehearsal, 60, seed)) - set(found)
-        return "sampled", missed and f"missed {missed}"
-    return (
-        "enumerated",
-        found != expected and f"found {found.items() - expected.items()}, not {expected.items() - found.items()}",
-    )
+        return None
+    found, faults = search(text, rehearsal)
+    return faults + [f"only one side has {each}" for each in found.items() ^ expected.items()]
+
+
+def compare_with_samples(seed, size):
+    """For programs too large to enumerate."""
+    text = program(seed, size)
+    rehearsal = Session().rehearse(text)
+    found, faults = search(text, rehearsal)
+    return faults + [f"missed {each}" for each in set(sample_outcomes(rehearsal, 60, seed)) - set(found)]

@@ -95,7 +95,9 @@ class Recorder:
         if event.kind != "read":
             return False
         finds_function = isinstance(event.value, Function) and event.value.code.kind == "function"
-        return finds_function or isinstance(event.target, ThreadTable)
+        return (
+            finds_function or isinstance(event.target, ThreadTable) or (event.key == "THREAD" and event.value is None)
+        )
 
     def _has_room(self, event: Event) -> bool:
         alone = event.thread.role == "page" and len(self._machine.alive) <= 1

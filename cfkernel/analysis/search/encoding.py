@@ -79,10 +79,9 @@ class Encoder:
 
     def value(self, value: Any) -> Hashable:
         kind = type(value)
-        if kind is str or value is None:
-            return value
-        if kind is float or kind is int:
-            return value if value == value else _NAN
+        if kind is str or kind is float or kind is int or value is None:
+            plain: Hashable = value
+            return plain if value == value else _NAN
         if kind is bool:
             return _TRUE if value else _FALSE
         return _RULES.get(kind, Encoder._other)(self, value)
@@ -103,7 +102,7 @@ class Encoder:
             return again
         if isinstance(value, Array):
             return ("array", *map(self.value, value.items))
-        return (type(value), self.keys(value), *map(self.value, value.data.values()))
+        return (type(value).__name__, self.keys(value), *map(self.value, value.data.values()))
 
     @staticmethod
     def keys(struct: Struct) -> Hashable:
@@ -138,7 +137,7 @@ class Encoder:
         return (id(function.__code__), *(self.value(cell.cell_contents) for cell in function.__closure__ or ()))
 
     def _error(self, error: CfmlError) -> Hashable:
-        return self._again(error) or (type(error), error.position, self.value(error.as_struct()))
+        return self._again(error) or (error.catchable, error.position, self.value(error.as_struct()))
 
     def _other(self, value: Any) -> Hashable:
         if isinstance(value, Struct):
@@ -157,7 +156,7 @@ class Encoder:
             return frozenset(map(self.value, value))
         if hasattr(value, "__next__") or not isinstance(value, Hashable):
             raise TypeError(f"a search cannot see inside a {kind.__name__} that lives across a yield")
-        return (kind, value)
+        return (kind.__name__, value)
 
 
 def _slots(kind: type) -> list[str]:
@@ -170,7 +169,7 @@ def _constant(_: Encoder, value: Any) -> Hashable:
 
 def _elsewhere(_: Encoder, value: Any) -> Hashable:
     """Its state is a part of its own, or makes no difference to an outcome."""
-    return type(value)
+    return (type(value).__name__,)
 
 
 _RULES: dict[type, Callable[[Encoder, Any], Hashable]] = {

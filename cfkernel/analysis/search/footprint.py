@@ -159,7 +159,7 @@ class Watcher:
         for waiter in lock.queue:
             footprint.reads |= {("control", waiter.path), ("ready", waiter.path)}
             footprint.ties = footprint.ties or waiter.ready_at >= 0
-        # A release can always go first, unless a waiter's timeout is due; and so can taking up a lock that was handed over.
+        # A release contends with nobody, and nor does taking up a lock that was handed over.
         if kind != "unlock" and (thread.pending is not None or thread in lock.queue):
             self._access(footprint, thread, (name, None), True)
 

@@ -16,7 +16,7 @@ from cfkernel.machine.strategies import DELAY
 from cfkernel.machine.threads import Thread
 from cfkernel.session import Rehearsal
 from cfkernel.values.containers import Array, Struct
-from cfkernel.values.errors import CfmlError, Refusal
+from cfkernel.values.errors import Refusal
 
 ABSENT = ("absent",)
 
@@ -193,5 +193,5 @@ Shown = tuple[str, tuple[str, str] | None]
 
 def shown(drive: Drive) -> Shown:
     """What tells one outcome of the page from another."""
-    error: CfmlError | None = drive.run.error
-    return drive.run.shown_output, error and (error.type, error.message)
+    error = drive.run.error
+    return drive.run.shown_output, None if error is None else (error.type, error.message)
