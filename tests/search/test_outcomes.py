@@ -137,7 +137,7 @@ def test_pop_is_two_steps_and_can_throw():
 
 
 def test_the_clock_is_part_of_the_state_once_it_is_read():
-    text = 't = getTickCount(); thread name="a" { sleep(1); } thread name="b" { sleep(2); } threadJoin(); getTickCount() - t'
+    text = "t = getTickCount(); thread { sleep(1); } thread { sleep(2); } threadJoin(); getTickCount() - t"
     assert outputs(text) == {"2", "3*"}
 
 
