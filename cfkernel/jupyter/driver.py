@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 from cfkernel.jupyter.frontend import Frontend
+from cfkernel.jupyter.interrupts import interrupt_held
 from cfkernel.jupyter.pacing import TICK_SECONDS, Pacer
 from cfkernel.jupyter.run_view import RunView
 from cfkernel.session import Run, Session
@@ -45,14 +46,25 @@ class Driver:
             self._until_page_ends(watched)
             yield
             if not run.ended:
-                self._session.advance(until=self._session.clock + _GRACE_MS, seconds=TICK_SECONDS)
-        except BaseException:
-            if not run.page_done:
+                with interrupt_held():
+                    self._session.advance(until=self._session.clock + _GRACE_MS, seconds=TICK_SECONDS)
+        except BaseException as cause:
+            if isinstance(cause, KeyboardInterrupt) or not run.page_done:
                 self._session.stop(run)
             raise
         finally:
-            watched.unpaced_until = self._session.clock + UNPACED_MS
+            self._hand_over(watched)
+
+    def _hand_over(self, watched: _Watched) -> None:
+        watched.unpaced_until = self._session.clock + UNPACED_MS
+        try:
             watched.view.cell_returns()
+        except KeyboardInterrupt:
+            # People press the button twice, and a half-finished drawing would leave a bare widget in the notebook.
+            self._session.stop(watched.view.run)
+            watched.view.cell_returns()
+            raise
+        finally:
             self.resume()
 
     def resume(self) -> None:
@@ -65,7 +77,8 @@ class Driver:
     def _until_page_ends(self, watched: _Watched) -> None:
         pacer, view = Pacer(self._session), watched.view
         while not view.run.page_done:
-            wait = pacer.tick(watched.speed, fast_forward=True)
+            with interrupt_held():
+                wait = pacer.tick(watched.speed, fast_forward=True)
             view.fast_forwarded_ms = pacer.fast_forwarded_ms
             if watched.stop_pressed:
                 raise KeyboardInterrupt

@@ -25,7 +25,7 @@ def failure(name: str, message: str, report: str | None = None) -> CellError:
 
 
 def cfml_failure(error: CfmlError) -> CellError:
-    return failure(error.type, one_line(error.message), errors.report(error, colour=True))
+    return failure(error.type, one_line(error.message), errors.report(error, emphasis=True))
 
 
 @contextmanager

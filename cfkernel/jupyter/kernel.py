@@ -70,7 +70,9 @@ class CfmlKernel(IPythonKernel):
             "metadata": {"_jupyter_types_experimental": types},
         }
 
-    async def do_inspect(self, code: str, cursor_pos: int, detail_level: int = 0, omit_sections: Any = ()) -> dict[str, Any]:
+    async def do_inspect(
+        self, code: str, cursor_pos: int, detail_level: int = 0, omit_sections: Any = ()
+    ) -> dict[str, Any]:
         text = explain(code, cursor_pos, self.shell.cfml.session)
         return {"status": "ok", "found": bool(text), "data": {"text/plain": text} if text else {}, "metadata": {}}
 

@@ -108,9 +108,9 @@ class Magics:
     def _cfmock(self, args: argparse.Namespace, text: str) -> None:
         body = text.rstrip("\r\n")
         self.session.mocks.define(Mock(args.url, body, args.method, args.status, args.latency, args.fail_first))
-        failures = f", but first with 503 \N{MULTIPLICATION SIGN} {args.fail_first}" if args.fail_first else ""
+        failures = f" In each run, it answers 503 until request {args.fail_first + 1}." if args.fail_first else ""
         target = f"{args.method.upper()} {args.url}" if args.method else args.url
-        self._say(f"{target} now answers with status {args.status} after {args.latency} ms{failures}.")
+        self._say(f"{target} now answers with status {args.status} after {args.latency} ms.{failures}")
 
     def _cfthreads(self, args: argparse.Namespace, _text: str) -> None:
         if args.stop:

@@ -122,7 +122,8 @@ class RunView:
         if earlier := len(run.logs) - len(lines):
             lines.insert(0, f"[{earlier:,} earlier log lines are not shown.]")
         if self.fast_forwarded_ms:
-            lines.append(f"Fast-forwarded through {duration(self.fast_forwarded_ms)} in which nothing could run.")
+            gaps = duration(round(self.fast_forwarded_ms, -3))
+            lines.append(f"Fast-forwarded through about {gaps} in which nothing could run.")
         if self._returned:
             lines += run.notices[self._notices_shown :]
         if not self._with_player and run.unnoticed_errors:

@@ -8,17 +8,18 @@ from cfkernel.syntax.source import Position
 from cfkernel.values.errors import CfmlError
 from cfkernel.view.wording import one_line
 
-_RED, _BOLD, _RESET = "\x1b[1;31m", "\x1b[1m", "\x1b[0m"
+# Bold, and no colour: a notebook draws errors on red, where red text cannot be read in a dark theme.
+_BOLD, _RESET = "\x1b[1m", "\x1b[0m"
 _EXCERPT_WIDTH = 100
 _MOST_CHARACTERS = 2_000
 _MOST_UNNOTICED = 5
 
 
-def report(error: CfmlError, *, colour: bool = False) -> str:
+def report(error: CfmlError, *, emphasis: bool = False) -> str:
     """Lucee's type and message, the thread, the source line with a caret, and a likely fix."""
-    red, bold, reset = (_RED, _BOLD, _RESET) if colour else ("", "", "")
+    bold, reset = (_BOLD, _RESET) if emphasis else ("", "")
     where = f" in thread {one_line(error.thread)}" if error.thread and error.thread != "page" else ""
-    lines = [f"{red}Error ({one_line(error.type)}){where}:{reset} {bold}{_harmless(error.message)}{reset}"]
+    lines = [f"Error ({one_line(error.type)}){where}: {bold}{_harmless(error.message)}{reset}"]
     if error.detail:
         lines.append(_harmless(error.detail))
     if at := error.position:
@@ -26,7 +27,7 @@ def report(error: CfmlError, *, colour: bool = False) -> str:
         lines += [
             f"  {one_line(at.source.name)}, line {at.line}, column {at.column}",
             f"  {at.line} | {text}",
-            f"  {' ' * len(str(at.line))} | {' ' * indent}{red}^{reset}",
+            f"  {' ' * len(str(at.line))} | {' ' * indent}{bold}^{reset}",
         ]
     if error.hint:
         lines.append(_harmless(error.hint))

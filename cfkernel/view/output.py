@@ -8,7 +8,7 @@ from html import escape, unescape
 import nh3
 
 # A browser tab does not survive the output of an endless loop.
-MOST_CHARACTERS = 1_000_000
+MOST_CHARACTERS = 300_000
 
 _BLOCKS = {
     *("address", "article", "aside", "blockquote", "center", "details", "div", "figcaption", "figure", "footer"),

@@ -87,7 +87,7 @@ def test_endless_output_is_cut_and_says_so():
     written = "x" * (output.MOST_CHARACTERS + 5)
     shown = output.bundle(written, written)
     assert shown["text/plain"].count("x") == output.MOST_CHARACTERS
-    assert all("it has 1,000,005 characters" in form for form in shown.values())
+    assert all("it has 300,005 characters" in form for form in shown.values())
 
 
 def test_remarks_stay_text():

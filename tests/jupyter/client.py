@@ -1,0 +1,108 @@
+"""A real kernel, driven as JupyterLab drives it."""
+
+import re
+import time
+import uuid
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from browser.jupyter_server import private_environment
+from jupyter_client.manager import start_new_kernel
+
+PATIENCE = 60
+WIDGET = "application/vnd.jupyter.widget-view+json"
+
+
+@dataclass
+class Cell:
+    """`outputs` is what a notebook would save now, and `messages` is everything that led to it."""
+
+    request: str
+    messages: list = field(default_factory=list)
+    outputs: list = field(default_factory=list)
+    done: bool = False
+
+    @property
+    def texts(self):
+        return [text for output in self.outputs if (text := output.get("data", {}).get("text/plain"))]
+
+    @property
+    def text(self):
+        return "\n".join(self.texts)
+
+    @property
+    def html(self):
+        return "".join(output.get("data", {}).get("text/html", "") for output in self.outputs)
+
+    @property
+    def error(self):
+        return next((output for output in self.outputs if "ename" in output), None)
+
+    @property
+    def report(self):
+        return re.sub(r"\x1b\[[\d;]*m", "", "\n".join(self.error["traceback"]))
+
+
+class Notebook:
+    def __init__(self, manager, client):
+        self.manager, self.client = manager, client
+        self.cells = {}
+        self.open_comms = {}
+
+    def start(self, code, cell_id=None, console=False):
+        metadata = {} if console else {"cellId": cell_id or uuid.uuid4().hex}
+        content = {"code": code, "silent": False, "allow_stdin": True, "stop_on_error": False}
+        cell = Cell(self.send("execute_request", content, metadata))
+        self.cells[cell.request] = cell
+        return cell
+
+    def run(self, code, **options):
+        cell = self.start(code, **options)
+        self.until(lambda: cell.done)
+        return cell
+
+    def send(self, kind, content, metadata=None):
+        message = self.client.session.msg(kind, content, metadata=metadata)
+        self.client.shell_channel.send(message)
+        return message["header"]["msg_id"]
+
+    def ask(self, kind, **content):
+        request = self.send(kind, content)
+        while (reply := self.client.get_shell_msg(timeout=PATIENCE))["parent_header"]["msg_id"] != request:
+            pass
+        return reply["content"]
+
+    def until(self, condition):
+        deadline = time.monotonic() + PATIENCE
+        while not condition():
+            assert time.monotonic() < deadline, "the kernel never got there"
+            self._receive(self.client.get_iopub_msg(timeout=PATIENCE))
+
+    def _receive(self, message):
+        kind, content = message["msg_type"], message["content"]
+        if kind == "comm_open":
+            self.open_comms[content["comm_id"]] = content["data"]["state"]
+        elif kind == "comm_close":
+            self.open_comms.pop(content["comm_id"], None)
+        elif kind == "update_display_data":
+            for cell in self.cells.values():
+                for output in cell.outputs:
+                    if output.get("transient") == content["transient"]:
+                        output["data"] = content["data"]
+        if cell := self.cells.get(message["parent_header"].get("msg_id")):
+            cell.messages.append(message)
+            if kind in ("display_data", "execute_result", "error", "stream"):
+                cell.outputs.append(dict(content))
+            cell.done |= content.get("execution_state") == "idle"
+
+
+@contextmanager
+def notebook_on(kernel_name, folder):
+    manager, client = start_new_kernel(
+        startup_timeout=120, kernel_name=kernel_name, cwd=folder, env=private_environment(folder)
+    )
+    try:
+        yield Notebook(manager, client)
+    finally:
+        client.stop_channels()
+        manager.shutdown_kernel(now=True)

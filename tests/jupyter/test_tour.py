@@ -1,0 +1,61 @@
+"""The tour says what each cell will show, so each cell is held to it."""
+
+import re
+from pathlib import Path
+
+import nbformat
+import pytest
+from browser.jupyter_server import private_environment
+from nbclient import NotebookClient
+
+from .client import WIDGET
+
+TOUR = Path(__file__).parents[2] / "notebooks" / "tour.ipynb"
+
+
+@pytest.fixture(scope="module")
+def cells(tmp_path_factory):
+    tour = nbformat.read(TOUR, as_version=4)
+    NotebookClient(tour, timeout=300, startup_timeout=120).execute(
+        env=private_environment(tmp_path_factory.mktemp("tour"))
+    )
+    return {cell.id: cell for cell in tour.cells if cell.cell_type == "code"}
+
+
+def texts(cell):
+    return [output.data["text/plain"] for output in cell.outputs]
+
+
+def test_the_tour_is_saved_without_outputs():
+    tour = nbformat.read(TOUR, as_version=4)
+    nbformat.validate(tour)
+    assert not any(cell.get("outputs") or cell.get("execution_count") for cell in tour.cells)
+
+
+def test_no_output_depends_on_the_kernel(cells):
+    assert not any(WIDGET in output.data for cell in cells.values() for output in cell.outputs)
+
+
+def test_the_first_thread_is_joined(cells):
+    page, table = texts(cells["first-thread"])
+    assert page == "The toast is ready.\nThe tea is ready."
+    assert re.search(r"^tea +COMPLETED", table, re.M)
+
+
+def test_two_calls_take_as_long_as_the_slower(cells):
+    assert texts(cells["two-apis"])[0] == "It is sunny, and the ferry leaves at 10:40. Asking took 2.5 seconds."
+
+
+def test_updates_are_lost_until_there_is_a_lock(cells):
+    totals = set(re.findall(r"^Visits: (\d)", texts(cells["lost-update"])[0], re.M))
+    assert {"6"} < totals <= set("23456")
+    [locked] = texts(cells["with-lock"])
+    assert "All 200 runs gave the same outcome" in locked
+    assert "Visits: 6" in locked
+
+
+def test_a_thread_dies_unnoticed(cells):
+    page, table = texts(cells["silent-failure"])
+    assert page == "Thank you! Your receipt is on its way."
+    assert "receipt failed unnoticed" in table
+    assert texts(cells["ask-the-thread"])[0] == "TERMINATED: key [TOTL] doesn't exist"
