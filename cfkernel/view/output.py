@@ -96,7 +96,7 @@ _CLEANER = nh3.Cleaner(
 
 
 def bundle(output: str, plain_output: str) -> dict[str, str]:
-    """A notebook output, or an empty dict when there is nothing to see. `plain_output` is HTML too, with dumps as text."""
+    """A notebook output, empty when there is nothing to see. `plain_output` is HTML too, with dumps as text."""
     body = sanitised(output[:MOST_CHARACTERS])
     if not body:
         return {}
