@@ -15,11 +15,19 @@ CASES = {
 NEEDS_PARALLEL_MAP = "meta-is-in-thread"
 
 
-def results(page, java=21):
+def session_for(case):
+    session = Session()
+    for file, text in case.get("files", {}).items():
+        session.components.define(file, text)
+    return session
+
+
+def results(case, java=21):
+    page = case["page"]
     seeds = range(20) if "thread" in page.lower() else [0]
     for seed in seeds:
         # Tracing must not change a result, so half of the runs go without.
-        run = Session().run(page, Options(seed=seed, java=java), style="tags", traced=seed % 2 == 0)
+        run = session_for(case).run(page, Options(seed=seed, java=java), style="tags", traced=seed % 2 == 0)
         yield " ".join(run.output.split()), run.error
 
 
@@ -28,14 +36,14 @@ def results(page, java=21):
 )
 def test_page_gives_lucees_output(name):
     case = CASES[name]
-    for output, error in results(case["page"]):
+    for output, error in results(case):
         assert (output, error and error.type) == (case["output"], case.get("error")), error and error.message
 
 
 @pytest.mark.parametrize("name", [name for name, case in CASES.items() if "output" in case and "terminate" in name])
 def test_page_gives_lucees_output_on_java_17(name):
     case = CASES[name]
-    for output, error in results(case["page"], java=17):
+    for output, error in results(case, java=17):
         assert (output, error) == (case.get("output_java17", case["output"]), None)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from cfkernel.compiler.places import read, spell
+from cfkernel.compiler.places import is_static, read, spell, static_owner
 from cfkernel.compiler.writer import Operand, Writer, compile_expression
 from cfkernel.library.dispatch import bind
 from cfkernel.library.lucee_names import LUCEE_FUNCTIONS
@@ -40,7 +40,7 @@ def check_names(builtin: Builtin, arguments: Sequence[nodes.Argument], noun: str
             raise ParseError(error.message, at, error.hint) from None
 
 
-def _given(writer: Writer, arguments: Sequence[nodes.Argument]) -> str:
+def given_arguments(writer: Writer, arguments: Sequence[nodes.Argument]) -> str:
     if arguments and arguments[0].name is not None:
         return named_values(writer, arguments)
     return f"({''.join(writer.expression(argument.value).code + ', ' for argument in arguments)})"
@@ -62,7 +62,7 @@ def _call_builtin(writer: Writer, builtin: Builtin, node: nodes.Call) -> Operand
         _check_count(builtin, node)
     if builtin.name == "isNull":
         return writer.store(f"{read(writer, node.arguments[0].value, 'all').code} is None", "boolean")
-    given = _given(writer, node.arguments)
+    given = given_arguments(writer, node.arguments)
     entry = writer.unit.constant(builtin)
     if builtin.needs_thread or builtin.looks_inside or builtin.takes_steps:
         writer.line(f"T.site = {writer.site(spell(node.arguments[0].value) if node.arguments else '')}")
@@ -75,10 +75,17 @@ def _call_builtin(writer: Writer, builtin: Builtin, node: nodes.Call) -> Operand
 
 
 def _call_member(writer: Writer, node: nodes.Call, callee: nodes.Member) -> Operand:
+    if is_static(writer, callee.owner):
+        scope = static_owner(writer, callee.owner, callee.name).code
+        given = given_arguments(writer, node.arguments)
+        return writer.store(f"yield from call_static(T, {scope}, {callee.name!r}, {given})")
+    if writer.unit.in_component and spell(callee.owner).upper() == "SUPER":
+        given = given_arguments(writer, node.arguments)
+        return writer.store(f"yield from call_super(T, F, D, {callee.name!r}, {given})")
     owner = read(writer, callee.owner, "last" if callee.safe else "none")
     result = writer.store("None")
     with writer.under(f"if {owner.code} is not None:" if callee.safe else "if True:"):
-        given = _given(writer, node.arguments)
+        given = given_arguments(writer, node.arguments)
         writer.at = callee.at
         site = writer.site(spell(callee.owner), callee.name)
         writer.line(f"T.site = {site}")
@@ -97,9 +104,13 @@ def _call(node: nodes.Call, writer: Writer) -> Operand:
         return Operand("None")
     if isinstance(callee, nodes.Member):
         result = _call_member(writer, node, callee)
+    elif isinstance(callee, nodes.Index):
+        owner, index = writer.expression(callee.owner).code, writer.expression(callee.index).code
+        given, site = given_arguments(writer, node.arguments), writer.site(spell(callee.owner))
+        result = writer.store(f"yield from call_indexed(T, F, {site}, {owner}, {index}, {given})")
     else:
         function = read(writer, callee, "last" if isinstance(callee, nodes.Name) else "none")
-        given = _given(writer, node.arguments)
+        given = given_arguments(writer, node.arguments)
         writer.at = node.at
         name = repr(spell(callee))
         writer.line(f"if type({function.code}) is not Function: raise not_callable(T, F, {name}, {function.code})")

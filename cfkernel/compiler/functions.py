@@ -14,6 +14,8 @@ from cfkernel.syntax.source import ParseError
 from cfkernel.values.functions import Parameter
 
 _OWN_SCOPES = ("LOCAL", "ARGUMENTS", "ATTRIBUTES")
+# These take the caller's frame, and keep nothing of it.
+_ONLY_LOOK = ("isDefined", "createObject", "invoke")
 _TRUE = ("true", "yes", "1", "1.0", "modern", "always")
 
 
@@ -49,7 +51,7 @@ def _mode(body: Iterable[nodes.Node]) -> Mode:
     for node in found:
         hands_over = isinstance(node, nodes.Name) and node.name.upper() in _OWN_SCOPES and node not in owners
         builtin = builtin_called(node)
-        reflects = builtin is not None and builtin.needs_frame and builtin.name != "isDefined"
+        reflects = builtin is not None and builtin.needs_frame and builtin.name not in _ONLY_LOOK
         if hands_over or reflects or isinstance(node, nodes.Function) or may_share_frame(node):
             return "open"
     return "sealed"
@@ -63,7 +65,7 @@ def thread_body(writer: Writer, node: nodes.Tag) -> str:
     return inner.finish()
 
 
-def _setting(node: nodes.Function, name: str) -> str | None:
+def setting(node: nodes.Function, name: str) -> str | None:
     for attribute in node.attributes:
         if attribute.name == name and isinstance(attribute.value, nodes.Constant):
             return str(attribute.value.value).strip().lower()
@@ -72,7 +74,7 @@ def _setting(node: nodes.Function, name: str) -> str | None:
 
 def _code(writer: Writer, node: nodes.Function, closure: bool) -> str:
     """Returns the name of the function's `Code`, which is made once, when the unit loads."""
-    keeps_writes = _setting(node, "localmode") in _TRUE
+    keeps_writes = setting(node, "localmode") in _TRUE
     mode = _mode([*node.parameters, *node.body])
     nested = closure and writer.mode != "page"
     inner = Writer(writer.unit, node.at, mode, outermost=False, keeps_writes=keeps_writes, nested=nested)
@@ -89,8 +91,8 @@ def _code(writer: Writer, node: nodes.Function, closure: bool) -> str:
         for each in node.parameters
     )
     kind = "function" if not closure else "lambda" if node.arrow else "closure"
-    silent = _setting(node, "output") not in (None, *_TRUE)
-    traits = (node.name or kind, kind, parameters, _setting(node, "returntype") or "any", silent, keeps_writes)
+    silent = setting(node, "output") not in (None, *_TRUE)
+    traits = (node.name or kind, kind, parameters, setting(node, "returntype") or "any", silent, keeps_writes)
     name = writer.unit.fresh_name("code")
     writer.unit.lines.append((f"{name} = Code(*{writer.unit.constant(traits)}, {body})", node.at))
     return name
@@ -101,11 +103,17 @@ def _closure(node: nodes.Function, writer: Writer) -> Operand:
     return writer.store(f"Function({_code(writer, node, True)}, F)")
 
 
+def declared_code(writer: Writer, node: nodes.Function) -> str:
+    return _code(writer, node, False)
+
+
 def _declared(writer: Writer, node: nodes.Declare) -> tuple[str, Operand]:
     name = node.function.name or ""
+    if setting(node.function, "modifier") == "static":
+        raise ParseError("A static function belongs in a component.", node.at, "Leave out `static`.")
     if name.lower() in LUCEE_FUNCTIONS:
         raise ParseError(f"The name [{name}] is already used by a built in Function", node.at, "Choose another name.")
-    return name, writer.store(f"Function({_code(writer, node.function, False)})")
+    return name, writer.store(f"Function({declared_code(writer, node.function)})")
 
 
 def hoist(writer: Writer, body: nodes.Block) -> None:
@@ -119,7 +127,7 @@ def hoist(writer: Writer, body: nodes.Block) -> None:
 
 @compile_statement.register
 def _declare(node: nodes.Declare, writer: Writer) -> None:
-    if writer.mode != "page":
+    if writer.mode != "page" or writer.unit.in_component:
         name, function = _declared(writer, node)
         site = writer.site("variables", name)
         writer.line(f"yield from write_member(T, {site}, F.variables, {writer.unit.key(name)}, {function.code})")

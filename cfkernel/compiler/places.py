@@ -30,6 +30,8 @@ def spell(node: nodes.Expression) -> str:
         return f"{spell(node.owner)}[{spell(node.index)}]"
     if isinstance(node, nodes.Constant):
         return f'"{node.value}"' if isinstance(node.value, str) else to_string(node.value)
+    if isinstance(node, nodes.Statics):
+        return spell(node.owner)
     return f"{spell(node.callee)}()" if isinstance(node, nodes.Call) else "…"
 
 
@@ -43,11 +45,27 @@ def _scope(writer: Writer, name: str) -> Operand | None:
     if key in UNSUPPORTED_SCOPES:
         writer.line(f"raise unsupported({f'the {key.lower()} scope'!r})")
         return Operand("None")
+    if key == "STATIC" and writer.unit.in_component:
+        return static_owner(writer, nodes.Name(writer.at, name), "")
     if key in SHARED_SCOPES:
         return writer.store(f"T.request.scopes[{key.lower()!r}]")
     if key == "VARIABLES" or (key in ("LOCAL", "ARGUMENTS") and writer.mode in ("sealed", "open")):
         return writer.store(f"F.{key.lower()}")
     return None
+
+
+def is_static(writer: Writer, node: nodes.Expression) -> bool:
+    return isinstance(node, nodes.Statics) or (writer.unit.in_component and _is(node, "STATIC"))
+
+
+def static_owner(writer: Writer, node: nodes.Expression, name: str) -> Operand:
+    """The scope that `static.name` or `A::name` reaches."""
+    definition = "D"
+    if isinstance(node, nodes.Statics):
+        value = read(writer, node.owner, "all")
+        definition = f"definition_before_colons(T, F, {value.code}, {spell(node.owner)!r})"
+    writer.line(f"T.site = {writer.site()}")
+    return writer.store(f"yield from static_scope(T, {definition}, {name.upper()!r})")
 
 
 def _name(writer: Writer, name: str, slow: str) -> Operand:
@@ -187,6 +205,8 @@ def place(writer: Writer, node: nodes.Expression, creates: bool = True) -> Place
         return place(writer, nodes.Member(node.at, nodes.Name(node.at, "local"), node.name))
     if isinstance(node, nodes.Name):
         return NamePlace(node.name, writer.site(name=node.name))
+    if isinstance(node, nodes.Member) and is_static(writer, node.owner):
+        return _link(writer, node, static_owner(writer, node.owner, node.name))
     if isinstance(node, nodes.Member | nodes.Index):
         if creates and isinstance(node.owner, nodes.Name | nodes.Var | nodes.Member | nodes.Index):
             return _link(writer, node, place(writer, node.owner).touch(writer))
@@ -195,7 +215,7 @@ def place(writer: Writer, node: nodes.Expression, creates: bool = True) -> Place
 
 
 def read(writer: Writer, node: nodes.Expression, lenience: Lenience = "none") -> Operand:
-    if isinstance(node, nodes.Name):
+    if isinstance(node, nodes.Name) or (isinstance(node, nodes.Member) and is_static(writer, node.owner)):
         return place(writer, node).read(writer, lenience != "none")
     if not isinstance(node, nodes.Member | nodes.Index):
         return writer.expression(node)

@@ -5,17 +5,20 @@ from __future__ import annotations
 from typing import Any
 
 from cfkernel.library import dispatch
+from cfkernel.library.futures import listen
+from cfkernel.library.objects import new_object
 from cfkernel.library.registry import FUNCTIONS
 from cfkernel.library.threads import thread_tag
-from cfkernel.machine import access, iteration, names, paths, spinning
+from cfkernel.machine import access, iteration, names, objects, paths, spinning
 from cfkernel.machine.calls import invoke
 from cfkernel.machine.events import Site
 from cfkernel.machine.lifecycle import locate
 from cfkernel.machine.threads import Thread
 from cfkernel.values import casts, operators
+from cfkernel.values.components import Component, ComponentScope
 from cfkernel.values.containers import Arguments, Array, Scope, Struct, Value
 from cfkernel.values.errors import Caught, CfmlError, Refusal, Unwind, did_you_mean
-from cfkernel.values.functions import Code, Frame, Function
+from cfkernel.values.functions import Code, Frame, Function, Steps
 
 STRING_LIMIT = 50_000_000
 
@@ -46,6 +49,17 @@ def not_callable(thread: Thread, frame: Frame, name: str, value: Value) -> CfmlE
         return CfmlError(f"No matching function [{name.upper()}] found", hint=f"{name} exists, but is not a function.")
     hint = names.advice(thread, frame, name) or did_you_mean(name, (each.name for each in FUNCTIONS.values()))
     return CfmlError(f"No matching function [{name.upper()}] found", hint=hint)
+
+
+def call_indexed(thread: Thread, frame: Frame, site: Site, owner: Value, index: Value, given: dispatch.Given) -> Steps:
+    """`owner[index](...)`."""
+    thread.site = site
+    if isinstance(owner, Component):
+        return (yield from objects.call_method(thread, frame, owner, casts.to_string(index), given, False))
+    function = yield from access.read_member(thread, site, owner, index)
+    if not isinstance(function, Function):
+        raise not_callable(thread, frame, f"{site.owner}[{casts.to_string(index)}]", function)
+    return (yield from invoke(thread, function, given))
 
 
 def held(thread: Thread, signal: Unwind) -> Unwind:
@@ -107,6 +121,8 @@ _NAMED = (
     *(casts.to_number, casts.to_string, casts.to_boolean, casts.to_array),
     *(operators.compare, operators.identical, operators.contains, operators.xor, operators.eqv, operators.imp),
     *(operators.divide, operators.divide_whole, operators.remainder, operators.power),
+    *(objects.static_scope, objects.definition_before_colons, objects.call_static, objects.call_super),
+    *(new_object, call_indexed, listen),
     *(invoke, thread_tag, peek, inner_struct, not_callable, string_too_long),
     *(held, catchable, choose_catch, enter_catch, leave_catch, var_on_page, notice),
     *(Array, Struct, Code, Function, CfmlError, Unwind),
@@ -114,6 +130,6 @@ _NAMED = (
 NAMESPACE: dict[str, Any] = {each.__name__: each for each in _NAMED} | {
     "__builtins__": {"type": type, "float": float, "str": str, "len": len},
     "SIMPLE": frozenset((str, float, int, bool)),
-    "PLAIN": frozenset((Struct, Scope, Arguments)),
+    "PLAIN": frozenset((Struct, Scope, Arguments, Component, ComponentScope)),
     "STRING_LIMIT": STRING_LIMIT,
 }

@@ -58,6 +58,13 @@ def _tag(node: nodes.Tag, writer: Writer) -> None:
         attributes = named_values(writer, node.attributes, lower=True)
         writer.line(f"T.site = {writer.site()}")
         writer.line(f"yield from thread_tag(T, F, {attributes}, {thread_body(writer, node)})")
+    elif node.name in ("component", "property", "static"):
+        where = (
+            "in a .cfc file, or in a cell that starts with %%cfc Name"
+            if node.name == "component"
+            else "directly inside a component"
+        )
+        raise ParseError(f"`{node.name}` belongs {where}.", node.at)
     elif entry is not None and entry.builtin is not None:
         _library_tag(writer, node, entry.builtin)
     elif node.name == "output" and not node.attributes:

@@ -51,7 +51,9 @@ class Barrier:
 class Unit:
     """One compilation: its functions' lines, and the constants that they name."""
 
-    def __init__(self, namespace: dict[str, Any]) -> None:
+    def __init__(self, namespace: dict[str, Any], *, in_component: bool = False) -> None:
+        # A component's code has its definition as `D`.
+        self.in_component = in_component
         self.namespace = dict(namespace)
         self.lines: list[tuple[str, Position]] = []
         self.spellings: dict[str, str] = {}

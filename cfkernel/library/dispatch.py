@@ -9,8 +9,10 @@ from cfkernel.library.registry import MEMBERS, Builtin
 from cfkernel.machine.access import glance, read_member, report_change, report_read
 from cfkernel.machine.calls import invoke, spread
 from cfkernel.machine.events import Key, Site, Step
+from cfkernel.machine.objects import call_method
 from cfkernel.machine.threads import Thread
 from cfkernel.values.casts import is_simple, to_string, type_name
+from cfkernel.values.components import Component
 from cfkernel.values.containers import Arguments, Array, Struct, Value, share
 from cfkernel.values.dates import DateTime
 from cfkernel.values.errors import CfmlError, Refusal, did_you_mean
@@ -27,7 +29,7 @@ _JAVA_METHODS = (
 
 
 def unsupported(what: str) -> Refusal:
-    return Refusal(f"Lucee has {what}, but cfkernel does not support it.", hint="docs/reference.md lists what it does.")
+    return Refusal(f"Lucee has {what}, but cfkernel does not support it.", hint="To run it on real Lucee, use %%lucee.")
 
 
 def bind(builtin: Builtin, named: Struct, noun: str = "function") -> list[Value]:
@@ -142,6 +144,8 @@ def _no_such_member(owner: Value, name: str) -> CfmlError:
 
 def call_member(thread: Thread, frame: Frame, site: Site, owner: Value, name: str, given: Given, safe: bool) -> Steps:
     """`owner.name(...)`. With `safe`, a function that is missing gives null."""
+    if isinstance(owner, Component):
+        return (yield from call_method(thread, frame, owner, name, given, safe))
     builtin = next(filter(None, (MEMBERS.get((kind, name.lower())) for kind in member_kinds(owner))), None)
     if isinstance(owner, Struct):
         glance(thread, owner, name.upper())

@@ -70,11 +70,13 @@ def _bind(code: Code, given: Sequence[Value] | Struct) -> Arguments:
     return arguments
 
 
-def invoke(thread: Thread, function: Function, given: Sequence[Value] | Struct) -> Steps:
+def invoke(thread: Thread, function: Function, given: Sequence[Value] | Struct, owner: Struct | None = None) -> Steps:
+    """A closure runs in the `variables` that it was made in; a declared function in `owner`, or else its caller's."""
     code, outer = function.code, function.made_in
     if isinstance(given, Struct):
         spread(thread, given, "argumentCollection")
-    variables = thread.request.variables if outer is None else outer.variables
+    context = thread.context
+    variables = (owner or context) if outer is None else outer.variables
     frame = Frame(variables, Struct(), _bind(code, given), outer, code.keeps_writes)
     if thread.depth >= MOST_DEPTH:
         raise CfmlError(
@@ -87,6 +89,7 @@ def invoke(thread: Thread, function: Function, given: Sequence[Value] | Struct) 
         yield from work(thread)
     site = thread.site
     thread.depth += 1
+    thread.context = variables
     if code.silent:
         thread.captures.append([])
     try:
@@ -96,7 +99,7 @@ def invoke(thread: Thread, function: Function, given: Sequence[Value] | Struct) 
             result = yield code.body(thread, frame)
     finally:
         thread.depth -= 1
-        thread.site = site
+        thread.site, thread.context = site, context
         if code.silent:
             thread.captures.pop()
     if result is not None and code.returns != "any" and not fits(result, code.returns):

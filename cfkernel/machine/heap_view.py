@@ -98,7 +98,7 @@ class HeapView:
         if isinstance(key, int):
             return key
         assert isinstance(container, Struct) and key is not None
-        return cut(container.spellings.get(key) or self._spellings.get(key, key))
+        return cut(container.spellings.get(key) or self._spellings.get(key, "variables" if key == "VARIABLES" else key))
 
     def put(self, container: Container, key: Key, value: Value) -> None:
         """Shows one entry. A shared scope shows only the entries that come through here."""
@@ -118,7 +118,7 @@ class HeapView:
             self.add(["set", shadow.id, name, self.encode(value, cut(label, 80))])
 
     def _resize(self, shadow: Shadow, container: Container) -> None:
-        size = len(container.items) if isinstance(container, Array) else len(container.data)
+        size = len(container.items) if isinstance(container, Array) else len(container.on_show())
         if size != shadow.size and (size > MOST_ENTRIES or shadow.size is not None):
             shadow.size = size
             self.add(["size", shadow.id, size])
@@ -132,7 +132,7 @@ class HeapView:
         elif isinstance(container, Scope):
             now = {key: container.data[key] for key in shadow.entries if key in container.data}
         else:
-            now = dict(islice(container.data.items(), MOST_ENTRIES))
+            now = dict(islice(container.on_show().items(), MOST_ENTRIES))
             for key in shadow.hidden:
                 now.pop(key, None)
         shown = shadow.entries

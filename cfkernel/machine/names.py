@@ -31,7 +31,7 @@ def _locate(thread: Thread, frame: Frame, key: str) -> tuple[Struct, Value, bool
                 return scope, value, shared
         level = level.outer
     if (value := frame.variables.data.get(key)) is not None:
-        return frame.variables, value, True
+        return frame.variables, value, shared or frame.variables.shared
     for scope in search_order(thread, frame)[-3:]:
         if (value := scope.get(key)) is not None:
             return scope, value, True
@@ -58,6 +58,8 @@ def advice(thread: Thread, frame: Frame, name: str) -> str:
     key = name.upper()
     if thread.role == "task":
         return "A task sees none of the page's variables or functions. Pass what it needs as attributes."
+    if thread.role == "request" and thread.parent is not None and key in thread.parent.request.variables.data:
+        return "Each request starts with `variables` of its own. What they share belongs in `application`."
     if key == "THREAD":
         return "The `thread` scope exists only inside a thread. From the page, use the thread's name."
     if key in thread.request.threads:
@@ -115,7 +117,9 @@ def touch_name(thread: Thread, frame: Frame, site: Site) -> Steps:
 
 
 def context_scope(thread: Thread, frame: Frame, key: str) -> Value:
-    """`local`, `arguments`, `thread` or `cfthread`. Where that scope does not exist, its name is an ordinary one."""
+    """`local`, `arguments`, `this`, `thread` or `cfthread`. Where it does not exist, its name is an ordinary one."""
+    if key == "THIS":
+        return frame.variables.partner
     if key == "THREAD":
         return thread.scope if thread.role == "thread" else None
     if key == "CFTHREAD":

@@ -12,7 +12,7 @@ from cfkernel.values.containers import Value
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Frame, Steps
 
-CONTEXT_SCOPES = ("LOCAL", "ARGUMENTS", "THREAD", "CFTHREAD")
+CONTEXT_SCOPES = ("LOCAL", "ARGUMENTS", "THIS", "THREAD", "CFTHREAD")
 _NAME = r"(?:[^\W\d]|\$)[\w$]*"
 _PART = re.compile(rf"""\.([\w$]+)|\[\s*(?:(\d+)|"([^"]*)"|'([^']*)'|({_NAME}(?:\.[\w$]+)*))\s*\]""")
 _PATH = re.compile(rf"({_NAME})((?:{_PART.pattern})*)")

@@ -13,6 +13,7 @@ from cfkernel.machine.scheduler import Machine
 from cfkernel.machine.thread_scope import ThreadScope, ThreadTable, is_metadata
 from cfkernel.machine.threads import Job, Request, Thread
 from cfkernel.syntax.source import Source
+from cfkernel.values.components import ComponentScope
 from cfkernel.values.containers import Arguments, Array, Scope, Struct, Value
 from cfkernel.values.functions import Function
 
@@ -41,6 +42,7 @@ class Recorder:
         self._scopes = list(request.scopes.values())
         # Each scope as it was when last seen whole, to find the keys that a hushed loop or a built-in added.
         self._baseline = {scope: dict(scope.data) for scope in self._scopes}
+        self._titles: dict[Scope, str] = {}
         self._announced: set[Scope] = set()
         self._last: Thread | None = None
         self._open: dict[str, Any] | None = None
@@ -60,6 +62,8 @@ class Recorder:
             self._note_scope_change(event, own)
         if kind in ("bind", "glance"):
             return
+        if kind == "spawn" and event.target.role == "request":
+            self._add_request(event.target)
         if kind == "hush":
             self._close()
         elif kind == "listen":
@@ -73,6 +77,13 @@ class Recorder:
             else:
                 self._skip(event)
             self._last = thread
+
+    def _add_request(self, page: Thread) -> None:
+        for scope in page.request.scopes.values():
+            if scope not in self._baseline:
+                self._scopes.append(scope)
+                self._baseline[scope] = dict(scope.data)
+                self._titles[scope] = f"{scope.name} ({page.name})"
 
     def flush(self) -> None:
         """Completes the latest event. Call it between steps, before the trace is read."""
@@ -245,7 +256,7 @@ class Recorder:
         shadow = heap.shadow(container, label)
         if isinstance(container, Scope) and container in self._baseline and container not in self._announced:
             self._announced.add(container)
-            heap.add(["scope", container.name, shadow.id])
+            heap.add(["scope", self._titles.get(container, container.name), shadow.id])
         if isinstance(container, Struct) and key in container.data and key not in shadow.hidden:
             heap.put(container, key, container.data[key])
         else:
@@ -257,6 +268,8 @@ class Recorder:
         bare = event.kind in ("read", "write") and not owner
         if isinstance(container, Scope):
             owner = container.name
+        elif isinstance(container, ComponentScope):
+            owner = f"{container.component.name}.variables"
         elif bare:
             owner = "arguments" if isinstance(container, Arguments) else "local"
         self._touch(container, key, owner)
@@ -273,7 +286,7 @@ class Recorder:
         args = {"name": name, "value": self.heap.encode(event.value, name), "object": shadow.id, "key": shown}
         if bare and site:
             args["typed"] = site.name
-            variables = event.thread.request.variables
+            variables = event.thread.context
             if container is not variables and key in variables.data:
                 args["hides"] = f"variables.{site.name}"
         return args

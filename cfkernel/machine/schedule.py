@@ -13,7 +13,7 @@ VERSION = 1
 _EPOCH = datetime(1970, 1, 1)
 _TEXT = re.compile(
     r"v1-(?P<code>[0-9a-f]{6})(?:\.(?P<state>[0-9a-f]{4}))?-s(?P<seed>[0-9]{1,20})"
-    r"(?P<java17>j17)?(?P<network>n)?(?P<delays>d)?(?:c(?P<date>[0-9]{1,14}))?(?:-(?P<choices>[0-9etx._]+))?"
+    r"(?:r(?P<requests>[1-9][0-9]{0,3}))?(?P<java17>j17)?(?P<network>n)?(?P<delays>d)?(?:c(?P<date>[0-9]{1,14}))?(?:-(?P<choices>[0-9etx._]+))?"
 )
 _CHOICE = re.compile(r"(t|e?[0-9]+(?:\.[0-9]+)*)(?:x([1-9][0-9]{0,11}))?")
 
@@ -36,9 +36,11 @@ class Schedule:
     network: bool = False
     delays: bool = False
     date: datetime | None = None
+    requests: int | None = None
 
     def __str__(self) -> str:
-        options = "j17" * (self.java == 17) + "n" * self.network + "d" * self.delays
+        options = f"r{self.requests}" if self.requests else ""
+        options += "j17" * (self.java == 17) + "n" * self.network + "d" * self.delays
         if self.date is not None:
             options += f"c{(self.date - _EPOCH) // timedelta(milliseconds=1)}"
         choices = "_".join(name if count == 1 else f"{name}x{count}" for name, count in self.choices)
@@ -66,4 +68,5 @@ class Schedule:
             bool(found["network"]),
             bool(found["delays"]),
             _EPOCH + timedelta(milliseconds=int(found["date"])) if found["date"] else None,
+            int(found["requests"]) if found["requests"] else None,
         )

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from cfkernel.machine.events import Event, Key, Observer, Site
 from cfkernel.machine.strategies import Strategy
 from cfkernel.machine.threads import MS, SECOND, Job, Thread, Wait
-from cfkernel.values.containers import Value
+from cfkernel.values.containers import Scope, Struct, Value
 from cfkernel.values.errors import ForcedStop
 
 if TYPE_CHECKING:
@@ -42,6 +42,8 @@ class Machine:
         self.current: Thread | None = None
         self.previous: Thread | None = None
         self.locks: dict[object, Lock] = {}
+        # Each component's `static` scope, by the key of its definition.
+        self.statics: Struct = Scope("static")
         self.watchers: dict[Thread, None] = {}
         self.observers: list[Observer] = []
         self.real_calls: dict[Thread, tuple[int, RealCall]] = {}

@@ -80,15 +80,15 @@ def start_thread(
         share(frame)
     else:
         thread.frame = _own_frame(frame.variables, attributes)
-        for value in attributes.reachable():
+        for value in (frame.variables, *attributes.reachable()):
             share(value)
     request.threads[name.upper()] = thread
     parent.children.set(name, thread.scope)
     changed(machine, parent.children, name.upper())
-    _begin(parent, thread, body(thread, thread.frame))
+    begin(parent, thread, body(thread, thread.frame))
 
 
-def _begin(parent: Thread, thread: Thread, body: Steps) -> None:
+def begin(parent: Thread, thread: Thread, body: Steps) -> None:
     parent.progress()
     launch(thread, body)
     parent.machine.emit("spawn", parent, parent.site, thread)
@@ -110,7 +110,7 @@ def start_task(parent: Thread, name: str, priority: str, body: Body, attributes:
     task.priority, task.site = priority, parent.site
     attributes = duplicate(attributes)
     task.frame = _own_frame(request.variables, duplicate(attributes))
-    _begin(parent, task, _attempts(task, body, attributes, plan))
+    begin(parent, task, _attempts(task, body, attributes, plan))
 
 
 def _pause_before(plan: RetryPlan, retry: int) -> int | None:

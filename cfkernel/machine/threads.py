@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from cfkernel.machine.events import Site, Step
 from cfkernel.machine.thread_scope import ThreadScope, ThreadTable
-from cfkernel.values.containers import Scope, Value
+from cfkernel.values.components import Definition
+from cfkernel.values.containers import Scope, Struct, Value
 from cfkernel.values.errors import CfmlError, Refusal
 from cfkernel.values.functions import Frame, Steps
 
@@ -26,7 +27,7 @@ OUTPUT_LIMIT = 20_000_000
 # getTickCount() starts at a fixed moment, so that a seed repeats it too.
 FIRST_TICK = 1_700_000_000 * SECOND
 
-Role = Literal["page", "thread", "task"]
+Role = Literal["page", "request", "thread", "task"]
 
 
 @dataclass(slots=True, eq=False)
@@ -67,6 +68,14 @@ class HttpTraffic(Protocol):
     def exchange(self, thread: Thread, request: Any, timeout: int) -> Steps: ...
 
 
+class Library(Protocol):
+    """Where a run finds its components."""
+
+    def find(self, name: str, beside: str = "") -> Definition | None: ...
+
+    def names(self) -> list[str]: ...
+
+
 @dataclass(eq=False)
 class Job:
     """One run of a cell or file: its options, and the threads that it started."""
@@ -80,6 +89,8 @@ class Job:
     read_time_left: bool = False
     used_random: bool = False
     http: HttpTraffic | None = None
+    components: Library | None = None
+    components_used: set[str] = field(default_factory=set)
     threads: list[Thread] = field(default_factory=list)
     logs: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
@@ -102,6 +113,8 @@ class Thread:
         self.path: str = "0" if parent is None else parent.next_path()
         self.priority = "NORMAL"
         self.frame = Frame(request.variables)
+        # The `variables` of the code that is running, in which a declared function runs too.
+        self.context: Struct = request.variables if parent is None or parent.request is not request else parent.context
         self.scope = ThreadScope(self)
         self.children = ThreadTable()
         self.spawned = 0

@@ -11,6 +11,7 @@ from typing import Any
 
 from cfkernel.machine.thread_scope import ThreadScope
 from cfkernel.values.casts import to_string
+from cfkernel.values.components import Component
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.dates import DateTime
 from cfkernel.values.functions import Function
@@ -70,7 +71,8 @@ def to_python(value: Value, spellings: Mapping[str, str], *, for_json: bool = Fa
         return item
 
     def entries(struct: Struct) -> dict[str, Any]:
-        pairs = struct.own_items() if isinstance(struct, ThreadScope) else struct.items()
+        own = struct.own_items if isinstance(struct, ThreadScope) else struct.items
+        pairs = struct.state() if isinstance(struct, Component) else own()
         return {spellings.get(key, key): convert(item) for key, item in pairs}
 
     return convert(value)

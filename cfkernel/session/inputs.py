@@ -22,7 +22,8 @@ class Inputs:
 
     @property
     def digest(self) -> str:
-        return f"{self._sum & 0xFFFF:04x}"
+        components = " ".join(sorted(self._job.components_used))
+        return f"{zlib.crc32(components.encode(), self._sum) & 0xFFFF:04x}"
 
     def __call__(self, event: Event) -> None:
         kind, target = event.kind, event.target

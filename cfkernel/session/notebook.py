@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, Literal
 
 from cfkernel.compiler import Page, compile_page
@@ -14,6 +15,7 @@ from cfkernel.machine.paths import is_path
 from cfkernel.machine.recorder import Recorder
 from cfkernel.machine.scheduler import HORIZON
 from cfkernel.machine.threads import MS, Job
+from cfkernel.session.components import Components
 from cfkernel.session.conversion import from_python, to_python
 from cfkernel.session.masking import Masker
 from cfkernel.session.options import Options, ThreadsAlive, UsageError
@@ -24,7 +26,7 @@ from cfkernel.session.tally import Tally, count_outcomes
 from cfkernel.syntax import clean, parse
 from cfkernel.syntax.source import ParseError, Source
 from cfkernel.values.containers import Struct, share
-from cfkernel.values.errors import CfmlError, did_you_mean
+from cfkernel.values.errors import CfmlError, did_you_mean, template_error
 
 Style = Literal["tags", "script"] | None
 DEFAULTS = Options()
@@ -37,13 +39,14 @@ def compile_source(source: Source, style: Style) -> Page | CfmlError:
     try:
         return compile_page(parse(source, style))
     except ParseError as fault:
-        error = CfmlError(fault.message, "template", hint=fault.hint)
-        error.position = fault.position
-        return error
+        return template_error(fault)
 
 
 class Session:
-    def __init__(self) -> None:
+    """`folder` is where `.cfc` files are looked for."""
+
+    def __init__(self, folder: Path | None = None) -> None:
+        self.components = Components(folder)
         self._web = Web()
         self._state = State()
         self._runs: list[Run] = []
@@ -64,13 +67,14 @@ class Session:
     ) -> Run:
         """Readies a run for `advance`. Code that does not compile gives a run that is over, with its error."""
         source = Source(name, clean(text))
+        self.components.look_again()
         return self.begin(source, compile_source(source, style), options, cell_id, traced)
 
     def begin(self, source: Source, page: Page | CfmlError, options: Options, cell_id: str | None, traced: bool) -> Run:
         """As `start`, for code that is compiled already."""
         for unfinished in [run for run in self._runs if not run.page_done]:
             self.stop(unfinished)
-        run = Run(self._state, self._web, source, options, traced=traced)
+        run = Run(self._state, self._web, self.components, source, options, traced=traced)
         if isinstance(page, CfmlError):
             run.reject(page)
         else:
@@ -145,7 +149,7 @@ class Session:
             self.stop(run)
 
     def reset(self) -> None:
-        """Forgets everything but the mocks and the recorded HTTP replies."""
+        """Forgets everything but the mocks, the components and the recorded HTTP replies."""
         self.stop_all()
         self._state = State()
 
@@ -155,10 +159,12 @@ class Session:
             raise ThreadsAlive(alive)
         twin = Session()
         twin._web, twin._state = self._web.fork(), self._state.copy()
+        twin.components = self.components
         return twin
 
     def rehearse(self, text: str, options: Options = DEFAULTS, *, name: str = "cell", style: Style = None) -> Rehearsal:
         source = Source(name, clean(text))
+        self.components.look_again()
         return Rehearsal(self.fork(), source, compile_source(source, style), options)
 
     def tally(

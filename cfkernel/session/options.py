@@ -8,6 +8,7 @@ from cfkernel.machine.schedule import Schedule
 from cfkernel.values.usage import UsageError
 
 __all__ = ["Options", "ThreadsAlive", "UsageError"]
+MOST_REQUESTS = 1000
 
 
 class ThreadsAlive(UsageError):  # noqa: N818
@@ -23,6 +24,7 @@ class Options:
     schedule: str | None = None
     java: int = 21
     network: bool = False
+    requests: int | None = None
 
     def checked_schedule(self) -> Schedule | None:
         """Raises UsageError for options that make no sense."""
@@ -30,6 +32,8 @@ class Options:
             raise UsageError("--java is 17, or 21 and later.")
         if self.seed is not None and not 0 <= self.seed < 10**20:
             raise UsageError("A seed is a whole number from 0, of at most 20 digits.")
+        if self.requests is not None and not 1 <= self.requests <= MOST_REQUESTS:
+            raise UsageError(f"--requests is a number from 1 to {MOST_REQUESTS:,}.")
         if self.schedule is None:
             return None
         schedule = Schedule.parse(self.schedule)
@@ -37,4 +41,6 @@ class Options:
             raise UsageError("A schedule holds its own seed. Give --seed or --schedule, not both.")
         if self.java == 17 and schedule.java != 17:
             raise UsageError("This schedule was recorded without --java 17.")
+        if self.requests not in (None, schedule.requests):
+            raise UsageError(f"This schedule was not recorded with --requests {self.requests}.")
         return schedule

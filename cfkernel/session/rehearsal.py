@@ -36,7 +36,8 @@ class Rehearsal:
     def begin_by_hand(self, seed: int, choices: Iterable[tuple[str, int]] = (), *, traced: bool) -> tuple[Session, Run]:
         """A run in which every step is announced and time may pass at any of them. It follows `choices` if advanced."""
         java = self.recorded.java if self.recorded else min(21, self.options.java)
-        schedule = Schedule(self._code, seed, tuple(choices), java=java, delays=True)
+        requests = self.recorded.requests if self.recorded else self.options.requests
+        schedule = Schedule(self._code, seed, tuple(choices), java=java, delays=True, requests=requests)
         return self._begin(replace(self.options, seed=None, schedule=str(schedule)), traced)
 
     def _begin(self, options: Options, traced: bool) -> tuple[Session, Run]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import secrets
+from collections import ChainMap
 from datetime import UTC, datetime
 from typing import Any
 
@@ -11,10 +12,12 @@ from cfkernel.library.traffic import Traffic, Web
 from cfkernel.machine.events import Observer
 from cfkernel.machine.lifecycle import halt, launch, stop_job
 from cfkernel.machine.recorder import VERSION, Recorder
+from cfkernel.machine.requests import serve
 from cfkernel.machine.schedule import Schedule, fingerprint
 from cfkernel.machine.spawning import retire
 from cfkernel.machine.strategies import Replay, Seeded, choice_name
 from cfkernel.machine.threads import MS, Job, Thread
+from cfkernel.session.components import Components
 from cfkernel.session.conversion import to_python
 from cfkernel.session.inputs import Inputs
 from cfkernel.session.masking import Masker
@@ -46,7 +49,9 @@ def error_report(error: CfmlError | None) -> dict[str, Any] | None:
 
 
 class Run:
-    def __init__(self, state: State, web: Web, source: Source, options: Options, *, traced: bool) -> None:
+    def __init__(
+        self, state: State, web: Web, components: Components, source: Source, options: Options, *, traced: bool
+    ) -> None:
         self.source = source
         self.options = options
         self.interrupted = False
@@ -63,13 +68,20 @@ class Run:
         self.traffic = Traffic(web, network=options.network, replays=str(recorded) if recorded else None)
         self.job.http = self.traffic
         self._masker = Masker(web.secrets)
-        self.page = Thread(machine, self.job, state.request, "page", "page")
+        self.job.components = components
+        self._request_count = recorded.requests if recorded else options.requests
+        # With several requests, this thread only starts them and waits.
+        self.page = Thread(machine, self.job, state.request, "server" if self._request_count else "page", "page")
         self._replay = Replay(recorded.choices, self.job, delays=recorded.delays) if recorded else None
         self._choices: list[tuple[Thread | None, int]] = []
         self._delays = False
         self._observers: list[Observer] = []
         self._inputs = Inputs(self.job, state.request)
-        self._recorder = Recorder(machine, self.job, state.request, source, state.spellings) if traced else None
+        self._recorder = (
+            Recorder(machine, self.job, state.request, source, ChainMap(state.spellings, components.spellings))
+            if traced
+            else None
+        )
 
     def begin(self, page: Page, cell: str) -> None:
         state, machine, job = self._state, self._machine, self.job
@@ -83,7 +95,8 @@ class Run:
         machine.previous = self.page
         self._choices, self._delays = machine.choices, machine.strategy.delays
         machine.observers.append(self._inputs)
-        launch(self.page, page.body(self.page, self.page.frame))
+        count = self._request_count
+        launch(self.page, serve(self.page, page.body, count) if count else page.body(self.page, self.page.frame))
         if self._recorder is not None:
             self.observe(self._recorder)
 
@@ -128,12 +141,17 @@ class Run:
         return len(self.job.threads) > 1 or (self._recorder is not None and len(self._recorder.roster) > 1)
 
     @property
+    def requests(self) -> list[Thread]:
+        """The pages of a run with `--requests`, in order."""
+        return self.job.threads[1 : 1 + self._request_count] if self._request_count else []
+
+    @property
     def output(self) -> str:
-        return "".join(self.page.output)
+        return "".join(text for page in self.requests or [self.page] for text in page.output)
 
     @property
     def plain_output(self) -> str:
-        return "".join(self.page.plain_output)
+        return "".join(text for page in self.requests or [self.page] for text in page.plain_output)
 
     @property
     def shown_output(self) -> str:
@@ -146,7 +164,7 @@ class Run:
 
     @property
     def error(self) -> CfmlError | None:
-        return self.job.halted_by or self.page.error
+        return self.job.halted_by or next((page.error for page in (self.page, *self.requests) if page.error), None)
 
     @property
     def value(self) -> Value:
@@ -177,7 +195,7 @@ class Run:
             return "This schedule was recorded for other code, so this may not be the same run."
         other_inputs = self.page_done and not self.page.stopped and recorded.state not in (None, self._inputs.digest)
         if other_inputs or self._replay.diverged:
-            return "The starting state is not the one that this schedule was recorded with, so this is another run."
+            return "The starting state, or a component, is not the one that this schedule was recorded with."
         return ""
 
     @property
@@ -187,7 +205,8 @@ class Run:
         state = self._inputs.digest if self.page_done and not self.page.stopped else None
         date = job.date if job.read_date else None
         code = fingerprint(self.source.text)
-        text = str(Schedule(code, self.seed, choices, state, job.java, self.options.network, self._delays, date))
+        options = (job.java, self.options.network, self._delays, date, self._request_count)
+        text = str(Schedule(code, self.seed, choices, state, *options))
         self.traffic.file_under(text)
         return text
 
@@ -199,7 +218,8 @@ class Run:
         needed = self._recorded is not None or self.traffic.used_network
         if needed or (len(self._choices) < LONGEST_REPLAY and len(self.schedule) <= LONGEST_REPLAY):
             return f"--schedule {self.schedule}{network}"
-        return f"--seed {self.seed}{' --java 17' * (self.job.java == 17)}{network}"
+        requests = f" --requests {self._request_count}" if self._request_count else ""
+        return f"--seed {self.seed}{requests}{' --java 17' * (self.job.java == 17)}{network}"
 
     @property
     def trace(self) -> dict[str, Any]:
@@ -226,8 +246,9 @@ class Run:
                 "error": error_report(thread.error),
             }
             for thread in self.job.threads
-            if thread is not self.page
+            if thread.role not in ("page", "request")
         ]
+        requests = [{"output": "".join(page.output), "error": error_report(page.error)} for page in self.requests]
         return {
             "output": self.output,
             "error": error_report(self.error),
@@ -236,7 +257,7 @@ class Run:
             "schedule": self.schedule,
             "findings": [],
             "threads": threads,
-        }
+        } | ({"requests": requests} if requests else {})
 
 
 def trace_of(recorder: Recorder, state: str, now: float, seed: int | None, replay: str | None) -> dict[str, Any]:
@@ -254,7 +275,7 @@ def trace_of(recorder: Recorder, state: str, now: float, seed: int | None, repla
 def _deadlock(page: Thread) -> CfmlError:
     waits = []
     for thread in page.machine.alive:
-        who = "the page" if thread is page else thread.name
+        who = "the page" if thread.name == "page" else thread.name
         if thread.wait is not None and thread.wait.kind == "join":
             waits.append(f"{who} waits for {thread.wait.on.name} to end")
         elif thread.polling or (thread.wait is not None and thread.wait.kind == "spin"):

@@ -9,6 +9,7 @@ from cfkernel.machine.scheduler import Machine
 from cfkernel.machine.strategies import Seeded
 from cfkernel.machine.thread_scope import ThreadScope, ThreadTable
 from cfkernel.machine.threads import Job, Request, Thread
+from cfkernel.values.components import Component, ComponentScope
 from cfkernel.values.containers import Array, Reference, Scope, Struct, Value, share
 from cfkernel.values.functions import Frame, Function
 
@@ -41,6 +42,7 @@ class State:
         twin.spellings = dict(self.spellings)
         copier = _Copier(twin)
         twin.request.scopes = {name: copier.value(scope) for name, scope in self.request.scopes.items()}
+        twin.machine.statics = copier.value(self.machine.statics)
         twin.request.variables = twin.request.scopes["variables"]
         twin.request.threads = {key: copier.value(each.scope).thread for key, each in self.request.threads.items()}
         for cell, job in self.jobs.items():
@@ -84,7 +86,11 @@ class _Copier:
             if isinstance(twin, Struct):
                 twin.data = {key: of(value) for key, value in twin.data.items()}
                 twin.spellings = dict(twin.spellings)
-                if isinstance(twin, ThreadTable):
+                if isinstance(twin, Component):
+                    twin.variables = of(twin.variables)
+                elif isinstance(twin, ComponentScope):
+                    twin.component = of(twin.component)
+                elif isinstance(twin, ThreadTable):
                     twin.earlier = {key: of(value) for key, value in twin.earlier.items()}
             elif isinstance(twin, Array):
                 twin.items = [of(item) for item in twin.items]

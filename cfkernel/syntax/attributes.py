@@ -1,6 +1,7 @@
 """Gives meaning to lists of names with and without values: attributes, parameters and the short forms of `param`."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from cfkernel.syntax.nodes import Argument, Constant, Expression, Name, Parameter
@@ -72,3 +73,12 @@ def spell_out_param(words: Sequence[Attribute]) -> list[Attribute]:
         if variable.value is not None:
             spelled.append(Attribute(variable.at, "default", variable.value))
     return spelled + rest
+
+
+def spell_out_property(words: Sequence[Attribute]) -> list[Attribute]:
+    """`property numeric total` and `property total`, as `type` and `name`."""
+    bare = list(takewhile(lambda word: word.value is None, words))[:2]
+    named = any(word.value is not None and word.name.lower() == "name" for word in words)
+    roles = ["type"] if named else ["type", "name"][2 - len(bare) :]
+    spelled = [word.spelled_out(role) for word, role in zip(bare, roles, strict=False)]
+    return spelled + list(words[len(spelled) :])

@@ -12,6 +12,7 @@ _SCRIPT_END = re.compile(r"</cfscript\s*+>", re.IGNORECASE)
 _NUMBER = re.compile(r"(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?")
 _MEMBER_NAME = re.compile(f"[{NAME_PART}]++")
 _SIGN = re.compile("|".join(map(re.escape, sorted(vocabulary.SIGN_OPERATORS, reverse=True))))
+_DOTS = {".": "MEMBER", "?.": "SAFE_MEMBER", "::": "STATIC_MEMBER"}
 _ELVIS = re.compile(r"\?\s*+:")
 _JUMP_LABEL = re.compile(rf"""(["']?)({NAME.pattern})\1""")
 _FIRST_KEY = re.compile(rf"""(?:{DOTTED_NAME.pattern}|"[^"]*+"|'[^']*+')\s*+:(?!:|\s*+(?:for|while|do)\b)""", re.I)
@@ -40,6 +41,8 @@ def scan_code(cursor: Cursor) -> None:
     first = cursor.text[cursor.offset]
     if cursor.previous_kind == "JUMP" and not cursor.on_new_line() and (label := cursor.match(_JUMP_LABEL)):
         cursor.emit("LABEL", label[2], label.end())
+    elif cursor.previous_kind == "NEW" and (name := cursor.match(DOTTED_NAME)):
+        cursor.emit("TEXT", name[0], name.end())
     elif word := cursor.match(NAME):
         _scan_word(cursor, Word(cursor.text, word))
     elif first in "([{":
@@ -127,7 +130,7 @@ def _scan_hash(cursor: Cursor) -> None:
 
 
 def _scan_member(cursor: Cursor) -> bool:
-    dot = "?." if cursor.at("?.") else "."
+    dot = next((each for each in _DOTS if cursor.at(each)), ".")
     if not cursor.at(dot) or not cursor.automaton.accepts("MEMBER"):
         return False
     start = after_blanks(cursor.text, cursor.offset + len(dot))
@@ -135,8 +138,13 @@ def _scan_member(cursor: Cursor) -> bool:
     if name is None:
         raise diagnosis.missing_member(cursor, start)
     cursor.offset = start
-    cursor.emit("MEMBER" if dot == "." else "SAFE_MEMBER", name[0], name.end())
+    cursor.emit(_DOTS[dot], name[0], name.end())
     return True
+
+
+def _colon_has_another_use(cursor: Cursor) -> bool:
+    """After a call, a colon starts a listener unless it belongs to a conditional, a case or a pair."""
+    return cursor.automaton.accepts(":") or not cursor.automaton.accepts("_LISTENER")
 
 
 def _scan_number_or_sign(cursor: Cursor) -> None:
@@ -144,6 +152,8 @@ def _scan_number_or_sign(cursor: Cursor) -> None:
         reading = Reading("NUMBER", number[0], number.end())
     elif elvis := cursor.match(_ELVIS):
         reading = Reading("ELVIS", "?:", elvis.end())
+    elif cursor.at(":") and cursor.previous_kind == ")" and not _colon_has_another_use(cursor):
+        reading = Reading("_LISTENER", ":", cursor.offset + 1)
     elif (sign := cursor.match(_SIGN)) and not diagnosis.only_looks_like_a_sign(cursor):
         reading = Reading(*vocabulary.SIGN_OPERATORS[sign[0]], sign.end())
     else:

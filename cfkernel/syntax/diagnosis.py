@@ -12,7 +12,6 @@ _TAG = re.compile(r"</?cf(\w++)(?=[\s>]|/>|\Z)", re.IGNORECASE | re.ASCII)
 _HTML_TAG = re.compile(r"</?[A-Za-z]\w*+(?:\s[^<>\n]*+)?/?>")
 _FOUND = re.compile(rf"[{NAME_PART}]{{1,40}}|</?cf\w{{1,40}}>?|=>|[=!]==?|[-+*/%&<>]=|\+\+|--|&&|\|\||\?:|```|.", re.S)
 _WORD_OR_STRING = re.compile(f"""[{NAME_PART}"']""")
-_LISTENER = re.compile(r":[ \t]*+[\w({]")
 _BRACKETS = (")", "]", "}")
 _HASH_HINT = "Write ## for a plain #, or put a # on each side of an expression."
 _TAGS_IN_SCRIPT_HINT = "Use script alone, or start with a tag and put the script inside <cfscript> ... </cfscript>."
@@ -160,13 +159,9 @@ def _stray_quote(cursor: Cursor) -> ParseError | None:
 
 
 def _unsupported(cursor: Cursor) -> ParseError | None:
-    if cursor.at("::"):
-        return cursor.error("Static access with :: is not supported yet.", vocabulary.WITHOUT_COMPONENTS)
     if cursor.at("..."):
         hint = "Use append() to merge, and argumentCollection to pass a struct as arguments."
         return cursor.error("Spread and rest with ... are not supported.", hint)
-    if cursor.match(_LISTENER) and cursor.previous_kind == ")" and cursor.automaton.accepts("MEMBER"):
-        return cursor.error(vocabulary.NO_LISTENERS, "Start a thread, and call the function in it.")
     return None
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, cast
 from lark import Token, v_args
 from lark.visitors import Transformer_NonRecursive
 
-from cfkernel.syntax import nodes, vocabulary
+from cfkernel.syntax import nodes
 from cfkernel.syntax.attributes import Attribute, function_attributes, script_parameter
 from cfkernel.syntax.cursor import Locator
 from cfkernel.syntax.nodes import Block, Expression
@@ -140,8 +140,9 @@ class ExpressionLowering(Transformer_NonRecursive[Token, Any]):
     def step_after(self, target: Expression, operator: Token) -> Expression:
         return nodes.Increment(start_of(target), target, 1 if operator == "++" else -1, prefix=False)
 
-    def pair(self, key: Expression, value: Expression) -> Pair:
-        return Pair(self._requoted(key), value)
+    def pair(self, key: Expression, value: Expression) -> Item:
+        key = self._requoted(key)
+        return _listen(key, value) if isinstance(key, nodes.Call) else Pair(key, value)
 
     def items(self, *items: Item) -> Sequence[Item]:
         return items
@@ -156,6 +157,15 @@ class ExpressionLowering(Transformer_NonRecursive[Token, Any]):
 
     def call(self, callee: Expression, arguments: tuple[nodes.Argument, ...]) -> Expression:
         return nodes.Call(callee.at, callee, arguments)
+
+    def static_member(self, owner: Expression, name: Token) -> Expression:
+        return nodes.Member(self._at(name), nodes.Statics(start_of(owner), owner), name.value)
+
+    def new(self, keyword: Token, name: Expression, arguments: tuple[nodes.Argument, ...]) -> Expression:
+        return nodes.New(self._at(keyword), name, arguments)
+
+    def listen(self, call: Expression, listener: Expression) -> Expression:
+        return _listen(call, listener)
 
     def array(self, bracket: Token, items: Sequence[Item]) -> Expression:
         pairs = [pair for item in items if (pair := as_pair(item))]
@@ -177,7 +187,7 @@ class ExpressionLowering(Transformer_NonRecursive[Token, Any]):
             elif isinstance(item, nodes.Name) and item not in self._quoted:
                 entries.append(nodes.Entry(item.at, nodes.Name(item.at, item.name), True, item))
             else:
-                hint = "Write key: value, or use [ ] for an array."
+                hint = "Write key: value, or use [ ] for an array. A computed key goes between two # inside quotes."
                 raise ParseError("This item of a struct has no key.", start_of(cast(Expression, item)), hint)
         return nodes.StructLiteral(self._at(brace), tuple(entries), ordered=False)
 
@@ -209,10 +219,11 @@ class ExpressionLowering(Transformer_NonRecursive[Token, Any]):
         return nodes.Function(head.at, None, head.parameters, body, arrow=True)
 
 
-def _refuse_listener(key: Expression) -> None:
-    if isinstance(key, nodes.Call):
-        hint = "For a key that a call gives, put the call between two # inside quotes."
-        raise ParseError(vocabulary.NO_LISTENERS, key.at, hint)
+def _listen(call: Expression, listener: Expression) -> Expression:
+    at = start_of(call)
+    if not isinstance(call, nodes.Call):
+        raise ParseError("A listener can follow only a call.", at, "Write work():function(result, error) { }.")
+    return nodes.Listen(at, nodes.Function(at, None, (), (nodes.Return(at, call),)), listener)
 
 
 def _argument(item: Item) -> nodes.Argument:
@@ -220,7 +231,6 @@ def _argument(item: Item) -> nodes.Argument:
     if pair is None:
         value = cast(Expression, item)
         return nodes.Argument(start_of(value), None, value)
-    _refuse_listener(pair.key)
     at = start_of(pair.key)
     match pair.key:
         case nodes.Constant(value=str(name)):
@@ -233,7 +243,6 @@ def _argument(item: Item) -> nodes.Argument:
 
 
 def _entry(pair: Pair) -> nodes.Entry:
-    _refuse_listener(pair.key)
     at = start_of(pair.key)
     bare = dotted_path(pair.key) is not None
     if not bare and isinstance(pair.key, nodes.Member | nodes.Index | nodes.Var):

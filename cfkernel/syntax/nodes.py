@@ -87,6 +87,27 @@ class Call(Expression):
 
 
 @dataclass(frozen=True, slots=True, eq=False)
+class New(Expression):
+    name: Expression
+    arguments: tuple[Argument, ...]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Statics(Expression):
+    """The `owner::` of `owner::name`, which is a `Member` of it."""
+
+    owner: Expression
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Listen(Expression):
+    """`work():listener`. `call` is a closure that makes the call."""
+
+    call: Expression
+    listener: Expression
+
+
+@dataclass(frozen=True, slots=True, eq=False)
 class ArrayLiteral(Expression):
     items: tuple[Expression, ...]
 

@@ -7,7 +7,13 @@ from itertools import chain
 from lark import Token, v_args
 
 from cfkernel.syntax import nodes, vocabulary
-from cfkernel.syntax.attributes import Attribute, function_attributes, spell_out_param, tag_arguments
+from cfkernel.syntax.attributes import (
+    Attribute,
+    function_attributes,
+    spell_out_param,
+    spell_out_property,
+    tag_arguments,
+)
 from cfkernel.syntax.expressions import ExpressionLowering, start_of
 from cfkernel.syntax.nesting import EndTag, Piece, nest
 from cfkernel.syntax.nodes import Block, Expression
@@ -15,6 +21,7 @@ from cfkernel.syntax.source import ParseError, Position
 from cfkernel.syntax.tags import Element, default_last
 
 _ACCESS = ("public", "private", "package", "remote")
+_MODIFIERS = {"static": "modifier", "final": "final"}
 
 
 @v_args(inline=True)
@@ -126,15 +133,15 @@ class Lowering(ExpressionLowering):
         *modifiers, _, name = head.split()
         implied: dict[str, Attribute] = {}
         for word in modifiers:
-            if word.lower() in ("static", "abstract"):
-                raise ParseError(f"{word} belongs in components, which are not supported yet.", at, "Leave it out.")
-            key = "access" if word.lower() in _ACCESS else "modifier" if word.lower() == "final" else "returntype"
+            if word.lower() == "abstract":
+                raise ParseError(vocabulary.NOT_SUPPORTED["abstract"], at, vocabulary.ON_REAL_LUCEE)
+            key = "access" if word.lower() in _ACCESS else _MODIFIERS.get(word.lower(), "returntype")
             if key in implied:
                 hint = "If the first belongs to the statement before, end that with a semicolon."
                 raise ParseError(f"The function {name} cannot be both {implied[key].name} and {word}.", at, hint)
             implied[key] = Attribute(at, word, None)
         written = {attribute.name.lower() for attribute in attributes}
-        spelled = [word.spelled_out(key) for key, word in implied.items() if key not in written and key != "modifier"]
+        spelled = [word.spelled_out(key) for key, word in implied.items() if key not in written and key != "final"]
         function = nodes.Function(at, name, parameters, body, function_attributes([*spelled, *attributes]))
         return (nodes.Declare(at, function),)
 
@@ -148,7 +155,10 @@ class Lowering(ExpressionLowering):
         at, name = self._at(token), token.value
         if name == "param" and token.type == "TAG":
             attributes = spell_out_param(attributes)
-        arguments = tag_arguments(attributes, valueless="")
+        elif name == "property" and token.type == "TAG":
+            attributes = spell_out_property(attributes)
+        literal = name in ("component", "property")
+        arguments = function_attributes(attributes) if literal else tag_arguments(attributes, valueless="")
         if name in ("break", "continue", "rethrow") and not arguments:
             return (_jump(at, name, None),)
         if name == "loop" and any(attribute.name.lower() == "condition" for attribute in attributes):

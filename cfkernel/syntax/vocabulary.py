@@ -6,20 +6,20 @@ def _names(text: str) -> frozenset[str]:
 
 
 NEEDS_END_TAG = _names(
-    "case catch defaultcase finally function if lock login loop mail mailpart output savecontent silent"
-    " stopwatch switch timer transaction try while xml"
+    "case catch component defaultcase finally function if lock login loop mail mailpart output savecontent silent"
+    " static stopwatch switch timer transaction try while xml"
 )
 HAS_NO_END_TAG = _names(
     "abort admin application argument associate break collection continue cookie dbinfo directory else elseif"
     " error exit feed flush forward ftp httpparam imap include index insert invokeargument ldap log loginuser"
-    " logout mailparam object objectcache pop procparam procresult queryparam rethrow retry return schedule"
-    " search set sleep throw update wddx"
+    " logout mailparam object objectcache pop procparam procresult property queryparam rethrow retry return"
+    " schedule search set sleep throw update wddx"
 )
 _MAY_HAVE_END_TAG = _names(
     "cache content document dump execute file header htmlbody htmlhead http image invoke location module param"
     " pdf processingdirective query setting storedproc thread timeout trace zip"
 )
-KNOWN_TAGS = NEEDS_END_TAG | HAS_NO_END_TAG | _MAY_HAVE_END_TAG | {"script", "component"}
+KNOWN_TAGS = NEEDS_END_TAG | HAS_NO_END_TAG | _MAY_HAVE_END_TAG | {"script"}
 
 TAKES_EXPRESSION = _names("set if elseif return while break continue")
 EVALUATES_HASHES = _names("output query mail")
@@ -37,20 +37,16 @@ SHORT_TAGS = {
 STANDS_ALONE = _names("abort exit flush throw")
 
 _OWN_SYNTAX = _names(
-    "argument case catch component defaultcase else elseif finally function if return script set switch try while"
+    "argument case catch defaultcase else elseif finally function if return script set switch try while"
 )
 SCRIPT_TAGS = KNOWN_TAGS - _OWN_SYNTAX
 
 NOT_SUPPORTED = {
-    "component": "Components are not supported yet.",
-    "abstract": "Components are not supported yet.",
-    "interface": "Interfaces are not supported yet.",
-    "property": "Component properties are not supported yet.",
-    "static": "Static members are not supported yet.",
-    "import": "Imports are not supported yet.",
+    "abstract": "Abstract components and functions are not supported.",
+    "interface": "Interfaces are not supported.",
+    "import": "Imports are not supported.",
 }
-NO_LISTENERS = "Function listeners, as in run():function(result) {}, are not supported yet."
-WITHOUT_COMPONENTS = "Use plain functions, or a struct that holds data and closures."
+ON_REAL_LUCEE = "To run it on real Lucee, use %%lucee."
 
 WORD_OPERATORS = {
     **dict.fromkeys(["is", "eq", "equal"], ("COMPARE", "==")),

@@ -33,6 +33,7 @@ _DECLARATION = re.compile(
 _LOOP = re.compile(r"(?:for|while)\s*\(|do\b", re.IGNORECASE)
 _VALUE_START = re.compile(rf"""[{NAME_PART}"'#{{]""")
 _STATEMENT_START = re.compile(f"[{NAME_START}{{`]")
+_CLASS_START = re.compile(rf"""[{NAME_START}"']""")
 _END_TAG = re.compile("</")
 _BEFORE_PARENTHESIS = {"if": "IF", "while": "WHILE", "for": "FOR", "switch": "SWITCH", "function": "FUNCTION"}
 
@@ -105,6 +106,8 @@ class Word:
                 yield self._without_semicolon() if self.text.startswith(("}", "<"), self.end) else self._as("JUMP")
             case "var" if self._before(NAME):
                 yield self._as("VAR")
+            case "new" if self._has_operand(_CLASS_START):
+                yield self._as("NEW")
             case "not" if self.next != ":":
                 yield Reading("NOT", "not", self.end)
 
@@ -142,12 +145,9 @@ class Word:
         if self.next != "{" and not self._has_operand(_VALUE_START):
             return
         if self.lower in vocabulary.NOT_SUPPORTED:
-            yield self._as(ANY_STATEMENT, vocabulary.NOT_SUPPORTED[self.lower], vocabulary.WITHOUT_COMPONENTS)
+            yield self._as(ANY_STATEMENT, vocabulary.NOT_SUPPORTED[self.lower], vocabulary.ON_REAL_LUCEE)
         elif self.lower == "final":
-            yield self._as(ANY_STATEMENT, "final belongs in components, which are not supported yet.", "Leave it out.")
-        elif self.lower == "new" and self.next != "{":
-            hint = f"{vocabulary.WITHOUT_COMPONENTS} To raise an error, call throw()."
-            yield self._as("NAME", "Making an object with new is not supported yet.", hint)
+            yield self._as(ANY_STATEMENT, "final is not supported here.", "Leave it out.")
 
     def _tag(self) -> Iterator[Reading]:
         name = self.lower

@@ -6,6 +6,7 @@ import math
 import re
 from decimal import ROUND_HALF_EVEN, Context, Decimal
 
+from cfkernel.values.components import Component
 from cfkernel.values.containers import Arguments, Array, Struct, Value
 from cfkernel.values.dates import DateTime, lacks_year, parse_date
 from cfkernel.values.errors import CfmlError, Refusal
@@ -42,6 +43,8 @@ def type_name(value: Value) -> str:
     """The type as Lucee's messages name it."""
     if isinstance(value, Function):
         return f"user defined function ({value.code.name})"
+    if isinstance(value, Component):
+        return f"Component {value.name}"
     if is_number(value):
         return "Number"
     names = ((bool, "Boolean"), (str, "String"), (Array, "Array"), (Struct, "Struct"), (DateTime, "DateTime"))
@@ -84,6 +87,8 @@ def to_string(value: Value) -> str:
         return ""
     if isinstance(value, DateTime):
         return str(value)
+    if isinstance(value, Component):
+        raise CfmlError(f"Can't cast Component [{value.name}] to String")
     if isinstance(value, Array | Struct):
         hint = "To see what it holds, use writeDump() or serializeJSON()."
         raise CfmlError(f"Can't cast Complex Object Type [{type_name(value)}] to String", hint=hint)

@@ -70,8 +70,17 @@ class Struct(Reference):
     def size(self) -> int:
         return len(self.data)
 
+    @property
+    def partner(self) -> Struct | None:
+        """The other half of a component: an instance's `variables`, or theirs."""
+        return None
+
     def reachable(self) -> Iterable[Value]:
-        return self.data.values()
+        return self.data.values() if self.partner is None else (*self.data.values(), self.partner)
+
+    def on_show(self) -> dict[str, Value]:
+        """What the widget shows of it."""
+        return self.data
 
     def missing(self, key: str) -> str:
         """Lucee's message for reading a key that is not here."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from cfkernel.values.components import Component, ComponentScope
 from cfkernel.values.containers import Array, Struct, Value
 
 
@@ -13,6 +14,12 @@ def duplicate(value: Value) -> Value:
     def copy_of(item: Value) -> Value:
         if not isinstance(item, Array | Struct):
             return item
+        if isinstance(item, ComponentScope):
+            return copy_of(item.component).variables
+        if isinstance(item, Component) and id(item) not in copies:
+            twin = copies[id(item)] = Component(item.lineage)
+            copies[id(item.variables)] = twin.variables
+            pending.extend((item, item.variables))
         if id(item) not in copies:
             copies[id(item)] = Array() if isinstance(item, Array) else Struct(ordered=item.ordered)
             pending.append(item)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 
 from cfkernel.values.casts import is_simple, to_array, to_boolean, to_date, to_number
+from cfkernel.values.components import Component
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Function
@@ -55,8 +56,8 @@ def is_known_type(name: str) -> bool:
 
 
 def fits(value: Value, declared: str) -> bool:
-    """Any other name is a component, a query or a Java class, and none of our values is one."""
+    """Any other name is taken for a component's."""
     declared = declared.lower()
     if declared.endswith("[]"):
         return isinstance(value, Array) and all(item is None or fits(item, declared[:-2]) for item in value.items)
-    return declared in _CHECKS and _CHECKS[declared](value)
+    return _CHECKS[declared](value) if declared in _CHECKS else isinstance(value, Component) and value.is_a(declared)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 from collections.abc import Iterable
 
-from cfkernel.syntax.source import Position
+from cfkernel.syntax.source import ParseError, Position
 from cfkernel.values.containers import Array, Struct, Value
 
 JAVA_EXCEPTION = "java.lang.Exception"
@@ -105,6 +105,12 @@ class Caught(Struct):
 
     def missing(self, key: str) -> str:
         return f"key [{key}] doesn't exist in the catch block"
+
+
+def template_error(fault: ParseError) -> CfmlError:
+    error = CfmlError(fault.message, "template", hint=fault.hint)
+    error.position = fault.position
+    return error
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:

@@ -17,6 +17,7 @@ from cfkernel.machine.scheduler import Machine
 from cfkernel.machine.spinning import Lap
 from cfkernel.machine.thread_scope import ThreadScope
 from cfkernel.machine.threads import Job, Request, Thread, Wait
+from cfkernel.values.components import Component, Definition
 from cfkernel.values.containers import Array, Struct
 from cfkernel.values.dates import TimeSpan
 from cfkernel.values.errors import CfmlError
@@ -55,6 +56,8 @@ class Encoder:
             name = self.names[shared] = (self.namer, count)
             self.counts[self.namer] = count + 1
             self.fresh.append(shared)
+            if isinstance(shared, Struct) and shared.partner is not None:
+                self.name(shared.partner)
             if isinstance(shared, ThreadScope):
                 self.name(shared.thread.children)
                 if shared.thread.error is not None and not shared.thread.alive:
@@ -102,11 +105,12 @@ class Encoder:
             return again
         if isinstance(value, Array):
             return ("array", *map(self.value, value.items))
-        return (type(value).__name__, self.keys(value), *map(self.value, value.data.values()))
+        return (type(value).__name__, self.keys(value), *map(self.value, value.reachable()))
 
     @staticmethod
     def keys(struct: Struct) -> Hashable:
-        return (struct.ordered, *struct.data, *struct.spellings.values())
+        kind = struct.lineage if isinstance(struct, Component) else struct.ordered
+        return (kind, *struct.data, *struct.spellings.values())
 
     def _generator(self, generator: Any) -> Hashable:
         if again := self._again(generator):
@@ -188,6 +192,7 @@ _RULES: dict[type, Callable[[Encoder, Any], Hashable]] = {
     TimeSpan: lambda _, value: (TimeSpan, value),
     Code: lambda _, value: value,
     Builtin: _constant,
+    Definition: _constant,
     Call: _constant,
     **dict.fromkeys((Machine, Job, Request, Wait, Traffic, Exchange), _elsewhere),
 }

@@ -103,8 +103,11 @@ class Watcher:
             ("watches",),
             ("time",),
         }
-        if thread.role == "page":
-            footprint.reads.add(("output",))
+        if thread.role in ("page", "request"):
+            footprint.reads.add(("output", thread.path))
+        if thread.role == "page" and kind == "end" and any(each.role == "request" for each in thread.job.threads):
+            # What the run showed includes the output and errors of its requests.
+            footprint.everything = True
         self._key_counts.clear()
         self._spawned = thread.spawned
         if step and kind in DATA_STEPS:

@@ -56,7 +56,11 @@ class World:
             self.take(choices[0])
         self.prefix = list(drive.trail)
         request = drive.run.page.request
-        for scope in (*request.scopes.values(), *(thread.scope for thread in request.threads.values())):
+        for scope in (
+            self.machine.statics,
+            *request.scopes.values(),
+            *(thread.scope for thread in request.threads.values()),
+        ):
             encoder.name(scope)
         self.root_parts = self.control_parts() | self._private_parts(self.job.threads)
         # Whatever is shared by now counts as unchanged until a step writes it, and needs only its name.
@@ -155,8 +159,9 @@ class World:
             machine.clock if setting.reads_clock else None,
             machine.clock - machine.stalled if setting.reads_time_left else None,
         )
-        # A deadlock ends the page with whatever it has written.
-        parts["output",] = self.drive.run.shown_output
+        for page in self.drive.run.requests or [self.drive.run.page]:
+            # A deadlock ends the page with whatever it has written.
+            parts["output", page.path] = "".join(page.plain_output)
         parts["deadlocked",] = self.drive.deadlocked
         return parts
 

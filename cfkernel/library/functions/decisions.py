@@ -80,7 +80,7 @@ def is_custom_function(name: Value, type_: str = "") -> bool:
 
 @builtin("isObject")
 def is_object(value: Value) -> bool:
-    """Tells whether a value is a component or a Java object, which no value here is."""
+    """Tells whether a value is a component or a Java object."""
     return fits(value, "component")
 
 

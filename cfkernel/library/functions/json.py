@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from cfkernel.library.functions._checks import aliases, check_size, invalid_argument, joined
 from cfkernel.library.functions.date_formats import format_moment
 from cfkernel.library.registry import builtin
 from cfkernel.values.casts import is_simple, to_string
+from cfkernel.values.components import Component
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.dates import DateTime
 from cfkernel.values.errors import CfmlError, Refusal
@@ -36,6 +37,12 @@ def _simple_json(value: Value, ascii_only: bool) -> str:
     return to_string(value) if is_simple(value) else "null"
 
 
+def _pairs(value: Array | Struct) -> list[tuple[Any, Value]]:
+    if isinstance(value, Array):
+        return [(None, item) for item in value.items]
+    return value.state() if isinstance(value, Component) else value.items()
+
+
 def _pieces(top: Value, indented: bool, ascii_only: bool) -> Iterator[str]:
     stack: list[tuple[Value, _Entries]] = [(None, enumerate([(None, top)]))]
     inside: set[int] = set()
@@ -53,7 +60,7 @@ def _pieces(top: Value, indented: bool, ascii_only: bool) -> Iterator[str]:
             if not isinstance(value, Array | Struct) or id(value) in inside:
                 yield _simple_json(value, ascii_only)
                 continue
-            pairs = value.items() if isinstance(value, Struct) else [(None, item) for item in value.items]
+            pairs = _pairs(value)
             yield ("{" if isinstance(value, Struct) else "[") + ("" if pairs else new_line(0))
             inside.add(id(value))
             stack.append((value, enumerate(pairs)))

@@ -1,0 +1,116 @@
+"""A component's file, and the expressions that make objects or start a listener."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from cfkernel.compiler.calls import given_arguments
+from cfkernel.compiler.functions import declared_code, setting
+from cfkernel.compiler.jumps import block
+from cfkernel.compiler.programs import PROGRAM
+from cfkernel.compiler.runtime import NAMESPACE
+from cfkernel.compiler.writer import Operand, Unit, Writer, compile_expression, string
+from cfkernel.machine.schedule import fingerprint
+from cfkernel.syntax import nodes
+from cfkernel.syntax.source import ParseError
+from cfkernel.values.components import Definition, Method
+from cfkernel.values.functions import Function
+
+_TRUE = ("true", "yes", "1", "1.0")
+_REFUSED = ("implements", "synchronized", "persistent", "initmethod", "javasettings", "modifier")
+
+
+@compile_expression.register
+def _new(node: nodes.New, writer: Writer) -> Operand:
+    name = writer.store(string(writer.expression(node.name))).code
+    given = given_arguments(writer, node.arguments)
+    writer.line(f"T.site = {writer.site()}")
+    result = writer.store(f"yield from new_object(T, F, {name}, {given})")
+    writer.listen_again()
+    return result
+
+
+@compile_expression.register
+def _listen(node: nodes.Listen, writer: Writer) -> Operand:
+    call, listener = writer.expression(node.call), writer.expression(node.listener)
+    writer.line(f"T.site = {writer.site()}")
+    return writer.store(f"yield from listen(T, F, {call.code}, {listener.code})")
+
+
+def _is_tag(node: nodes.Node, name: str) -> bool:
+    return isinstance(node, nodes.Tag) and node.name == name
+
+
+def _only_component(program: nodes.Program) -> nodes.Tag:
+    code = [each for each in program.body if not isinstance(each, nodes.Text)]
+    if len(code) == 1 and isinstance(code[0], nodes.Tag) and code[0].name == "component":
+        return code[0]
+    stray = next((each for each in code if not _is_tag(each, "component")), code[-1] if code else program)
+    hint = "Put all of it inside component { ... } or <cfcomponent>."
+    raise ParseError("This must hold one component, and nothing else.", stray.at, hint)
+
+
+def _text(tag: nodes.Tag, name: str, default: str = "") -> str:
+    value = next((each.value for each in tag.attributes if (each.name or "").lower() == name), None)
+    if value is None:
+        return default
+    if not isinstance(value, nodes.Constant):
+        raise ParseError(f"The attribute {name} cannot be computed.", value.at, "Write it as plain text.")
+    return str(value.value).strip()
+
+
+def _accessors(tag: nodes.Tag) -> Iterator[nodes.Function]:
+    """`getName` and `setName`, written as the learner would have written them: a read, and a write, with no lock."""
+    at, name = tag.at, _text(tag, "name")
+    stored = nodes.Member(at, nodes.Name(at, "variables"), name)
+    suffix = name[:1].upper() + name[1:]
+    if _text(tag, "getter", "true").lower() in _TRUE:
+        value = nodes.Member(at, nodes.Name(at, "variables"), name, safe=True)
+        yield nodes.Function(at, f"get{suffix}", (), (nodes.Return(at, value),))
+    if _text(tag, "setter", "true").lower() in _TRUE:
+        assign = nodes.Assign(at, stored, nodes.Member(at, nodes.Name(at, "arguments"), name))
+        body = (nodes.Evaluate(at, assign), nodes.Return(at, nodes.Name(at, "this")))
+        yield nodes.Function(at, f"set{suffix}", (nodes.Parameter(at, name, _text(tag, "type", "any"), True),), body)
+
+
+def _default(tag: nodes.Tag) -> nodes.Block:
+    at, name = tag.at, _text(tag, "name")
+    if not name:
+        raise ParseError("A property needs a name.", at, 'Write property name="total";')
+    given = (each.value for each in tag.attributes if (each.name or "").lower() == "default")
+    target = nodes.Index(at, nodes.Name(at, "variables"), nodes.Constant(at, name))
+    return tuple(nodes.Evaluate(at, nodes.Assign(at, target, value)) for value in given)
+
+
+def compile_component(program: nodes.Program, name: str) -> tuple[Definition, dict[str, str]]:
+    """The definition, and its names as they were typed."""
+    tag = _only_component(program)
+    for attribute in _REFUSED:
+        if _text(tag, attribute, "false").lower() not in ("false", "no"):
+            raise ParseError(f"A component with `{attribute}` is not supported.", tag.at, "Run it with %%lucee.")
+    body = tag.body or ()
+    properties = [each for each in body if isinstance(each, nodes.Tag) and each.name == "property"]
+    statics = [each for each in body if isinstance(each, nodes.Tag) and each.name == "static"]
+    accessible = properties if _text(tag, "accessors").lower() in _TRUE else []
+    functions = [function for each in accessible for function in _accessors(each)]
+    functions += [each.function for each in body if isinstance(each, nodes.Declare)]
+    rest = [each for each in body if not isinstance(each, nodes.Declare) and each not in (*properties, *statics)]
+
+    key = f"{name}#{fingerprint(program.at.source.text)}".upper()
+    definition = Definition(name, key, _text(tag, "extends"), tuple(_text(each, "name") for each in accessible))
+    definition.silent = _text(tag, "output", "true").lower() not in _TRUE
+    unit = Unit(NAMESPACE | {PROGRAM: program, "D": definition}, in_component=True)
+    constructor = Writer(unit, tag.at, "page", outermost=False)
+    block(constructor, (*(statement for each in properties for statement in _default(each)), *rest))
+    codes = [declared_code(constructor, function) for function in functions]
+    static_block = Writer(unit, tag.at, "unknown", outermost=False)
+    block(static_block, tuple(statement for each in statics for statement in each.body or ()))
+    names = constructor.finish(), static_block.finish()
+
+    loaded = unit.load()
+    definition.construct = loaded[names[0]]
+    definition.set_up_statics = loaded[names[1]] if statics else None
+    for function, code in zip(functions, codes, strict=True):
+        private, static = setting(function, "access") == "private", setting(function, "modifier") == "static"
+        definition.methods[loaded[code].name.upper()] = Method(Function(loaded[code]), private, static)
+    return definition, unit.spellings

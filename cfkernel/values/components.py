@@ -1,0 +1,94 @@
+"""Components: what a `.cfc` defines, and its instances."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from cfkernel.values.containers import Struct, Value
+from cfkernel.values.functions import Frame, Function, Steps
+
+
+@dataclass(frozen=True, slots=True)
+class Method:
+    function: Function
+    private: bool
+    static: bool
+
+
+@dataclass(eq=False)
+class Definition:
+    """`name` is its dotted path, and `key` also tells one version of its text from another.
+
+    `properties` are those with accessors. `construct` runs the code that stands outside its functions.
+    """
+
+    name: str
+    key: str
+    extends: str = ""
+    properties: tuple[str, ...] = ()
+    methods: dict[str, Method] = field(default_factory=dict)
+    silent: bool = False
+    construct: Callable[[Any, Frame], Steps] | None = None
+    set_up_statics: Callable[[Any, Frame], Steps] | None = None
+
+
+def _is_method(value: Value) -> bool:
+    return isinstance(value, Function) and value.made_in is None
+
+
+class Component(Struct):
+    """An instance, which is also its `this` scope. `lineage` is its definition, and then those that it extends."""
+
+    __slots__ = ("lineage", "variables")
+
+    def __init__(self, lineage: tuple[Definition, ...]) -> None:
+        super().__init__()
+        self.lineage = lineage
+        self.variables = ComponentScope(self)
+
+    @property
+    def name(self) -> str:
+        return self.lineage[0].name
+
+    @property
+    def partner(self) -> Struct:
+        return self.variables
+
+    def is_a(self, name: str) -> bool:
+        name = name.lower()
+        names = [each.name.lower() for each in self.lineage]
+        return name == "component" or any(name in (each, each.rpartition(".")[2]) for each in names)
+
+    def state(self) -> list[tuple[str, Value]]:
+        """What `serializeJSON` gives: its public data, and its properties."""
+        public = [(key, value) for key, value in self.items() if not isinstance(value, Function)]
+        names = [name for each in self.lineage for name in each.properties if not self.has(name)]
+        return public + [(name, self.variables.get(name)) for name in names if self.variables.has(name)]
+
+    def on_show(self) -> dict[str, Value]:
+        return {key: value for key, value in self.data.items() if not _is_method(value)} | {"VARIABLES": self.variables}
+
+    def missing(self, key: str) -> str:
+        return f"Component [{self.name}] has no accessible Member with name [{key}]"
+
+
+class ComponentScope(Struct):
+    """An instance's `variables`, which every caller of its methods shares."""
+
+    __slots__ = ("component",)
+
+    def __init__(self, component: Component) -> None:
+        super().__init__()
+        self.component = component
+
+    @property
+    def partner(self) -> Struct:
+        return self.component
+
+    def on_show(self) -> dict[str, Value]:
+        return {key: value for key, value in self.data.items() if not _is_method(value)}
+
+    def missing(self, key: str) -> str:
+        return f"Component [{self.component.name}] has no accessible Member with name [{key}]"
