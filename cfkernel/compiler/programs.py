@@ -20,6 +20,9 @@ from cfkernel.values.containers import Value
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Frame, Steps
 
+# A page's generated code has this global: its syntax tree, from which the findings tell what an access is for.
+PROGRAM = "__program__"
+
 
 @dataclass(frozen=True, slots=True)
 class Page:
@@ -39,7 +42,7 @@ def _shown_expression(program: nodes.Program) -> nodes.Expression | None:
 
 
 def compile_page(program: nodes.Program) -> Page:
-    unit = Unit(NAMESPACE)
+    unit = Unit(NAMESPACE | {PROGRAM: program})
     writer = Writer(unit, program.at, "page", outermost=True)
     shown = _shown_expression(program)
     try:

@@ -10,7 +10,7 @@ from cfkernel.machine.spawning import Body, RetryPlan, start_task, start_thread
 from cfkernel.machine.threads import MS, SECOND, Thread
 from cfkernel.values.casts import to_boolean, to_int, to_number, to_string
 from cfkernel.values.containers import Array, Struct, Value
-from cfkernel.values.dates import MS_PER_DAY
+from cfkernel.values.dates import MS_PER_DAY, TimeSpan
 from cfkernel.values.errors import INTERRUPTED, CfmlError, did_you_mean
 from cfkernel.values.functions import Frame, Steps
 
@@ -49,7 +49,7 @@ def _required(attribute: str, action: str) -> CfmlError:
     return CfmlError(message, "application")
 
 
-def _retry_stage(stage: Value) -> tuple[int, int]:
+def _retry_stage(thread: Thread, stage: Value) -> tuple[int, int]:
     tries, interval = 1, stage
     if isinstance(stage, Struct):
         if not stage.has("tries"):
@@ -64,13 +64,15 @@ def _retry_stage(stage: Value) -> tuple[int, int]:
     seconds = _ms(to_number(interval) * MS_PER_DAY + 0.5) // 1000
     if seconds < 0:
         raise CfmlError("interval should contain a positive value or 0")
+    if tries and not isinstance(interval, TimeSpan):
+        thread.machine.emit("bare-interval", thread, thread.site, value=to_number(interval))
     return tries, seconds * SECOND
 
 
-def _retry_plan(given: Value) -> RetryPlan:
+def _retry_plan(thread: Thread, given: Value) -> RetryPlan:
     if given is None or given == "":
         return ()
-    return tuple(_retry_stage(stage) for stage in (given.items if isinstance(given, Array) else [given]))
+    return tuple(_retry_stage(thread, stage) for stage in (given.items if isinstance(given, Array) else [given]))
 
 
 def thread_tag(thread: Thread, frame: Frame, attributes: Struct, body: Body) -> Steps:
@@ -84,7 +86,7 @@ def thread_tag(thread: Thread, frame: Frame, attributes: Struct, body: Body) -> 
     retries = [attributes.delete("retryInterval"), attributes.delete("retryIntervall")]
     retry_interval = retries[1] if retries[0] is None else retries[0]
     glance(thread, retry_interval)
-    plan = _retry_plan(retry_interval)
+    plan = _retry_plan(thread, retry_interval)
     if throw_on_error and action != "join":
         raise CfmlError("Attribute [throwOnError] is only supported for action [join]", "application")
 
@@ -142,12 +144,19 @@ def _find_to_join(thread: Thread, name: str) -> Thread:
     )
 
 
+def _known(thread: Thread, others: list[Thread | str]) -> list[Thread]:
+    found = (thread.request.threads.get(other.upper()) if isinstance(other, str) else other for other in others)
+    return [other for other in found if other is not None]
+
+
 def _join(thread: Thread, names: str, timeout_ms: int, throw_on_error: bool) -> Steps:
     others: list[Thread | str] = [name.strip() for name in names.split(",") if name.strip()]
     yield from waiting.announce(thread, "join", others[0] if others else None)
     if not names.strip():
         others += _joinable(thread)
     yield from waiting.join(thread, others, timeout_ms, _find_to_join)
+    if timeout_ms > 0:
+        thread.machine.emit("timed-join", thread, thread.site, value=_known(thread, others))
     for other in others if throw_on_error else ():
         if isinstance(other, Thread):
             glance(thread, other.scope, "ERROR")

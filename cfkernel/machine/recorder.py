@@ -58,7 +58,7 @@ class Recorder:
         own = thread.job is self._job
         if kind in ("write", "mutate") and event.target in self._baseline:
             self._note_scope_change(event, own)
-        if kind in ("bind", "glance"):
+        if kind in ("bind", "glance", "timed-join", "bare-interval"):
             return
         if kind == "hush":
             self._close()

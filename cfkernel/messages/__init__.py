@@ -7,11 +7,12 @@ from importlib.resources import files
 
 
 @cache
-def catalogue() -> Mapping[str, str]:
-    messages: dict[str, str] = json.loads(files(__name__).joinpath("en.json").read_text(encoding="utf-8"))
+def catalogue(name: str = "en.json") -> Mapping[str, str]:
+    messages: dict[str, str] = json.loads(files(__name__).joinpath(name).read_text(encoding="utf-8"))
     return messages
 
 
 def say(key: str, /, **args: object) -> str:
     """The message `key`, with its placeholders filled. Braces inside an argument stay as they are."""
-    return catalogue()[key].format_map(args)
+    # Findings reach the player as finished sentences, so their messages are kept out of what it embeds.
+    return (catalogue() if key in catalogue() else catalogue("findings.en.json"))[key].format_map(args)

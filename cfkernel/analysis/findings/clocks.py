@@ -1,0 +1,66 @@
+"""Vector clocks that share their structure, so that ten thousand threads do not cost ten thousand squared.
+
+A thread's time is the number of its latest event. A vector is a tree of tuples, three deep, indexed by the thread's
+slot; what is missing from it is 0.
+"""
+
+from __future__ import annotations
+
+from typing import Any, TypeAlias
+
+Vector: TypeAlias = tuple[Any, ...]
+
+
+class Past:
+    """The events of other threads that happened before some point of one thread. It never changes.
+
+    Every event up to `floor` is in it. `since` is the event at which its thread came to have it.
+    """
+
+    __slots__ = ("floor", "since", "vector")
+
+    def __init__(self, vector: Vector = (), floor: int = 0, since: int = 0) -> None:
+        self.vector = vector
+        self.floor = floor
+        self.since = since
+
+    def time_of(self, slot: int) -> int:
+        try:
+            time: int = self.vector[slot >> 10][slot >> 5 & 31][slot & 31]
+        except IndexError:
+            return self.floor
+        return time if time > self.floor else self.floor
+
+    def after(self, slot: int, number: int, theirs: Past, now: int) -> Past:
+        """This past, with event `number` of the thread in `slot`, and with `theirs`, the past of that event."""
+        known = self.time_of(slot)
+        if known >= number:
+            return self
+        # Whoever knows an event knows that event's past too, which spares most merges.
+        vector = self.vector if known >= theirs.since else _merged(self.vector, theirs.vector, 2)
+        path = (slot >> 10, slot >> 5 & 31, slot & 31)
+        return Past(_with_time(vector, path, number), max(self.floor, theirs.floor), now)
+
+    def after_everything(self, until: int, now: int) -> Past:
+        return self if until <= self.floor else Past(self.vector, until, now)
+
+
+def _merged(first: Vector, second: Vector, depth: int) -> Vector:
+    if len(first) < len(second):
+        first, second = second, first
+    if first is second or not second:
+        return first
+    if depth:
+        both = tuple([a if a is b else _merged(a, b, depth - 1) for a, b in zip(first, second, strict=False)])
+    else:
+        both = tuple(map(max, first, second))
+    both += first[len(second) :]
+    # Reusing an equal tuple lets the next merge stop at `is`.
+    return first if both == first else second if both == second else both
+
+
+def _with_time(vector: Vector, path: tuple[int, ...], time: int) -> Vector:
+    index, rest = path[0], path[1:]
+    if index >= len(vector):
+        vector += (() if rest else 0,) * (index + 1 - len(vector))
+    return (*vector[:index], _with_time(vector[index], rest, time) if rest else time, *vector[index + 1 :])

@@ -1,0 +1,157 @@
+"""Watches one run's events, passes each to the detectors that want it, and gathers what they found."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from cfkernel.analysis.findings.deadlocks import Deadlocks
+from cfkernel.analysis.findings.failures import Failures
+from cfkernel.analysis.findings.finding import Draft, Finding, fold
+from cfkernel.analysis.findings.hushes import Hushes
+from cfkernel.analysis.findings.lock_order import LockOrder
+from cfkernel.analysis.findings.memory import Memory
+from cfkernel.analysis.findings.order import Actor, Order
+from cfkernel.analysis.findings.race_messages import conflict_drafts
+from cfkernel.analysis.findings.races import Races
+from cfkernel.analysis.findings.results import Results
+from cfkernel.analysis.findings.shadowing import Shadowing
+from cfkernel.analysis.findings.skipped_locks import SkippedLocks
+from cfkernel.analysis.findings.spots import Spots
+from cfkernel.analysis.findings.terminations import Terminations
+from cfkernel.analysis.findings.wording import Wording
+from cfkernel.machine.events import Event
+from cfkernel.messages import say
+from cfkernel.session import Run
+from cfkernel.values.errors import INTERRUPTED
+
+Handler = Callable[[Event, Actor], None]
+_Findings = list[Finding]
+_Drafts = list[Draft]
+
+
+class Findings:
+    """Make it straight after the run has been started, before its first step.
+
+    It never stops a run. After a bug of its own it finds nothing more, keeps the exception in `fault`, and says so in
+    the run's notices.
+    """
+
+    def __init__(self, run: Run) -> None:
+        self.fault: Exception | None = None
+        self._run = run
+        self._order = order = Order(run.page)
+        self._spots = spots = Spots()
+        self._results = Results(order)
+        self._races = Races(order, self._results)
+        self._memory = memory = Memory(order, spots, self._races, self._results)
+        self._deadlocks = deadlocks = Deadlocks(order)
+        self._lock_order = LockOrder(order)
+        self._skips = skips = SkippedLocks(order, spots)
+        self._failures = failures = Failures(order)
+        self._terminations = terminations = Terminations(order, spots)
+        self._shadowing = shadowing = Shadowing(order)
+        hushes = Hushes(spots, memory)
+        # The threads that the page is not known to come after. With none, its accesses cannot race.
+        self._unjoined = [actor for actor in order.actors.values() if actor is not order.page]
+        self._accesses: dict[str, Handler] = {
+            **dict.fromkeys(("read", "inspect"), memory.read),
+            **dict.fromkeys(("write", "mutate"), memory.write),
+            "bind": memory.bind,
+        }
+        self._handlers: dict[str, tuple[Handler, ...]] = {
+            "begin": (order.begin, self._begin),
+            "spawn": (order.spawn, self._spawn, shadowing.spawn, failures.spawn),
+            "end": (order.end,),
+            "stopped": (order.end,),
+            "fail": (order.end, failures.fail, deadlocks.fail, shadowing.fail, skips.thrown),
+            "retry": (failures.fail, skips.thrown),
+            "catch": (self._catch, failures.catch, skips.thrown),
+            "bare-interval": (failures.bare_interval,),
+            "join": (deadlocks.wait,),
+            "joined": (order.joined, self._joined),
+            "timed-join": (order.timed_join,),
+            "join-timeout": (terminations.timeout,),
+            "interrupt": (order.interrupt,),
+            "terminate": (order.interrupt, terminations.terminate),
+            "interrupted": (order.interrupted,),
+            "lock-wait": (deadlocks.wait,),
+            "lock": (self._lock_order.lock, order.lock),
+            "unlock": (order.unlock,),
+            "lock-timeout": (skips.timeout,),
+            "hush": (hushes.hush,),
+            "listen": (hushes.listen,),
+        }
+        run.observe(self)
+
+    def __call__(self, event: Event) -> None:
+        if self.fault is not None:
+            return
+        try:
+            thread = event.thread
+            if thread in self._shadowing.watched:
+                self._shadowing.watch(event)
+            if thread in self._terminations.pending:
+                self._terminations.watch(event)
+            if (handler := self._accesses.get(event.kind)) is None:
+                for handler in self._handlers.get(event.kind, ()):
+                    handler(event, self._order.actor(thread))
+            elif self._unjoined:
+                handler(event, self._order.actors[thread])
+        except Exception as fault:
+            self._give_up(fault)
+
+    def _give_up(self, fault: Exception) -> None:
+        if self.fault is None:
+            self.fault = fault
+            self._run.job.notices.append(say("finding.fault", fault=type(fault).__name__))
+
+    def _begin(self, event: Event, actor: Actor) -> None:
+        if actor is not self._order.page:
+            self._unjoined.append(actor)
+
+    def _spawn(self, event: Event, actor: Actor) -> None:
+        child, thread = self._order.actor(event.target), event.target
+        child.births = (self._spots.of(event), *actor.births[:3])
+        self._unjoined.append(child)
+        given = thread.frame.arguments.reachable() if thread.frame.arguments else ()
+        for value in (*actor.thread.request.scopes.values(), *given):
+            self._memory.meet(value)
+
+    def _joined(self, event: Event, actor: Actor) -> None:
+        if actor is self._order.page and len(event.thread.machine.alive) == 1:
+            while self._unjoined and actor.knows_end_of(self._unjoined[-1]):
+                self._unjoined.pop()
+            if not self._unjoined:
+                self._memory.forget()
+
+    def _catch(self, event: Event, actor: Actor) -> None:
+        if event.value.type == INTERRUPTED:
+            self._order.interrupted(event, actor)
+
+    def list(self) -> _Findings:
+        """What has been found so far, the most useful first. Call it between steps."""
+        try:
+            drafts = fold(self._drafts(Wording(self._run)))
+        except Exception as fault:
+            self._give_up(fault)
+            return []
+        return [
+            Finding(d.kind, d.at.line, d.message, d.moment, d.count, (d.kind, d.subject), d.at.source.name, d.cycle)
+            for d in drafts
+        ]
+
+    def _drafts(self, words: Wording) -> _Drafts:
+        stuck = self._deadlocks.waits
+        shadowed = [*self._shadowing.drafts(words)]
+        deadlocks = [*self._deadlocks.drafts(words, explained=bool(shadowed))]
+        happened = {at for _, at in stuck}
+        return [
+            *shadowed,
+            *deadlocks,
+            *self._lock_order.drafts(words, happened),
+            *conflict_drafts(self._races.conflicts(), self._results.pairs, words),
+            *self._results.drafts(words),
+            *self._failures.drafts(words, stuck),
+            *self._skips.drafts(words, stuck),
+            *self._terminations.drafts(words),
+        ]

@@ -1,0 +1,71 @@
+"""A finding as its readers get it, and as a detector drafts it."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from cfkernel.syntax.source import Position
+
+# Causes come before their likely effects, and what happened before what only could.
+KINDS = (
+    "deadlock",
+    "missing-var",
+    "loop-variable",
+    "shadowed-write",
+    "retry-days",
+    "unseen-error",
+    "join-timeout",
+    "unjoined-read",
+    "race",
+    "skipped-lock",
+    "terminate-ignored",
+    "lock-order",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """`line` is a line of the cell or file named `source`. `moment` is the number of the event to jump to.
+
+    `identity` is equal for the same finding in two runs of the same code. It is a tuple that starts with the kind, and
+    the rest of it is equal for a `deadlock` and for the `lock-order` that foretells it.
+    """
+
+    kind: str
+    line: int
+    message: str
+    moment: int
+    count: int
+    identity: tuple[Hashable, ...]
+    source: str
+    cycle: list[dict[str, Any]] = field(default_factory=list, hash=False)
+
+    def as_json(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("kind", "line", "message", "moment", "count", "source", "cycle")}
+
+
+@dataclass(slots=True)
+class Draft:
+    """Drafts with the same kind and `subject` fold into the one with the highest `weight`."""
+
+    kind: str
+    subject: Hashable
+    at: Position
+    moment: int
+    message: str
+    count: int = 1
+    weight: float = 0
+    cycle: list[dict[str, Any]] = field(default_factory=list)
+
+
+def fold(drafts: Iterable[Draft]) -> list[Draft]:
+    """Each finding once, the most useful first."""
+    folded: dict[Hashable, Draft] = {}
+    for draft in sorted(drafts, key=lambda draft: (KINDS.index(draft.kind), -draft.weight, draft.moment)):
+        if (best := folded.get((draft.kind, draft.subject))) is None:
+            folded[draft.kind, draft.subject] = replace(draft)
+        else:
+            best.count += draft.count
+    return list(folded.values())

@@ -1,0 +1,262 @@
+"""Finds the pairs of accesses that touch the same data with no order between them, and hands them to a judge."""
+
+from __future__ import annotations
+
+from cfkernel.analysis.findings.order import Actor, Order, Stamp
+from cfkernel.analysis.findings.races import Races
+from cfkernel.analysis.findings.reading import reading_at
+from cfkernel.analysis.findings.records import Access, Cell, Ledger, Read, Shelf, Write
+from cfkernel.analysis.findings.results import Results
+from cfkernel.analysis.findings.spots import Spots
+from cfkernel.analysis.findings.writing import writing_at
+from cfkernel.machine.events import Event
+from cfkernel.machine.spinning import same_value
+from cfkernel.machine.thread_scope import ThreadScope, ThreadTable
+from cfkernel.values.containers import Array, Scope, Struct, Value
+
+# Past this many records all are dropped at once. Dropping some could lose a flag and keep the data that it published.
+MOST_RECORDS = 200_000
+MOST_JUDGED = 4
+
+_APPENDS = frozenset(("arrayAppend", "arrayPush", "add", "arrayResize"))
+_INSERTS = frozenset(("arrayPrepend", "arrayUnshift", "arrayInsertAt"))
+# These find a position in one step and remove it in another, so another removal can come between.
+_SLOW_TAKES = frozenset(("arrayPop", "arrayDelete", "arrayDeleteNoCase", "arraySplice"))
+_TAKES = _SLOW_TAKES | {"arrayShift", "arrayDeleteAt"}
+# Their reads are part of their changes.
+_JUDGED_AS_CHANGES = _SLOW_TAKES | {"arrayPush", "arrayUnshift", "arraySort"}
+_MEASURES = frozenset(
+    (
+        *("len", "isEmpty", "loop", "arrayLen", "arrayIsEmpty", "arrayIsDefined", "arrayIndexExists", "arrayLast"),
+        *("arrayEach", "arrayMap", "arrayFilter", "arraySome", "arrayEvery", "arrayReduce"),
+        *("structCount", "structIsEmpty", "structKeyList", "structKeyArray"),
+    )
+)
+
+
+def _size(container: Array | Struct) -> int:
+    return len(container.items if isinstance(container, Array) else container.data)
+
+
+def _held(container: Array | Struct, key: str | int) -> Value:
+    if isinstance(container, Struct):
+        return container.data.get(str(key))
+    return container.items[key - 1] if isinstance(key, int) and 1 <= key <= len(container.items) else None
+
+
+class Memory:
+    def __init__(self, order: Order, spots: Spots, races: Races, results: Results) -> None:
+        self._order, self._spots, self._races, self._results = order, spots, races, results
+        self._shelves: dict[Array | Struct, Shelf] = {}
+        self._records = 0
+        self._hushes = Ledger()
+
+    def forget(self) -> None:
+        self._shelves, self._records, self._hushes = {}, 0, Ledger()
+
+    def meet(self, value: Value) -> Shelf | None:
+        """Notes a container's size while it is at rest, to tell afterwards whether a write added a key."""
+        if not isinstance(value, Array | Struct):
+            return None
+        if (shelf := self._shelves.get(value)) is None:
+            shelf = self._shelves[value] = Shelf(_size(value))
+            self._records += 4
+        return shelf
+
+    def bind(self, event: Event, actor: Actor) -> None:
+        if (shelf := self._shelves.get(event.target)) is not None:
+            shelf.size = _size(event.target)
+
+    def hush_ended(self, actor: Actor, now: int) -> None:
+        actor.hushed_until = now
+        self._hushes.add(Stamp(actor, now))
+
+    def _shelf(self, target: Array | Struct) -> Shelf:
+        if self._records > MOST_RECORDS:
+            self.forget()
+        shelf = self._shelves[target] = Shelf(0 if isinstance(target, ThreadScope) else None)
+        self._records += 4
+        return shelf
+
+    def _cell(self, shelf: Shelf, key: str | int) -> Cell:
+        if self._records > MOST_RECORDS:
+            self.forget()
+        cell = shelf.cells[key] = Cell()
+        return cell
+
+    def _meet_rivals(self, ledger: Ledger, access: Access, place: Cell | Shelf) -> None:
+        if ledger.entries and ledger.settled_for is not access.actor:
+            for judged, other in enumerate(ledger.unordered_with(access.actor), 1):
+                assert isinstance(other, Access)
+                if self._races.judge(other, access, place) or judged == MOST_JUDGED:
+                    return
+
+    def read(self, event: Event, actor: Actor) -> None:
+        target, key, value = event.target, event.key, event.value
+        if type(target) is ThreadTable:
+            return
+        if event.kind == "inspect":
+            if value in _JUDGED_AS_CHANGES:
+                return
+            value = None if key is None else _held(target, key)
+        spot = self._spots.of(event)
+        read = Read(actor, event, spot, value)
+        reading = read.reading = reading_at(spot)
+        read.rival = None
+        shelf = self._shelves.get(target) or self._shelf(target)
+        owner = self._order.actor(target.thread) if type(target) is ThreadScope else shelf.owner
+        read.owner = owner
+        if type(target) is ThreadScope and owner is not None and self._results.settles(read, owner):
+            self.meet(value)
+            return
+        place = shelf if key is None else shelf.cells.get(key) or self._cell(shelf, key)
+        self._continue(read, place)
+        read.excused = not reading.polls and (read.polled or (reading.samples and not actor.holds))
+        if (found := self.meet(value)) is not None and owner is not None:
+            found.owner = owner
+        if owner is not None and owner is not actor:
+            read.excused = self._results.excuses(read, owner) or read.excused
+            if value is None and type(target) is ThreadScope and key is not None:
+                self._results.found_nothing(read, owner)
+        if isinstance(place, Cell):
+            self._read_one(read, shelf, place)
+        else:
+            self._read_all(read, shelf)
+
+    def _continue(self, read: Read, place: Cell | Shelf) -> None:
+        """Links a read to its thread's previous access."""
+        prior = place.last.get(read.actor)
+        place.last[read.actor] = read
+        self._records += prior is None
+        read.polled = read.reading.polls or (prior is not None and prior.polled)
+        read.check = None
+        if isinstance(prior, Read) and (check := prior if prior.reading.checks else prior.check) is not None:
+            if not read.reading.checks:
+                read.check = check
+            elif read.holds != check.holds and check.reading.guards(read.spot):
+                self._races.asked_again(check, read)
+
+    def _read_one(self, read: Read, shelf: Shelf, cell: Cell) -> None:
+        actor, reading, latest = read.actor, read.reading, cell.latest
+        self._meet_rivals(cell.writes, read, cell)
+        if shelf.moves.entries:
+            self._meet_rivals(shelf.moves, read, shelf)
+        if reading.checks:
+            # What was written before a flag is safe to read after it. If the check itself races, that is the finding.
+            actor.follow(latest, read.number, firmly=reading.polls)
+            if self._hushes.entries and (latest is None or not same_value(latest.value, read.value)):
+                self._hushes.hand_to(actor, read.number)
+        (cell.glances if read.polled or read.excused else cell.reads).add(read)
+        if type(read.event.target) is Array:
+            shelf.elements.add(read)
+
+    def _read_all(self, read: Read, shelf: Shelf) -> None:
+        measures = read.event.value in _MEASURES
+        changes = (shelf.takes, shelf.adds, shelf.resets, *(() if measures else (shelf.edits,)))
+        for ledger in changes:
+            self._meet_rivals(ledger, read, shelf)
+        for ledger in (*changes, self._hushes) if read.reading.checks else ():
+            ledger.hand_to(read.actor, read.number)
+        if not (read.polled or read.excused):
+            (shelf.measures if measures else shelf.reads).add(read)
+        elif read.reading.polls:
+            shelf.glances.add(read)
+
+    def write(self, event: Event, actor: Actor) -> None:
+        target, key, value = event.target, event.key, event.value
+        if event.kind == "mutate":
+            value = None if key is None else _held(target, key)
+        spot = self._spots.of(event)
+        write = Write(actor, event, spot, value)
+        write.writing = writing_at(spot)
+        write.check, write.checked_under_lock, write.updates = None, False, False
+        shelf = self._shelves.get(target) or self._shelf(target)
+        size_before, shelf.size = shelf.size, _size(target)
+        if key is None:
+            self._change_all(write, shelf)
+            return
+        cell = shelf.cells.get(key) or self._cell(shelf, key)
+        self._change_one(write, shelf, cell)
+        if size_before is None or size_before == shelf.size:
+            shelf.edits.add(write)
+        else:
+            if write.check is None:
+                self._rely(write, shelf)
+            self._meet_rivals(shelf.measures, write, shelf)
+            self._meet_rivals(shelf.glances, write, shelf)
+            shelf.adds.add(write)
+        if shelf.reads.entries:
+            self._meet_rivals(shelf.reads, write, shelf)
+
+    def _rely(self, write: Write, place: Cell | Shelf, takes: bool = False) -> Read | None:
+        """Links a write to its thread's previous access, and returns that if it is a read."""
+        prior = place.last.get(write.actor)
+        place.last[write.actor] = write
+        self._records += prior is None
+        write.polled = write.polled or (prior is not None and prior.polled)
+        if not isinstance(prior, Read) or prior.number < write.actor.hushed_until:
+            return None
+        check = prior if prior.reading.checks else prior.check
+        if check is not None and write.writing.acts_on(check.reading, takes):
+            write.check, write.checked_under_lock = check.reading, bool(check.holds)
+        return prior
+
+    def _change_one(self, write: Write, shelf: Shelf, cell: Cell) -> None:
+        event = write.event
+        if (source := self._rely(write, cell)) is not None:
+            write.updates = write.writing.computes_from(source.reading)
+        site = event.site
+        if write.writing.function is not None and cell.temporary is None and site is not None:
+            bare = event.kind == "write" and not site.owner and isinstance(event.target, Scope)
+            cell.temporary = write if bare and write.writing.temporary(site.key) else None
+        if source is not None and write.updates:
+            self._races.judge_update(source, write, cell)
+        self._meet_rivals(cell.writes, write, cell)
+        self._meet_rivals(cell.reads, write, cell)
+        self._meet_rivals(cell.glances, write, cell)
+        if shelf.moves.entries:
+            self._meet_rivals(shelf.moves, write, shelf)
+        cell.writes.add(write)
+        cell.latest = write
+        if type(event.target) is Array:
+            shelf.elements.add(write)
+
+    def _change_all(self, write: Write, shelf: Shelf) -> None:
+        """Single calls that add or take an item are safe beside each other."""
+        function, actor = write.event.value, write.actor
+        self._rely(write, shelf, function in _TAKES)
+        for ledger in (shelf.measures, shelf.reads, shelf.glances, shelf.resets):
+            self._meet_rivals(ledger, write, shelf)
+        if function in _APPENDS:
+            shelf.adds.add(write)
+            self._append(write, shelf)
+            return
+        self._meet_rivals(shelf.elements, write, shelf)
+        if function in _INSERTS:
+            shelf.adds.add(write)
+        elif function in _TAKES:
+            for other in shelf.takes.unordered_with(actor):
+                if isinstance(other, Write) and not _SLOW_TAKES.isdisjoint((function, other.event.value)):
+                    self._races.judge(other, write, shelf)
+                    break
+            # The item was handed over by whoever added it.
+            for ledger in (shelf.adds, self._hushes):
+                ledger.hand_to(actor, write.number)
+            shelf.takes.add(write)
+        else:
+            for ledger in (shelf.adds, shelf.takes, shelf.edits, *(cell.reads for cell in shelf.cells.values())):
+                self._meet_rivals(ledger, write, shelf)
+            shelf.resets.add(write)
+        shelf.moves.add(write)
+        # Positions now mean other items.
+        shelf.cells = {}
+
+    def _append(self, write: Write, shelf: Shelf) -> None:
+        """It is also a write of the new last element."""
+        position = len(write.event.target.items)
+        cell = shelf.cells.get(position) or self._cell(shelf, position)
+        self._records += 1
+        write.value = _held(write.event.target, position)
+        self._meet_rivals(cell.reads, write, shelf)
+        cell.writes.add(write)
+        cell.latest = write

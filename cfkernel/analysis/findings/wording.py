@@ -1,0 +1,51 @@
+"""The words for threads, lines and locks that every message shares."""
+
+from __future__ import annotations
+
+from cfkernel.machine.heap_view import cut
+from cfkernel.machine.locks import Lock
+from cfkernel.machine.threads import Thread
+from cfkernel.messages import say
+from cfkernel.session import Run
+from cfkernel.session.masking import Masker
+from cfkernel.syntax.source import Position
+
+LONGEST_ARGUMENT = 160
+
+
+class Wording:
+    """A finding is saved with its notebook, so HTTP credentials are masked in it as they are in the trace."""
+
+    def __init__(self, run: Run) -> None:
+        self._source = run.source
+        self._masker = Masker(run.traffic.secrets)
+
+    def quote(self, text: str, most: int = LONGEST_ARGUMENT) -> str:
+        """The user's own text, on one short line."""
+        masked = self._masker.mask({"events": [], "sources": [{"text": text}]})["sources"][0]["text"]
+        return cut(" ".join(masked.split()), most)
+
+    def who(self, thread: Thread) -> str:
+        return say(f"finding.who.{thread.role}", name=self.quote(thread.name))
+
+    def line(self, at: Position) -> str:
+        key = "finding.line" if at.source is self._source else "finding.line.elsewhere"
+        return say(key, line=at.line, source=at.source.name)
+
+    def lock(self, lock: Lock) -> str:
+        kind = "named" if isinstance(lock.identity, str) else "anonymous" if is_anonymous(lock) else "scope"
+        return say(f"finding.lock.{kind}", name=self.quote(lock.name))
+
+    def place(self, at: Position) -> tuple[str, int]:
+        """A line, in a form that is equal in two runs of the same code."""
+        return "" if at.source is self._source else at.source.name, at.line
+
+
+def is_anonymous(lock: Lock) -> bool:
+    return hasattr(lock.identity, "at")
+
+
+def sentence(key: str, /, **args: object) -> str:
+    """A message starts with a capital, though its first word may be an argument such as "the page"."""
+    text = say(key, **args)
+    return text[0].upper() + text[1:]
