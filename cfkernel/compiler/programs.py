@@ -33,7 +33,7 @@ class Page:
     spellings: dict[str, str]
 
 
-def _shown_expression(program: nodes.Program) -> nodes.Expression | None:
+def shown_expression(program: nodes.Program) -> nodes.Expression | None:
     last = program.body[-1] if program.open_ended and program.body else None
     if not isinstance(last, nodes.Evaluate) or isinstance(last.expression, nodes.Assign | nodes.Increment):
         return None
@@ -44,7 +44,7 @@ def _shown_expression(program: nodes.Program) -> nodes.Expression | None:
 def compile_page(program: nodes.Program) -> Page:
     unit = Unit(NAMESPACE | {PROGRAM: program})
     writer = Writer(unit, program.at, "page", outermost=True)
-    shown = _shown_expression(program)
+    shown = shown_expression(program)
     try:
         hoist(writer, program.body)
         block(writer, program.body if shown is None else program.body[:-1])

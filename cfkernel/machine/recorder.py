@@ -126,7 +126,7 @@ class Recorder:
         if key is None:
             self._compare_with_baseline(scope, own)
         else:
-            self._baseline[scope][key] = scope.data.get(key)
+            self._baseline[scope][str(key)] = scope.data.get(key)
 
     def _compare_with_baseline(self, scope: Scope, own: bool) -> None:
         before = self._baseline[scope]

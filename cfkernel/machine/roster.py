@@ -102,7 +102,7 @@ class Roster:
                 "started": self.ms(thread.started),
             }
             self._update(thread, "thread", id, fixed)
-        fields = {
+        fields: dict[str, Any] = {
             "status": thread.status,
             "wait": self._wait(thread),
             "ended": None if thread.ended is None else self.ms(thread.ended),

@@ -88,6 +88,9 @@ class Job:
     read_clock: bool = False
     read_time_left: bool = False
     used_random: bool = False
+    # Each reading of the clock adds `drift` to `drifted`. It shows whether an outcome depends on a time.
+    drift: int = 0
+    drifted: int = 0
     http: HttpTraffic | None = None
     components: Library | None = None
     components_used: set[str] = field(default_factory=set)
@@ -107,16 +110,16 @@ class Thread:
         self.machine = machine
         self.job = job
         self.request = request
-        self.name = name
+        self.name: str = name
         self.role = role
         self.parent = parent
         self.path: str = "0" if parent is None else parent.next_path()
-        self.priority = "NORMAL"
+        self.priority: str = "NORMAL"
         self.frame = Frame(request.variables)
         # The `variables` of the code that is running, in which a declared function runs too.
         self.context: Struct = request.variables if parent is None or parent.request is not request else parent.context
-        self.scope = ThreadScope(self)
-        self.children = ThreadTable()
+        self.scope: ThreadScope = ThreadScope(self)
+        self.children: ThreadTable = ThreadTable()
         self.spawned = 0
 
         # Generators, innermost last. Deep calls are cut into several, since one long chain would overflow the C stack.
@@ -132,7 +135,7 @@ class Thread:
         self.relistened = 0
         self.joiners: list[Thread] = []
 
-        self.started = machine.clock
+        self.started: int = machine.clock
         self.stalled_before = machine.stalled
         self.ended: int | None = None
         self.timeout: int = REQUEST_TIMEOUT if parent is None else parent.timeout
@@ -142,7 +145,7 @@ class Thread:
         self.noticed = False
         # Java's flag, which a wait clears; and Lucee's own, which nothing clears.
         self.interrupt_pending = False
-        self.interrupted = False
+        self.interrupted: bool = False
         self.terminated = False
         self.force_stop = False
         self.stopped = False
@@ -196,7 +199,8 @@ class Thread:
         self.job.read_clock = True
         if self.watch is not None:
             self.watch.clock = True
-        return FIRST_TICK + self.machine.clock
+        self.job.drifted += self.job.drift
+        return FIRST_TICK + self.machine.clock + self.job.drifted
 
     def date_at(self, clock: int) -> datetime:
         self.job.read_date = self.job.read_clock = True

@@ -50,7 +50,7 @@ class Components:
         key = name.upper()
         if key not in self._cells and key not in self._found:
             path = self._path(name)
-            self._found[key] = path and self._compile(self._name_of(path), self._read(path))
+            self._found[key] = None if path is None else self._compile(self._name_of(path), self._read(path))
         return self._cells.get(key) or self._found[key]
 
     def _path(self, name: str) -> Path | None:
