@@ -5,10 +5,11 @@ import math
 import shlex
 from typing import Any, NoReturn
 
+from cfkernel.lucee.settings import add_lucee_options
 from cfkernel.session import UsageError
 from cfkernel.values.errors import did_you_mean
 
-NOT_YET = {"%%cfstep", "%%cfexplore", "%%cfexercise", "%cfcheck", "%%cfc", "%%lucee"}
+NOT_YET = {"%%cfstep", "%%cfexplore", "%%cfexercise", "%cfcheck", "%%cfc"}
 _OPTIONS_NOT_YET = {"--requests"}
 
 
@@ -89,9 +90,13 @@ CFMOCK.add_argument("--status", type=int, default=200, metavar="N", help="the re
 CFMOCK.add_argument("--latency", type=int, default=100, metavar="MS", help="how long a reply takes (default: 100)")
 CFMOCK.add_argument("--fail-first", type=int, default=0, metavar="N", help="answer 503 the first N times in each run")
 
+LUCEE = MagicParser("%%lucee", "Runs the cell on real Lucee, with your full rights, and shows it beside our result.")
+add_lucee_options(LUCEE)
+LUCEE.add_argument("--network", action="store_true", help="let cfhttp send real requests to URLs that have no mock")
+
 CFTHREADS = MagicParser("%cfthreads", "Shows the notebook's threads.")
 CFTHREADS.add_argument("--stop", action="store_true", help="first stop those that are alive")
 
 CFRESET = MagicParser("%cfreset", "Stops every thread and forgets all variables and functions. Mocks are kept.")
 
-PARSERS = {parser.prog: parser for parser in (CFML, CFMOCK, CFTHREADS, CFRESET)}
+PARSERS = {parser.prog: parser for parser in (CFML, CFMOCK, LUCEE, CFTHREADS, CFRESET)}

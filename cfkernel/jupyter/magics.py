@@ -14,6 +14,7 @@ from cfkernel.jupyter.cells import MagicCall, leading_magic
 from cfkernel.jupyter.driver import Driver
 from cfkernel.jupyter.failures import cfml_failure, reported
 from cfkernel.jupyter.frontend import Area, Frontend, Shown
+from cfkernel.jupyter.lucee_magic import LuceeMagic
 from cfkernel.jupyter.results import value_bundle
 from cfkernel.session import Mock, Options, Session, ThreadsAlive, UsageError
 from cfkernel.session.notebook import compile_source
@@ -33,9 +34,11 @@ class Magics:
         self._shell = shell
         self._python_variables = python_variables
         self._driver = Driver(self.session)
+        self._lucee = LuceeMagic(self.session)
         self._handlers: dict[str, Callable[[argparse.Namespace, str], Shown | None]] = {
             "%%cfml": self._cfml,
             "%%cfmock": self._cfmock,
+            "%%lucee": lambda args, text: self._lucee.run(args, text, self._new_area(), self._cell_name()),
             "%cfthreads": self._cfthreads,
             "%cfreset": self._cfreset,
         }
@@ -167,7 +170,7 @@ def load(ipython: Any) -> None:
 def _shield(lines: list[str]) -> list[str]:
     """Even in a cell magic's body, IPython strips indentation and what looks like a prompt. So this goes first."""
     magic = leading_magic("".join(lines))
-    if magic is None or magic.name not in ("%%cfml", "%%cfmock") or magic.line in ("?", "??"):
+    if magic is None or magic.name not in ("%%cfml", "%%cfmock", "%%lucee") or magic.line in ("?", "??"):
         return lines
     body = magic.body or "\n"  # IPython refuses an empty body, which is a fair reply for a mock.
     return [f"get_ipython().run_cell_magic({magic.name[2:]!r}, {magic.line!r}, {body!r})\n"]

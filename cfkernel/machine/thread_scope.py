@@ -18,7 +18,8 @@ def _elapsed(thread: Thread) -> float:
         return 0.0
     if thread.machine.current is not None:
         thread.machine.current.ticks()
-    return float(((thread.machine.clock if thread.ended is None else thread.ended) - thread.started) // 1000)
+    until = thread.machine.clock if thread.ended is None else thread.ended
+    return float((until - thread.started + thread.job.drift) // 1000)
 
 
 _METADATA: dict[str, Callable[[Thread], Value]] = {

@@ -162,6 +162,12 @@ class Session:
         twin.components = self.components
         return twin
 
+    def emptied(self) -> Session:
+        """A session with this one's mocks and components, and none of its state."""
+        twin = Session()
+        twin._web, twin.components = self._web.fork(), self.components
+        return twin
+
     def rehearse(self, text: str, options: Options = DEFAULTS, *, name: str = "cell", style: Style = None) -> Rehearsal:
         source = Source(name, clean(text))
         self.components.look_again()

@@ -26,12 +26,16 @@ def clean(text: str) -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
+def starts_with_tag(text: str) -> bool:
+    return bool(_TAG_START.match(text, after_blanks(text, 0)))
+
+
 def parse(source: Source, style: Style | None = None) -> Program:
     """Without a style it is a cell: tags if it starts with one, after blanks and comments, and otherwise script."""
     text = source.text
     is_cell = style is None
     first = after_blanks(text, 0)
-    tags = bool(_TAG_START.match(text, first)) if is_cell else style == "tags"
+    tags = starts_with_tag(text) if is_cell else style == "tags"
     cursor = _cursor(source, "template" if tags else "script")
     pasting.refuse_fence(cursor, is_cell=is_cell)
     if is_cell and tags and _SCRIPT_COMMENT.search(text, 0, first):

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextvars import ContextVar
 from typing import Any, TypeAlias
 
 # None is null. A number is a float; an int is accepted wherever one is read. The rest are str, bool, the classes
 # here, DateTime, TimeSpan and Function. Generated code checks types as it runs, so a union would only add casts.
 Value: TypeAlias = Any
+
+# 1 or -1 lists unordered structs by key, up or down. It shows whether an outcome depends on their order.
+KEY_ORDER = ContextVar("KEY_ORDER", default=0)
 
 
 class Reference:
@@ -62,6 +66,8 @@ class Struct(Reference):
 
     def items(self) -> list[tuple[str, Value]]:
         spelled = self.spellings.get
+        if (order := KEY_ORDER.get()) and not self.ordered and type(self) in (Struct, Scope):
+            return [(spelled(key, key), self.data[key]) for key in sorted(self.data, reverse=order < 0)]
         return [(spelled(key, key), value) for key, value in self.data.items()]
 
     def keys(self) -> list[str]:

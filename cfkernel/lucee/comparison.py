@@ -1,0 +1,115 @@
+"""One page on both engines, each from empty state."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any, get_args
+
+from cfkernel.lucee.engine import APPLICATION_FILE, Answer, Lucee, Site, no_progress
+from cfkernel.lucee.jars import Progress
+from cfkernel.lucee.ours import Identity, Ours, needed_from
+from cfkernel.lucee.pages import as_page
+from cfkernel.lucee.settings import Settings
+from cfkernel.lucee.verdicts import Judge, Kind, Verdict, identity_of_answer
+from cfkernel.lucee.words import say
+from cfkernel.session import Options, Run, Session, UsageError
+from cfkernel.session.run import error_report, fresh_seed
+from cfkernel.session.state import LUCEE_VERSION
+from cfkernel.syntax import Style, clean
+from cfkernel.values.errors import CfmlError
+
+_NO_POOLING = re.compile(r"""\bpooling["']?\s*[=:]\s*["']?(?:false|no|0)\b""", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Seen:
+    """An outcome of Lucee's: the first answer that gave it, and how many did."""
+
+    answer: Answer
+    count: int
+    verdict: Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    """`ours` is None if our run did not finish. The commonest of `seen` comes first."""
+
+    ours: Run | None
+    seen: list[Seen]
+    notes: list[str]
+    java: int
+    settings: Settings
+
+    @property
+    def verdict(self) -> Verdict:
+        """The gravest."""
+        return max((each.verdict for each in self.seen), key=lambda verdict: get_args(Kind).index(verdict.kind))
+
+    def as_json(self) -> dict[str, Any]:
+        ours, first = self.ours, self.seen[0].answer
+        return {
+            "output": first.output,
+            "error": first.error,
+            "verdict": self.verdict.kind,
+            "reason": self.verdict.reason,
+            "outcomes": [
+                {"output": each.answer.output, "error": each.answer.error, "count": each.count}
+                | {"verdict": each.verdict.kind, "reason": each.verdict.reason}
+                for each in self.seen
+            ],
+            "ours": ours and {"output": ours.output, "error": error_report(ours.error), "seed": ours.seed},
+            "notes": self.notes,
+            "lucee": LUCEE_VERSION,
+            "java": self.java,
+        }
+
+
+def compare(
+    lucee: Lucee,
+    notebook: Session,
+    text: str,
+    settings: Settings,
+    *,
+    name: str = "cell",
+    style: Style | None = None,
+    progress: Progress = no_progress,
+) -> Comparison:
+    """Only the notebook's mocks and components take part, and it is not changed."""
+    text = clean(text)
+    seed = fresh_seed() if settings.seed is None else settings.seed
+    options = Options(seed=seed, java=lucee.java.option, network=settings.network)
+    ours = Ours(notebook.emptied().rehearse(text, options, name=name, style=style), settings.budget)
+    site = Site(as_page(text, style), _components(notebook), notebook.mocks, settings.network)
+
+    counts: Counter[Identity] = Counter()
+    answers: dict[Identity, Answer] = {}
+    for answer in lucee.runs(site, settings.runs, settings.timeout, progress):
+        counts[key := identity_of_answer(answer)] += 1
+        answers.setdefault(key, answer)
+
+    progress(say("progress.ours"), None)
+    run = ours.run(seed)
+    judge = Judge(ours, run, progress)
+    seen = [Seen(answers[key], count, judge.verdict(answers[key])) for key, count in counts.most_common()]
+    notes = _out_of_reach(site)
+    if run is not None and (names := needed_from(notebook, run)):
+        notes.insert(0, say("note.earlier", names=", ".join(names)))
+    if counts.total() < settings.runs:
+        notes.append(say("note.cut-short", done=f"{counts.total():,}", runs=f"{settings.runs:,}"))
+    return Comparison(run, seen, notes, lucee.java.version, settings)
+
+
+def _components(notebook: Session) -> dict[str, str]:
+    try:
+        return notebook.components.sources()
+    except CfmlError as unreadable:
+        raise UsageError(f"{unreadable.message} {unreadable.hint}".strip()) from None
+
+
+def _out_of_reach(site: Site) -> list[str]:
+    notes = [say("note.application") for name in site.files if name.lower() == APPLICATION_FILE.lower()]
+    if any(map(_NO_POOLING.search, [site.page, *site.files.values()])):
+        notes.append(say("note.pooling"))
+    return notes

@@ -1,0 +1,147 @@
+"""The pinned jars, in the user's cache. Nothing is fetched until `ensure_jars` is called."""
+
+import hashlib
+import os
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+from cfkernel.lucee.mirror import Repository, find_repository
+from cfkernel.lucee.words import Unavailable, say
+from cfkernel.session.state import LUCEE_VERSION
+
+# Takes what is going on, and the share of it that is done, if that is known.
+Progress = Callable[[str, float | None], None]
+PATIENCE_SECONDS = 60
+
+
+@dataclass(frozen=True, slots=True)
+class Jar:
+    group: str
+    artifact: str
+    version: str
+    size: int
+    sha256: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.artifact}-{self.version}.jar"
+
+    @property
+    def path(self) -> str:
+        """In a Maven repository."""
+        return "/".join([*self.group.split("."), self.artifact, self.version, self.name])
+
+
+JARS = (
+    Jar(
+        "org.lucee",
+        "lucee",
+        LUCEE_VERSION,
+        65_208_894,
+        "6f5dffc09a9d8748069cb291f466465020d76e46450b65594493032c0e3d6f8a",
+    ),
+    Jar(
+        "jakarta.servlet",
+        "jakarta.servlet-api",
+        "6.0.0",
+        347_613,
+        "c034eb1afb158987dbb53a5fea0cadf611c8dae8daadd59c44d9d5ab70129cef",
+    ),
+    Jar(
+        "jakarta.servlet.jsp",
+        "jakarta.servlet.jsp-api",
+        "3.1.1",
+        71_370,
+        "429b24f0049baaad272f4e719fec564739ff33798741f4c94bcb3510944cc5e5",
+    ),
+    Jar(
+        "jakarta.el",
+        "jakarta.el-api",
+        "5.0.1",
+        88_314,
+        "90432d18281717b363b819978c6a172433a2654b77eb87c863c22fc19c20eced",
+    ),
+    Jar(
+        "javax.servlet",
+        "javax.servlet-api",
+        "4.0.1",
+        95_505,
+        "83a03dd877d3674576f0da7b90755c8524af099ccf0607fc61aa971535ad7c60",
+    ),
+)
+
+
+def cache_folder() -> Path:
+    chosen = os.environ.get("CFKERNEL_CACHE_DIR")
+    root = Path(chosen).expanduser() if chosen else platformdirs.user_cache_path("cfkernel", appauthor=False)
+    return root.absolute() / "lucee"
+
+
+def missing_jars() -> list[Jar]:
+    """A damaged jar counts as missing."""
+    return [jar for jar in JARS if not _is_intact(cache_folder() / jar.name, jar)]
+
+
+def ensure_jars(progress: Progress) -> list[Path]:
+    """Their paths, Lucee's first."""
+    folder = cache_folder()
+    try:
+        if missing := missing_jars():
+            folder.mkdir(parents=True, exist_ok=True)
+            _fetch_all(missing, find_repository(), folder, progress)
+    except OSError as error:
+        raise Unavailable(say("fetch.bad-cache", folder=folder, reason=error.strerror or error)) from None
+    return [folder / jar.name for jar in JARS]
+
+
+def _is_intact(path: Path, jar: Jar) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest() == jar.sha256
+
+
+def _fetch_all(jars: list[Jar], repository: Repository, folder: Path, progress: Progress) -> None:
+    # It is slow to import, and most kernels never fetch.
+    import httpx
+
+    total, done = sum(jar.size for jar in jars), 0
+
+    def received(count: int) -> None:
+        nonlocal done
+        done += count
+        progress(say("progress.fetch", done=f"{done / 1e6:.1f}", total=f"{total / 1e6:.1f}"), min(done / total, 1))
+
+    received(0)
+    for jar in jars:
+        # A jar gets its place only when it is whole, so two kernels can fetch at once.
+        with tempfile.TemporaryDirectory(dir=folder, prefix="partial-") as scratch:
+            partial = Path(scratch, jar.name)
+            try:
+                _download(jar, repository, partial, received)
+            except (httpx.HTTPError, httpx.InvalidURL) as error:
+                status = isinstance(error, httpx.HTTPStatusError) and f"HTTP {error.response.status_code}"
+                facts = {"jar": jar.name, "url": repository.shown, "folder": folder}
+                raise Unavailable(say("fetch.failed", reason=status or error, **facts)) from None
+            if not _is_intact(partial, jar):
+                raise Unavailable(say("fetch.checksum", jar=jar.name, url=repository.shown))
+            if not _is_intact(folder / jar.name, jar):
+                partial.replace(folder / jar.name)
+
+
+def _download(jar: Jar, repository: Repository, target: Path, received: Callable[[int], None]) -> None:
+    import httpx
+
+    url = f"{repository.url.rstrip('/')}/{jar.path}"
+    with (
+        httpx.stream("GET", url, auth=repository.login, follow_redirects=True, timeout=PATIENCE_SECONDS) as reply,
+        target.open("wb") as file,
+    ):
+        for chunk in reply.raise_for_status().iter_bytes(1 << 18):
+            received(file.write(chunk))
+            if file.tell() > jar.size:
+                return

@@ -1,0 +1,42 @@
+"""The options that `%%lucee` and `cfkernel lucee` share."""
+
+import argparse
+import math
+from dataclasses import dataclass
+
+from cfkernel.lucee.words import say
+from cfkernel.values.usage import UsageError
+
+DEFAULT_TIMEOUT = 60.0
+MOST_RUNS = 100_000
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    """`timeout` is the seconds for one run on Lucee. `budget` is those for one of ours, and for our search."""
+
+    runs: int = 1
+    seed: int | None = None
+    network: bool = False
+    timeout: float = DEFAULT_TIMEOUT
+    budget: float = 10.0
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.runs <= MOST_RUNS:
+            raise UsageError(say("usage.runs", most=f"{MOST_RUNS:,}"))
+        for option, seconds in (("--timeout", self.timeout), ("--budget", self.budget)):
+            if not 0 < seconds < math.inf:
+                raise UsageError(say("usage.seconds", option=option))
+
+
+def add_lucee_options(parser: argparse.ArgumentParser) -> None:
+    usual = Settings()
+    parser.add_argument("--runs", type=int, default=usual.runs, metavar="N", help="tally N runs on Lucee")
+    parser.add_argument("--seed", type=int, metavar="N", help="the seed of our run")
+    for name, default, what in (
+        ("--timeout", usual.timeout, "one run on Lucee"),
+        ("--budget", usual.budget, "our search"),
+    ):
+        parser.add_argument(
+            name, type=float, default=default, metavar="SECONDS", help=f"the limit for {what} (default: {default:g})"
+        )

@@ -1,0 +1,149 @@
+"""Verdicts and their display, for answers that stand in for Lucee's."""
+
+import re
+from pathlib import Path
+
+import pytest
+from pages import counter
+
+from cfkernel.lucee import words
+from cfkernel.lucee.comparison import compare
+from cfkernel.lucee.engine import Answer
+from cfkernel.lucee.java import Java
+from cfkernel.lucee.pages import as_page
+from cfkernel.lucee.settings import Settings
+from cfkernel.session import Options, Session, UsageError
+from cfkernel.view import lucee as view
+
+SLOW_THREAD = 'thread name="t" { request.x = 1; } sleep(50); writeOutput(request.x ?: "unset");'
+
+
+class StandIn:
+    java = Java("java", 21)
+
+    def __init__(self, answers):
+        self.answers = [Answer(each) if isinstance(each, str) else each for each in answers]
+
+    def runs(self, *_):
+        return self.answers
+
+
+def compared(page, *answers, notebook=None, budget=30):
+    return compare(StandIn(answers), notebook or Session(), page, Settings(len(answers), seed=1, budget=budget))
+
+
+def failed(kind, message, output="", stopped=None):
+    return Answer(output, {"type": kind, "message": message, "line": 1, "column": None}, stopped=stopped)
+
+
+@pytest.mark.parametrize(
+    ("page", "answer", "kind", "reason"),
+    [
+        ('writeOutput("a  b")', "\n a\tb ", "same", ""),
+        ("1 + 1", Answer(value="2"), "same", ""),
+        ("1 + 1", Answer(value="3"), "different", ""),
+        ('writeOutput("a")', "b", "different", "No schedule"),
+        ("x = y;", failed("expression", "variable [Y] doesn't exist"), "same", ""),
+        ('throw(message="1");', failed("application", "2"), "different", "message"),
+        ("x = ;", failed("template", "Its own words"), "same", ""),
+        (counter(2, 3), "2", "allowed", "--schedule"),
+        (counter(2, 3), "7", "different", ""),
+        (SLOW_THREAD, "unset", "allowed", "slow"),
+        ("writeDump([1]);", "<table>", "not-comparable", "dump"),
+        ("t = getTickCount(); sleep(5); echo(getTickCount() - t);", "6", "not-comparable", "a time"),
+        ('thread name="t" { sleep(5); } threadJoin(); echo(t.elapsedTime);', "6", "not-comparable", "a time"),
+        ("echo(year(now()));", "1999", "not-comparable", "a time"),
+        ("echo(createUUID());", "x", "not-comparable", "random"),
+        ("echo(structKeyList(duplicate({a: 1, b: 2})));", "B,A", "not-comparable", "key order"),
+        ("s = {b: 1, a: 2}; for (k in s) echo(s[k]);", "21", "not-comparable", "key order"),
+        ("echo(structKeyList([a: 1, b: 2]));", "B,A", "different", ""),
+        ("t = getTickCount(); r = rand(); s = {a: 1, b: 2}; for (k in s) n = s[k]; echo(1);", "2", "different", ""),
+        ("echo(rand() < 2 ? getTickCount() > 0 : 0);", "true", "same", ""),
+        ("echo(getTickCount());", failed("expression", "?"), "different", ""),
+        ('fileRead("a");', "text", "not-comparable", "does not run"),
+        ("echo(1);", failed("timeout", "", stopped="timeout"), "undecided", "Lucee did not finish"),
+        ("while (!request.keyExists('x')) {}", failed("timeout", "", stopped="timeout"), "same", "hung"),
+    ],
+)
+def test_verdict(page, answer, kind, reason):
+    verdict = compared(page, answer).verdict
+    assert (verdict.kind, reason in verdict.reason) == (kind, True), verdict
+
+
+@pytest.mark.parametrize("page", [counter(6, 40), "n = 0; while (true) n++;"], ids=["search", "run"])
+def test_what_we_cannot_finish_is_undecided(page):
+    assert compared(page, "-1", budget=0.5).verdict.kind == "undecided"
+
+
+def test_the_replay_of_an_allowed_outcome_gives_it():
+    schedule = compared(counter(2, 3), "2").verdict.reason.partition("--schedule ")[2]
+    assert Session().run(counter(2, 3), Options(schedule=schedule)).output == "2"
+
+
+def test_a_tally_counts_outcomes_and_has_the_gravest_verdict():
+    comparison = compared(counter(2, 1, locked=True), "2", " 2\n", "9")
+    assert [(each.count, each.verdict.kind) for each in comparison.seen] == [(2, "same"), (1, "different")]
+    assert (comparison.as_json()["output"], comparison.as_json()["verdict"]) == ("2", "different")
+    assert re.search(r"9 +1 +#+ +Different", view.text(comparison))
+
+
+@pytest.mark.parametrize(
+    ("page", "name"),
+    [
+        ("echo(myTotal);", "myTotal"),
+        ("request.n++;", "request.n"),
+        ("helper();", "helper"),
+        ('threadJoin("w");', "w"),
+        ("thread { x = myTotal; } threadJoin();", "myTotal"),
+        ("echo(nowhere);", None),
+        ("myTotal = 2; echo(myTotal);", None),
+    ],
+)
+def test_a_name_from_an_earlier_cell_is_reported(page, name):
+    notebook = Session()
+    notebook.run('myTotal = 1; request.n = 1; function helper() {} thread name="w" { sleep(9e9); }')
+    notes = compared(page, "", notebook=notebook).notes
+    assert [note.partition(" from an earlier cell")[0].lower() for note in notes] == (
+        [f"this cell needs {name.lower()}"] if name else []
+    )
+    assert notebook.get_variable("myTotal") == 1
+
+
+def test_what_cannot_reach_lucee_is_named(tmp_path):
+    (tmp_path / "Application.cfc").write_text("component {}")
+    notes = compared('if (false) cfhttp(url="", pooling=false);', "", notebook=Session(tmp_path)).notes
+    assert [note.split()[0] for note in notes] == ["Application.cfc", "cfhttp"]
+
+
+def test_lucees_text_stays_text():
+    markup = '<b>bold</b><script>alert(1)</script><img src="http://a.example/x">\x1b[2J'
+    bundle = view.bundle(compared("echo(1);", failed(markup, markup, markup), markup))
+    assert "<b>bold</b>" in bundle["text/html"]
+    assert not re.search("<script|<img", bundle["text/html"])
+    assert "\x1b" not in bundle["text/plain"]
+
+
+@pytest.mark.parametrize(
+    ("cell", "page"),
+    [
+        ("a = 1;\nb = 2; // end", "<cfscript>a = 1;\nb = 2; // end\n</cfscript>"),
+        ("a = 1;\n ((a) + 2) * 3", "<cfscript>a = 1;\n request.cfkernel_value = ((a) + 2) * 3\n;\n</cfscript>"),
+        ("// why\n<b>x</b>", "\n<b>x</b>"),
+    ],
+)
+def test_a_cell_keeps_its_lines(cell, page):
+    assert as_page(cell, None) == page
+
+
+@pytest.mark.parametrize("wrong", [{"runs": 0}, {"timeout": 0}, {"budget": float("nan")}])
+def test_a_senseless_option_is_named(wrong):
+    with pytest.raises(UsageError, match=f"--{next(iter(wrong))}"):
+        Settings(**wrong)
+
+
+def test_every_message_that_is_named_exists():
+    root = Path(words.__file__).parents[1]
+    sources = "".join(path.read_text("utf-8") for path in [*root.glob("lucee/*.py"), *root.glob("*/lucee*.py")])
+    named = set(re.findall(r'say\(\s*"([\w.-]+)"', sources))
+    assert "java.none" in named
+    assert named - words.catalogue().keys() == set()
