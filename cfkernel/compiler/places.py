@@ -60,10 +60,7 @@ def is_static(writer: Writer, node: nodes.Expression) -> bool:
 
 def static_owner(writer: Writer, node: nodes.Expression, name: str) -> Operand:
     """The scope that `static.name` or `A::name` reaches."""
-    definition = "D"
-    if isinstance(node, nodes.Statics):
-        value = read(writer, node.owner, "all")
-        definition = f"definition_before_colons(T, F, {value.code}, {spell(node.owner)!r})"
+    definition = f"named_in(T, F, {spell(node)!r})" if isinstance(node, nodes.Statics) else "D"
     writer.line(f"T.site = {writer.site()}")
     return writer.store(f"yield from static_scope(T, {definition}, {name.upper()!r})")
 

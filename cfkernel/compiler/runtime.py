@@ -121,7 +121,7 @@ _NAMED = (
     *(casts.to_number, casts.to_string, casts.to_boolean, casts.to_array),
     *(operators.compare, operators.identical, operators.contains, operators.xor, operators.eqv, operators.imp),
     *(operators.divide, operators.divide_whole, operators.remainder, operators.power),
-    *(objects.static_scope, objects.definition_before_colons, objects.call_static, objects.call_super),
+    *(objects.static_scope, objects.named_in, objects.call_static, objects.call_super),
     *(new_object, call_indexed, listen),
     *(invoke, thread_tag, peek, inner_struct, not_callable, string_too_long),
     *(held, catchable, choose_catch, enter_catch, leave_catch, var_on_page, notice),

@@ -6,9 +6,9 @@ from cfkernel.library import java
 from cfkernel.library.dispatch import Given, call_member, unsupported
 from cfkernel.library.registry import builtin, document_tag
 from cfkernel.machine.access import glance
-from cfkernel.machine.objects import call_method, construct, current_component, find_definition, instantiate
+from cfkernel.machine.objects import call_method, construct, instantiate, named_in
 from cfkernel.machine.threads import Thread
-from cfkernel.values.casts import cannot_cast, to_string
+from cfkernel.values.casts import cannot_cast
 from cfkernel.values.components import Component
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.functions import Frame, Steps
@@ -26,13 +26,10 @@ def create_object(thread: Thread, frame: Frame, type: str, class_name: str | Non
         return java.java_class(thread, name)
     if kind not in ("component", "cfc"):
         raise unsupported(f'createObject("{kind}")')
-    inside = current_component(frame)
-    return (yield from instantiate(thread, find_definition(thread, name, inside.name if inside else "")))
+    return (yield from instantiate(thread, named_in(thread, frame, name, by_new=False)))
 
 
 def new_object(thread: Thread, frame: Frame, name: str, given: Given) -> Steps:
-    if name.lower() == "component" and not isinstance(given, Struct) and given:
-        name, given = to_string(given[0]), given[1:]
     if not name.startswith(("java.", "javax.")):
         return (yield from construct(thread, frame, name, given))
     assert thread.site is not None

@@ -5,6 +5,7 @@ from __future__ import annotations
 from cfkernel.machine.access import report_read, store
 from cfkernel.machine.events import Site, Step
 from cfkernel.machine.threads import Thread
+from cfkernel.values.components import Component
 from cfkernel.values.containers import Struct, Value
 from cfkernel.values.errors import CfmlError, did_you_mean
 from cfkernel.values.functions import Frame, Steps
@@ -16,8 +17,14 @@ def search_order(thread: Thread, frame: Frame) -> list[Struct]:
     while level is not None and level.local is not None and level.arguments is not None:
         scopes += (level.local, level.arguments)
         level = level.outer
-    shared = thread.request.scopes
-    return [*scopes, frame.variables, thread.children, shared["url"], shared["form"]]
+    return [*scopes, frame.variables, *_after_variables(thread, frame)]
+
+
+def _after_variables(thread: Thread, frame: Frame) -> list[Struct]:
+    shared, owner = thread.request.scopes, frame.variables.partner
+    lineage = owner.lineage if isinstance(owner, Component) else ()
+    statics = filter(None, (thread.machine.statics.get(definition.key) for definition in lineage))
+    return [*statics, thread.children, shared["url"], shared["form"]]
 
 
 def _locate(thread: Thread, frame: Frame, key: str) -> tuple[Struct, Value, bool]:
@@ -32,7 +39,7 @@ def _locate(thread: Thread, frame: Frame, key: str) -> tuple[Struct, Value, bool
         level = level.outer
     if (value := frame.variables.data.get(key)) is not None:
         return frame.variables, value, shared or frame.variables.shared
-    for scope in search_order(thread, frame)[-3:]:
+    for scope in _after_variables(thread, frame):
         if (value := scope.get(key)) is not None:
             return scope, value, True
     return frame.variables, None, True

@@ -29,6 +29,11 @@ def lineage_of(thread: Thread, definition: Definition) -> tuple[Definition, ...]
     return tuple(lineage)
 
 
+def named_in(thread: Thread, frame: Frame, name: str, *, by_new: bool = True) -> Definition:
+    inside = current_component(frame)
+    return find_definition(thread, name, inside.name if inside else "", by_new=by_new)
+
+
 def find_definition(thread: Thread, name: str, beside: str = "", *, by_new: bool = False) -> Definition:
     """Looks first in the folder of the component `beside`, and then in the page's."""
     library = thread.job.components
@@ -72,7 +77,7 @@ def instantiate(thread: Thread, definition: Definition) -> Steps:
     while index:
         index -= 1
         level = component.lineage[index]
-        if level.set_up_statics is not None:
+        if level.set_up_statics is not None or any(method.static for method in level.methods.values()):
             yield from _own_statics(thread, level)
         for method in level.methods.values():
             if not method.static:
@@ -85,10 +90,7 @@ def instantiate(thread: Thread, definition: Definition) -> Steps:
 
 def construct(thread: Thread, frame: Frame, name: str, given: Given) -> Steps:
     """`new Name(...)`: whatever `init` returns, or else the instance."""
-    inside = current_component(frame)
-    component = yield from instantiate(
-        thread, find_definition(thread, name, inside.name if inside else "", by_new=True)
-    )
+    component = yield from instantiate(thread, named_in(thread, frame, name))
     init = component.get("init")
     result = None
     if isinstance(init, Function):
@@ -176,14 +178,6 @@ def static_scope(thread: Thread, definition: Definition, key: str = "") -> Steps
             return scope
         index += 1
     return (yield from _own_statics(thread, definition))
-
-
-def definition_before_colons(thread: Thread, frame: Frame, value: Value, name: str) -> Definition:
-    """The `A` of `A::x`, which is a variable that holds an instance, or else a component's name."""
-    if isinstance(value, Component):
-        return value.lineage[0]
-    inside = current_component(frame)
-    return find_definition(thread, name, inside.name if inside else "")
 
 
 def call_static(thread: Thread, scope: Struct, name: str, given: Given) -> Steps:

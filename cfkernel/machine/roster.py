@@ -61,7 +61,7 @@ class Roster:
             scopes["thread"] = heap.shadow(thread.scope, thread.name).id
         # An earlier cell's thread shows its results, and not the data that this cell never touched.
         if thread.job is self._job and frame.local is not None and frame.arguments is not None:
-            if frame.local.data.get("ATTRIBUTES") is frame.arguments:
+            if frame.arguments in frame.local.data.values():
                 scopes["attributes"] = heap.shadow(frame.arguments, "attributes").id
             scopes["local"] = heap.shadow(frame.local, "local", locals_scope=True).id
         return scopes

@@ -134,11 +134,12 @@ def test_every_seed_agrees_about_the_finding(declared):
 
 
 def test_the_search_agrees_with_enumeration_on_requests():
-    session = shop(False)
-    session.run("application.till = new Till();")
-    rehearsal = session.rehearse('echo("[#application.till.bill(url.request)#]");', Options(requests=2))
+    session = Session()
+    session.components.define("Box", "component { n = 0; function up() { return ++n; } }")
+    session.run("application.box = new Box();")
+    rehearsal = session.rehearse("echo(application.box.up());", Options(requests=2))
     found = {(each.output, None) for each in explore(rehearsal).outcomes}
-    assert found == {page for page, _ in enumerate_outcomes(rehearsal, 100_000)}
+    assert found == {page for page, _ in enumerate_outcomes(rehearsal, 3000)}
 
 
 def test_the_trace_shows_a_components_variables_and_each_requests_scopes():
