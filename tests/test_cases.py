@@ -1,5 +1,6 @@
 """Pages whose results were recorded from real Lucee."""
 
+import re
 import tomllib
 from pathlib import Path
 
@@ -12,7 +13,6 @@ CASES = {
     for path in sorted(Path(__file__).with_name("cases").glob("*.toml"))
     for name, case in tomllib.loads(path.read_text(encoding="utf-8")).items()
 }
-NEEDS_PARALLEL_MAP = "meta-is-in-thread"
 
 
 def session_for(case):
@@ -24,16 +24,14 @@ def session_for(case):
 
 def results(case, java=21):
     page = case["page"]
-    seeds = range(20) if "thread" in page.lower() else [0]
+    seeds = range(20) if re.search(r"(?i)thread|runAsync|, ?true", page) else [0]
     for seed in seeds:
         # Tracing must not change a result, so half of the runs go without.
         run = session_for(case).run(page, Options(seed=seed, java=java), style="tags", traced=seed % 2 == 0)
         yield " ".join(run.output.split()), run.error
 
 
-@pytest.mark.parametrize(
-    "name", [name for name, case in CASES.items() if "output" in case and name != NEEDS_PARALLEL_MAP]
-)
+@pytest.mark.parametrize("name", [name for name, case in CASES.items() if "output" in case])
 def test_page_gives_lucees_output(name):
     case = CASES[name]
     for output, error in results(case):
@@ -45,9 +43,3 @@ def test_page_gives_lucees_output_on_java_17(name):
     case = CASES[name]
     for output, error in results(case, java=17):
         assert (output, error) == (case.get("output_java17", case["output"]), None)
-
-
-def test_parallel_map_is_refused_by_name():
-    error = Session().run(CASES[NEEDS_PARALLEL_MAP]["page"]).error
-    assert error.type == "unsupported"
-    assert "parallel" in error.message

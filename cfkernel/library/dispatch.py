@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from cfkernel.library.futures import Future, call_future
+from cfkernel.library.java import call_java
 from cfkernel.library.lucee_names import LUCEE_FUNCTIONS
 from cfkernel.library.registry import MEMBERS, Builtin
 from cfkernel.machine.access import glance, read_member, report_change, report_read
 from cfkernel.machine.calls import invoke, spread
 from cfkernel.machine.events import Key, Site, Step
 from cfkernel.machine.objects import call_method
+from cfkernel.machine.synchronisers import SETTINGS
 from cfkernel.machine.threads import Thread
 from cfkernel.values.casts import is_simple, to_string, type_name
 from cfkernel.values.components import Component
@@ -17,6 +20,7 @@ from cfkernel.values.containers import Arguments, Array, Struct, Value, share
 from cfkernel.values.dates import DateTime
 from cfkernel.values.errors import CfmlError, Refusal, did_you_mean
 from cfkernel.values.functions import Frame, Function, Steps
+from cfkernel.values.opaque import Opaque
 
 # Positional arguments, or named ones.
 Given = Sequence[Value] | Struct
@@ -142,10 +146,26 @@ def _no_such_member(owner: Value, name: str) -> CfmlError:
     return CfmlError(message, hint=did_you_mean(name, known))
 
 
+def _call_opaque(thread: Thread, site: Site, owner: Value, name: str, given: Given) -> Steps:
+    if isinstance(given, Struct) and isinstance(owner, Future):
+        raise unsupported(f"named arguments for a future's {name}()")
+    if isinstance(given, Struct):
+        raise CfmlError(f"No matching Method/Function [{name}] for call with named arguments found ")
+    thread.site = site
+    for value in (owner, *given):
+        if isinstance(value, Opaque):
+            glance(thread, value, SETTINGS)
+    if isinstance(owner, Future):
+        return call_future(thread, owner, name, given)
+    return call_java(thread, owner, name, given)
+
+
 def call_member(thread: Thread, frame: Frame, site: Site, owner: Value, name: str, given: Given, safe: bool) -> Steps:
     """`owner.name(...)`. With `safe`, a function that is missing gives null."""
     if isinstance(owner, Component):
         return (yield from call_method(thread, frame, owner, name, given, safe))
+    if isinstance(owner, Opaque):
+        return (yield from _call_opaque(thread, site, owner, name, given))
     builtin = next(filter(None, (MEMBERS.get((kind, name.lower())) for kind in member_kinds(owner))), None)
     if isinstance(owner, Struct):
         glance(thread, owner, name.upper())

@@ -14,10 +14,15 @@ from cfkernel.values.containers import Array, Scope, Struct, Value
 from cfkernel.values.dates import DateTime, TimeSpan
 from cfkernel.values.errors import Abort, Refusal
 from cfkernel.values.functions import Function
+from cfkernel.values.opaque import Opaque
 
 # What lies beyond these is summed up in a line, since a browser cannot lay out much more.
 MOST_LEVELS = 30
 MOST_ROWS = 10_000
+
+
+def _key_count(struct: Struct) -> int:
+    return len(struct.items()) if isinstance(struct, Opaque) else struct.size()
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +76,7 @@ class _Selection:
     def of(self, value: Value, path: str = "") -> _Shown:
         if not isinstance(value, Array | Struct):
             return _simple(value)
-        style, size = ("array", len(value.items)) if isinstance(value, Array) else ("struct", value.size())
+        style, size = ("array", len(value.items)) if isinstance(value, Array) else ("struct", _key_count(value))
         if id(value) in self.inside:
             return _Shown("simple", "reference", f"the {style} at {self.inside[id(value)] or 'the top'}")
         rows = []

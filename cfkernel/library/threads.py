@@ -214,15 +214,15 @@ def thread_interrupted(thread: Thread) -> Steps:
 
 @builtin("isInThread")
 def is_in_thread(thread: Thread) -> bool:
-    """Whether this code runs in a cfthread. In a task it is false."""
-    return thread.role == "thread"
+    """Whether this code runs in a cfthread or a parallel loop. In a task and in runAsync it is false."""
+    return thread.role in ("thread", "worker")
 
 
 @builtin("threadData")
 def thread_data(thread: Thread) -> Steps:
     """The threads that the page started, by name. It is how one thread sees a sibling."""
     page = thread
-    while page.role == "thread" and page.parent is not None:
+    while page.role in ("thread", "worker") and page.parent is not None:
         page = page.parent
     yield from inspect(thread, page.children, "threadData")
     return page.children

@@ -13,6 +13,8 @@ def waits_for(thread: Thread) -> list[Thread]:
         return []
     if wait.kind == "join":
         return [wait.on]
+    if wait.kind == "sync":
+        return [] if wait.on.provider is None else [wait.on.provider]
     if wait.kind != "lock":
         return []
     lock, exclusive = wait.on, wait.on.queue[thread]

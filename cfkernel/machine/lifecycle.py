@@ -92,7 +92,7 @@ def _finish(thread: Thread) -> None:
     machine.alive.pop(thread, None)
     machine.real_calls.pop(thread, None)
     if thread.error:
-        thread.noticed = thread.terminated or thread.role in ("page", "request")
+        thread.noticed = thread.noticed or thread.terminated or thread.role in ("page", "request")
         share(thread.error.as_struct())
     for joiner in thread.joiners:
         if joiner.wait is not None and joiner.wait.on is thread:

@@ -67,6 +67,8 @@ def advice(thread: Thread, frame: Frame, name: str) -> str:
         return "A task sees none of the page's variables or functions. Pass what it needs as attributes."
     if thread.role == "request" and thread.parent is not None and key in thread.parent.request.variables.data:
         return "Each request starts with `variables` of its own. What they share belongs in `application`."
+    if key == "THREAD" and thread.role in ("worker", "async"):
+        return "Only a cfthread has a `thread` scope. Return the result from this function instead."
     if key == "THREAD":
         return "The `thread` scope exists only inside a thread. From the page, use the thread's name."
     if key in thread.request.threads:
@@ -130,5 +132,6 @@ def context_scope(thread: Thread, frame: Frame, key: str) -> Value:
     if key == "THREAD":
         return thread.scope if thread.role == "thread" else None
     if key == "CFTHREAD":
-        return thread.children if thread.role == "thread" or thread.children.data or thread.children.earlier else None
+        exists = thread.role in ("thread", "worker") or thread.children.data or thread.children.earlier
+        return thread.children if exists else None
     return frame.local if key == "LOCAL" else frame.arguments

@@ -10,6 +10,7 @@ from cfkernel.machine.heap_view import Container, HeapView, cut
 from cfkernel.machine.locks import Lock
 from cfkernel.machine.roster import Roster, mode_name
 from cfkernel.machine.scheduler import Machine
+from cfkernel.machine.synchronisers import CALLS, Synchroniser
 from cfkernel.machine.thread_scope import ThreadScope, ThreadTable, is_metadata
 from cfkernel.machine.threads import Job, Request, Thread
 from cfkernel.syntax.source import Source
@@ -20,7 +21,7 @@ from cfkernel.values.functions import Function
 VERSION = 1
 _ACCESSES = frozenset(("read", "write", "inspect", "mutate"))
 _LANDMARKS = frozenset(("begin", "spawn", "end", "fail", "stopped", "join-timeout", "lock-timeout", "retry"))
-_ROUTINE = _ACCESSES | {"lock", "unlock", "output", "catch", "log"}
+_ROUTINE = _ACCESSES | {"lock", "unlock", "output", "catch", "log"} | CALLS
 # A run of routine steps by one thread is folded past this length: sooner for a page alone, which nobody came to watch.
 MOST_IN_A_ROW = 200
 MOST_ALONE = 40
@@ -64,6 +65,8 @@ class Recorder:
             return
         if kind == "spawn" and event.target.role == "request":
             self._add_request(event.target)
+        if kind == "quiet" and event.target in self.heap.shadows:
+            self.heap.refresh(event.target)
         if kind == "hush":
             self._close()
         elif kind == "listen":
@@ -103,6 +106,9 @@ class Recorder:
     def _is_noise(event: Event) -> bool:
         if event.thread.spinning and event.thread.watch is not None and event.kind in ("read", "inspect"):
             return True
+        if event.kind in CALLS:
+            idle = event.thread.spinning and event.thread.watch is not None
+            return idle or event.kind == "quiet" or (event.kind == "item" and event.value.result is None)
         if event.kind != "read":
             return False
         finds_function = isinstance(event.value, Function) and event.value.code.kind == "function"
@@ -150,10 +156,16 @@ class Recorder:
         target = event.target
         if event.kind in ("write", "mutate") and target in self.heap.shadows:
             self._stale_objects[target] = None
+        elif event.kind in CALLS and target in self.heap.shadows:
+            self._stale_objects[target] = None
+            self._stale_threads.update(dict.fromkeys(self._shown_waiters(target)))
         elif isinstance(target, Lock) and target in self.roster.locks:
             self._stale_locks[target] = None
         elif isinstance(target, Thread) and target in self.roster:
             self._stale_threads[target] = None
+
+    def _shown_waiters(self, target: Synchroniser) -> list[Thread]:
+        return [waiter for waiter in self._machine.waiters.get(target, ()) if waiter in self.roster]
 
     def _skip(self, event: Event) -> None:
         self._close()
@@ -165,6 +177,8 @@ class Recorder:
             self._stale_keys[target, event.key] = None
         elif isinstance(target, Struct | Array):
             self._stale_objects[target] = None
+            if isinstance(target, Synchroniser):
+                self._stale_threads.update(dict.fromkeys(self._shown_waiters(target)))
         elif isinstance(target, Lock):
             self._stale_locks[target] = None
         elif isinstance(target, Thread):
@@ -235,6 +249,9 @@ class Recorder:
                 self.roster.refresh_thread(other)
         if isinstance(target, Lock):
             self.roster.refresh_lock(target)
+        if event.kind in CALLS and event.value.changed:
+            for waiter in self._shown_waiters(target):
+                self.roster.refresh_thread(waiter)
         if event.kind in ("end", "fail", "stopped"):
             self.roster.refresh_after_end(thread)
         if changes := self.heap.take():
@@ -291,10 +308,26 @@ class Recorder:
                 args["hides"] = f"variables.{site.name}"
         return args
 
+    def _call_arguments(self, event: Event) -> dict[str, Value]:
+        kind, target, call = event.kind, event.target, event.value
+        if kind.startswith("item"):
+            return {"item": call.result if kind == "item" else target.data["number"]}
+        name = self.roster.name_of(target, event.thread)
+        if kind != "future-done" or target in self.heap.shadows:
+            self._touch(target, None, name)
+        if kind == "future-done":
+            return {}
+        args = {"name": name, "object": self.heap.shadows[target].id}
+        if kind in ("call", "call-result"):
+            args["function"] = call.method
+        return args | ({"value": self.heap.encode(call.result, name)} if kind == "call-result" else {})
+
     def _arguments(self, event: Event) -> dict[str, Value]:
         kind, target, value, thread = event.kind, event.target, event.value, event.thread
         if isinstance(target, Thread):
             return {"thread": self.roster.id(target)}
+        if isinstance(target, Synchroniser):
+            return self._call_arguments(event)
         if isinstance(target, Lock) and value is not None:
             exclusive, handed_by = value
             args = {"lock": self.roster.lock_id(target), "mode": mode_name(exclusive)}

@@ -6,6 +6,7 @@ from typing import Any
 
 from cfkernel.machine.heap_view import Container, HeapView, cut
 from cfkernel.machine.locks import Lock
+from cfkernel.machine.synchronisers import Synchroniser
 from cfkernel.machine.threads import MS, Job, Thread
 
 MOST_OUTPUT = 10_000
@@ -70,11 +71,17 @@ class Roster:
         wait = thread.wait
         if thread.spinning:
             return {"kind": "spin"}
+        if wait is not None and wait.kind == "sync" and thread.ready_at >= 0:
+            return None
         if wait is None or wait.kind in ("work", "spin") or (wait.kind == "lock" and thread not in wait.on.queue):
             return None
         reason: dict[str, Any] = {"kind": wait.kind, "until": None if wait.until is None else self.ms(wait.until)}
         if wait.kind == "lock":
             reason |= {"lock": self.lock_id(wait.on), "mode": mode_name(wait.on.queue[thread])}
+        elif wait.kind == "sync":
+            need = thread.machine.waiters[wait.on][thread]
+            name = "results" if need.reason == "item" else self.name_of(wait.on, thread)
+            reason |= {"for": need.reason, "name": name} | wait.on.progress(thread.machine, need)
         elif wait.kind == "http":
             reason["url"] = cut(wait.on)
         elif wait.kind == "retry" and thread.attempt:
@@ -82,6 +89,11 @@ class Roster:
         elif isinstance(wait.on, Thread):
             reason["thread"] = self.id(wait.on)
         return reason
+
+    def name_of(self, target: Synchroniser, thread: Thread) -> str:
+        """The path by which the trace first saw it, or else the words that the thread's code uses for it."""
+        shadow = self._heap.shadows.get(target)
+        return (shadow and shadow.label) or (thread.site and thread.site.owner) or target.title
 
     def _error(self, thread: Thread) -> dict[str, Any] | None:
         error = thread.error

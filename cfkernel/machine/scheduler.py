@@ -16,6 +16,7 @@ from cfkernel.values.errors import ForcedStop
 
 if TYPE_CHECKING:
     from cfkernel.machine.locks import Lock
+    from cfkernel.machine.synchronisers import Need, Synchroniser
 
 # A timer further away than this is only pending, unless the page waits for it.
 HORIZON = 600 * SECOND
@@ -44,6 +45,8 @@ class Machine:
         self.locks: dict[object, Lock] = {}
         # Each component's `static` scope, by the key of its definition.
         self.statics: Struct = Scope("static")
+        # For each synchroniser, the threads that wait at it, in order of arrival.
+        self.waiters: dict[Synchroniser, dict[Thread, Need]] = {}
         self.watchers: dict[Thread, None] = {}
         self.observers: list[Observer] = []
         self.real_calls: dict[Thread, tuple[int, RealCall]] = {}

@@ -32,7 +32,7 @@ def _invent_name(parent: Thread) -> str:
     return "thread" + "".join(letters.choices("abcdefghijklmnopqrstuvwxyz0123456789", k=5))
 
 
-def _check_room(parent: Thread) -> None:
+def check_room(parent: Thread) -> None:
     if len(parent.job.threads) > MOST_THREADS:
         hint = "Does a thread start threads without end?"
         raise Refusal(f"This run started more than the limit of {MOST_THREADS:,} threads.", "limit", hint=hint)
@@ -67,11 +67,11 @@ def _claim(parent: Thread, name: str) -> None:
 def start_thread(
     parent: Thread, name: str, priority: str, body: Body, frame: Frame, attributes: Struct | None
 ) -> Steps:
-    """Without `attributes` the thread shares the caller's frame, as with separateScopes=false."""
+    """Without `attributes` the thread shares the caller's frame, as with separateScopes=false. Returns its name."""
     machine, request = parent.machine, parent.request
     name = name or _invent_name(parent)
     yield from announce(parent, "spawn", name)
-    _check_room(parent)
+    check_room(parent)
     _claim(parent, name)
     thread = Thread(machine, parent.job, request, name, "thread", parent)
     thread.priority, thread.site = priority, parent.site
@@ -86,6 +86,7 @@ def start_thread(
     parent.children.set(name, thread.scope)
     changed(machine, parent.children, name.upper())
     begin(parent, thread, body(thread, thread.frame))
+    return name
 
 
 def begin(parent: Thread, thread: Thread, body: Steps) -> None:
@@ -98,7 +99,7 @@ def start_task(parent: Thread, name: str, priority: str, body: Body, attributes:
     """A task runs in a request of its own, with copies of `request` and of its attributes."""
     name = name or _invent_name(parent)
     yield from announce(parent, "spawn", name)
-    _check_room(parent)
+    check_room(parent)
     scopes = parent.request.scopes
     for copied in (scopes["request"], *attributes.reachable()):
         glance(parent, copied)

@@ -27,14 +27,14 @@ OUTPUT_LIMIT = 20_000_000
 # getTickCount() starts at a fixed moment, so that a seed repeats it too.
 FIRST_TICK = 1_700_000_000 * SECOND
 
-Role = Literal["page", "request", "thread", "task"]
+Role = Literal["page", "request", "thread", "task", "worker", "async"]
 
 
 @dataclass(slots=True, eq=False)
 class Wait:
-    """Why a thread cannot run. `until` is its deadline, and `on` is the thread, lock or URL that it waits for."""
+    """Why a thread cannot run. `until` is its deadline, and `on` is the thread, lock, URL or object waited for."""
 
-    kind: Literal["sleep", "join", "terminate", "lock", "http", "spin", "retry", "work"]
+    kind: Literal["sleep", "join", "terminate", "lock", "http", "spin", "retry", "work", "sync"]
     until: int | None = None
     on: Any = None
     interruptible: bool = False
@@ -42,7 +42,12 @@ class Wait:
     @property
     def is_timeout(self) -> bool:
         """Whether its deadline is a limit on waiting for something else, and not the thing waited for."""
-        return self.kind in ("lock", "join", "terminate")
+        return self.kind in ("lock", "join", "terminate", "sync")
+
+    @property
+    def is_pause(self) -> bool:
+        """Whether a loop can poll with it: a sleep, or a wait with a timeout at a synchroniser."""
+        return self.kind == "sleep" or (self.kind == "sync" and self.until is not None)
 
 
 class Request:
@@ -102,7 +107,10 @@ class Job:
 
 
 class Thread:
-    """A page, a cfthread or a task. `path` is its id: the path of spawns that led to it."""
+    """A page, a cfthread, a task, or a thread behind a parallel loop or `runAsync`.
+
+    `path` is its id: the path of spawns that led to it.
+    """
 
     def __init__(
         self, machine: Machine, job: Job, request: Request, name: str, role: Role, parent: Thread | None = None
@@ -169,7 +177,7 @@ class Thread:
     @property
     def polling(self) -> bool:
         """Whether it sleeps in a loop that cannot end until something that it read changes."""
-        return self.watch is not None and self.watch.futile and self.wait is not None and self.wait.kind == "sleep"
+        return self.watch is not None and self.watch.futile and self.wait is not None and self.wait.is_pause
 
     @property
     def status(self) -> str:
@@ -179,7 +187,7 @@ class Thread:
             return "RUNNING"
         if self.wait.kind == "retry":
             return "NOT_STARTED"
-        return "WAITING" if self.wait.kind == "join" and self.wait.until is None else "RUNNING"
+        return "WAITING" if self.wait.kind in ("join", "sync") and self.wait.until is None else "RUNNING"
 
     @property
     def random(self) -> Random:

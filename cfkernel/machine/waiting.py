@@ -23,16 +23,16 @@ def announce(thread: Thread, kind: str, target: object = None, key: str | None =
 def wait_for(thread: Thread, wait: Wait, event: str | None = None, value: object = None) -> Steps:
     """Blocks, and returns whether an interrupt ended the wait. That clears Java's flag."""
     machine = thread.machine
-    if wait.kind == "sleep" and wait.until != machine.clock and thread.watch is not None:
+    if wait.is_pause and wait.until != machine.clock and thread.watch is not None:
         thread.watch.sleeps += 1
-    elif wait.kind != "sleep":
+    elif not wait.is_pause:
         thread.progress()
     if wait.until != machine.clock:
         # Work too short to cost any time is forgotten, so that a loop that polls comes back to the same state.
         thread.fuel = PASSES_PER_SLICE
     if not (wait.interruptible and thread.interrupt_pending):
         machine.block(thread, wait)
-        # Only an untimed join shows in the status.
+        # Only an untimed join, or wait at a synchroniser, shows in the status.
         if shows := thread.status != "RUNNING":
             changed(machine, thread.scope, "STATUS")
         if event is not None:

@@ -17,6 +17,7 @@ from cfkernel.machine.schedule import Schedule, fingerprint
 from cfkernel.machine.spawning import retire
 from cfkernel.machine.strategies import Replay, Seeded, choice_name
 from cfkernel.machine.threads import MS, Job, Thread
+from cfkernel.messages import say
 from cfkernel.session.components import Components
 from cfkernel.session.conversion import to_python
 from cfkernel.session.inputs import Inputs
@@ -272,12 +273,24 @@ def trace_of(recorder: Recorder, state: str, now: float, seed: int | None, repla
     }
 
 
+def waiting_for(thread: Thread) -> str:
+    """Why it waits at a synchroniser, in the words of its card."""
+    assert thread.wait is not None
+    target, site = thread.wait.on, thread.site
+    need = thread.machine.waiters[target][thread]
+    name = (site and site.owner) or target.title
+    reason = say(f"reason.sync.{need.reason}", name=name, **target.progress(thread.machine, need))
+    return f"{reason}, at line {site.at.line}" if site else reason
+
+
 def _deadlock(page: Thread) -> CfmlError:
     waits = []
     for thread in page.machine.alive:
         who = "the page" if thread.name == "page" else thread.name
         if thread.wait is not None and thread.wait.kind == "join":
             waits.append(f"{who} waits for {thread.wait.on.name} to end")
+        elif thread.wait is not None and thread.wait.kind == "sync" and not thread.polling:
+            waits.append(f"{who} is {waiting_for(thread)}")
         elif thread.polling or (thread.wait is not None and thread.wait.kind == "spin"):
             line = f" at line {thread.site.at.line}" if thread.site else ""
             waits.append(f"{who} loops{line} until something changes, and nothing is left to change it")

@@ -223,7 +223,8 @@ def _listen(call: Expression, listener: Expression) -> Expression:
     at = start_of(call)
     if not isinstance(call, nodes.Call):
         raise ParseError("A listener can follow only a call.", at, "Write work():function(result, error) { }.")
-    return nodes.Listen(at, nodes.Function(at, None, (), (nodes.Return(at, call),)), listener)
+    work, find_listener = (nodes.Function(at, None, (), (nodes.Return(at, each),)) for each in (call, listener))
+    return nodes.Listen(at, work, find_listener)
 
 
 def _argument(item: Item) -> nodes.Argument:

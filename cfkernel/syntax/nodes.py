@@ -101,7 +101,7 @@ class Statics(Expression):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Listen(Expression):
-    """`work():listener`. `call` is a closure that makes the call."""
+    """`work():listener`. Each side is wrapped in a closure, since the new thread evaluates both."""
 
     call: Expression
     listener: Expression

@@ -11,6 +11,7 @@ from cfkernel.values.containers import Arguments, Array, Struct, Value
 from cfkernel.values.dates import DateTime, lacks_year, parse_date
 from cfkernel.values.errors import CfmlError, Refusal
 from cfkernel.values.functions import Function
+from cfkernel.values.opaque import Opaque
 
 INT_MAX = 2**31 - 1
 LONG_MAX = 2**63 - 1
@@ -45,6 +46,8 @@ def type_name(value: Value) -> str:
         return f"user defined function ({value.code.name})"
     if isinstance(value, Component):
         return f"Component {value.name}"
+    if isinstance(value, Opaque):
+        return value.title
     if is_number(value):
         return "Number"
     names = ((bool, "Boolean"), (str, "String"), (Array, "Array"), (Struct, "Struct"), (DateTime, "DateTime"))
@@ -57,6 +60,8 @@ def describe(value: Value) -> str:
 
 
 def cannot_cast(value: Value, wanted: str) -> CfmlError:
+    if isinstance(value, Opaque):
+        return value.misused(f"a value of type {wanted.lower()}")
     if value is None:
         return CfmlError(f"Can't cast Null value to value of type [{wanted}]")
     return CfmlError(f"Can't cast {describe(value)} to a value of type [{wanted}]")
@@ -89,7 +94,7 @@ def to_string(value: Value) -> str:
         return str(value)
     if isinstance(value, Component):
         raise CfmlError(f"Can't cast Component [{value.name}] to String")
-    if isinstance(value, Array | Struct):
+    if isinstance(value, Array | Struct) and not isinstance(value, Opaque):
         hint = "To see what it holds, use writeDump() or serializeJSON()."
         raise CfmlError(f"Can't cast Complex Object Type [{type_name(value)}] to String", hint=hint)
     raise cannot_cast(value, "string")
@@ -106,7 +111,7 @@ def to_number(value: Value) -> float:
         return value.days
     if isinstance(value, Array):
         raise CfmlError("Can't cast Complex Object Type [Array] to a number value")
-    if isinstance(value, Struct):
+    if isinstance(value, Struct) and not isinstance(value, Opaque):
         raise CfmlError("can't cast Complex Object Type [Struct] to a number value")
     raise cannot_cast(value, "number")
 
@@ -141,7 +146,7 @@ def to_boolean(value: Value) -> bool:
         raise CfmlError(f"Can't cast String [{text}] to a boolean")
     if isinstance(value, Array):
         raise CfmlError("Can't cast Complex Object Type [Array] to a boolean value")
-    if isinstance(value, Struct):
+    if isinstance(value, Struct) and not isinstance(value, Opaque):
         raise CfmlError("can't cast Complex Object Type [Struct] to a boolean value")
     raise cannot_cast(value, "boolean")
 
@@ -165,6 +170,8 @@ def to_array(value: Value) -> Array:
     """`arguments`, and a struct whose keys are all positions, give a copy."""
     if isinstance(value, Array):
         return value
+    if isinstance(value, Opaque):
+        raise cannot_cast(value, "Array")
     if isinstance(value, Arguments):
         return Array(list(value.data.values()))
     if isinstance(value, Struct) and set(value.data) == {str(n + 1) for n in range(value.size())}:
@@ -175,7 +182,7 @@ def to_array(value: Value) -> Array:
 
 
 def to_struct(value: Value) -> Struct:
-    if isinstance(value, Struct):
+    if isinstance(value, Struct) and not isinstance(value, Opaque):
         return value
     raise cannot_cast(value, "Struct")
 

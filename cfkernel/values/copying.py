@@ -3,7 +3,17 @@
 from __future__ import annotations
 
 from cfkernel.values.components import Component, ComponentScope
-from cfkernel.values.containers import Array, Struct, Value
+from cfkernel.values.containers import Array, Struct, Value, share
+from cfkernel.values.opaque import Opaque
+
+
+def _empty_twin(item: Array | Struct) -> Array | Struct:
+    if not isinstance(item, Opaque):
+        return Array() if isinstance(item, Array) else Struct(ordered=item.ordered)
+    twin = type(item).__new__(type(item))
+    Struct.__init__(twin)
+    twin.shared = True
+    return twin
 
 
 def duplicate(value: Value) -> Value:
@@ -12,7 +22,7 @@ def duplicate(value: Value) -> Value:
     pending: list[Array | Struct] = []
 
     def copy_of(item: Value) -> Value:
-        if not isinstance(item, Array | Struct):
+        if not isinstance(item, Array | Struct) or (isinstance(item, Opaque) and not item.copied):
             return item
         if isinstance(item, ComponentScope):
             return copy_of(item.component).variables
@@ -21,7 +31,7 @@ def duplicate(value: Value) -> Value:
             copies[id(item.variables)] = twin.variables
             pending.extend((item, item.variables))
         if id(item) not in copies:
-            copies[id(item)] = Array() if isinstance(item, Array) else Struct(ordered=item.ordered)
+            copies[id(item)] = _empty_twin(item)
             pending.append(item)
         return copies[id(item)]
 
@@ -31,7 +41,12 @@ def duplicate(value: Value) -> Value:
         copy: Value = copies[id(original)]
         if isinstance(original, Array):
             copy.items = [copy_of(item) for item in original.items]
+        elif isinstance(original, Opaque):
+            copy.data = {key: copy_of(item) for key, item in original.data.items()}
         else:
             for key, item in original.items():
                 copy.set(key, copy_of(item))
+    for made in (each for each in copies.values() if isinstance(each, Opaque)):
+        for item in made.reachable():
+            share(item)
     return result

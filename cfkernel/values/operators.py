@@ -18,6 +18,7 @@ from cfkernel.values.casts import (
 from cfkernel.values.containers import Reference, Value
 from cfkernel.values.dates import MS_PER_DAY, DateTime, parse_date
 from cfkernel.values.errors import CfmlError
+from cfkernel.values.opaque import Opaque
 
 ARITHMETIC = "java.lang.ArithmeticException"
 
@@ -90,6 +91,8 @@ def compare(left: Value, right: Value) -> int:
 
 def _incomparable(left: Value, right: Value) -> CfmlError:
     complex_side, other = (left, right) if isinstance(left, Reference) else (right, left)
+    if isinstance(complex_side, Opaque):
+        return complex_side.misused("a simple value")
     if not is_simple(other):
         return CfmlError(f"Can't cast Complex Object Type [{type_name(complex_side)}] to String")
     kind = "String" if isinstance(other, str) else "boolean value" if isinstance(other, bool) else "numeric value"

@@ -121,6 +121,7 @@ class _Picture:
             thread=self.summary.thread_name(wait.get("thread", "")),
             lock=self.summary.lock_name(wait.get("lock", "")),
             url=wait.get("url"),
+            name=wait.get("name"),
         )
 
     def _marks(self, lane: _Lane) -> list[str]:

@@ -69,6 +69,9 @@ def _wait_reason(wait: Json, summary: Summary) -> str:
         case "join" | "terminate" as kind:
             text = say(f"reason.{kind}", thread=summary.thread_name(wait["thread"]))
             return text if left is None else say("reason.timeout", reason=text, time=time)
+        case "sync":
+            text = say(f"reason.sync.{wait['for']}", **wait)
+            return text if left is None else say("reason.timeout", reason=text, time=time)
         case "lock":
             holders = [summary.thread_name(holder) for holder in summary.locks[wait["lock"]].get("holders", ())]
             key = "reason.lock.held" if holders else "reason.lock"

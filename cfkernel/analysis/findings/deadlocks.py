@@ -94,7 +94,8 @@ class Deadlocks:
             assert before.wait and thread.wait and thread.site
             wanted = before.wait.on
             holds = wanted if isinstance(wanted, Lock) and thread in wanted.holds else None
-            links.append(Link(thread, holds, thread.wait.on, thread.site.at))
+            awaited = thread.wait.on.provider if thread.wait.kind == "sync" else thread.wait.on
+            links.append(Link(thread, holds, awaited, thread.site.at))
         self.waits.update((link.thread, link.at) for link in links)
         key = frozenset(link.at for link in links)
         links, moment, count = self._cycles.get(key, (links, event.number, 0))

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from cfkernel.analysis.findings.deadlocks import Deadlocks
 from cfkernel.analysis.findings.failures import Failures
 from cfkernel.analysis.findings.finding import Draft, Finding, fold
+from cfkernel.analysis.findings.handovers import Handovers
 from cfkernel.analysis.findings.hushes import Hushes
 from cfkernel.analysis.findings.lock_order import LockOrder
 from cfkernel.analysis.findings.memory import Memory
@@ -20,6 +21,7 @@ from cfkernel.analysis.findings.spots import Spots
 from cfkernel.analysis.findings.terminations import Terminations
 from cfkernel.analysis.findings.wording import Wording
 from cfkernel.machine.events import Event
+from cfkernel.machine.synchronisers import CALLS
 from cfkernel.messages import say
 from cfkernel.session import Run
 from cfkernel.values.errors import INTERRUPTED
@@ -50,6 +52,7 @@ class Findings:
         self._failures = failures = Failures(order)
         self._terminations = terminations = Terminations(order, spots)
         self._shadowing = shadowing = Shadowing(order)
+        self._handovers = handovers = Handovers(order, spots)
         hushes = Hushes(spots, memory)
         # The threads that the page is not known to come after. With none, its accesses cannot race.
         self._unjoined = [actor for actor in order.actors.values() if actor is not order.page]
@@ -78,6 +81,8 @@ class Findings:
             "lock": (self._lock_order.lock, order.lock),
             "unlock": (order.unlock,),
             "lock-timeout": (skips.timeout,),
+            **dict.fromkeys(CALLS, (handovers.call,)),
+            **dict.fromkeys(("sync-wait", "item-wait"), (deadlocks.wait,)),
             "hush": (hushes.hush,),
             "listen": (hushes.listen,),
         }
@@ -150,6 +155,7 @@ class Findings:
             *deadlocks,
             *self._lock_order.drafts(words, happened),
             *conflict_drafts(self._races.conflicts(), self._results.pairs, words),
+            *self._handovers.drafts(words),
             *self._results.drafts(words),
             *self._failures.drafts(words, stuck),
             *self._skips.drafts(words, stuck),

@@ -113,7 +113,7 @@ def _remedy(variant: str, write: Write, other: Access) -> str:
     if variant != "read":
         return "update" if write.updates else "lock"
     if write.actor.descends_from(other.actor):
-        return "join" if write.actor.thread.role == "thread" else "task"
+        return {"task": "task", "worker": "lock", "async": "future"}.get(write.actor.thread.role, "join")
     return "start" if other.actor.descends_from(write.actor) and not write.updates else "lock"
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from types import CodeType, FunctionType, GeneratorType
+from types import CodeType, FunctionType, GeneratorType, MethodType
 from typing import Any
 
 from cfkernel.analysis.search.liveness import Liveness, liveness_of
@@ -183,6 +183,7 @@ _RULES: dict[type, Callable[[Encoder, Any], Hashable]] = {
     tuple: Encoder._sequence,
     GeneratorType: Encoder._generator,
     FunctionType: Encoder._python_function,
+    MethodType: lambda encoder, value: (id(value.__func__), encoder.value(value.__self__)),
     Frame: Encoder._frame,
     Lap: Encoder._lap,
     Function: lambda encoder, value: (value.code, encoder.value(value.made_in)),

@@ -11,6 +11,7 @@ from cfkernel.machine.events import Event, Key
 from cfkernel.machine.iteration import LOOP
 from cfkernel.machine.locks import Lock
 from cfkernel.machine.names import search_order
+from cfkernel.machine.synchronisers import CALLS, SETTINGS, STATE, Call, Synchroniser
 from cfkernel.machine.thread_scope import ThreadScope
 from cfkernel.machine.threads import Thread
 from cfkernel.values.containers import Array, Struct
@@ -76,7 +77,15 @@ class Watcher:
         footprint = self.footprint
         if footprint is None:
             return
-        if kind in ("read", "inspect", "glance"):
+        if kind in CALLS:
+            self._call(footprint, thread, target, event.key, event.value)
+        elif kind in ("sync-wait", "item-wait"):
+            self._queue_at(footprint, thread, target)
+        elif kind == "sync-timeout":
+            self._access(footprint, thread, (self._encoder.name(target), STATE), False)
+        elif kind == "glance" and event.key == SETTINGS:
+            self._depend_on(footprint, target)
+        elif kind in ("read", "inspect", "glance"):
             self._read(footprint, thread, target, event.key, deep=kind != "read" and event.value != LOOP)
         elif kind in ("write", "mutate", "bind"):
             self._write(footprint, thread, target, event.key, blind=kind == "write")
@@ -114,6 +123,8 @@ class Watcher:
             self._before_data(footprint, thread, step)
         elif isinstance(target, Lock):
             self._before_lock(footprint, thread, target, kind)
+        elif kind == "sync":
+            self._before_call(footprint, thread, target)
         elif kind == "http":
             footprint.reads.add(("http",))
             self._access(footprint, thread, ("http", None), True)
@@ -165,6 +176,36 @@ class Watcher:
         # A release contends with nobody, and nor does taking up a lock that was handed over.
         if kind != "unlock" and (thread.pending is not None or thread in lock.queue):
             self._access(footprint, thread, (name, None), True)
+
+    def _depend_on(self, footprint: Footprint, target: Struct) -> None:
+        for part in target.parts() if isinstance(target, Synchroniser) else (target,):
+            name = self._encoder.name(part)
+            footprint.reads.add(("keys", name))
+            footprint.reads.update(("at", name, key) for key in (part.data if isinstance(part, Struct) else ()))
+
+    def _before_call(self, footprint: Footprint, thread: Thread, target: Any) -> None:
+        self._depend_on(footprint, target)
+        footprint.reads.add(("waiters",))
+        footprint.dealt_with.add(self._encoder.name(target))
+        for waiter in thread.machine.waiters.get(target, ()):
+            footprint.reads |= {("control", waiter.path), ("ready", waiter.path)}
+        if thread.wait is not None:
+            self._queue_at(footprint, thread, target)
+
+    def _queue_at(self, footprint: Footprint, thread: Thread, target: Synchroniser) -> None:
+        """It begins or ends a wait. Like a join, one with no timeout at a one-way gate contends with nobody."""
+        assert thread.wait is not None
+        self._access(footprint, thread, (self._encoder.name(thread.scope), STATUS), True)
+        if not target.one_way:
+            self._access(footprint, thread, (self._encoder.name(target), None), True)
+        elif thread.wait.until is not None:
+            self._access(footprint, thread, (self._encoder.name(target), STATE), False)
+
+    def _call(self, footprint: Footprint, thread: Thread, target: Synchroniser, key: Key, call: Call) -> None:
+        if call.changed:
+            footprint.written.update(dict.fromkeys((part, None) for part in target.parts()))
+        if not (target.one_way and call.operation.need and call.operation.timeout is None):
+            self._access(footprint, thread, (self._encoder.name(target), key), call.changed)
 
     def _deal_with(self, footprint: Footprint, other: Thread) -> None:
         id = self._encoder.thread_id(other)

@@ -13,6 +13,7 @@ from cfkernel.analysis.search.encoding import ROOT, Encoder
 from cfkernel.analysis.search.footprint import Footprint, Part, Watcher
 from cfkernel.analysis.search.liveness import Liveness
 from cfkernel.machine.strategies import DELAY
+from cfkernel.machine.synchronisers import Synchroniser
 from cfkernel.machine.threads import Thread
 from cfkernel.session import Rehearsal
 from cfkernel.values.containers import Array, Struct
@@ -152,6 +153,7 @@ class World:
             parts["lock", encoder.lock_id(lock)] = (holds, queue) if holds or queue else None
         requests = dict.fromkeys(thread.request for thread in self.job.threads)
         parts["names",] = tuple(tuple(map(encoder.thread_id, request.threads.values())) for request in requests)
+        parts["waiters",] = frozenset(map(self._waiters, machine.waiters)) or None
         parts["watches",] = frozenset(map(self._watch, machine.watchers)) or None
         parts["http",] = self.drive.run.traffic.failures_served
         parts["time",] = (
@@ -179,10 +181,15 @@ class World:
             result = shown(self.drive) if thread is self.drive.run.page else "".join(thread.output)
             state = (result, error, self.watcher.joined(thread))
         elif wait is not None:
-            over = thread.ready_at >= 0 and wait.kind != "join"
+            over = thread.ready_at >= 0 and wait.kind not in ("join", "sync")
             left = None if wait.until is None or over else max(0, wait.until - self.machine.clock)
             state = (wait.kind, encoder.value(wait.on), left, thread.site and thread.site.at.line)
         return (thread.name, thread.priority, thread.alive, scopes, flags, times, state)
+
+    def _waiters(self, target: Synchroniser) -> Hashable:
+        needs = [(waiter.path, need) for waiter, need in self.machine.waiters[target].items()]
+        provider = target.provider and target.provider.path
+        return self.encoder.name(target), provider, tuple(needs) if target.fair else frozenset(needs)
 
     def _watch(self, thread: Thread) -> Hashable:
         watch = thread.watch

@@ -17,6 +17,7 @@ from cfkernel.values.dates import DateTime, TimeSpan, lacks_year, parse_date
 from cfkernel.values.declared_types import fits
 from cfkernel.values.errors import CfmlError, Refusal
 from cfkernel.values.functions import Function
+from cfkernel.values.opaque import Opaque
 
 
 @builtin("isSimpleValue")
@@ -62,7 +63,7 @@ def is_array(value: Value, dimension: int = -999) -> bool:
 @builtin("isStruct", aliases=aliases(value="variable"))
 def is_struct(value: Value) -> bool:
     """Tells whether a value is a struct or a scope."""
-    return isinstance(value, Struct)
+    return value.passes_for_struct if isinstance(value, Opaque) else isinstance(value, Struct)
 
 
 @builtin("isClosure", aliases=aliases(value="object obj"))
@@ -81,7 +82,7 @@ def is_custom_function(name: Value, type_: str = "") -> bool:
 @builtin("isObject")
 def is_object(value: Value) -> bool:
     """Tells whether a value is a component or a Java object."""
-    return fits(value, "component")
+    return value.passes_for_object if isinstance(value, Opaque) else fits(value, "component")
 
 
 @builtin("isQuery")

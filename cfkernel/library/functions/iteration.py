@@ -7,13 +7,13 @@ from typing import Any, Literal, TypeAlias
 from cfkernel.library.functions._checks import aliases, concurrent_modification, invalid_argument, joined
 from cfkernel.library.functions.arrays import item_at
 from cfkernel.library.functions.lists import split
+from cfkernel.library.parallel import run_in_parallel
 from cfkernel.library.registry import builtin
 from cfkernel.machine.access import inspect
 from cfkernel.machine.calls import call
 from cfkernel.machine.threads import Thread
 from cfkernel.values.casts import is_number, to_boolean, to_string, type_name
 from cfkernel.values.containers import Array, Struct, Value
-from cfkernel.values.errors import Refusal
 from cfkernel.values.functions import Function, Steps
 
 Verb: TypeAlias = Literal["each", "map", "filter", "some", "every", "reduce"]
@@ -26,7 +26,7 @@ def _walk(
     source: Array | Struct,
     closure: Function,
     context: tuple[Value, ...],
-    parallel: bool = False,
+    threads: int = 1,
     total: Value = None,
 ) -> Steps:
     """Calls `closure` on each entry, with `context` as its last arguments.
@@ -35,9 +35,10 @@ def _walk(
     item that has gone is null. An ordered struct fails once its keys change. Any other struct looks one key ahead, and
     skips the later ones that have gone.
     """
-    if parallel:
-        raise Refusal(f"{name} with parallel=true is not supported.", hint="Start a cfthread for each item instead.")
     yield from inspect(thread, source, name)
+    if threads != 1:
+        outcome = yield from _walk_in_parallel(thread, verb, source, closure, context, threads)
+        return outcome
     entries = _entries(source)
     result: Value = Array() if isinstance(source, Array) else Struct(ordered=source.ordered)
     index, ahead = 0, entries[0][1] if entries else None
@@ -67,6 +68,28 @@ def _walk(
         # Lucee answers false for an array with nothing in it.
         return bool(entries) or isinstance(source, Struct)
     return {"map": result, "filter": result, "some": False, "reduce": total}.get(verb)
+
+
+def _walk_in_parallel(
+    thread: Thread, verb: Verb, source: Array | Struct, closure: Function, context: tuple[Value, ...], threads: int
+) -> Steps:
+    """Every value is read at the start."""
+    if isinstance(source, Array):
+        calls = [(item, float(place), *context) for place, item in enumerate(source.items, 1) if item is not None]
+    else:
+        calls = [(key, value, *context) for key, value in source.items()]
+    answers = yield from run_in_parallel(thread, verb, closure, calls, threads)
+    if verb in ("each", "some", "every"):
+        return None if verb == "each" else any(answers) if verb == "some" else all(answers)
+    result = Array() if isinstance(source, Array) else Struct(ordered=source.ordered)
+    for (first, second, *_), answer in zip(calls, answers, strict=True):
+        if verb == "map":
+            _put(result, int(second) if isinstance(result, Array) else first, answer)
+        elif answer and isinstance(result, Array):
+            result.items.append(first)
+        elif answer:
+            _put(result, first, second)
+    return result
 
 
 def _entries(source: Array | Struct) -> list[tuple[Any, Value]]:
@@ -105,12 +128,12 @@ def _keep(result: Value, source: Array | Struct, place: Value, entry: tuple[Valu
 
 
 def _walk_collection(
-    thread: Thread, name: str, verb: Verb, source: Value, closure: Function, parallel: bool = False, total: Value = None
+    thread: Thread, name: str, verb: Verb, source: Value, closure: Function, threads: int = 1, total: Value = None
 ) -> Steps:
     if not isinstance(source, Array | Struct):
         kind = "numeric" if is_number(source) else type_name(source).lower()
         raise invalid_argument(verb.title(), 1, "data", f"Cannot iterate over this type [{kind}]")
-    result = yield from _walk(thread, name, verb, source, closure, (source,), parallel, total)
+    result = yield from _walk(thread, name, verb, source, closure, (source,), threads, total)
     return result
 
 
@@ -156,19 +179,24 @@ def _register_verb(verb: Verb) -> None:
     def over_array(
         thread: Thread, array: Array, closure: Function, parallel: bool = False, max_threads: int = 20
     ) -> Steps:
-        result = yield from _walk(thread, f"array{title}", verb, array, closure, (array,), parallel)
+        result = yield from _walk(
+            thread, f"array{title}", verb, array, closure, (array,), max_threads if parallel else 1
+        )
         return result
 
     def over_struct(
         thread: Thread, struct: Struct, closure: Function, parallel: bool = False, max_threads: int = 20
     ) -> Steps:
-        result = yield from _walk(thread, f"struct{title}", verb, struct, closure, (struct,), parallel)
+        result = yield from _walk(
+            thread, f"struct{title}", verb, struct, closure, (struct,), max_threads if parallel else 1
+        )
         return result
 
     def over_collection(
         thread: Thread, collection: Value, closure: Function, parallel: bool = False, max_threads: int = 20
     ) -> Steps:
-        result = yield from _walk_collection(thread, f"collection{title}", verb, collection, closure, parallel)
+        threads = max_threads if parallel else 1
+        result = yield from _walk_collection(thread, f"collection{title}", verb, collection, closure, threads)
         return result
 
     def over_list(
@@ -184,7 +212,8 @@ def _register_verb(verb: Verb) -> None:
         items = Array(split(list_, delimiter, include_empty_fields, multi_character_delimiter))
         if verb == "every" and not items.items:
             return True
-        result = yield from _walk(thread, f"list{title}", verb, items, closure, (list_, delimiter), parallel)
+        threads = max_threads if parallel else 1
+        result = yield from _walk(thread, f"list{title}", verb, items, closure, (list_, delimiter), threads)
         return joined(map(to_string, result.items), delimiter) if isinstance(result, Array) else result
 
     _register("array", verb, over_array)

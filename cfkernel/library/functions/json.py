@@ -15,6 +15,7 @@ from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.dates import DateTime
 from cfkernel.values.errors import CfmlError, Refusal
 from cfkernel.values.functions import Function
+from cfkernel.values.opaque import Opaque
 
 _Entries: TypeAlias = Iterator[tuple[int, tuple[str | None, Value]]]
 _BEYOND_16_BITS = re.compile("[\U00010000-\U0010ffff]")
@@ -40,6 +41,8 @@ def _simple_json(value: Value, ascii_only: bool) -> str:
 def _pairs(value: Array | Struct) -> list[tuple[Any, Value]]:
     if isinstance(value, Array):
         return [(None, item) for item in value.items]
+    if isinstance(value, Opaque) and not value.passes_for_struct:
+        raise value.misused("JSON")
     return value.state() if isinstance(value, Component) else value.items()
 
 

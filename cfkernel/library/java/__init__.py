@@ -1,9 +1,98 @@
-"""The Java classes that are simulated."""
+"""The Java classes that are simulated, and calls of their methods."""
 
-from cfkernel.library.dispatch import unsupported
+from __future__ import annotations
+
+from types import GeneratorType
+
+from cfkernel.library.java.atomics import AtomicBoolean, AtomicInteger, AtomicLong, AtomicReference
+from cfkernel.library.java.clock import Statics, System, Threads, TimeUnits
+from cfkernel.library.java.gates import CountDownLatch, CyclicBarrier, Semaphore
+from cfkernel.library.java.maps import ConcurrentHashMap
+from cfkernel.library.java.methods import USE_LUCEE, Given, JavaObject, fit, no_match
+from cfkernel.library.java.queues import ArrayBlockingQueue, ConcurrentLinkedQueue, LinkedBlockingQueue
+from cfkernel.machine.access import glance
+from cfkernel.machine.synchronisers import SETTINGS, Operation, Synchroniser, perform
 from cfkernel.machine.threads import Thread
 from cfkernel.values.containers import Value
+from cfkernel.values.errors import Refusal
+from cfkernel.values.functions import Steps
+
+CLASSES: dict[str, type[JavaObject]] = {
+    each.java_name(): each
+    for each in (
+        *(AtomicInteger, AtomicLong, AtomicBoolean, AtomicReference, ConcurrentHashMap),
+        *(ConcurrentLinkedQueue, LinkedBlockingQueue, ArrayBlockingQueue),
+        *(Semaphore, CountDownLatch, CyclicBarrier, TimeUnits, Threads, System),
+    )
+}
+
+
+class JavaClass(Synchroniser):
+    """What `createObject` gives. It stands for its latest instance, and makes one if a call comes before `init`."""
+
+    __slots__ = ()
+
+    title = "Java class"
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name=name, instance=None)
+        self.shared = False
+
+    def on_show(self) -> dict[str, Value]:
+        instance = self.data["instance"]
+        return {"class": self.data["name"]} | ({} if instance is None else {"instance": instance})
 
 
 def java_class(thread: Thread, name: str) -> Value:
-    raise unsupported(f"the Java class {name}")
+    found = CLASSES.get(name.strip())
+    if found is None:
+        meant = (known for known in CLASSES if f".{known}".lower().endswith(f".{name.strip()}".lower()))
+        hint = "".join(f"Did you mean {known}? " for known in meant) + USE_LUCEE
+        raise Refusal(f"The Java class {name} is not supported.", hint=hint)
+    return found() if issubclass(found, Statics) else JavaClass(name.strip())
+
+
+def _construct(thread: Thread, name: str, given: Given) -> Value:
+    made: Value = CLASSES[name]
+    arguments = fit(made, made.constructors, given)
+    if arguments is None:
+        raise no_match("Constructor", name, given)
+    return made(thread, *arguments)
+
+
+def _instance(thread: Thread, owner: JavaClass, given: Given | None) -> Steps:
+    """With `given`, a new one."""
+    made = None if given is None else _construct(thread, owner.data["name"], given)
+
+    def keep() -> None:
+        if made is not None or owner.data["instance"] is None:
+            owner.data["instance"] = made or _construct(thread, owner.data["name"], ())
+
+    if owner.shared:
+        yield from perform(thread, owner, "init", Operation(keep, takes=False, event="quiet"))
+    else:
+        keep()
+    return owner.data["instance"]
+
+
+def call_java(thread: Thread, owner: JavaObject | JavaClass, name: str, given: Given) -> Steps:
+    if isinstance(owner, JavaClass):
+        instance = yield from _instance(thread, owner, given if name.lower() == "init" else None)
+        if name.lower() == "init":
+            return instance
+        owner = instance
+        glance(thread, owner, SETTINGS)
+    assert isinstance(owner, JavaObject)
+    method = owner.methods.get(name.lower())
+    if method is None:
+        raise owner.lacks(name, given)
+    arguments = fit(type(owner), method.overloads, given)
+    if arguments is None:
+        raise no_match("method", f"{owner.java_name()}.{method.name}", given)
+    result = method.implementation(owner, thread, *arguments)
+    if isinstance(result, Operation):
+        assert isinstance(owner, Synchroniser)
+        result = yield from perform(thread, owner, method.name, result)
+    elif isinstance(result, GeneratorType):
+        result = yield from result
+    return float(result) if type(result) is int else result

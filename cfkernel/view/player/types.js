@@ -31,13 +31,15 @@
  * @property {string} [thread]
  * @property {string} [lock]
  * @property {string} [url]
+ * @property {string} [for]
+ * @property {string} [name]
  * @property {number} [attempt]
  * @property {number} [of]
  *
  * @typedef {object} Thread
  * @property {string} id
  * @property {string} name
- * @property {"page" | "thread" | "task"} role
+ * @property {"page" | "thread" | "task" | "worker" | "async"} role
  * @property {string} status
  * @property {string} [priority]
  * @property {Wait | null} [wait]

@@ -44,6 +44,10 @@ function waitReason({ words, history, moment, clock }, wait) {
       const text = words.say(`reason.${wait.kind}`, { thread: history.threadName(wait.thread) });
       return left === null ? text : words.say("reason.timeout", { reason: text, time });
     }
+    case "sync": {
+      const text = words.say(`reason.sync.${wait.for}`, { ...wait });
+      return left === null ? text : words.say("reason.timeout", { reason: text, time });
+    }
     case "lock": {
       const holders = (moment.locks.get(wait.lock ?? "")?.holders ?? []).map((id) => history.threadName(id));
       const args = { lock: history.lockName(wait.lock), holders: words.list(holders) };

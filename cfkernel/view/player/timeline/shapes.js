@@ -133,6 +133,7 @@ function waitLabel({ frame: { words, history } }, wait, step, left, right, y) {
     time: words.duration((wait.until ?? 0) - history.events[step].at),
     thread: history.threadName(wait.thread),
     lock: history.lockName(wait.lock),
+    name: wait.name,
     url: wait.url?.replace(/^https?:\/\//, ""),
   });
   return svg`<text class="label" x=${(left + right) / 2} y=${y + 5}>${clip(text, room + 1)}</text>`;

@@ -1,0 +1,153 @@
+"""AtomicInteger, AtomicLong, AtomicBoolean and AtomicReference."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+from cfkernel.library.java.methods import CONCURRENT, Given, JavaObject, equals, method, no_match
+from cfkernel.machine.synchronisers import Operation, Synchroniser
+from cfkernel.machine.threads import Thread
+from cfkernel.values.casts import to_string
+from cfkernel.values.containers import Value, share
+from cfkernel.values.errors import CfmlError, Refusal
+
+_TAKE_A_LAMBDA = ("updateandget", "getandupdate", "accumulateandget", "getandaccumulate")
+_LAMBDA_HINT = "Lucee cannot pass a CFML function here. Loop on get() and compareAndSet()."
+_EXACT = 2**53
+
+
+class Atomic(JavaObject, Synchroniser):
+    __slots__ = ()
+
+    package = f"{CONCURRENT}.atomic"
+    contested = True
+    initial: ClassVar[Value]
+    constructors = ("", "own")
+
+    def __init__(self, thread: Thread, *value: Value) -> None:
+        super().__init__(value=None)
+        self.swap(value[0] if value else self.initial)
+
+    def swap(self, value: Value) -> Value:
+        share(value)
+        old, self.data["value"] = self.data["value"], value
+        return old
+
+    def lacks(self, name: str, given: Given) -> CfmlError:
+        if name.lower() not in _TAKE_A_LAMBDA:
+            return super().lacks(name, given)
+        error = no_match("method", f"{self.java_name()}.{name}", given)
+        error.hint = _LAMBDA_HINT
+        return error
+
+    @method("get")
+    def read(self, thread: Thread) -> Operation:
+        return Operation(lambda: self.data["value"])
+
+    @method("toString")
+    def text(self, thread: Thread) -> Operation:
+        return Operation(lambda: "null" if self.data["value"] is None else to_string(self.data["value"]))
+
+    @method("set lazySet", "own")
+    def write(self, thread: Thread, value: Value) -> Operation:
+        def store() -> None:
+            self.swap(value)
+
+        return Operation(store, gives=True, takes=False, overwrites=True)
+
+    @method("getAndSet", "own")
+    def get_and_set(self, thread: Thread, value: Value) -> Operation:
+        return Operation(lambda: self.swap(value), gives=True)
+
+    @method("compareAndSet", "own own")
+    def compare_and_set(self, thread: Thread, expected: Value, value: Value) -> Operation:
+        def attempt() -> bool:
+            if matches := equals(self.data["value"], expected):
+                self.swap(value)
+            return matches
+
+        return Operation(attempt, gives=True)
+
+
+class AtomicNumber(Atomic):
+    """To Lucee it is a number, which `duplicate` leaves alone."""
+
+    __slots__ = ()
+
+    initial = 0
+    passes_for_object = False
+
+    def swap(self, value: Value) -> Value:
+        if self.holds == "int":
+            value = (value + 2**31) % 2**32 - 2**31
+        elif abs(value) > _EXACT:
+            raise Refusal(f"An AtomicLong beyond {_EXACT:,} is not supported.", "limit")
+        return super().swap(value)
+
+    def lacks(self, name: str, given: Given) -> CfmlError:
+        if name.lower() not in _TAKE_A_LAMBDA:
+            return super().lacks(name, given)
+        return CfmlError(f"The function [{name}] does not exist in the Numeric.", hint=_LAMBDA_HINT)
+
+    def _add(self, amount: int, *, then_get: bool) -> Operation:
+        def add() -> Value:
+            old = self.swap(self.data["value"] + amount)
+            return self.data["value"] if then_get else old
+
+        return Operation(add, gives=True)
+
+    @method("intValue longValue doubleValue")
+    def number(self, thread: Thread) -> Operation:
+        return self.read(thread)
+
+    @method("addAndGet", "own")
+    def add_and_get(self, thread: Thread, amount: int) -> Operation:
+        return self._add(amount, then_get=True)
+
+    @method("getAndAdd", "own")
+    def get_and_add(self, thread: Thread, amount: int) -> Operation:
+        return self._add(amount, then_get=False)
+
+    @method("incrementAndGet")
+    def increment_and_get(self, thread: Thread) -> Operation:
+        return self._add(1, then_get=True)
+
+    @method("getAndIncrement")
+    def get_and_increment(self, thread: Thread) -> Operation:
+        return self._add(1, then_get=False)
+
+    @method("decrementAndGet")
+    def decrement_and_get(self, thread: Thread) -> Operation:
+        return self._add(-1, then_get=True)
+
+    @method("getAndDecrement")
+    def get_and_decrement(self, thread: Thread) -> Operation:
+        return self._add(-1, then_get=False)
+
+
+class AtomicInteger(AtomicNumber):
+    __slots__ = ()
+
+    title, holds = "AtomicInteger", "int"
+
+
+class AtomicLong(AtomicNumber):
+    __slots__ = ()
+
+    title, holds = "AtomicLong", "long"
+
+    @method("intValue")
+    def low_bits(self, thread: Thread) -> Operation:
+        return Operation(lambda: (self.data["value"] + 2**31) % 2**32 - 2**31)
+
+
+class AtomicBoolean(Atomic):
+    __slots__ = ()
+
+    title, holds, initial, copied = "AtomicBoolean", "boolean", False, True
+
+
+class AtomicReference(Atomic):
+    __slots__ = ()
+
+    title, holds, initial, copied = "AtomicReference", "any", None, True

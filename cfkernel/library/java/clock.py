@@ -1,0 +1,169 @@
+"""TimeUnit, and the parts of Thread and System that are simulated."""
+
+from __future__ import annotations
+
+import zlib
+
+from cfkernel.library.java.methods import JavaObject, illegal_argument, method
+from cfkernel.machine import waiting
+from cfkernel.machine.access import report_read
+from cfkernel.machine.threads import FIRST_TICK, MS, Thread
+from cfkernel.values.containers import Value
+from cfkernel.values.errors import INTERRUPTED, CfmlError
+from cfkernel.values.functions import Steps
+
+NANOSECONDS = {
+    "NANOSECONDS": 1,
+    "MICROSECONDS": 10**3,
+    "MILLISECONDS": 10**6,
+    "SECONDS": 10**9,
+    "MINUTES": 60 * 10**9,
+    "HOURS": 3600 * 10**9,
+    "DAYS": 86_400 * 10**9,
+}
+_LONGEST = 2**63 - 1
+
+
+def _sleep(thread: Thread, ms: int) -> Steps:
+    interrupted = yield from waiting.sleep(thread, min(ms, 2**53))
+    if interrupted:
+        raise CfmlError("sleep interrupted", INTERRUPTED, hint="Another thread interrupted or terminated this one.")
+
+
+def _converter(name: str, unit: str) -> Value:
+    return method(name, "long")(lambda self, thread, amount: self.express(amount, unit))
+
+
+class TimeUnit(JavaObject):
+    __slots__ = ()
+
+    title = "TimeUnit"
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.data["name"] = name
+
+    def express(self, amount: int, unit: str) -> int:
+        """Rounds towards zero."""
+        size = min(_LONGEST, abs(amount) * NANOSECONDS[self.data["name"]] // NANOSECONDS[unit])
+        return size if amount >= 0 else -size
+
+    to_nanos = _converter("toNanos", "NANOSECONDS")
+    to_micros = _converter("toMicros", "MICROSECONDS")
+    to_millis = _converter("toMillis", "MILLISECONDS")
+    to_seconds = _converter("toSeconds", "SECONDS")
+    to_minutes = _converter("toMinutes", "MINUTES")
+    to_hours = _converter("toHours", "HOURS")
+    to_days = _converter("toDays", "DAYS")
+
+    @method("convert", "long unit")
+    def convert(self, thread: Thread, amount: int, unit: TimeUnit) -> int:
+        return unit.express(amount, self.data["name"])
+
+    @method("name toString")
+    def name(self, thread: Thread) -> Value:
+        return self.data["name"]
+
+    @method("sleep", "long")
+    def sleep(self, thread: Thread, amount: int) -> Steps | None:
+        return _sleep(thread, self.express(amount, "MILLISECONDS")) if amount > 0 else None
+
+
+def microseconds(amount: int | None, unit: TimeUnit | None) -> int | None:
+    """A timeout, if one was given."""
+    return None if amount is None or unit is None else unit.express(amount, "MICROSECONDS")
+
+
+class Statics(JavaObject):
+    """A class that is used without an instance."""
+
+    __slots__ = ()
+
+
+class TimeUnits(Statics):
+    __slots__ = ()
+
+    title = "TimeUnit"
+
+    def get(self, key: str) -> Value:
+        return TimeUnit(key.upper()) if key.upper() in NANOSECONDS else None
+
+    @method("valueOf", "text")
+    def value_of(self, thread: Thread, name: str) -> TimeUnit:
+        if name not in NANOSECONDS:
+            raise illegal_argument(f"No enum constant {self.java_name()}.{name}")
+        return TimeUnit(name)
+
+
+class System(Statics):
+    __slots__ = ()
+
+    package, title = "java.lang", "System"
+
+    @method("currentTimeMillis")
+    def current_time_millis(self, thread: Thread) -> int:
+        return thread.ticks() // MS
+
+    @method("nanoTime")
+    def nano_time(self, thread: Thread) -> int:
+        """Its origin is arbitrary. A near one keeps differences exact in a float."""
+        return (thread.ticks() - FIRST_TICK) * 1000 + 10**12
+
+
+class Threads(Statics):
+    __slots__ = ()
+
+    package, title = "java.lang", "Thread"
+
+    @method("currentThread")
+    def current_thread(self, thread: Thread) -> JavaThread:
+        found = JavaThread()
+        found.data["thread"] = thread.scope
+        return found
+
+    @method("sleep", "long", "long int")
+    def sleep(self, thread: Thread, ms: int, nanoseconds: int = 0) -> Steps:
+        if ms < 0:
+            raise illegal_argument("timeout value is negative")
+        return _sleep(thread, ms)
+
+    @method("interrupted")
+    def interrupted(self, thread: Thread) -> Steps:
+        yield from waiting.announce(thread, "check-interrupt", thread)
+        return waiting.is_interrupted(thread, thread, clear=True)
+
+
+class JavaThread(Threads):
+    __slots__ = ()
+
+    @property
+    def thread(self) -> Thread:
+        thread: Thread = self.data["thread"].thread
+        return thread
+
+    def on_show(self) -> dict[str, Value]:
+        return {"class": self.title, "name": self.thread.name}
+
+    @method("getName")
+    def name(self, thread: Thread) -> str:
+        return self.thread.name
+
+    @method("getId threadId")
+    def number(self, thread: Thread) -> int:
+        """It comes from the path of spawns, so that it is the same in every schedule."""
+        return zlib.crc32(self.thread.path.encode())
+
+    @method("interrupt")
+    def interrupt(self, thread: Thread) -> Steps:
+        yield from waiting.announce(thread, "interrupt", self.thread)
+        waiting.interrupt(thread, self.thread)
+
+    @method("isInterrupted")
+    def is_interrupted(self, thread: Thread) -> Steps:
+        """A cfthread answers with Lucee's own flag, which nothing clears."""
+        other = self.thread
+        yield from waiting.announce(thread, "check-interrupt", other)
+        answer = other.interrupted if other.role == "thread" else other.interrupt_pending
+        if thread.machine.live:
+            report_read(thread, "read", thread.site, other.scope, "INTERRUPTED", answer)
+        return answer

@@ -1,0 +1,217 @@
+"""Semaphore, CountDownLatch and CyclicBarrier."""
+
+from __future__ import annotations
+
+from cfkernel.library.java.clock import TimeUnit, microseconds
+from cfkernel.library.java.methods import CONCURRENT, JavaObject, illegal_argument, java_error, method
+from cfkernel.machine.scheduler import Machine
+from cfkernel.machine.synchronisers import (
+    WAITERS,
+    Need,
+    Operation,
+    Synchroniser,
+    announce_call,
+    carry_out,
+    give_up,
+    interruption,
+    queue_up,
+    take_interrupt,
+)
+from cfkernel.machine.threads import Thread
+from cfkernel.values.containers import Value
+from cfkernel.values.functions import Steps
+
+# What a thread at a barrier has been told.
+_WAITING, _TRIPPED, _BROKEN = (Need("barrier", verdict) for verdict in range(3))
+
+
+def _not_negative(permits: int) -> int:
+    if permits < 0:
+        raise illegal_argument()
+    return permits
+
+
+class Semaphore(JavaObject, Synchroniser):
+    __slots__ = ()
+
+    title, contested, copied = "Semaphore", True, True
+    constructors = ("int", "int boolean")
+
+    def __init__(self, thread: Thread, permits: int, fair: bool = False) -> None:
+        super().__init__(permits=permits, fair=fair)
+
+    @property
+    def fair(self) -> bool:
+        return bool(self.data["fair"])
+
+    def satisfies(self, need: Need) -> bool:
+        return bool(self.data["permits"] >= need.amount)
+
+    def progress(self, machine: Machine, need: Need) -> dict[str, Value]:
+        return {"wanted": need.amount, "count": self.data["permits"]}
+
+    def _add(self, permits: int) -> None:
+        self.data["permits"] += permits
+
+    def _try(self, permits: int) -> bool:
+        if enough := self.satisfies(Need("permits", permits)):
+            self._add(-permits)
+        return enough
+
+    @method("acquire", "", "int")
+    def acquire(self, thread: Thread, permits: int = 1) -> Operation:
+        return Operation(lambda: self._add(-permits), need=Need("permits", _not_negative(permits)))
+
+    @method("acquireUninterruptibly", "", "int")
+    def acquire_uninterruptibly(self, thread: Thread, permits: int = 1) -> Operation:
+        operation = self.acquire(thread, permits)
+        operation.interruptible = False
+        return operation
+
+    @method("tryAcquire", "", "int", "long unit", "int long unit")
+    def try_acquire(self, thread: Thread, *given: Value) -> Operation:
+        """With no timeout it jumps the queue, even of a fair semaphore."""
+        permits = _not_negative(given[0] if len(given) % 2 else 1)
+        operation = Operation(lambda: self._try(permits), otherwise=False)
+        if len(given) >= 2:
+            operation.need, operation.timeout = Need("permits", permits), microseconds(*given[-2:])
+        return operation
+
+    @method("release", "", "int")
+    def release(self, thread: Thread, permits: int = 1) -> Operation:
+        _not_negative(permits)
+        return Operation(lambda: self._add(permits), gives=True, takes=False)
+
+    @method("drainPermits")
+    def drain_permits(self, thread: Thread) -> Operation:
+        def drain() -> Value:
+            permits, self.data["permits"] = self.data["permits"], 0
+            return permits
+
+        return Operation(drain)
+
+    @method("availablePermits")
+    def available_permits(self, thread: Thread) -> Operation:
+        return Operation(lambda: self.data["permits"])
+
+    @method("isFair")
+    def is_fair(self, thread: Thread) -> Operation:
+        return Operation(lambda: self.fair, "fair", takes=False)
+
+    @method("getQueueLength")
+    def queue_length(self, thread: Thread) -> Operation:
+        return Operation(lambda: len(thread.machine.waiters.get(self, ())), WAITERS, takes=False)
+
+    @method("hasQueuedThreads")
+    def has_queued_threads(self, thread: Thread) -> Operation:
+        return Operation(lambda: self in thread.machine.waiters, WAITERS, takes=False)
+
+
+class CountDownLatch(JavaObject, Synchroniser):
+    __slots__ = ()
+
+    title, one_way = "CountDownLatch", True
+    constructors = ("int",)
+
+    def __init__(self, thread: Thread, count: int) -> None:
+        if count < 0:
+            raise illegal_argument("count < 0")
+        super().__init__(count=count)
+
+    def satisfies(self, need: Need) -> bool:
+        return bool(self.data["count"] == 0)
+
+    def progress(self, machine: Machine, need: Need) -> dict[str, Value]:
+        return {"count": self.data["count"]}
+
+    @method("countDown")
+    def count_down(self, thread: Thread) -> Operation:
+        return Operation(lambda: self.data.update(count=max(0, self.data["count"] - 1)), gives=True, takes=False)
+
+    @method("getCount")
+    def count(self, thread: Thread) -> Operation:
+        return Operation(lambda: self.data["count"])
+
+    @method("await", "", "long unit")
+    def wait(self, thread: Thread, amount: int | None = None, unit: TimeUnit | None = None) -> Operation:
+        answer = None if unit is None else True
+        return Operation(lambda: answer, need=Need("latch"), timeout=microseconds(amount, unit), otherwise=False)
+
+
+class CyclicBarrier(JavaObject, Synchroniser):
+    """Each waiter is told how its round ended, since a later round may have begun before it runs again."""
+
+    __slots__ = ()
+
+    title = "CyclicBarrier"
+    constructors = ("int",)
+
+    def __init__(self, thread: Thread, parties: int) -> None:
+        if parties <= 0:
+            raise illegal_argument()
+        super().__init__(parties=parties, waiting=0, broken=False)
+
+    def satisfies(self, need: Need) -> bool:
+        return need != _WAITING
+
+    def progress(self, machine: Machine, need: Need) -> dict[str, Value]:
+        return {"count": self.data["waiting"], "of": self.data["parties"]}
+
+    def _end_round(self, machine: Machine, verdict: Need, *, broken: bool) -> None:
+        waiters = machine.waiters.get(self, {})
+        waiters.update({waiter: verdict for waiter, need in waiters.items() if need == _WAITING})
+        self.data.update(waiting=0, broken=broken)
+
+    def _arrive(self, machine: Machine) -> Value:
+        if self.data["broken"]:
+            raise java_error(f"{CONCURRENT}.BrokenBarrierException")
+        self.data["waiting"] += 1
+        to_come = self.data["parties"] - self.data["waiting"]
+        if to_come == 0:
+            self._end_round(machine, _TRIPPED, broken=False)
+        return to_come
+
+    def _break(self, thread: Thread) -> None:
+        breaking = Operation(lambda: self._end_round(thread.machine, _BROKEN, broken=True), takes=False)
+        carry_out(thread, self, "await", breaking)
+
+    @method("await", "", "long unit")
+    def wait(self, thread: Thread, amount: int | None = None, unit: TimeUnit | None = None) -> Steps:
+        """Gives how many were still to come when it arrived."""
+        timeout = microseconds(amount, unit)
+        arrival = Operation(lambda: self._arrive(thread.machine), gives=True, takes=False)
+        yield from announce_call(thread, self, "await", arrival)
+        if not self.data["broken"] and take_interrupt(thread):
+            self._break(thread)
+            raise interruption()
+        to_come = carry_out(thread, self, "await", arrival)
+        interrupted, verdict = False, _WAITING if to_come else _TRIPPED
+        if to_come and (timeout is None or timeout > 0):
+            interrupted, _, verdict = yield from queue_up(thread, self, _WAITING, timeout, True)
+        if verdict == _WAITING:
+            if not interrupted:
+                give_up(thread, self)
+            self._break(thread)
+            raise interruption() if interrupted else java_error(f"{CONCURRENT}.TimeoutException")
+        # An interrupt that came after the round had ended is kept for later.
+        thread.interrupt_pending = thread.interrupt_pending or interrupted
+        carry_out(thread, self, "await", Operation(lambda: None, takes=verdict == _TRIPPED, event="barrier-left"))
+        if verdict == _BROKEN:
+            raise java_error(f"{CONCURRENT}.BrokenBarrierException")
+        return to_come
+
+    @method("reset")
+    def reset(self, thread: Thread) -> Operation:
+        return Operation(lambda: self._end_round(thread.machine, _BROKEN, broken=False), takes=False)
+
+    @method("isBroken")
+    def is_broken(self, thread: Thread) -> Operation:
+        return Operation(lambda: self.data["broken"], takes=False)
+
+    @method("getNumberWaiting")
+    def number_waiting(self, thread: Thread) -> Operation:
+        return Operation(lambda: self.data["waiting"])
+
+    @method("getParties")
+    def parties(self, thread: Thread) -> Operation:
+        return Operation(lambda: self.data["parties"], "parties", takes=False)

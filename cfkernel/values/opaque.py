@@ -1,0 +1,44 @@
+"""Java objects and futures, which CFML code reaches only through their methods."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+from cfkernel.values.containers import Struct, Value
+from cfkernel.values.errors import Refusal
+
+
+class Opaque(Struct):
+    """It is a struct only so that sharing, snapshots, the search and the widget see its state, all of it in `data`.
+
+    `copied`: `duplicate` copies it, where Lucee would otherwise hand back the same object.
+    """
+
+    __slots__ = ()
+
+    title: ClassVar[str]
+    copied: ClassVar[bool] = False
+    passes_for_struct: ClassVar[bool] = False
+    passes_for_object: ClassVar[bool] = True
+
+    def misused(self, as_what: str) -> Refusal:
+        hint = "Call its methods, such as get(), or run the cell on real Lucee with %%lucee."
+        return Refusal(f"Using this {self.title} as {as_what} is not supported.", hint=hint)
+
+    def on_show(self) -> dict[str, Value]:
+        return {"class": self.title} | self.data
+
+    def items(self) -> list[tuple[str, Value]]:
+        return list(self.on_show().items())
+
+    def get(self, key: str) -> Value:
+        raise self.misused("a struct")
+
+    def set(self, key: str, value: Value) -> None:
+        raise self.misused("a struct")
+
+    def keys(self) -> list[str]:
+        raise self.misused("a collection")
+
+    def size(self) -> int:
+        raise self.misused("a collection")
