@@ -100,7 +100,9 @@ public class Host implements Runnable {
                 if (words[0].equals("run")) PAGES.add(words[1]);
                 else Relay.deliver(words);
             }
-            delete(new File(System.getProperty("lucee.base.dir")));
+            File home = new File(System.getProperty("lucee.base.dir"));
+            // Lucee may still be writing there.
+            for (int attempt = 0; attempt < 5 && home.exists(); attempt++) delete(home);
         } catch (IOException closed) {
             closed.printStackTrace();
         } finally {

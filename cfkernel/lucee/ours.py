@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
 
+from cfkernel.analysis.drive import Drive
+from cfkernel.machine.strategies import DELAY
 from cfkernel.machine.threads import MS
 from cfkernel.session import Rehearsal, Run, Session
 from cfkernel.values.containers import KEY_ORDER
@@ -62,6 +64,17 @@ class Ours:
             return None
         # A seed repeats a run only once the latencies of its real requests are known.
         return self.run(seed, alter, key_order) if run.traffic.waited_for_network else run
+
+    def run_in_turn(self, newest_first: bool) -> Run | None:
+        """A run in which each thread goes on until it has to wait."""
+        drive, choice = Drive(self.rehearsal, self.rehearsal.options.seed or 0), DELAY
+        deadline = time.monotonic() + self.seconds / 2
+        while not drive.run.page_done and time.monotonic() < deadline:
+            ready = [thread.path for thread in drive.machine.ready]
+            if choice not in ready:
+                choice = (max if newest_first else min)(ready, default=DELAY)
+            drive.take(choice)
+        return drive.run if drive.run.page_done else None
 
     def causes(self, run: Run) -> dict[str, set[Identity]]:
         """What reached the run's outcome that no two engines share, with the outcomes that changing it gave.

@@ -1,4 +1,6 @@
-"""From a cell or a script to a page that Lucee can run, with each line where it was."""
+"""From a cell or a script to a page that Lucee can run, with each line where it was, and back from its output."""
+
+import re
 
 from cfkernel.compiler.programs import shown_expression
 from cfkernel.syntax import ParseError, Source, Style, parse
@@ -7,6 +9,15 @@ from cfkernel.syntax.parser import starts_with_tag
 
 # request.cfs reads it.
 _KEEP_VALUE = "request.cfkernel_value = "
+_DUMP_CODE = re.compile(
+    r"""<style>\s*\.-lucee-dump .*?</style>
+      | <script>\s*window\.__Lucee.*?</script>
+      | <style[ ]type="text/css">\s*div\#[\w-]+[ ]table.*?</style>
+      | <!--[ ]==(?:start|stop)==[ ]dump.*?-->
+      | [ ]title="[^"]*\.cf[mc]:\d+"
+    """,
+    re.VERBOSE | re.DOTALL,
+)
 
 
 def as_page(text: str, style: Style | None) -> str:
@@ -18,6 +29,11 @@ def as_page(text: str, style: Style | None) -> str:
         first = after_blanks(text, 0)
         return "\n" * text.count("\n", 0, first) + text[first:]
     return f"<cfscript>{_with_value_kept(text)}\n</cfscript>"
+
+
+def without_dump_code(output: str) -> str:
+    """A dump comes with scripts and styles, which we would show as text, and with a time and a path that vary."""
+    return _DUMP_CODE.sub("", output) if "-lucee-dump" in output else output
 
 
 def _with_value_kept(script: str) -> str:

@@ -11,6 +11,7 @@ from cfkernel.analysis.search import Budget, Exploration, explore
 from cfkernel.lucee.engine import Answer
 from cfkernel.lucee.jars import Progress
 from cfkernel.lucee.ours import Identity, Ours, identity, identity_of
+from cfkernel.lucee.pages import without_dump_code
 from cfkernel.lucee.words import say
 from cfkernel.session import Run
 from cfkernel.values.errors import Refusal
@@ -30,7 +31,9 @@ class Verdict:
 
 def identity_of_answer(answer: Answer) -> Identity:
     error = answer.error or {}
-    return identity(" ".join(answer.output.split()) or answer.value, error.get("type"), error.get("message"))
+    return identity(
+        " ".join(without_dump_code(answer.output).split()) or answer.value, error.get("type"), error.get("message")
+    )
 
 
 class Judge:
@@ -59,8 +62,8 @@ class Judge:
         return self._allowed(theirs) or self._unmatched(theirs)
 
     def _allowed(self, theirs: Identity) -> Verdict | None:
-        if theirs in self._samples:
-            return Verdict("allowed", say("why.allowed", replay=self._samples[theirs].replay_options))
+        if run := self._samples.get(theirs) or self._in_turn.get(theirs):
+            return Verdict("allowed", say("why.allowed", replay=run.replay_options))
         for outcome in self._search.outcomes:
             error = outcome.error or {}
             if identity(outcome.output, error.get("type"), error.get("message")) == theirs:
@@ -96,6 +99,12 @@ class Judge:
             if run := self._ours.run(seed):
                 found.setdefault(identity_of(run), run)
         return found
+
+    @cached_property
+    def _in_turn(self) -> dict[Identity, Run]:
+        """A JVM often lets each thread finish before the next starts. Over a long loop, no seed of ours does."""
+        runs = (self._ours.run_in_turn(newest_first) for newest_first in (False, True))
+        return {identity_of(run): run for run in runs if run is not None}
 
     @cached_property
     def _causes(self) -> dict[str, set[Identity]]:

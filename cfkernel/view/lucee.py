@@ -1,10 +1,12 @@
 """Our outcome beside real Lucee's. The HTML is static, and takes its colours from the theme."""
 
+from dataclasses import replace
 from html import escape
 from typing import Any
 
 from cfkernel.lucee.comparison import Comparison, Seen
 from cfkernel.lucee.engine import Answer
+from cfkernel.lucee.pages import without_dump_code
 from cfkernel.lucee.verdicts import Verdict, identity_of_answer
 from cfkernel.lucee.words import say
 from cfkernel.session.run import error_report
@@ -105,7 +107,10 @@ def _sides(comparison: Comparison) -> list[Side]:
         ours = _side(say("title.ours"), Answer(run.output, error_report(run.error), value), run.plain_output)
     answer = next(each.answer for each in comparison.seen if each.verdict is comparison.verdict)
     title = say("title.lucee", version=LUCEE_VERSION, java=comparison.java)
-    return [ours, _side(title, answer, answer.output)]
+    shown = without_dump_code(answer.output)
+    if shown != answer.output:
+        shown = shown.replace("<table", '<table border="1"')
+    return [ours, _side(title, replace(answer, output=shown), shown)]
 
 
 def _side(title: str, answer: Answer, plain_output: str) -> Side:
@@ -132,7 +137,10 @@ def _headline(verdict: Verdict) -> str:
 
 
 def _label(seen: Seen) -> str:
-    parts = [identity_of_answer(seen.answer)[0], _error(seen.answer.error) if seen.answer.error else ""]
+    parts = [
+        output.plain_text(identity_of_answer(seen.answer)[0][: output.MOST_CHARACTERS]),
+        _error(seen.answer.error) if seen.answer.error else "",
+    ]
     return one_line(" | ".join(filter(None, parts)), _LABEL_LENGTH) or say("side.silent")
 
 

@@ -13,6 +13,7 @@ from cfkernel.lucee.comparison import compare
 from cfkernel.lucee.engine import Site
 from cfkernel.lucee.settings import Settings
 from cfkernel.session import Mock, Session
+from cfkernel.view import lucee as view
 
 pytestmark = pytest.mark.lucee
 
@@ -85,6 +86,13 @@ def test_both_engines_agree(lucee, page):
     comparison = compare(lucee, notebook, page, Settings(runs=2))
     assert [(each.count, each.verdict.kind) for each in comparison.seen] == [(2, "same")], comparison.as_json()
     assert comparison.ours.shown_output
+
+
+def test_a_dump_is_one_outcome_and_shows_no_code(lucee):
+    comparison = compare(lucee, Session(), "writeDump({tea: [31]}); writeDump('x');", Settings(runs=3))
+    assert [(each.count, each.verdict.kind) for each in comparison.seen] == [(3, "not-comparable")]
+    lucees_side = view.text(comparison).partition(" on Java ")[2]
+    assert ("31" in lucees_side, "<" in lucees_side, "{" in lucees_side) == (True, False, False), lucees_side
 
 
 def test_an_error_has_its_place(lucee):

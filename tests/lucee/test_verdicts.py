@@ -75,9 +75,10 @@ def test_what_we_cannot_finish_is_undecided(page):
     assert compared(page, "-1", budget=0.5).verdict.kind == "undecided"
 
 
-def test_the_replay_of_an_allowed_outcome_gives_it():
-    schedule = compared(counter(2, 3), "2").verdict.reason.partition("--schedule ")[2]
-    assert Session().run(counter(2, 3), Options(schedule=schedule)).output == "2"
+@pytest.mark.parametrize(("times", "total"), [(3, "2"), (2000, "4000")], ids=["rare", "in-turn"])
+def test_the_replay_of_an_allowed_outcome_gives_it(times, total):
+    schedule = compared(counter(2, times), total).verdict.reason.partition("--schedule ")[2]
+    assert Session().run(counter(2, times), Options(schedule=schedule)).output == total
 
 
 def test_a_tally_counts_outcomes_and_has_the_gravest_verdict():
