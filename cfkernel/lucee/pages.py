@@ -14,6 +14,7 @@ _DUMP_CODE = re.compile(
       | <script>\s*window\.__Lucee.*?</script>
       | <style[ ]type="text/css">\s*div\#[\w-]+[ ]table.*?</style>
       | <!--[ ]==(?:start|stop)==[ ]dump.*?-->
+      | [ ]id="[\w-]+"(?=[ ]class="-lucee-dump)
       | [ ]title="[^"]*\.cf[mc]:\d+"
     """,
     re.VERBOSE | re.DOTALL,
@@ -32,7 +33,7 @@ def as_page(text: str, style: Style | None) -> str:
 
 
 def without_dump_code(output: str) -> str:
-    """A dump comes with scripts and styles, which we would show as text, and with a time and a path that vary."""
+    """A dump comes with scripts and styles, which we would show as text, and with an id, a time and a path that vary."""
     return _DUMP_CODE.sub("", output) if "-lucee-dump" in output else output
 
 
