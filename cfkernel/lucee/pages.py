@@ -33,7 +33,7 @@ def as_page(text: str, style: Style | None) -> str:
 
 
 def without_dump_code(output: str) -> str:
-    """A dump comes with scripts and styles, which we would show as text, and with an id, a time and a path that vary."""
+    """A dump comes with scripts and styles, which would show as text, and an id, a time and a path that vary."""
     return _DUMP_CODE.sub("", output) if "-lucee-dump" in output else output
 
 
