@@ -89,7 +89,7 @@ def _note_operator(flow: Flow, node: nodes.Binary, other: Node) -> None:
     if node.operator in _EQUALITIES:
         flow.equated = True
         flow.identifies = flow.identifies or not is_constant(other)
-    elif node.operator in ("+", "-") and not is_constant(other):
+    elif node.operator == "+" and not is_constant(other):
         flow.summed = True
 
 

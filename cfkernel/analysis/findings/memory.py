@@ -24,7 +24,7 @@ _INSERTS = frozenset(("arrayPrepend", "arrayUnshift", "arrayInsertAt"))
 _SLOW_TAKES = frozenset(("arrayPop", "arrayDelete", "arrayDeleteNoCase", "arraySplice"))
 _TAKES = _SLOW_TAKES | {"arrayShift", "arrayDeleteAt"}
 # Their reads are part of their changes.
-_JUDGED_AS_CHANGES = _SLOW_TAKES | {"arrayPush", "arrayUnshift", "arraySort"}
+_JUDGED_AS_CHANGES = _TAKES | {"arrayPush", "arrayUnshift", "arraySort"}
 _MEASURES = frozenset(
     (
         *("len", "isEmpty", "loop", "arrayLen", "arrayIsEmpty", "arrayIsDefined", "arrayIndexExists", "arrayLast"),
@@ -97,6 +97,9 @@ class Memory:
             return
         if event.kind == "inspect":
             if value in _JUDGED_AS_CHANGES:
+                # If the removal then fails, this is all that is seen of it.
+                if value in _SLOW_TAKES and value != "arraySplice":
+                    self._take(self._new_write(event, actor, None), self._shelves.get(target) or self._shelf(target))
                 return
             value = None if key is None else _held(target, key)
         spot = self._spots.of(event)
@@ -162,20 +165,26 @@ class Memory:
         elif read.reading.polls:
             shelf.glances.add(read)
 
+    def _new_write(self, event: Event, actor: Actor, value: Value) -> Write:
+        spot = self._spots.of(event)
+        write = Write(actor, event, spot, value)
+        write.writing = writing_at(spot)
+        write.check = None
+        write.checked_under_lock = write.replaces = write.updates = False
+        return write
+
     def write(self, event: Event, actor: Actor) -> None:
         target, key, value = event.target, event.key, event.value
         if event.kind == "mutate":
             value = None if key is None else _held(target, key)
-        spot = self._spots.of(event)
-        write = Write(actor, event, spot, value)
-        write.writing = writing_at(spot)
-        write.check, write.checked_under_lock, write.updates = None, False, False
+        write = self._new_write(event, actor, value)
         shelf = self._shelves.get(target) or self._shelf(target)
         size_before, shelf.size = shelf.size, _size(target)
         if key is None:
             self._change_all(write, shelf)
             return
         cell = shelf.cells.get(key) or self._cell(shelf, key)
+        write.replaces = size_before == shelf.size
         self._change_one(write, shelf, cell)
         if size_before is None or size_before == shelf.size:
             shelf.edits.add(write)
@@ -216,6 +225,10 @@ class Memory:
         self._meet_rivals(cell.glances, write, cell)
         if shelf.moves.entries:
             self._meet_rivals(shelf.moves, write, shelf)
+        if write.polled and cell.latest is not None and write.actor.knows(cell.latest):
+            # A count that threads wait on, such as a semaphore's, hands on all that came before it.
+            write.actor.follow(cell.latest, write.number)
+            write.firm = write.actor.firm
         cell.writes.add(write)
         cell.latest = write
         if type(event.target) is Array:
@@ -235,14 +248,10 @@ class Memory:
         if function in _INSERTS:
             shelf.adds.add(write)
         elif function in _TAKES:
-            for other in shelf.takes.unordered_with(actor):
-                if isinstance(other, Write) and not _SLOW_TAKES.isdisjoint((function, other.event.value)):
-                    self._races.judge(other, write, shelf)
-                    break
+            self._take(write, shelf)
             # The item was handed over by whoever added it.
             for ledger in (shelf.adds, self._hushes):
                 ledger.hand_to(actor, write.number)
-            shelf.takes.add(write)
         else:
             for ledger in (shelf.adds, shelf.takes, shelf.edits, *(cell.reads for cell in shelf.cells.values())):
                 self._meet_rivals(ledger, write, shelf)
@@ -250,6 +259,13 @@ class Memory:
         shelf.moves.add(write)
         # Positions now mean other items.
         shelf.cells = {}
+
+    def _take(self, write: Write, shelf: Shelf) -> None:
+        for other in shelf.takes.unordered_with(write.actor):
+            if isinstance(other, Write) and not _SLOW_TAKES.isdisjoint((write.event.value, other.event.value)):
+                self._races.judge(other, write, shelf)
+                break
+        shelf.takes.add(write)
 
     def _append(self, write: Write, shelf: Shelf) -> None:
         """It is also a write of the new last element."""

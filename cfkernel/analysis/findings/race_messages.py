@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from cfkernel.analysis.findings.finding import Draft
 from cfkernel.analysis.findings.naming import container, label, variable
 from cfkernel.analysis.findings.order import Actor, exclude_each_other
+from cfkernel.analysis.findings.outline import keys_in
 from cfkernel.analysis.findings.races import Conflict
 from cfkernel.analysis.findings.records import Access, Cell, Read, Shelf, Write
 from cfkernel.analysis.findings.wording import Wording, is_anonymous, sentence
 from cfkernel.messages import say
-from cfkernel.syntax.source import Position
+from cfkernel.syntax import nodes
 
 
 def conflict_drafts(conflicts: list[Conflict], unjoined: set[tuple[Actor, Actor]], words: Wording) -> Iterator[Draft]:
@@ -41,6 +42,9 @@ def _subject(race: Conflict) -> str:
 def _is_an_effect(race: Conflict, blamed: set[str], unjoined: set[tuple[Actor, Actor]]) -> bool:
     paths = [label(race.earlier), label(race.later)]
     if any(path == name or path.startswith(name + ".") for path in paths for name in blamed):
+        return True
+    indexes = (each.spot.node for each in (race.earlier, race.later) if isinstance(each.spot.node, nodes.Index))
+    if any(not blamed.isdisjoint(keys_in(node.index)) for node in indexes):
         return True
     return isinstance(race.other, Read) and (race.other.actor, race.write.actor) in unjoined
 
@@ -98,13 +102,10 @@ def _race(race: Conflict, subject: str, words: Wording) -> Draft:
     reason = _lock_fault(race.stale or write, write, other, words)
     fix = reason or say(f"finding.fix.{_remedy(variant, write, other)}", **args)
     message = sentence(f"finding.race.{variant}", **args, fix=fix)
-    at = _nearest(write.spot.at, other.spot.at, words)
+    # A line of this cell, and of a write, where there is a choice.
+    pair = ((words.place(each.spot.at), each) for each in (write, other))
+    at = min(pair, key=lambda item: (item[0][0], isinstance(item[1], Read), item[0][1]))[1].spot.at
     return Draft("race", subject, at, race.later.number, message, race.count, weight + bool(reason) / 2)
-
-
-def _nearest(preferred: Position, other: Position, words: Wording) -> Position:
-    """A line of this cell, where there is a choice."""
-    return other if words.place(preferred)[0] and not words.place(other)[0] else preferred
 
 
 def _remedy(variant: str, write: Write, other: Access) -> str:

@@ -115,7 +115,7 @@ class Races:
         rival = look.rival
         if rival is None or look.reading.flow.equated or exclude_each_other(write.holds, rival.holds):
             return
-        if not (rival.polled and write.check is not None):
+        if write.holds or rival.holds or not (rival.polled and write.check is not None):
             self._note(kind, rival, write, cell)
 
 
@@ -146,7 +146,9 @@ def _both_act_on_it(poll: Read, write: Write) -> bool:
 
 
 def _changes_nothing(read: Read, write: Write, cell: Cell) -> bool:
-    """Whether the read gets the same value in either order."""
+    """Whether the read learns the same in either order."""
+    if read.reading.ignores_the_value and read.value is not None and write.value is not None:
+        return read.number < write.number or write.replaces or write.updates
     if write.updates or not same_value(read.value, write.value):
         return False
     if read.number < write.number:

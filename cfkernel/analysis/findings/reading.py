@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable
 from functools import cached_property
 from itertools import pairwise
@@ -26,13 +27,15 @@ from cfkernel.syntax.nodes import Node
 
 _EXISTENCE_TESTS = ("structkeyexists", "keyexists", "containskey", "isdefined", "isnull")
 _SCOPES = {"VARIABLES", "REQUEST", "APPLICATION", "SESSION", "SERVER", "ATTRIBUTES", "ARGUMENTS", "LOCAL"}
+_ITERATES = re.compile(r"(array|struct|list|collection)?(each|map|filter|some|every|reduce)")
 _BOUNDS = ("<", "<=", ">", ">=")
 
 
 class Reading:
     """`checks`: it steers a test. `polls`: a loop makes that test again, on the same variable.
 
-    `samples`: a loop that sleeps reads it again and again, as a progress bar does.
+    `samples`: a loop that sleeps reads it again and again, as a progress bar does, or a loop that follows will.
+    `repeats`: it is in a loop that runs until something changes.
     """
 
     def __init__(self, spot: Spot) -> None:
@@ -45,24 +48,32 @@ class Reading:
         loops = self._rereading_loops()
         self.polls = any(self._is_polled_by(test, depth, loops) for depth, test in self.flow.tests)
         self.samples = not self.flow.summed and any(_paces_itself(loop) for loop in loops)
-        self.repeats = any(isinstance(loop.node, nodes.Loop) and not counters(loop.node) for loop in loops)
+        self.repeats = any(_only_waits(loop.node) for loop in loops)
+        if self.subject is spot.node and is_waited_on_later(spot):
+            self.polls, self.samples = self.polls or self.checks, True
 
     def _rereading_loops(self) -> list[Level]:
         """The loops in which each pass reads the same variable, and not the next of a series."""
         found = []
+        is_caller = False
         keys = keys_in(self.subject) if isinstance(self.subject, nodes.Expression) else set()
         for level in self.spot.levels:
             outline, trail = level.outline, level.trail
-            if level is not self.spot.levels[0] and keys:
+            if is_caller and keys:
                 keys = keys_in(next((node for node in trail if isinstance(node, nodes.Call)), level.node))
+            if is_caller and not keys and _ITERATES.fullmatch(called(call := trail[min(1, len(trail) - 1)])):
+                found.append(Level(outline, call))
             for index, (child, loop) in enumerate(pairwise(trail)):
                 if not (is_loop(loop) and _is_repeated(child, loop) and keys.isdisjoint(_varying(outline, loop))):
                     continue
                 if not (child is test_of(loop) and _is_bound(trail[: index + 1], loop)):
                     found.append(Level(outline, loop))
             body = trail[-1]
+            is_caller = isinstance(body, nodes.Function)
             if not (isinstance(body, nodes.Function) and keys & {each.name.upper() for each in body.parameters}):
                 keys = set()
+                if isinstance(body, nodes.Function) and (body.name or "?").lower() in map(called, nodes.walk(body)):
+                    found.append(Level(outline, body))
         return found
 
     def _is_polled_by(self, test: Level, depth: int, loops: list[Level]) -> bool:
@@ -93,6 +104,14 @@ class Reading:
     @cached_property
     def asks_if_it_exists(self) -> bool:
         return self.checks and any(called(node) in _EXISTENCE_TESTS for node in self.spot.levels[0].trail)
+
+    @cached_property
+    def ignores_the_value(self) -> bool:
+        """Whether all that it learns is that the variable exists."""
+        trail = self.spot.levels[0].trail
+        if len(trail) > 2 and isinstance(trail[1], nodes.Argument) and called(trail[2]) == "isnull":
+            return True
+        return called(self.subject) in _EXISTENCE_TESTS or is_tag(self.subject, "param")
 
     @cached_property
     def may_find_nothing(self) -> bool:
@@ -130,6 +149,25 @@ def reading_at(spot: Spot) -> Reading:
     if not isinstance(reading, Reading):
         reading = spot.notes[Reading] = Reading(spot)
     return reading
+
+
+def is_waited_on_later(spot: Spot) -> bool:
+    """Whether the same body goes on to a loop that tests this variable until it changes."""
+    outline, target = spot.outline, spot.node
+    while isinstance(target, nodes.Index):
+        target = target.owner
+    around = spot.levels[0].trail
+    for node in outline.mentions.get(key_of(target), ()):
+        if outline.body[node] is around[-1] and outline.rank[node] > outline.rank[spot.node]:
+            trail = outline.trail(node)
+            tested = any(child is test_of(parent) for child, parent in pairwise(trail))
+            if tested and any(_only_waits(each) and each not in around for each in trail):
+                return True
+    return False
+
+
+def _only_waits(node: Node) -> bool:
+    return isinstance(node, nodes.Loop) and not (node.test and counters(node) & keys_in(node.test))
 
 
 def _steers(test: Level, other: Spot) -> bool:

@@ -47,12 +47,16 @@ class Read(Access):
 
 
 class Write(Access):
-    """`check` is what it relies on having seen. `updates`: its value was computed from the variable's own."""
+    """`check` is what it relies on having seen. `updates`: its value was computed from the variable's own.
 
-    __slots__ = ("check", "checked_under_lock", "updates", "writing")
+    `replaces`: the key is known to have been there already.
+    """
+
+    __slots__ = ("check", "checked_under_lock", "replaces", "updates", "writing")
 
     check: Reading | None
     checked_under_lock: bool
+    replaces: bool
     updates: bool
     writing: Writing
 

@@ -165,12 +165,10 @@ def _name_set_by(outline: Outline, node: Node) -> str:
 
 def _is_for_the_page(outline: Outline, tag: Node, key: str, write: Node) -> bool:
     """Either the thread makes no use of the value, or the page has set a placeholder that it reads only afterwards."""
-    if sets_index(outline.trail(write)):
-        return False
     mentions = [node for node in outline.mentions.get(key, ()) if _may_be_the_variable(node)]
     own = [node for node in mentions if _thread_of(outline, node) is tag]
     pages = [node for node in mentions if outline.body[node] is outline.program]
-    if any(sets_index(outline.trail(node)) for node in pages) or _is_a_tag_index(outline, key):
+    if any(sets_index(outline.trail(node)) for node in (*own, *pages)) or _is_a_tag_index(outline, key):
         return False
     assigned = [node for node in pages if outline.is_assigned(node) or _is_updated(outline, node)]
     awaited = [node for node in pages if node not in assigned and outline.rank[node] > outline.rank[tag]]
@@ -179,7 +177,7 @@ def _is_for_the_page(outline: Outline, tag: Node, key: str, write: Node) -> bool
         kept = isinstance(getattr(outline.parent[write], "value", None), nodes.Call) or not isinstance(
             write, nodes.Name
         )
-        return bool(awaited) or not kept
+        return bool(awaited) or not (kept or len(pages) > len(assigned))
     if len(assigned) != 1 or not awaited or len(pages) != 1 + len(awaited):
         return False
     return outline.is_assigned(assigned[0]) and _is_placeholder(getattr(outline.parent[assigned[0]], "value", None))

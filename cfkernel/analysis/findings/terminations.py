@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from cfkernel.analysis.findings.finding import Draft
 from cfkernel.analysis.findings.order import Actor, Order
@@ -13,10 +14,11 @@ from cfkernel.machine.events import Event
 from cfkernel.machine.threads import Thread
 from cfkernel.machine.waiting import PATIENCE
 from cfkernel.syntax import nodes
+from cfkernel.syntax.source import Position
 from cfkernel.values.errors import INTERRUPTED
 
-# A busy thread that ends within fewer changes than this, and in no time, was as good as finished.
-FEWEST_CHANGES = 3
+# A busy thread that ends in no time, and in fewer passes of a loop than this, was as good as finished.
+FEWEST_PASSES = 3
 
 
 @dataclass(slots=True, eq=False)
@@ -27,7 +29,7 @@ class _Request:
     clock: int
     woken: bool
     aware: bool = False
-    changes: int = 0
+    changes: Counter[Position | None] = field(default_factory=Counter)
     resumed: bool = False
     ignored: bool = False
 
@@ -57,7 +59,7 @@ class Terminations:
         elif (kind == "catch" and event.value.type == INTERRUPTED) or (event.key == "INTERRUPTED" and event.value):
             request.woken = request.aware = True
         elif kind in ("write", "mutate", "output", "log"):
-            request.changes += 1
+            request.changes[event.site.at if event.site else None] += 1
         elif kind in ("sleep", "http", "spin") and request.woken:
             request.resumed = request.resumed or not _cleans_up(self._spots.of(event))
         elif kind in ("end", "fail", "stopped"):
@@ -86,7 +88,7 @@ def _ran_to_its_end(thread: Thread, request: _Request) -> bool:
         return False
     if request.resumed or request.aware:
         return request.resumed
-    return elapsed > 0 or request.changes >= (1 if request.woken else FEWEST_CHANGES)
+    return elapsed > 0 or max(request.changes.values(), default=0) >= (1 if request.woken else FEWEST_PASSES)
 
 
 def _cleans_up(spot: Spot) -> bool:

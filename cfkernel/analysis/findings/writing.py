@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from functools import cached_property
-from itertools import pairwise
 
 from cfkernel.analysis.findings.flow import extent_of, test_of
 from cfkernel.analysis.findings.outline import (
+    Outline,
     called,
     is_constant,
     is_loop,
@@ -16,7 +16,7 @@ from cfkernel.analysis.findings.outline import (
     keys_in,
     stepping,
 )
-from cfkernel.analysis.findings.reading import Reading
+from cfkernel.analysis.findings.reading import Reading, is_waited_on_later
 from cfkernel.analysis.findings.spots import Level, Spot
 from cfkernel.syntax import nodes
 from cfkernel.syntax.nodes import Node
@@ -80,16 +80,7 @@ class Writing:
     @cached_property
     def precedes_a_wait_on_it(self) -> bool:
         """As `turn` in Peterson's algorithm: whoever writes last then waits, so either order is right."""
-        outline, target = self.spot.outline, self.spot.node
-        while isinstance(target, nodes.Index):
-            target = target.owner
-        for node in outline.mentions.get(key_of(target), ()):
-            if outline.body[node] is self._trail[-1] and outline.rank[node] > outline.rank[self.spot.node]:
-                trail = outline.trail(node)
-                tested = any(child is test_of(parent) for child, parent in pairwise(trail))
-                if tested and any(isinstance(each, nodes.Loop) and each not in self._trail for each in trail):
-                    return True
-        return False
+        return is_waited_on_later(self.spot)
 
     def temporary(self, key: str) -> Node | None:
         """Where its function first sets the bare name `key`, if that is scratch space and not state that it shares."""
@@ -110,16 +101,27 @@ class Writing:
         trail = outline.trail(first)
         if is_tag(first, "param") or trail[-1] is not function:
             return None
-        others = [each for each in mentions if each not in own and _may_mean_the_page_variable(each)]
+        # A thread that the function starts cannot see its locals.
+        if any(is_tag(outline.body[each], "thread") for each in own):
+            return None
+        others = [each for each in mentions if each not in own and _may_mean_the_page_variable(outline, each)]
         if not others or sets_index(trail):
             return first
-        used = any(not outline.is_assigned(each) for each in own)
-        sometimes = any(isinstance(each, nodes.If | nodes.Switch) for each in trail)
-        return first if used and not sometimes else None
+        reads = [each for each in own if not outline.is_assigned(each)]
+        branch = next((each for each in reversed(trail) if isinstance(each, nodes.If | nodes.Switch)), function)
+        always_set = len(own) - len(reads) > 1 or all(outline.is_inside(each, branch) for each in reads)
+        return first if reads and always_set else None
 
 
-def _may_mean_the_page_variable(node: Node) -> bool:
-    return isinstance(node, nodes.Name) or (isinstance(node, nodes.Member) and key_of(node.owner) == "VARIABLES")
+def _may_mean_the_page_variable(outline: Outline, node: Node) -> bool:
+    if isinstance(node, nodes.Member):
+        return key_of(node.owner) == "VARIABLES"
+    body = outline.body[node]
+    if isinstance(body, nodes.Function) and key_of(node) in (each.name.upper() for each in body.parameters):
+        return False
+    return not any(
+        isinstance(each, nodes.Var) and outline.body[each] is body for each in outline.mentions[key_of(node)]
+    )
 
 
 def sets_index(trail: list[Node]) -> bool:
