@@ -58,7 +58,7 @@ def _mode(body: Iterable[nodes.Node]) -> Mode:
 def thread_body(writer: Writer, node: nodes.Tag) -> str:
     body = node.body or ()
     mode = "unknown" if may_share_frame(node) else _mode(body)
-    inner = Writer(writer.unit, node.at, mode, outermost=True, keeps_writes=True)
+    inner = Writer(writer.unit, node.at, mode, outermost=True)
     block(inner, body)
     return inner.finish()
 
@@ -72,10 +72,14 @@ def _setting(node: nodes.Function, name: str) -> str | None:
 
 def _code(writer: Writer, node: nodes.Function, closure: bool) -> str:
     """Returns the name of the function's `Code`, which is made once, when the unit loads."""
+    for inside in nodes.walk(node) if node.arrow else ():
+        if isinstance(inside, nodes.Tag) and _is_thread(inside) and inside.body is not None:
+            message = "Lucee cannot compile a thread inside an arrow function (missing parent Statement of Statement)."
+            raise ParseError(message, inside.at, "Write function(x) { ... } in place of (x) => { ... }.")
     keeps_writes = _setting(node, "localmode") in _TRUE
     mode = _mode([*node.parameters, *node.body])
     nested = closure and writer.mode != "page"
-    inner = Writer(writer.unit, node.at, mode, outermost=False, keeps_writes=keeps_writes, nested=nested)
+    inner = Writer(writer.unit, node.at, mode, outermost=False, nested=nested)
     for parameter in node.parameters:
         if parameter.default is not None:
             with inner.under(f"if A[{writer.unit.key(parameter.name)}] is None:"):

@@ -92,7 +92,6 @@ def _outline(writer: Writer, body: nodes.Block) -> None:
         writer.at,
         writer.mode,
         outermost=writer.outermost,
-        keeps_writes=writer.keeps_writes,
         nested=writer.nested,
     )
     outline = Barrier("outline", writer.temporary())

@@ -97,7 +97,7 @@ class NamePlace:
         if writer.mode == "page":
             data, test = "V", f"{unseen} and {key} in V" if where_found else unseen
         else:
-            data, test = "L", "True" if writer.keeps_writes and not where_found else f"{key} in L"
+            data, test = "L", f"{key} in L"
             test = test if writer.mode == "sealed" else f"{unseen} and {test}"
         writer.line(f"if {test}: {data}[{key}] = {value.code}")
         writer.line(f"else: {slow}")

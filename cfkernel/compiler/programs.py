@@ -49,7 +49,7 @@ def compile_page(program: nodes.Program) -> Page:
         hoist(writer, program.body)
         block(writer, program.body if shown is None else program.body[:-1])
         if shown is not None:
-            writer.line(f"return {writer.expression(shown).code}")
+            writer.line(f"return snapshot(T, {writer.expression(shown).code})")
     except RecursionError:
         raise ParseError("This code is nested too deeply.", writer.at, "Move the inner part to a function.") from None
     name = writer.finish()

@@ -13,7 +13,8 @@ from cfkernel.machine.events import Site
 from cfkernel.machine.lifecycle import locate
 from cfkernel.machine.threads import Thread
 from cfkernel.values import casts, operators
-from cfkernel.values.containers import Arguments, Array, Scope, Struct, Value
+from cfkernel.values.containers import Arguments, Array, Attributes, Scope, Struct, Value
+from cfkernel.values.copying import duplicate
 from cfkernel.values.errors import Caught, CfmlError, Refusal, Unwind, did_you_mean
 from cfkernel.values.functions import Code, Frame, Function
 
@@ -46,6 +47,12 @@ def not_callable(thread: Thread, frame: Frame, name: str, value: Value) -> CfmlE
         return CfmlError(f"No matching function [{name.upper()}] found", hint=f"{name} exists, but is not a function.")
     hint = names.advice(thread, frame, name) or did_you_mean(name, (each.name for each in FUNCTIONS.values()))
     return CfmlError(f"No matching function [{name.upper()}] found", hint=hint)
+
+
+def snapshot(thread: Thread, value: Value) -> Value:
+    """A cell's last expression as it is now, whatever background threads do to it later."""
+    access.glance(thread, value)
+    return duplicate(value)
 
 
 def held(thread: Thread, signal: Unwind) -> Unwind:
@@ -108,12 +115,12 @@ _NAMED = (
     *(operators.compare, operators.identical, operators.contains, operators.xor, operators.eqv, operators.imp),
     *(operators.divide, operators.divide_whole, operators.remainder, operators.power),
     *(invoke, thread_tag, peek, inner_struct, not_callable, string_too_long),
-    *(held, catchable, choose_catch, enter_catch, leave_catch, var_on_page, notice),
+    *(snapshot, held, catchable, choose_catch, enter_catch, leave_catch, var_on_page, notice),
     *(Array, Struct, Code, Function, CfmlError, Unwind),
 )
 NAMESPACE: dict[str, Any] = {each.__name__: each for each in _NAMED} | {
     "__builtins__": {"type": type, "float": float, "str": str, "len": len},
     "SIMPLE": frozenset((str, float, int, bool)),
-    "PLAIN": frozenset((Struct, Scope, Arguments)),
+    "PLAIN": frozenset((Struct, Scope, Arguments, Attributes)),
     "STRING_LIMIT": STRING_LIMIT,
 }

@@ -91,18 +91,15 @@ def compile_statement(node: nodes.Statement, writer: Writer) -> None:
 class Writer:
     """One generator function in the making.
 
-    `outermost` code is a page or a thread's body. `keeps_writes` makes a bare write a local. `nested` code is a closure
-    whose `variables` also covers the scopes of the function that made it.
+    `outermost` code is a page or a thread's body. `nested` code is a closure whose `variables` also covers the scopes
+    of the function that made it.
     """
 
-    def __init__(
-        self, unit: Unit, at: Position, mode: Mode, *, outermost: bool, keeps_writes: bool = False, nested: bool = False
-    ) -> None:
+    def __init__(self, unit: Unit, at: Position, mode: Mode, *, outermost: bool, nested: bool = False) -> None:
         self.unit = unit
         self.at = at
         self.mode = mode
         self.outermost = outermost
-        self.keeps_writes = keeps_writes
         self.nested = nested
         self.name = unit.fresh_name("f")
         self.lines: list[tuple[str, Position]] = []

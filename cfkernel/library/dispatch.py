@@ -11,7 +11,7 @@ from cfkernel.machine.calls import invoke, spread
 from cfkernel.machine.events import Key, Site, Step
 from cfkernel.machine.threads import Thread
 from cfkernel.values.casts import is_simple, to_string, type_name
-from cfkernel.values.containers import Arguments, Array, Struct, Value, share
+from cfkernel.values.containers import Arguments, Array, Attributes, Struct, Value, share
 from cfkernel.values.dates import DateTime
 from cfkernel.values.errors import CfmlError, Refusal, did_you_mean
 from cfkernel.values.functions import Frame, Function, Steps
@@ -117,6 +117,8 @@ def open_tag(thread: Thread, frame: Frame, builtin: Builtin, attributes: Struct)
 
 
 def member_kinds(value: Value) -> tuple[str, ...]:
+    if isinstance(value, Attributes):
+        return ("array",)
     if isinstance(value, Struct):
         return ("struct", "array") if isinstance(value, Arguments) else ("struct",)
     if isinstance(value, Array):
@@ -136,6 +138,10 @@ def _no_such_member(owner: Value, name: str) -> CfmlError:
     if as_function & LUCEE_FUNCTIONS or lower in _JAVA_METHODS.split():
         return unsupported(f"the member function {name}()")
     known = [each.partition(".")[2] for (kind, _), found in MEMBERS.items() if kind in kinds for each in found.members]
+    if isinstance(owner, Attributes):
+        instead = f"{name}()" if owner.has(name) else f"struct{name[:1].upper()}{name[1:]}(attributes, ...)"
+        hint = f"Lucee takes a thread's attributes for an array here. Write {instead}."
+        return CfmlError(f"The function [{name}] does not exist in the Array.", hint=hint)
     message = f"The function [{name}] does not exist in the {type_name(owner)}."
     return CfmlError(message, hint=did_you_mean(name, known))
 
@@ -143,9 +149,10 @@ def _no_such_member(owner: Value, name: str) -> CfmlError:
 def call_member(thread: Thread, frame: Frame, site: Site, owner: Value, name: str, given: Given, safe: bool) -> Steps:
     """`owner.name(...)`. With `safe`, a function that is missing gives null."""
     builtin = next(filter(None, (MEMBERS.get((kind, name.lower())) for kind in member_kinds(owner))), None)
-    if isinstance(owner, Struct):
+    holds_functions = isinstance(owner, Struct) and not isinstance(owner, Attributes)
+    if holds_functions:
         glance(thread, owner, name.upper())
-    if isinstance(owner, Struct) and (builtin is None or isinstance(owner.data.get(name.upper()), Function)):
+    if holds_functions and (builtin is None or isinstance(owner.data.get(name.upper()), Function)):
         function = yield from read_member(thread, site, owner, name, True)
         if isinstance(function, Function):
             return (yield from invoke(thread, function, given))

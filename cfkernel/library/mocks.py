@@ -89,7 +89,8 @@ def _from_json(entry: object) -> Mock:
             raise UsageError(f"A mock needs a {key}.")
     if isinstance(entry["body"], dict | list):
         entry = entry | {"body": json.dumps(entry["body"], ensure_ascii=False)}
-    return Mock(**entry)
+    whole = {key: int(value) for key, value in entry.items() if type(value) is float and value.is_integer()}
+    return Mock(**(entry | whole))
 
 
 class Mocks:

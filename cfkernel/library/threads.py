@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from cfkernel.library.registry import builtin, document_tag, tag
 from cfkernel.machine import waiting
 from cfkernel.machine.access import glance, inspect
@@ -19,6 +21,7 @@ CHOICES = {
     "type": ("daemon", "task"),
     "priority": ("normal", "high", "low"),
 }
+PRIORITY_ALIASES = {"min": "low", "norm": "normal", "max": "high"}
 LONGEST_MS = 2.0**53
 
 document_tag(
@@ -38,6 +41,7 @@ def _ms(value: Value) -> int:
 def _choice(attributes: Struct, name: str) -> str:
     given = attributes.delete(name)
     text = CHOICES[name][0] if given is None else to_string(given).strip()
+    text = PRIORITY_ALIASES.get(text.lower(), text) if name == "priority" else text
     if text.lower() not in CHOICES[name]:
         hint = did_you_mean(text, CHOICES[name]) or f"Use one of {', '.join(CHOICES[name])}."
         raise CfmlError(f"Invalid value [{text}] for attribute [{name}]", "application", hint=hint)
@@ -128,6 +132,8 @@ def _joinable(thread: Thread) -> list[Thread]:
 def _why_unknown(thread: Thread, name: str) -> str:
     if any(other.role == "task" and other.name.upper() == name.upper() for other in thread.job.threads):
         return "A task runs outside the request, so it cannot be joined or stopped."
+    if name != name.strip() and name.strip().upper() in thread.request.threads:
+        return "Lucee takes the blank for a part of the name. Remove it."
     if "," in name:
         return "Only a join takes a list of names."
     return did_you_mean(name, (other.name for other in thread.request.threads.values()))
@@ -150,7 +156,8 @@ def _known(thread: Thread, others: list[Thread | str]) -> list[Thread]:
 
 
 def _join(thread: Thread, names: str, timeout_ms: int, throw_on_error: bool) -> Steps:
-    others: list[Thread | str] = [name.strip() for name in names.split(",") if name.strip()]
+    # Lucee drops the blanks before a comma, and no others.
+    others: list[Thread | str] = [name for name in re.split(r"\s*,", names) if name.strip()]
     yield from waiting.announce(thread, "join", others[0] if others else None)
     if not names.strip():
         others += _joinable(thread)

@@ -101,7 +101,10 @@ def read_member(thread: Thread, site: Site, owner: Value, index: Value, optional
     if observed:
         report_read(thread, "read", site, owner, _key(place), value)
     if value is None and not optional:
-        raise _missing(owner, place, site)
+        error = _missing(owner, place, site)
+        if owner is machine.task_application:
+            error.hint = "A task does not see the page's application. Use `server` to share data with it."
+        raise error
     return value
 
 

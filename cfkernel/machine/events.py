@@ -48,6 +48,7 @@ class Event:
     The kinds are those of docs/trace-format.md. `hush` and `listen` bracket a stretch whose accesses are not reported.
     `bind` is a change that is no step: Lucee's own `cflock`, `cfcatch` or catch variable, in a shared scope.
     `glance` is a read that is no step. `timed-join` follows a join with a timeout, and has all the threads of its list.
+    `shadow` comes before a bare write makes a private local that hides one of `variables`.
     `bare-interval` comes before a task's `spawn`, and has the days of a retry interval that was given as a number.
     """
 

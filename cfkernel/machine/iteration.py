@@ -6,6 +6,7 @@ import re
 
 from cfkernel.machine.access import inspect, read_member, report_read
 from cfkernel.machine.events import Site, Step
+from cfkernel.machine.thread_scope import ThreadTable
 from cfkernel.machine.threads import Thread
 from cfkernel.values.casts import cannot_cast, is_simple, to_string
 from cfkernel.values.containers import Array, Struct, Value
@@ -44,7 +45,7 @@ def open_cursor(thread: Thread, collection: Value, grows: bool) -> Steps:
     yield from inspect(thread, collection, LOOP)
     if isinstance(collection, Array):
         return Cursor(collection, None, len(collection.items))
-    keys = tuple(collection.keys())
+    keys = tuple(collection.own_keys() if isinstance(collection, ThreadTable) else collection.keys())
     return Cursor(collection, keys, len(keys))
 
 

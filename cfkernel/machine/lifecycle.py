@@ -93,7 +93,10 @@ def _finish(thread: Thread) -> None:
     machine.real_calls.pop(thread, None)
     if thread.error:
         thread.noticed = thread.terminated or thread.role == "page"
-        share(thread.error.as_struct())
+        caught = thread.error.as_struct()
+        if thread.role == "thread" and not caught.shared and not caught.has("Cause"):
+            caught.set("Cause", CfmlError("parent thread stacktrace", "lucee.runtime.exp.ParentException").as_struct())
+        share(caught)
     for joiner in thread.joiners:
         if joiner.wait is not None and joiner.wait.on is thread:
             machine.wake(joiner)

@@ -102,6 +102,8 @@ def write_name(thread: Thread, frame: Frame, site: Site, value: Value, where_fou
     if scope.shared and machine.live and len(machine.ready) > machine.uncontested:
         yield Step("write", site, scope, site.key, frame)
         scope = _locate(thread, frame, site.key)[0] if where_found else _destination(frame, site.key)
+    if machine.live and not scope.shared and site.key not in scope.data and site.key in frame.variables.data:
+        machine.emit("shadow", thread, site, scope, site.key, value)
     store(thread, site, scope, site.key, value)
 
 
@@ -119,5 +121,5 @@ def context_scope(thread: Thread, frame: Frame, key: str) -> Value:
     if key == "THREAD":
         return thread.scope if thread.role == "thread" else None
     if key == "CFTHREAD":
-        return thread.children if thread.role == "thread" or thread.children.data or thread.children.earlier else None
+        return thread.children if thread.role == "thread" or thread.children.used or thread.children.earlier else None
     return frame.local if key == "LOCAL" else frame.arguments

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from cfkernel.machine.events import Event, Key
@@ -60,6 +61,8 @@ class Recorder:
             self._note_scope_change(event, own)
         if kind in ("bind", "glance", "timed-join", "bare-interval"):
             return
+        if kind == "shadow":
+            event, kind = replace(event, kind="write"), "write"
         if kind == "hush":
             self._close()
         elif kind == "listen":

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from cfkernel.machine.events import Event, Key, Observer, Site
 from cfkernel.machine.strategies import Strategy
 from cfkernel.machine.threads import MS, SECOND, Job, Thread, Wait
-from cfkernel.values.containers import Value
+from cfkernel.values.containers import Scope, Value
 from cfkernel.values.errors import ForcedStop
 
 if TYPE_CHECKING:
@@ -43,6 +43,8 @@ class Machine:
         self.previous: Thread | None = None
         self.locks: dict[object, Lock] = {}
         self.watchers: dict[Thread, None] = {}
+        # Tasks run outside the page's application, in a nameless one that they all share.
+        self.task_application: Scope = Scope("application", [("applicationname", "")])
         self.observers: list[Observer] = []
         self.real_calls: dict[Thread, tuple[int, RealCall]] = {}
         self.events = 0

@@ -11,7 +11,7 @@ from cfkernel.machine.lifecycle import abandon, launch, locate, with_descendants
 from cfkernel.machine.spinning import changed
 from cfkernel.machine.threads import MS, Request, Thread, Wait
 from cfkernel.machine.waiting import announce, wait_for
-from cfkernel.values.containers import Arguments, Struct, share
+from cfkernel.values.containers import Attributes, Struct, share
 from cfkernel.values.copying import duplicate
 from cfkernel.values.errors import CfmlError, Refusal
 from cfkernel.values.functions import Frame, Steps
@@ -23,7 +23,7 @@ MOST_THREADS = 50_000
 
 
 def _own_frame(variables: Struct, given: Struct) -> Frame:
-    attributes = Arguments(given.items())
+    attributes = Attributes(given.items())
     return Frame(variables, Struct([("attributes", attributes)]), attributes, keeps_writes=True)
 
 
@@ -95,14 +95,14 @@ def _begin(parent: Thread, thread: Thread, body: Steps) -> None:
 
 
 def start_task(parent: Thread, name: str, priority: str, body: Body, attributes: Struct, plan: RetryPlan) -> Steps:
-    """A task runs in a request of its own, with copies of `request` and of its attributes."""
+    """A task runs in a request of its own, outside the page's application, with copies of `request` and of its attributes."""
     name = name or _invent_name(parent)
     yield from announce(parent, "spawn", name)
     _check_room(parent)
     scopes = parent.request.scopes
     for copied in (scopes["request"], *attributes.reachable()):
         glance(parent, copied)
-    request = Request(scopes["application"], scopes["server"])
+    request = Request(parent.machine.task_application, scopes["server"])
     for key, value in duplicate(scopes["request"]).items():
         share(value)
         request.scopes["request"].set(key, value)

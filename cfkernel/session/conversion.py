@@ -29,7 +29,7 @@ def from_python(value: object, depth: int = 0) -> Value:
         return str(value)
     if isinstance(value, Real | Decimal):
         if isinstance(value, int) and abs(value) > 2**53:
-            raise UsageError(f"CFML's numbers would round {value:.6g}. Pass it as a string.")
+            raise UsageError("CFML's numbers would round a whole number as large as this. Pass it as a string.")
         return float(value)
     if isinstance(value, date):
         return DateTime(value.replace(tzinfo=None) if isinstance(value, datetime) else datetime.combine(value, time()))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from cfkernel.compiler import Page
 from cfkernel.machine.schedule import Schedule, fingerprint
 from cfkernel.session.options import Options
-from cfkernel.session.run import Run, server_time
+from cfkernel.session.run import Run
 from cfkernel.syntax.source import Source
 from cfkernel.values.errors import CfmlError
 
@@ -26,7 +26,7 @@ class Rehearsal:
         self.options = options
         self.recorded = options.checked_schedule()
         self._origin = origin
-        self._date = (self.recorded and self.recorded.date) or server_time()
+        self._date = self.recorded and self.recorded.date
         self._code = fingerprint(source.text)
 
     def begin(self, *, seed: int, traced: bool) -> tuple[Session, Run]:
@@ -42,5 +42,5 @@ class Rehearsal:
     def _begin(self, options: Options, traced: bool) -> tuple[Session, Run]:
         session = self._origin.fork()
         run = session.begin(self.source, self.page, options, None, traced)
-        run.job.date = self._date
+        run.job.date = self._date = self._date or run.job.date
         return session, run

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import json
 import secrets
-from datetime import UTC, datetime
 from typing import Any
 
 from cfkernel.compiler import Page
@@ -33,11 +33,6 @@ def fresh_seed() -> int:
     return 1 + secrets.randbelow(99_999)
 
 
-def server_time() -> datetime:
-    """The simulated server keeps UTC."""
-    return datetime.now(UTC).replace(tzinfo=None, microsecond=0)
-
-
 def error_report(error: CfmlError | None) -> dict[str, Any] | None:
     if error is None:
         return None
@@ -58,7 +53,7 @@ class Run:
         self.seed = recorded.seed if recorded else fresh_seed() if options.seed is None else options.seed
         if not machine.alive:
             machine.clock = -(-machine.clock // MS) * MS
-        date = (recorded and recorded.date) or server_time()
+        date = (recorded and recorded.date) or state.date_now()
         self.job = Job(self.seed, min(21, recorded.java if recorded else options.java), machine.clock, date)
         self.traffic = Traffic(web, network=options.network, replays=str(recorded) if recorded else None)
         self.job.http = self.traffic
@@ -138,7 +133,12 @@ class Run:
     @property
     def shown_output(self) -> str:
         """What tells outcomes apart: the output with its white space folded or, with none, the last expression."""
-        return " ".join(self.plain_output.split()) or (to_string(self.value) if is_simple(self.value) else "")
+        value = self.value
+        if (output := " ".join(self.plain_output.split())) or value is None:
+            return output
+        if is_simple(value):
+            return to_string(value)
+        return json.dumps(to_python(value, self._state.spellings, for_json=True), ensure_ascii=False)
 
     @property
     def logs(self) -> list[str]:
@@ -234,7 +234,6 @@ class Run:
             "elapsed_ms": self.elapsed_ms,
             "seed": self.seed,
             "schedule": self.schedule,
-            "findings": [],
             "threads": threads,
         }
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
 
 from cfkernel.machine.scheduler import Machine
 from cfkernel.machine.strategies import Seeded
 from cfkernel.machine.thread_scope import ThreadScope, ThreadTable
-from cfkernel.machine.threads import Job, Request, Thread
+from cfkernel.machine.threads import MS, Job, Request, Thread
 from cfkernel.values.containers import Array, Reference, Scope, Struct, Value, share
 from cfkernel.values.functions import Frame, Function
 
@@ -28,6 +29,14 @@ class State:
         self.spellings: dict[str, str] = {}
         # The latest job of each cell, whose threads a re-run replaces.
         self.jobs: dict[str, Job] = {}
+        self._date, self._dated_at = datetime.min, 0
+
+    def date_now(self) -> datetime:
+        """The simulated server keeps UTC. Virtual time can run ahead of it, and dates never go backwards."""
+        since = timedelta(milliseconds=(self.machine.clock - self._dated_at) // MS)
+        self._date = max(datetime.now(UTC).replace(tzinfo=None, microsecond=0), self._date + since)
+        self._dated_at = self.machine.clock
+        return self._date
 
     def page_threads(self) -> dict[str, Value]:
         """The scopes of the threads that cells have started, by upper-case name."""
@@ -39,9 +48,11 @@ class State:
         twin = State()
         twin.machine.clock = self.machine.clock
         twin.spellings = dict(self.spellings)
+        twin._date, twin._dated_at = self._date, self._dated_at
         copier = _Copier(twin)
         twin.request.scopes = {name: copier.value(scope) for name, scope in self.request.scopes.items()}
         twin.request.variables = twin.request.scopes["variables"]
+        twin.machine.task_application = copier.value(self.machine.task_application)
         twin.request.threads = {key: copier.value(each.scope).thread for key, each in self.request.threads.items()}
         for cell, job in self.jobs.items():
             named = [each for each in job.threads if self.request.threads.get(each.name.upper()) is each]

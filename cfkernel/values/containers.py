@@ -108,6 +108,12 @@ class Arguments(Struct):
         return f"The key [{key}] doesn't exist in the arguments scope. The existing keys are [{present}]"
 
 
+class Attributes(Arguments):
+    """A thread's attributes. Lucee gives them the member functions of an array, and not those of a struct."""
+
+    __slots__ = ()
+
+
 class Array(Reference):
     __slots__ = ("items",)
 

@@ -4,7 +4,7 @@ from datetime import datetime
 
 import pytest
 
-from cfkernel.session import Session, ThreadsAlive, UsageError
+from cfkernel.session import Options, Session, ThreadsAlive, UsageError
 
 
 def cell(session, text, cell_id=None):
@@ -62,6 +62,24 @@ def test_a_cell_that_does_not_parse_stops_nothing():
     first = cell(session, 'thread name="w" { sleep(9000); }', "a")
     error = session.start('thread name="w" {\n sleep(9000;\n}', cell_id="a").error
     assert (error.type, error.position.line, first.ended) == ("template", 2, False)
+
+
+def test_a_cell_with_no_threads_of_its_own_lists_the_earlier_ones_but_does_not_loop_over_them():
+    session = Session()
+    cell(session, 'thread name="old" {} threadJoin();')
+    run = cell(session, "for (name in cfthread) echo(name); structKeyList(cfthread) & structCount(cfthread)")
+    assert (run.output, run.value) == ("", "old1")
+
+
+def test_the_date_carries_on_from_cell_to_cell():
+    session = Session()
+    cell(session, "sleep(3600000); then = now();")
+    assert cell(session, 'dateDiff("s", then, now())').value == 0
+
+
+def test_a_tally_tells_last_expressions_of_any_type_apart():
+    text = "r = []; for (n in [1, 2]) thread n=n { r.append(n); } threadJoin(); r"
+    assert {each.output for each in Session().tally(text, 40, Options(seed=1)).outcomes} == {"[1, 2]", "[2, 1]"}
 
 
 def test_a_tally_refuses_while_threads_live():
@@ -162,7 +180,7 @@ def test_python_values_cross_as_copies():
     assert "newKey" not in data
 
 
-@pytest.mark.parametrize("value", [object(), print, b"x", {"a": 1, "A": 2}, 2**60])
+@pytest.mark.parametrize("value", [object(), print, b"x", {"a": 1, "A": 2}, 2**60, 10**400])
 def test_other_python_values_are_refused(value):
     with pytest.raises(UsageError):
         Session().set_variable("x", value)

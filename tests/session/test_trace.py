@@ -61,6 +61,12 @@ def test_a_threads_private_changes_show_at_the_step_that_made_them():
     assert Folded(events).own("0.1", "local")["mine"] == {"a": {1: 1, 2: 2}}
 
 
+def test_a_bare_write_that_hides_a_variable_is_a_moment_of_its_own():
+    events = events_of('total = 1; thread name="w" {\n total = 2; total = 3; other = 1; }')
+    (write,) = [event for event in events if event["by"] == "0.1" and event["kind"] == "write"]
+    assert (write["line"], write["args"]["name"], write["args"]["hides"]) == (2, "local.total", "variables.total")
+
+
 def test_a_struct_in_two_scopes_is_one_object():
     state = Folded(events_of('box = { n: 1 }; thread name="w" gift=box { attributes.gift.n = 2; } threadJoin();'))
     attributes = state.objects[state.threads["0.1"]["scopes"]["attributes"]]

@@ -58,6 +58,7 @@ class World:
         request = drive.run.page.request
         for scope in (*request.scopes.values(), *(thread.scope for thread in request.threads.values())):
             encoder.name(scope)
+        encoder.name(self.machine.task_application)
         self.root_parts = self.control_parts() | self._private_parts(self.job.threads)
         # Whatever is shared by now counts as unchanged until a step writes it, and needs only its name.
         for shared in encoder.fresh:
