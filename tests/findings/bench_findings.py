@@ -42,7 +42,5 @@ if __name__ == "__main__":
         (without, events), (detected, _) = (min(measure(code, detect) for _ in range(2)) for detect in (False, True))
         rates = f"{events / without:9,.0f} events/s traced, {events / detected:9,.0f} with findings"
         print(f"{name:26} {rates} ({detected / without:.2f}x)")
-    code = PROGRAMS["10,000 threads, one lock"]
-    print(
-        f"10,000 threads: {peak_megabytes(code, False):.0f} MB traced, {peak_megabytes(code, True):.0f} MB with findings"
-    )
+    peaks = [peak_megabytes(PROGRAMS["10,000 threads, one lock"], detect) for detect in (False, True)]
+    print(f"10,000 threads: {peaks[0]:.0f} MB traced, {peaks[1]:.0f} MB with findings")

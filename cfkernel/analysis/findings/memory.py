@@ -13,10 +13,13 @@ from cfkernel.machine.events import Event
 from cfkernel.machine.spinning import same_value
 from cfkernel.machine.thread_scope import ThreadScope, ThreadTable
 from cfkernel.values.containers import Array, Scope, Struct, Value
+from cfkernel.values.functions import Function
 
 # Past this many records all are dropped at once. Dropping some could lose a flag and keep the data that it published.
 MOST_RECORDS = 200_000
 MOST_JUDGED = 4
+# A variable that has raced this often has nothing more to tell.
+MOST_FAULTS = 2000
 
 _APPENDS = frozenset(("arrayAppend", "arrayPush", "add", "arrayResize"))
 _INSERTS = frozenset(("arrayPrepend", "arrayUnshift", "arrayInsertAt"))
@@ -88,12 +91,15 @@ class Memory:
         if ledger.entries and ledger.settled_for is not access.actor:
             for judged, other in enumerate(ledger.unordered_with(access.actor), 1):
                 assert isinstance(other, Access)
-                if self._races.judge(other, access, place) or judged == MOST_JUDGED:
+                fault = self._races.judge(other, access, place)
+                if fault and isinstance(place, Cell):
+                    place.faults += 1
+                if fault or judged == MOST_JUDGED:
                     return
 
     def read(self, event: Event, actor: Actor) -> None:
         target, key, value = event.target, event.key, event.value
-        if type(target) is ThreadTable:
+        if type(target) is ThreadTable or (type(value) is Function and value.code.kind == "function"):
             return
         if event.kind == "inspect":
             if value in _JUDGED_AS_CHANGES:
@@ -113,6 +119,8 @@ class Memory:
             self.meet(value)
             return
         place = shelf if key is None else shelf.cells.get(key) or self._cell(shelf, key)
+        if isinstance(place, Cell) and place.faults > MOST_FAULTS and not reading.checks:
+            return
         self._continue(read, place)
         read.excused = not reading.polls and (read.polled or (reading.samples and not actor.holds))
         if (found := self.meet(value)) is not None and owner is not None:
@@ -184,6 +192,9 @@ class Memory:
             self._change_all(write, shelf)
             return
         cell = shelf.cells.get(key) or self._cell(shelf, key)
+        if cell.faults > MOST_FAULTS:
+            cell.latest = write
+            return
         write.replaces = size_before == shelf.size
         self._change_one(write, shelf, cell)
         if size_before is None or size_before == shelf.size:

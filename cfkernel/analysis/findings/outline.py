@@ -59,8 +59,9 @@ class Outline:
         return node is outer
 
     def within(self, outer: Node) -> Iterator[Node]:
-        """The nodes of a statement or expression, less the bodies inside it."""
-        return (node for node in nodes.walk(outer) if self.body[node] is self.body[outer])
+        """The nodes of a statement, an expression or a body, less the bodies inside it."""
+        body = outer if isinstance(outer, nodes.Function) or starts_thread(outer) else self.body[outer]
+        return (node for node in nodes.walk(outer) if self.body[node] is body)
 
     def next_statement(self, statement: Node) -> Node | None:
         siblings = list(nodes.children(self.parent[statement]))
@@ -158,8 +159,11 @@ def stepping(loop: Node) -> list[Node]:
 
 
 def _counts(node: Node) -> bool:
-    if not isinstance(node, nodes.Assign | nodes.Increment) or not local_key(node.target):
-        return False
+    return isinstance(node, nodes.Assign | nodes.Increment) and bool(local_key(node.target)) and accumulates(node)
+
+
+def accumulates(node: Node) -> bool:
+    """As `n++` and `n = n + 1` do."""
     return is_update(node) or (isinstance(node, nodes.Assign) and key_of(node.target) in keys_in(node.value))
 
 

@@ -138,10 +138,14 @@ class Reading:
             for lock in outline.within(extent_of(test) or test.node):
                 if is_tag(lock, "lock") and outline.rank[lock] > outline.rank[test.node]:
                     tests = filter(None, map(test_of, outline.within(lock)))
-                    if any(wanted <= keys_in(each) for each in tests):
+                    if any(wanted <= keys_in(each) for each in tests) or self._is_checked_in(Level(outline, lock)):
                         name = attribute(lock, "name")
                         names.add(str(name.value).strip().upper() if isinstance(name, nodes.Constant) else None)
         return names
+
+    def _is_checked_in(self, lock: Level) -> bool:
+        twins = (each for each in lock.outline.within(lock.node) if shape(each) == shape(self.subject))
+        return any(flow_of(Spot((Level(lock.outline, each),))).tests for each in twins)
 
 
 def reading_at(spot: Spot) -> Reading:

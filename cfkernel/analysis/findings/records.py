@@ -107,11 +107,12 @@ class Ledger:
 class Cell:
     """One key or element. `last` has each thread's latest access, and `glances` the reads that are mostly excused."""
 
-    __slots__ = ("glances", "last", "latest", "reads", "temporary", "writes")
+    __slots__ = ("faults", "glances", "last", "latest", "reads", "temporary", "writes")
 
     def __init__(self) -> None:
         self.last: dict[Actor, Access] = {}
         self.reads, self.glances, self.writes = Ledger(), Ledger(), Ledger()
+        self.faults = 0
         self.latest: Write | None = None
         # Set once a function has used it as scratch space.
         self.temporary: Write | None = None

@@ -6,13 +6,14 @@ A thread's locals are private and have no events, so the code says which names t
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from cfkernel.analysis.findings.finding import Draft
 from cfkernel.analysis.findings.order import Actor, Order
-from cfkernel.analysis.findings.outline import Outline, is_constant, is_loop, is_tag, is_update, key_of, stepping
+from cfkernel.analysis.findings.outline import Outline, is_constant, is_tag, is_update, key_of, stepping
 from cfkernel.analysis.findings.spots import Spot
 from cfkernel.analysis.findings.wording import Wording, sentence
 from cfkernel.analysis.findings.writing import sets_index
@@ -49,7 +50,8 @@ class Shadowing:
     def __init__(self, order: Order) -> None:
         self._order = order
         self.watched: dict[Thread, _Watch] = {}
-        self._found: dict[Node, tuple[str, Thread, Local, int, int]] = {}
+        self._found: dict[Node, tuple[str, Thread, Local, int]] = {}
+        self._counts: Counter[Node] = Counter()
 
     def spawn(self, event: Event, actor: Actor) -> None:
         thread = event.target
@@ -91,8 +93,8 @@ class Shadowing:
                 self._note("finding.shadowed-write", thread, local, watch.latest)
 
     def _note(self, message: str, thread: Thread, local: Local, moment: int) -> None:
-        *first, count = self._found.get(local.write, (message, thread, local, moment, 0))
-        self._found[local.write] = (*first, count + 1)  # type: ignore[assignment]
+        self._found.setdefault(local.write, (message, thread, local, moment))
+        self._counts[local.write] += 1
 
     def fail(self, event: Event, actor: Actor) -> None:
         """The page looked for a variable that only a thread has."""
@@ -108,8 +110,8 @@ class Shadowing:
     def drafts(self, words: Wording) -> Iterator[Draft]:
         for thread in self.watched:
             self._look(thread)
-        for key, thread, local, moment, count in self._found.values():
-            at = local.write.at
+        for key, thread, local, moment in self._found.values():
+            at, count = local.write.at, self._counts[local.write]
             args = {"thread": words.who(thread), "handle": words.quote(thread.name), "line": words.line(at)}
             yield Draft(
                 "shadowed-write",
@@ -194,9 +196,7 @@ def _is_updated(outline: Outline, node: Node) -> bool:
 
 def _is_a_tag_index(outline: Outline, key: str) -> bool:
     loops = (node for node, body in outline.body.items() if body is outline.program and is_tag(node, "loop"))
-    return any(
-        str(getattr(part, "value", "")).upper() == key for loop in filter(is_loop, loops) for part in stepping(loop)
-    )
+    return any(str(getattr(part, "value", "")).upper() == key for loop in loops for part in stepping(loop))
 
 
 def _is_placeholder(value: Node | None) -> bool:

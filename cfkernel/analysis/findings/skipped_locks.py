@@ -8,7 +8,7 @@ from typing import NamedTuple
 from cfkernel.analysis.findings.finding import Draft
 from cfkernel.analysis.findings.flow import flow_of
 from cfkernel.analysis.findings.order import Actor, Order
-from cfkernel.analysis.findings.outline import attribute, is_loop, is_update, key_of, leaves, local_key
+from cfkernel.analysis.findings.outline import accumulates, attribute, is_loop, key_of, leaves, local_key
 from cfkernel.analysis.findings.spots import Level, Spot, Spots
 from cfkernel.analysis.findings.wording import Wording, sentence
 from cfkernel.machine.events import Event
@@ -76,7 +76,7 @@ def _is_noticed(spot: Spot) -> bool:
         # What follows a body that jumps away runs only after a timeout.
         if leaves(node):
             return True
-        if isinstance(node, nodes.Assign | nodes.Increment) and (waits or not is_update(node)):
+        if isinstance(node, nodes.Assign | nodes.Increment) and (waits or not accumulates(node)):
             for read in later_reads(key_of(node.target)):
                 returned = local_key(read) and any(isinstance(each, nodes.Return) for each in outline.trail(read))
                 if returned or flow_of(Spot((Level(outline, read),))).tests:

@@ -69,6 +69,8 @@ class Writing:
             # A constant that is set for some other reason, in a loop that tests it, is a stop flag.
             nearest = next((node for node in self.spot.trail if test_of(node)), None)
             direct = isinstance(nearest, nodes.If) and any(test.node is nearest for test in tests)
+            if isinstance(nearest, nodes.If) and getattr(nearest.test, "operator", None) == "or":
+                direct = False
             relies = check.guards(self.spot) and (direct or not self.constant)
             self._acts[check, takes] = (follows or relies) and not self.expects_to_fail
         return self._acts[check, takes]
