@@ -95,7 +95,7 @@ def _begin(parent: Thread, thread: Thread, body: Steps) -> None:
 
 
 def start_task(parent: Thread, name: str, priority: str, body: Body, attributes: Struct, plan: RetryPlan) -> Steps:
-    """A task runs in a request of its own, outside the page's application, with copies of `request` and of its attributes."""
+    """A task runs outside the page's request and application, with copies of `request` and of its attributes."""
     name = name or _invent_name(parent)
     yield from announce(parent, "spawn", name)
     _check_room(parent)
