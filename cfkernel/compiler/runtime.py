@@ -16,7 +16,8 @@ from cfkernel.machine.lifecycle import locate
 from cfkernel.machine.threads import Thread
 from cfkernel.values import casts, operators
 from cfkernel.values.components import Component, ComponentScope
-from cfkernel.values.containers import Arguments, Array, Scope, Struct, Value
+from cfkernel.values.containers import Arguments, Array, Attributes, Scope, Struct, Value
+from cfkernel.values.copying import duplicate
 from cfkernel.values.errors import Caught, CfmlError, Refusal, Unwind, did_you_mean
 from cfkernel.values.functions import Code, Frame, Function, Steps
 
@@ -60,6 +61,12 @@ def call_indexed(thread: Thread, frame: Frame, site: Site, owner: Value, index: 
     if not isinstance(function, Function):
         raise not_callable(thread, frame, f"{site.owner}[{casts.to_string(index)}]", function)
     return (yield from invoke(thread, function, given))
+
+
+def snapshot(thread: Thread, value: Value) -> Value:
+    """A cell's last expression as it is now, whatever background threads do to it later."""
+    access.glance(thread, value)
+    return duplicate(value)
 
 
 def held(thread: Thread, signal: Unwind) -> Unwind:
@@ -124,12 +131,12 @@ _NAMED = (
     *(objects.static_scope, objects.named_in, objects.call_static, objects.call_super),
     *(new_object, call_indexed, listen),
     *(invoke, thread_tag, peek, inner_struct, not_callable, string_too_long),
-    *(held, catchable, choose_catch, enter_catch, leave_catch, var_on_page, notice),
+    *(snapshot, held, catchable, choose_catch, enter_catch, leave_catch, var_on_page, notice),
     *(Array, Struct, Code, Function, CfmlError, Unwind),
 )
 NAMESPACE: dict[str, Any] = {each.__name__: each for each in _NAMED} | {
     "__builtins__": {"type": type, "float": float, "str": str, "len": len},
     "SIMPLE": frozenset((str, float, int, bool)),
-    "PLAIN": frozenset((Struct, Scope, Arguments, Component, ComponentScope)),
+    "PLAIN": frozenset((Struct, Scope, Arguments, Attributes, Component, ComponentScope)),
     "STRING_LIMIT": STRING_LIMIT,
 }

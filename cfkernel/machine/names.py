@@ -113,6 +113,8 @@ def write_name(thread: Thread, frame: Frame, site: Site, value: Value, where_fou
     if scope.shared and machine.live and len(machine.ready) > machine.uncontested:
         yield Step("write", site, scope, site.key, frame)
         scope = _locate(thread, frame, site.key)[0] if where_found else _destination(frame, site.key)
+    if machine.live and not scope.shared and site.key not in scope.data and site.key in frame.variables.data:
+        machine.emit("shadow", thread, site, scope, site.key, value)
     store(thread, site, scope, site.key, value)
 
 
@@ -132,6 +134,6 @@ def context_scope(thread: Thread, frame: Frame, key: str) -> Value:
     if key == "THREAD":
         return thread.scope if thread.role == "thread" else None
     if key == "CFTHREAD":
-        exists = thread.role in ("thread", "worker") or thread.children.data or thread.children.earlier
+        exists = thread.role in ("thread", "worker") or thread.children.used or thread.children.earlier
         return thread.children if exists else None
     return frame.local if key == "LOCAL" else frame.arguments

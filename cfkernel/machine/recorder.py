@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from cfkernel.machine.events import Event, Key
@@ -67,6 +68,8 @@ class Recorder:
             self._add_request(event.target)
         if kind == "quiet" and event.target in self.heap.shadows:
             self.heap.refresh(event.target)
+        if kind == "shadow":
+            event, kind = replace(event, kind="write"), "write"
         if kind == "hush":
             self._close()
         elif kind == "listen":

@@ -48,6 +48,8 @@ class Machine:
         # For each synchroniser, the threads that wait at it, in order of arrival.
         self.waiters: dict[Synchroniser, dict[Thread, Need]] = {}
         self.watchers: dict[Thread, None] = {}
+        # Tasks run outside the page's application, in a nameless one that they all share.
+        self.task_application: Scope = Scope("application", [("applicationname", "")])
         self.observers: list[Observer] = []
         self.real_calls: dict[Thread, tuple[int, RealCall]] = {}
         self.events = 0

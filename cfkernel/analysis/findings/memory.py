@@ -13,10 +13,13 @@ from cfkernel.machine.events import Event
 from cfkernel.machine.spinning import same_value
 from cfkernel.machine.thread_scope import ThreadScope, ThreadTable
 from cfkernel.values.containers import Array, Scope, Struct, Value
+from cfkernel.values.functions import Function
 
 # Past this many records all are dropped at once. Dropping some could lose a flag and keep the data that it published.
 MOST_RECORDS = 200_000
 MOST_JUDGED = 4
+# A variable that has raced this often has nothing more to tell.
+MOST_FAULTS = 2000
 
 _APPENDS = frozenset(("arrayAppend", "arrayPush", "add", "arrayResize"))
 _INSERTS = frozenset(("arrayPrepend", "arrayUnshift", "arrayInsertAt"))
@@ -24,7 +27,7 @@ _INSERTS = frozenset(("arrayPrepend", "arrayUnshift", "arrayInsertAt"))
 _SLOW_TAKES = frozenset(("arrayPop", "arrayDelete", "arrayDeleteNoCase", "arraySplice"))
 _TAKES = _SLOW_TAKES | {"arrayShift", "arrayDeleteAt"}
 # Their reads are part of their changes.
-_JUDGED_AS_CHANGES = _SLOW_TAKES | {"arrayPush", "arrayUnshift", "arraySort"}
+_JUDGED_AS_CHANGES = _TAKES | {"arrayPush", "arrayUnshift", "arraySort"}
 _MEASURES = frozenset(
     (
         *("len", "isEmpty", "loop", "arrayLen", "arrayIsEmpty", "arrayIsDefined", "arrayIndexExists", "arrayLast"),
@@ -88,15 +91,21 @@ class Memory:
         if ledger.entries and ledger.settled_for is not access.actor:
             for judged, other in enumerate(ledger.unordered_with(access.actor), 1):
                 assert isinstance(other, Access)
-                if self._races.judge(other, access, place) or judged == MOST_JUDGED:
+                fault = self._races.judge(other, access, place)
+                if fault and isinstance(place, Cell):
+                    place.faults += 1
+                if fault or judged == MOST_JUDGED:
                     return
 
     def read(self, event: Event, actor: Actor) -> None:
         target, key, value = event.target, event.key, event.value
-        if type(target) is ThreadTable:
+        if type(target) is ThreadTable or (type(value) is Function and value.code.kind == "function"):
             return
         if event.kind == "inspect":
             if value in _JUDGED_AS_CHANGES:
+                # If the removal then fails, this is all that is seen of it.
+                if value in _SLOW_TAKES and value != "arraySplice":
+                    self._take(self._new_write(event, actor, None), self._shelves.get(target) or self._shelf(target))
                 return
             value = None if key is None else _held(target, key)
         spot = self._spots.of(event)
@@ -110,6 +119,8 @@ class Memory:
             self.meet(value)
             return
         place = shelf if key is None else shelf.cells.get(key) or self._cell(shelf, key)
+        if isinstance(place, Cell) and place.faults > MOST_FAULTS and not reading.checks:
+            return
         self._continue(read, place)
         read.excused = not reading.polls and (read.polled or (reading.samples and not actor.holds))
         if (found := self.meet(value)) is not None and owner is not None:
@@ -162,20 +173,29 @@ class Memory:
         elif read.reading.polls:
             shelf.glances.add(read)
 
+    def _new_write(self, event: Event, actor: Actor, value: Value) -> Write:
+        spot = self._spots.of(event)
+        write = Write(actor, event, spot, value)
+        write.writing = writing_at(spot)
+        write.check = None
+        write.checked_under_lock = write.replaces = write.updates = False
+        return write
+
     def write(self, event: Event, actor: Actor) -> None:
         target, key, value = event.target, event.key, event.value
         if event.kind == "mutate":
             value = None if key is None else _held(target, key)
-        spot = self._spots.of(event)
-        write = Write(actor, event, spot, value)
-        write.writing = writing_at(spot)
-        write.check, write.checked_under_lock, write.updates = None, False, False
+        write = self._new_write(event, actor, value)
         shelf = self._shelves.get(target) or self._shelf(target)
         size_before, shelf.size = shelf.size, _size(target)
         if key is None:
             self._change_all(write, shelf)
             return
         cell = shelf.cells.get(key) or self._cell(shelf, key)
+        if cell.faults > MOST_FAULTS:
+            cell.latest = write
+            return
+        write.replaces = size_before == shelf.size
         self._change_one(write, shelf, cell)
         if size_before is None or size_before == shelf.size:
             shelf.edits.add(write)
@@ -216,6 +236,10 @@ class Memory:
         self._meet_rivals(cell.glances, write, cell)
         if shelf.moves.entries:
             self._meet_rivals(shelf.moves, write, shelf)
+        if write.polled and cell.latest is not None and write.actor.knows(cell.latest):
+            # A count that threads wait on, such as a semaphore's, hands on all that came before it.
+            write.actor.follow(cell.latest, write.number)
+            write.firm = write.actor.firm
         cell.writes.add(write)
         cell.latest = write
         if type(event.target) is Array:
@@ -235,14 +259,10 @@ class Memory:
         if function in _INSERTS:
             shelf.adds.add(write)
         elif function in _TAKES:
-            for other in shelf.takes.unordered_with(actor):
-                if isinstance(other, Write) and not _SLOW_TAKES.isdisjoint((function, other.event.value)):
-                    self._races.judge(other, write, shelf)
-                    break
+            self._take(write, shelf)
             # The item was handed over by whoever added it.
             for ledger in (shelf.adds, self._hushes):
                 ledger.hand_to(actor, write.number)
-            shelf.takes.add(write)
         else:
             for ledger in (shelf.adds, shelf.takes, shelf.edits, *(cell.reads for cell in shelf.cells.values())):
                 self._meet_rivals(ledger, write, shelf)
@@ -250,6 +270,13 @@ class Memory:
         shelf.moves.add(write)
         # Positions now mean other items.
         shelf.cells = {}
+
+    def _take(self, write: Write, shelf: Shelf) -> None:
+        for other in shelf.takes.unordered_with(write.actor):
+            if isinstance(other, Write) and not _SLOW_TAKES.isdisjoint((write.event.value, other.event.value)):
+                self._races.judge(other, write, shelf)
+                break
+        shelf.takes.add(write)
 
     def _append(self, write: Write, shelf: Shelf) -> None:
         """It is also a write of the new last element."""

@@ -47,12 +47,16 @@ class Read(Access):
 
 
 class Write(Access):
-    """`check` is what it relies on having seen. `updates`: its value was computed from the variable's own."""
+    """`check` is what it relies on having seen. `updates`: its value was computed from the variable's own.
 
-    __slots__ = ("check", "checked_under_lock", "updates", "writing")
+    `replaces`: the key is known to have been there already.
+    """
+
+    __slots__ = ("check", "checked_under_lock", "replaces", "updates", "writing")
 
     check: Reading | None
     checked_under_lock: bool
+    replaces: bool
     updates: bool
     writing: Writing
 
@@ -103,11 +107,12 @@ class Ledger:
 class Cell:
     """One key or element. `last` has each thread's latest access, and `glances` the reads that are mostly excused."""
 
-    __slots__ = ("glances", "last", "latest", "reads", "temporary", "writes")
+    __slots__ = ("faults", "glances", "last", "latest", "reads", "temporary", "writes")
 
     def __init__(self) -> None:
         self.last: dict[Actor, Access] = {}
         self.reads, self.glances, self.writes = Ledger(), Ledger(), Ledger()
+        self.faults = 0
         self.latest: Write | None = None
         # Set once a function has used it as scratch space.
         self.temporary: Write | None = None
