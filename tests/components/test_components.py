@@ -147,3 +147,37 @@ def test_the_trace_shows_a_components_variables_and_each_requests_scopes():
     assert '"name": "Till.variables.total"' in events
     assert '["scope", "variables (request 2)"' in events
     assert "bill(price)" not in events
+
+
+@pytest.mark.parametrize(
+    ("component", "page", "kinds"),
+    [
+        ("component { n = 0; function up() { n++; } }", "application.c.up();", ["race"]),
+        ('component { n = 0; function up() { lock name="n" timeout=5 { n++; } } }', "application.c.up();", []),
+        (
+            "component accessors=true { property n; }",
+            "application.c.setN(url.request); application.c.getN();",
+            ["race"],
+        ),
+        ("component accessors=true { property n default=0; }", "c = application.c; c.setN(c.getN() + 1);", ["race"]),
+        ("component { function sum() { for (i = 1; i < 3; i++) {} } }", "application.c.sum();", ["missing-var"]),
+        ("component { function f(p) { total = p; return total; } }", "new C().f(1);", []),
+        ("component { rate = 2; function f(p) { return p * rate; } }", "x = application.c.f(1); request.y = x;", []),
+        ("component { static { n = 0; } function f() { return static.n; } }", "new C().f();", []),
+        ("component { static { n = 0; } function f() { static.n++; } }", "new C().f();", ["race"]),
+        (
+            '<cfcomponent><cffunction name="f"><cfset t = 1><cfreturn t></cffunction></cfcomponent>',
+            "application.c.f();",
+            ["missing-var"],
+        ),
+    ],
+)
+def test_findings_in_components(component, page, kinds):
+    for seed in range(10):
+        session = Session()
+        session.components.define("C", component)
+        session.run("application.c = new C();" * ("application" in page))
+        run = session.start(page, Options(seed=seed, requests=2))
+        findings = Findings(run)
+        session.finish(run)
+        assert ([each.kind for each in findings.list()], run.error, run.notices) == (kinds, None, [])

@@ -116,10 +116,11 @@ class Findings:
 
     def _spawn(self, event: Event, actor: Actor) -> None:
         child, thread = self._order.actor(event.target), event.target
-        child.births = (self._spots.of(event), *actor.births[:3])
+        if thread.role != "request":
+            child.births = (self._spots.of(event), *actor.births[:3])
         self._unjoined.append(child)
         given = thread.frame.arguments.reachable() if thread.frame.arguments else ()
-        for value in (*actor.thread.request.scopes.values(), *given):
+        for value in (*actor.thread.request.scopes.values(), *thread.request.scopes.values(), *given):
             self._memory.meet(value)
 
     def _joined(self, event: Event, actor: Actor) -> None:

@@ -12,6 +12,7 @@ from cfkernel.analysis.findings.writing import writing_at
 from cfkernel.machine.events import Event
 from cfkernel.machine.spinning import same_value
 from cfkernel.machine.thread_scope import ThreadScope, ThreadTable
+from cfkernel.values.components import ComponentScope
 from cfkernel.values.containers import Array, Scope, Struct, Value
 from cfkernel.values.functions import Function
 
@@ -227,7 +228,7 @@ class Memory:
             write.updates = write.writing.computes_from(source.reading)
         site = event.site
         if write.writing.function is not None and cell.temporary is None and site is not None:
-            bare = event.kind == "write" and not site.owner and isinstance(event.target, Scope)
+            bare = event.kind == "write" and not site.owner and isinstance(event.target, Scope | ComponentScope)
             cell.temporary = write if bare and write.writing.temporary(site.key) else None
         if source is not None and write.updates:
             self._races.judge_update(source, write, cell)

@@ -7,6 +7,7 @@ import re
 from cfkernel.analysis.findings.records import Access
 from cfkernel.analysis.findings.wording import Wording
 from cfkernel.machine.thread_scope import ThreadScope, is_metadata
+from cfkernel.values.components import ComponentScope
 from cfkernel.values.containers import Scope, Struct
 
 _ROUTE = re.compile(r"^(VARIABLES|ATTRIBUTES|ARGUMENTS|LOCAL)\.")
@@ -19,6 +20,8 @@ def container(access: Access) -> str:
         return target.thread.name
     if isinstance(target, Scope):
         return target.name
+    if isinstance(target, ComponentScope):
+        return "variables"
     return site.owner if site and site.owner else "local"
 
 

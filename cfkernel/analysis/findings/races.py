@@ -80,7 +80,8 @@ class Races:
             return False
         if self._is_result(read, write):
             return self._results.note(read, write.actor)
-        if write.writing.is_index and write.actor.thread.role == "page" and read.actor.descends_from(write.actor):
+        on_page = write.actor.thread.role in ("page", "request")
+        if write.writing.is_index and on_page and read.actor.descends_from(write.actor):
             return self._note("loop-variable", earlier, later, place)
         return not self._is_repeated(read, write) and self._note("race", earlier, later, place)
 
