@@ -13,19 +13,19 @@ from cfkernel.machine.objects import call_method
 from cfkernel.machine.spawning import begin, check_room, start_thread
 from cfkernel.machine.synchronisers import SETTINGS, Need, Operation, announce_call, carry_out, perform
 from cfkernel.machine.threads import MS, Request, Thread
-from cfkernel.machine.workers import CANCELLED, FAILED, RUNNING, Promise, fulfil, see_out
+from cfkernel.machine.workers import CANCELLED, RUNNING, Promise, fulfil, see_out
 from cfkernel.values.casts import to_function, to_number, type_name
 from cfkernel.values.components import Component
 from cfkernel.values.containers import Struct, Value, share
 from cfkernel.values.dates import MS_PER_DAY
-from cfkernel.values.errors import CfmlError, Refusal
+from cfkernel.values.errors import Caught, CfmlError, Refusal
 from cfkernel.values.functions import Frame, Function, Steps
 from cfkernel.values.opaque import Opaque
 
 TIMEOUT = "java.util.concurrent.TimeoutException"
 CANCELLATION = "java.util.concurrent.CancellationException"
 _METHODS = ("cancel", "isCancelled", "isDone", "error", "get", "then")
-# The place of the flag that some `get` has thrown its error.
+# What a wait for it has thrown: nothing, True if that was in `get`, or the error if it was in `then` or `error`.
 _THROWN = "thrown"
 
 
@@ -53,9 +53,9 @@ def _run(worker: Thread, future: Future, function: Function, given: tuple[Value,
 
 
 def _own_request(parent: Thread) -> Request:
-    """It shares `variables`, and has its own `request` with the same values, and an empty `url` and `form`."""
+    """It shares `variables`. It has a shallow copy of `request`, and an empty `url`, `form` and `session`."""
     scopes = parent.request.scopes
-    request = Request(scopes["application"], scopes["server"], scopes["session"])
+    request = Request(scopes["application"], scopes["server"])
     request.variables = request.scopes["variables"] = parent.request.variables
     glance(parent, scopes["request"])
     for key, value in scopes["request"].items():
@@ -95,18 +95,45 @@ def _await(thread: Thread, future: Future, method: str, timeout_ms: float) -> St
     glance(thread, future, SETTINGS)
 
 
+def _note_thrown(thread: Thread, future: Future, method: str, thrown: Value) -> Steps:
+    def note() -> None:
+        if not isinstance(future.data[_THROWN], Caught):
+            share(thrown)
+            future.data[_THROWN] = thrown
+
+    yield from perform(thread, future, method, Operation(note, _THROWN, takes=False, event="quiet"))
+
+
+def _outcome(thread: Thread, future: Future, method: str, timeout_ms: float) -> Steps:
+    """Its value and None, or None and the error of the function or of the wait."""
+    try:
+        yield from _await(thread, future, method, future.data["timeout"] if timeout_ms < 0 else timeout_ms)
+        return future.value(thread), None
+    except Refusal:
+        raise
+    except CfmlError as fault:
+        error = fault
+    if error.position is None and thread.site is not None:
+        error.position, error.thread = thread.site.at, thread.name
+    yield from _note_thrown(thread, future, method, True if method == "get" else error.as_struct())
+    return None, error
+
+
 def _get(thread: Thread, future: Future, method: str, timeout_ms: float) -> Steps:
-    yield from _await(thread, future, method, future.data["timeout"] if timeout_ms < 0 else timeout_ms)
-    if future.data["state"] == FAILED:
-        note = Operation(lambda: future.data.update(thrown=True), _THROWN, event="quiet")
-        yield from perform(thread, future, method, note)
-    return future.value(thread)
+    value, error = yield from _outcome(thread, future, method, timeout_ms)
+    if error is not None:
+        raise error
+    return value
+
+
+def _thrown(thread: Thread, future: Future, method: str) -> Steps:
+    return perform(thread, future, method, Operation(lambda: future.data[_THROWN], _THROWN, takes=False, event="quiet"))
 
 
 def _then(thread: Thread, future: Future, function: Function, timeout_ms: float) -> Steps:
-    """It waits, and throws the error of a future that failed, unless that has been thrown before."""
-    yield from perform(thread, future, "then", Operation(lambda: None, _THROWN, takes=False, event="quiet"))
-    if future.data["thrown"]:
+    """It waits, and throws if that fails. Once the future has thrown, it does nothing."""
+    thrown = yield from _thrown(thread, future, "then")
+    if thrown:
         return future
     value = yield from _get(thread, future, "then", -1)
     following = yield from _submit(thread, function, (value,), timeout_ms)
@@ -114,17 +141,17 @@ def _then(thread: Thread, future: Future, function: Function, timeout_ms: float)
 
 
 def _error(thread: Thread, future: Future, handler: Function, timeout_ms: float) -> Steps:
-    try:
-        yield from _await(thread, future, "error", 0)
-        if future.data["state"] != FAILED:
+    thrown = yield from _thrown(thread, future, "error")
+    if thrown is True:
+        hint = "Lucee fails like this once get() has thrown. Call error() before get()."
+        message = 'Cannot invoke "Object.getClass()" because "t" is null'
+        raise CfmlError(message, "java.lang.NullPointerException", hint=hint)
+    if not thrown:
+        _, error = yield from _outcome(thread, future, "error", 0)
+        if error is None:
             return future
-        error = future.error(thread)
-    except CfmlError as fault:
-        if fault.type == CANCELLATION:
-            hint = "Ask isCancelled() first. Lucee gives a NullPointerException here, which %%lucee will show."
-            raise Refusal("error() on a future that was cancelled is not supported.", hint=hint) from None
-        error = fault
-    following = yield from _submit(thread, handler, (error.as_struct(),), timeout_ms)
+        thrown = error.as_struct()
+    following = yield from _submit(thread, handler, (thrown,), timeout_ms)
     return following
 
 

@@ -11,6 +11,11 @@ from cfkernel.values.containers import Array, Struct, Value
 JAVA_EXCEPTION = "java.lang.Exception"
 JAVA_RUNTIME_EXCEPTION = "java.lang.RuntimeException"
 INTERRUPTED = "java.lang.InterruptedException"
+# How the names of the other exceptions start that are no RuntimeException.
+_CHECKED = (
+    *("java.io.", "java.net.", "java.lang.nosuchmethod"),
+    *("java.util.concurrent.timeout", "java.util.concurrent.brokenbarrier"),
+)
 
 
 class Unwind(Exception):  # noqa: N818
@@ -46,7 +51,7 @@ class CfmlError(Unwind):
         wanted, own = wanted.lower(), self.type.lower()
         if not own.startswith("java."):
             return own == wanted or own.startswith(wanted + ".")
-        checked = self.type in (INTERRUPTED, JAVA_EXCEPTION) or own.startswith(("java.io.", "java.net."))
+        checked = self.type in (INTERRUPTED, JAVA_EXCEPTION) or own.startswith(_CHECKED)
         parents = [JAVA_EXCEPTION, "java.lang.Throwable"] + ([] if checked else [JAVA_RUNTIME_EXCEPTION])
         return wanted == own or wanted in map(str.lower, parents)
 

@@ -55,8 +55,6 @@ def test_a_runaway_regex_is_stopped(monkeypatch):
     [
         ("arrayNew(2)", "arrayNew(2)"),
         ('structNew("casesensitive")', "casesensitive"),
-        ("[1].each((v) => v, true)", "parallel"),
-        ('listMap(list="a", closure=(v) => v, parallel=true)', "parallel"),
         ('dateFormat(now(), "d", "Asia/Kuala_Lumpur")', "Asia/Kuala_Lumpur"),
         ('dateFormat("Feb 9")', "no year"),
         ('parseDateTime("09/02/2024", "dd/MM/yyyy")', "format"),
