@@ -97,7 +97,9 @@ class Findings:
                 self._shadowing.watch(event)
             if thread in self._terminations.pending:
                 self._terminations.watch(event)
-            if (handler := self._accesses.get(event.kind)) is None:
+            if event.target is thread.machine.statics:
+                self._order.static_block(event, self._order.actor(thread))
+            elif (handler := self._accesses.get(event.kind)) is None:
                 for handler in self._handlers.get(event.kind, ()):
                     handler(event, self._order.actor(thread))
             elif self._unjoined:

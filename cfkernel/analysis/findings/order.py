@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cfkernel.analysis.findings.clocks import Past
 from cfkernel.analysis.findings.spots import Spot
-from cfkernel.machine.events import Event
+from cfkernel.machine.events import Event, Key
 from cfkernel.machine.locks import Lock
 from cfkernel.machine.threads import Job, Thread
 from cfkernel.syntax.source import Position
@@ -78,6 +78,7 @@ class Order:
     def __init__(self, page: Thread) -> None:
         self.actors: dict[Thread, Actor] = {}
         self._job = page.job
+        self._statics: dict[Key, Stamp] = {}
         self._later_jobs: set[Job] = set()
         # For each lock: its latest exclusive release, and the read-only releases since then.
         self._releases: dict[Lock, tuple[Stamp | None, dict[Actor, Stamp]]] = {}
@@ -138,6 +139,13 @@ class Order:
 
     def interrupted(self, event: Event, actor: Actor) -> None:
         actor.follow(actor.interrupt, event.number)
+
+    def static_block(self, event: Event, actor: Actor) -> None:
+        """Whoever finds a component's statics ready comes after the block that set them up."""
+        if event.kind == "bind":
+            self._statics[event.key] = Stamp(actor, event.number)
+        else:
+            actor.follow(self._statics.get(event.key), event.number, firmly=False)
 
     def lock(self, event: Event, actor: Actor) -> None:
         lock, exclusive = event.target, event.value[0]

@@ -55,11 +55,9 @@ class Shadowing:
 
     def spawn(self, event: Event, actor: Actor) -> None:
         thread = event.target
-        if thread.role == "request":
-            return
-        frame, tag = thread.frame, self._order.actor(thread).births[0]
         if thread.role != "thread" or not self._has_own_locals(thread):
             return
+        frame, tag = thread.frame, self._order.actor(thread).births[0]
         waiting = {
             key: local
             for key, local in _locals(tag).items()
