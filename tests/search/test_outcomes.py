@@ -218,6 +218,7 @@ def test_a_prediction_is_sorted_into_right_missed_and_not_found():
 def test_findings_are_merged_over_outcomes():
     assert [finding.kind for finding, _ in search(counter(2, 2)).findings] == ["race"]
     assert search(counter(2, 2, locked=True)).findings == []
+    assert [finding.kind for finding, _ in search(philosophers(3)).findings] == ["deadlock"]
 
 
 def test_generated_programs_have_the_outcomes_that_enumeration_finds():

@@ -6,7 +6,7 @@ import re
 from collections.abc import Hashable, Iterable
 
 from cfkernel.analysis.drive import Drive
-from cfkernel.analysis.findings import Finding, Findings
+from cfkernel.analysis.findings import KINDS, Finding, Findings
 from cfkernel.analysis.search.results import Exploration, Outcome
 from cfkernel.analysis.search.world import Shown, shown
 from cfkernel.machine.strategies import DELAY
@@ -71,7 +71,11 @@ class Collector:
         outcomes = {identity: each for identity, each in self._provisional.items() if identity[0] not in pages}
         outcomes |= self._final
         self._result.outcomes = sorted(outcomes.values(), key=_reading_order)
-        self._result.findings = [(finding, outcomes[at]) for finding, at in self._findings.values() if at in outcomes]
+        found = [(finding, outcomes[at]) for finding, at in self._findings.values() if at in outcomes]
+        # A warning of opposite lock orders adds nothing to the deadlock that it foretells.
+        happened = {finding.identity[1:] for finding, _ in found if finding.kind == "deadlock"}
+        found = [each for each in found if each[0].kind != "lock-order" or each[0].identity[1:] not in happened]
+        self._result.findings = sorted(found, key=lambda each: KINDS.index(each[0].kind))
 
 
 def _follow(drive: Drive, trail: list[str]) -> bool | None:
