@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from cfkernel.analysis.drive import Drive
+from cfkernel.analysis.next_calls import is_at_call, is_call_a_decision, next_call
 from cfkernel.messages import say
 from cfkernel.session import Options, Session
 from cfkernel.view.summary import Summary
@@ -74,6 +76,23 @@ def test_every_event_has_its_sentence_and_the_trees_show_the_state():
     shown = [value_text({"ref": id}, summary) for id in summary.objects]
     assert '{class: "LinkedBlockingQueue", capacity: 5, size: 1, item 1: "job"}' in shown
     assert '{class: "ConcurrentHashMap", size: 1, "Key": 7}' in shown
+
+
+def test_the_next_step_at_an_object_has_a_name():
+    text = """s = j("Semaphore").init(0); q = j("ArrayBlockingQueue").init(1); ms = j("TimeUnit").MILLISECONDS;
+    f = runAsync(() => { s.release(); sleep(1); q.put(1); }); s.acquire(); q.take(); q.poll(5, ms);
+    [1, 2, 3].each((n) => n, true, 2);"""
+    drive, named = Drive(Session().rehearse(J + text), 1), set()
+    while drive.choices:
+        for thread in filter(is_call_a_decision, filter(is_at_call, drive.machine.ready)):
+            kind, args = next_call(thread)
+            named.add(say(f"next.{kind}", **args))
+        drive.take(min(drive.choices))
+    assert named == {
+        *("call acquire on s, and wait", "call release on s", "acquire s", "complete its future"),
+        *("call take on q, and wait", "call put on q", "take from q"),
+        *("call poll on q, and wait", "give up waiting at q", "take the next item, if any is left"),
+    }
 
 
 def test_a_later_cell_can_release_a_waiting_thread_and_a_rerun_frees_its_place():

@@ -177,6 +177,12 @@ def test_the_error_that_a_future_throws_can_depend_on_the_schedule():
     assert {each.error["message"] for each in found.outcomes} == {"1", "2"}
 
 
+def test_a_future_can_fail_before_or_after_the_page_ends():
+    text = "function ask(f) { echo(f.isDone()); echo(f.isCancelled()); }"
+    text += "request.x = 0; ask(runAsync(() => 1 / request.x));"
+    assert {each.output for each in search(text).outcomes} == {"truefalse", "falsefalse"}
+
+
 def test_a_search_leaves_an_earlier_cells_objects_alone():
     session = Session()
     session.run(J + 'q = j("LinkedBlockingQueue").init([1, 2]); f = runAsync(() => { throw "old"; });')

@@ -169,7 +169,7 @@ class Model:
         self._world_at = trail
         for effect in reversed(effects):
             if effect.footprint.names_objects:
-                self._world.step(effect.choice)
+                self._world.step(effect.choice, single=not effect.footprint.everything)
                 continue
             for _ in range(max(1, effect.footprint.steps)):
                 self.setting.budget.check()

@@ -88,8 +88,11 @@ class World:
         if news:
             raise Relearn
 
-    def step(self, choice: str) -> tuple[Footprint, dict[Part, Hashable]]:
-        """Takes one choice or, for a thread that is the only one alive, all its steps until that changes."""
+    def step(self, choice: str, *, single: bool = False) -> tuple[Footprint, dict[Part, Hashable]]:
+        """Takes one choice or, for a thread that is the only one alive, all its steps until that changes.
+
+        `single` repeats a step that was learned while others were alive.
+        """
         machine, encoder = self.machine, self.encoder
         footprint = self.watcher.footprint = Footprint()
         if choice == DELAY:
@@ -98,7 +101,7 @@ class World:
             return footprint, self.control_parts()
         thread, known = self.drive.thread(choice), len(self.job.threads)
         encoder.namer = choice
-        alone = footprint.everything = len(machine.alive) == 1
+        alone = footprint.everything = len(machine.alive) == 1 and not single
         self.job.read_clock = False
         while footprint.steps == 0 or (alone and machine.ready == [thread] and len(machine.alive) == 1):
             self.setting.budget.check()
