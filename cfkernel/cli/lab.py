@@ -6,18 +6,20 @@ from collections.abc import Container
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 FIRST_NOTEBOOK = "tour.ipynb"
 DEFAULT_FOLDER = "~/cfkernel-notebooks"
 SUMMARY = "copy the notebooks to a folder and open JupyterLab on the tour"
 
-# Besides opening the tour, these keep JupyterLab from asking about news or reaching for the network.
+# Besides opening the tour, these keep JupyterLab from reaching for the network.
 LAB_DEFAULTS = {
     "--LabApp.default_url": f"/lab/tree/{FIRST_NOTEBOOK}",
     "--LabApp.news_url": "None",
     "--LabApp.check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
     "--LabApp.extension_manager": "readonly",
 }
+ANNOUNCEMENTS = "@jupyterlab/apputils-extension:announcements"
 
 NO_JUPYTERLAB = """\
 cfkernel lab: JupyterLab is not installed for {python}.
@@ -59,9 +61,21 @@ def open_lab(args: argparse.Namespace) -> int:
 
     given = {option.partition("=")[0] for option in lab_options}
     defaults = LAB_DEFAULTS | {"--ServerApp.root_dir": str(folder)}
-    options = [f"{name}={value}" for name, value in defaults.items() if name not in given] + lab_options
-    LabApp.launch_instance(options)  # type: ignore[no-untyped-call]
+    start_jupyterlab([f"{name}={value}" for name, value in defaults.items() if name not in given] + lab_options)
     return 0
+
+
+def start_jupyterlab(options: list[str]) -> None:
+    from jupyterlab.labapp import LabApp
+
+    server = LabApp.initialize_server(options)  # type: ignore[no-untyped-call]
+    server.web_app.settings["page_config_hook"] = _without_announcements
+    server.start()
+
+
+def _without_announcements(_handler: object, page: dict[str, Any]) -> dict[str, Any]:
+    # JupyterLab asks whether to fetch news even when it has none, and no option stops that.
+    return page | {"disabledExtensions": [*page.get("disabledExtensions", []), ANNOUNCEMENTS]}
 
 
 def _parser() -> argparse.ArgumentParser:

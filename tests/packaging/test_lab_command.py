@@ -3,7 +3,6 @@ from pathlib import Path
 
 import pytest
 from browser.jupyter_server import serve
-from jupyterlab.labapp import LabApp
 
 from cfkernel.cli import main
 from cfkernel.cli.lab import copy_missing
@@ -15,20 +14,20 @@ TOUR = Path(__file__).parents[2] / "notebooks" / "tour.ipynb"
 def launched(monkeypatch, tmp_path):
     """The options that JupyterLab would have been started with, by a user whose home is `tmp_path`."""
     options = []
-    monkeypatch.setattr(LabApp, "launch_instance", options.extend)
+    monkeypatch.setattr("cfkernel.cli.lab.start_jupyterlab", options.extend)
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("USERPROFILE", str(tmp_path))
     monkeypatch.chdir(tmp_path)
     return options
 
 
-def test_jupyterlab_opens_on_the_tour_and_asks_for_no_news(tmp_path):
+def test_jupyterlab_opens_on_the_tour_and_fetches_no_news(tmp_path):
     folder = tmp_path / "kelas été 1"
     with serve([sys.executable, "-m", "cfkernel.cli", "lab", str(folder)], tmp_path) as server:
         assert server.root == folder.resolve()
         assert server.get("api/contents/tour.ipynb").json()["type"] == "notebook"
         assert "/lab/tree/tour.ipynb?token=" in server.log.read_text(encoding="utf-8", errors="replace")
-        assert '"news": {"disabled": true}' in server.get("lab").text
+        assert server.get("lab/api/news").json() == {"news": []}
         assert server.get("lab/api/update").json() == {"notification": None}
 
 
