@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 from cfkernel.session import UsageError
 from cfkernel.values.errors import did_you_mean
 
-NOT_YET = {"%%cfstep", "%%cfexplore", "%%cfexercise", "%cfcheck", "%%cfc", "%%lucee"}
+NOT_YET = {"%%cfexercise", "%cfcheck", "%%cfc", "%%lucee"}
 _OPTIONS_NOT_YET = {"--requests"}
 
 
@@ -60,6 +60,16 @@ def _count(text: str) -> int:
     return int(text)
 
 
+def _seconds(text: str) -> float:
+    try:
+        seconds = float(text)
+    except ValueError:
+        seconds = math.nan
+    if not 0 < seconds < math.inf:
+        raise argparse.ArgumentTypeError(f"give a number of seconds above 0, not {text!r}")
+    return seconds
+
+
 def _names(text: str) -> list[str]:
     names = [name for name in text.split(",") if name]
     if not names or not all(name.isidentifier() for name in names):
@@ -79,8 +89,30 @@ CFML.add_argument(
 CFML.add_argument(
     "-o", dest="outputs", type=_names, action="extend", default=[], metavar="NAME", help="copy a variable out to Python"
 )
-CFML.add_argument("--java", type=int, default=21, metavar="N", help="17 makes terminate a forced stop (default: 21)")
-CFML.add_argument("--network", action="store_true", help="let cfhttp send real requests to URLs that have no mock")
+
+CFSTEP = MagicParser("%%cfstep", "Makes you the scheduler: you choose which thread takes each step. Changes nothing.")
+CFSTEP.add_argument("--seed", type=int, metavar="N", help="the seed of the random numbers")
+CFSTEP.add_argument("--schedule", metavar="S", help="start where this schedule ends")
+
+CFEXPLORE = MagicParser("%%cfexplore", "Lists every outcome that the cell can have. Changes nothing.")
+CFEXPLORE.add_argument(
+    "--predict",
+    nargs="+",
+    action="extend",
+    default=[],
+    metavar="TEXT",
+    help="the outputs you expect, deadlock or error",
+)
+CFEXPLORE.add_argument("--budget", type=_seconds, default=10.0, metavar="SECONDS", help="when to give up (default: 10)")
+CFEXPLORE.add_argument("--seed", type=int, metavar="N", help="the seed of the random numbers (default: 1)")
+
+for _parser in (CFML, CFSTEP, CFEXPLORE):
+    _parser.add_argument(
+        "--java", type=int, default=21, metavar="N", help="17 makes terminate a forced stop (default: 21)"
+    )
+    _parser.add_argument(
+        "--network", action="store_true", help="let cfhttp send real requests to URLs that have no mock"
+    )
 
 CFMOCK = MagicParser("%%cfmock", "Makes the cell's text the reply that cfhttp gets from a URL.")
 CFMOCK.add_argument("url", metavar="URL")
@@ -94,4 +126,4 @@ CFTHREADS.add_argument("--stop", action="store_true", help="first stop those tha
 
 CFRESET = MagicParser("%cfreset", "Stops every thread and forgets all variables and functions. Mocks are kept.")
 
-PARSERS = {parser.prog: parser for parser in (CFML, CFMOCK, CFTHREADS, CFRESET)}
+PARSERS = {parser.prog: parser for parser in (CFML, CFSTEP, CFEXPLORE, CFMOCK, CFTHREADS, CFRESET)}

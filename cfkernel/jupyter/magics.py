@@ -9,20 +9,22 @@ from typing import Any
 
 from IPython.core.magic import no_var_expand
 
+from cfkernel.analysis.findings import Finding, Findings
 from cfkernel.jupyter import arguments
+from cfkernel.jupyter.by_hand import ByHand
 from cfkernel.jupyter.cells import MagicCall, leading_magic
 from cfkernel.jupyter.driver import Driver
 from cfkernel.jupyter.failures import cfml_failure, reported
 from cfkernel.jupyter.frontend import Area, Frontend, Shown
 from cfkernel.jupyter.results import value_bundle
-from cfkernel.session import Mock, Options, Session, ThreadsAlive, UsageError
-from cfkernel.session.notebook import compile_source
-from cfkernel.syntax import Source, clean
+from cfkernel.session import Mock, Options, Rehearsal, Session, ThreadsAlive, UsageError
 from cfkernel.values.errors import CfmlError, did_you_mean
 from cfkernel.view import output, saved, tally
+from cfkernel.view.findings import explained
 from cfkernel.view.summary import Summary
 
 _PROGRESS_SECONDS = 0.5
+_CELL_MAGICS = {name for name in arguments.PARSERS if name.startswith("%%")}
 
 
 class Magics:
@@ -33,8 +35,11 @@ class Magics:
         self._shell = shell
         self._python_variables = python_variables
         self._driver = Driver(self.session)
+        self._by_hand = ByHand()
         self._handlers: dict[str, Callable[[argparse.Namespace, str], Shown | None]] = {
             "%%cfml": self._cfml,
+            "%%cfstep": self._cfstep,
+            "%%cfexplore": self._cfexplore,
             "%%cfmock": self._cfmock,
             "%cfthreads": self._cfthreads,
             "%cfreset": self._cfreset,
@@ -44,6 +49,8 @@ class Magics:
         with reported():
             if magic.name not in self._handlers:
                 raise UsageError(_no_such_magic(magic.name))
+            if magic.name.startswith("%%"):
+                self._by_hand.forget(Frontend.of(self._shell))
             return self._handlers[magic.name](arguments.PARSERS[magic.name].read(magic.line), magic.body)
 
     def _cfml(self, args: argparse.Namespace, text: str) -> Shown | None:
@@ -83,10 +90,34 @@ class Magics:
         """IPython's versions differ on when `execution_count` moves on, but not on when the history does."""
         return f"cell {len(self._shell.history_manager.input_hist_raw) - 1}"
 
+    def _cfstep(self, args: argparse.Namespace, text: str) -> None:
+        options = Options(seed=args.seed, schedule=args.schedule, java=args.java, network=args.network)
+        self._by_hand.step(self._rehearse(self._copy_for("%%cfstep"), text, options), Frontend.of(self._shell))
+
+    def _cfexplore(self, args: argparse.Namespace, text: str) -> None:
+        options = Options(seed=args.seed, java=args.java, network=args.network)
+        rehearsal = self._rehearse(self._copy_for("%%cfexplore"), text, options)
+        self._by_hand.explore(rehearsal, Frontend.of(self._shell), args.budget, args.predict)
+
+    def _copy_for(self, purpose: str) -> Session:
+        try:
+            return self.session.fork()
+        except ThreadsAlive as alive:
+            raise UsageError(
+                f"{purpose} needs a notebook at rest, but these threads are still alive: {', '.join(alive.names)}.\n"
+                "Wait for them to end, or stop them with: %cfthreads --stop"
+            ) from None
+
+    def _rehearse(self, session: Session, text: str, options: Options) -> Rehearsal:
+        rehearsal = session.rehearse(text, options, name=self._cell_name())
+        if isinstance(rehearsal.page, CfmlError):
+            raise cfml_failure(rehearsal.page)
+        return rehearsal
+
     def _tally(self, text: str, runs: int, options: Options, *, with_player: bool) -> None:
-        page = compile_source(Source(self._cell_name(), clean(text)), None)
-        if isinstance(page, CfmlError):
-            raise cfml_failure(page)
+        # Copies of one copy share their real HTTP replies, so looking for findings sends nothing again.
+        session = self._copy_for("--runs")
+        rehearsal = self._rehearse(session, text, options)
         area = self._new_area()
         next_report = time.monotonic() + _PROGRESS_SECONDS
 
@@ -96,13 +127,12 @@ class Magics:
                 area.draw(output.remarks([f"{done:,} of {runs:,} runs"]))
                 next_report = time.monotonic() + _PROGRESS_SECONDS
 
-        try:
-            bundle = tally.bundle(self.session.tally(text, runs, options, progress))
-        except ThreadsAlive as alive:
-            raise UsageError(
-                f"--runs needs a notebook at rest, but these threads are still alive: {', '.join(alive.names)}.\n"
-                "Wait for them to end, or stop them with: %cfthreads --stop"
-            ) from None
+        def findings_of(seed: int) -> list[Finding]:
+            twin, run = rehearsal.begin(seed=seed, traced=True)
+            findings = Findings(run)
+            return explained(twin.finish(run), findings)[1]
+
+        bundle = tally.bundle(session.tally(text, runs, options, progress), findings_of)
         area.settle(bundle if with_player else {"text/plain": bundle["text/plain"]})
 
     def _cfmock(self, args: argparse.Namespace, text: str) -> None:
@@ -167,7 +197,7 @@ def load(ipython: Any) -> None:
 def _shield(lines: list[str]) -> list[str]:
     """Even in a cell magic's body, IPython strips indentation and what looks like a prompt. So this goes first."""
     magic = leading_magic("".join(lines))
-    if magic is None or magic.name not in ("%%cfml", "%%cfmock") or magic.line in ("?", "??"):
+    if magic is None or magic.name not in _CELL_MAGICS or magic.line in ("?", "??"):
         return lines
     body = magic.body or "\n"  # IPython refuses an empty body, which is a fair reply for a mock.
     return [f"get_ipython().run_cell_magic({magic.name[2:]!r}, {magic.line!r}, {body!r})\n"]

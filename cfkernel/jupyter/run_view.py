@@ -3,11 +3,14 @@
 import time
 from collections.abc import Callable
 
+from cfkernel.analysis.findings import Findings
 from cfkernel.jupyter.frontend import Area, Frontend
 from cfkernel.jupyter.live import LiveWidget
 from cfkernel.jupyter.results import page_bundle
 from cfkernel.session import Run
 from cfkernel.view import errors, output, saved, text
+from cfkernel.view.findings import finding_lines, trace_with_findings
+from cfkernel.view.summary import Json
 from cfkernel.view.wording import duration
 
 FRAME_SECONDS = 0.1
@@ -18,8 +21,11 @@ _CHARACTERS_A_SECOND = 300_000
 
 
 class RunView:
+    """Make it before the run's first step, which its findings must not miss."""
+
     def __init__(self, run: Run, frontend: Frontend, *, with_player: bool, on_stop: Callable[[], object]) -> None:
         self.run = run
+        self._findings = Findings(run)
         self.fast_forwarded_ms = 0.0
         self._frontend = frontend
         self._with_player = with_player
@@ -70,12 +76,16 @@ class RunView:
             self._close_widget()
 
     @property
+    def _trace(self) -> Json:
+        return trace_with_findings(self.run, self._findings)
+
+    @property
     def _has_player(self) -> bool:
         return self._with_player and self.run.has_threads
 
     def _settle_player(self) -> None:
         if not self._frontend.redraws:
-            self._player.settle({"text/plain": text.table(self.run.trace)})
+            self._player.settle({"text/plain": text.table(self._trace)})
         elif self.run.ended:
             self._player.settle(self._saved_player())
             self._close_widget()
@@ -101,7 +111,7 @@ class RunView:
         if self._widget is None:
             self._widget = LiveWidget()
             self._widget.on_stop(self._on_stop)
-        self._widget.show(self.run.trace)
+        self._widget.show(self._trace)
         return self._widget
 
     def _close_widget(self) -> None:
@@ -110,7 +120,7 @@ class RunView:
             self._widget = None
 
     def _saved_player(self) -> dict[str, str]:
-        trace = self.run.trace
+        trace = self._trace
         bundle = saved.bundle(trace, self._widget.key if self._widget else None)
         self._copied_events = len(trace["events"])
         self._next_copy = time.monotonic() + max(COPY_SECONDS, len(bundle["text/html"]) / _CHARACTERS_A_SECOND)
@@ -128,6 +138,8 @@ class RunView:
             lines += run.notices[self._notices_shown :]
         if not self._with_player and run.unnoticed_errors:
             lines.append(errors.unnoticed_report(run.unnoticed_errors))
+        if not self._has_player and run.page_done:
+            lines += finding_lines(self._trace["findings"])
         if self._returned and run.error is not None and not self._error_was_raised:
             lines.append(errors.report(run.error))
         return output.remarks(lines)

@@ -13,6 +13,7 @@ from cfkernel.view.summary import Json
 _PLAYER_TOPICS = {
     *("language", "event", "reason", "time", "list", "lock"),
     *("card", "scope", "group", "timeline", "player", "tally"),
+    *("found", "step", "outcome"),
 }
 
 
@@ -27,7 +28,7 @@ def player_messages() -> dict[str, str]:
 
 
 def upgradable(static_html: str, content: Json, key: str | None = None) -> str:
-    """`static_html`, and a script that replaces it with the player showing `content`: a `trace` or a `tally`.
+    """`static_html`, and a script that replaces it with the player showing `content`: a `trace`, `tally` or `search`.
 
     The user's text reaches the script only as base64, so nothing in it can end the element.
     """

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from cfkernel.messages import say
+from cfkernel.view.findings import finding_lines
 from cfkernel.view.summary import Json, Summary, failed_unnoticed
 from cfkernel.view.wording import duration, entries_text, error_text, one_line, reason, value_text
 
@@ -18,6 +19,7 @@ class Report:
     headings: list[str]
     rows: list[list[str]]
     errors: list[str]
+    findings: list[str]
     notes: list[str]
 
 
@@ -32,6 +34,7 @@ def report(trace: Json, summary: Summary) -> Report:
         headings=[say(key) for key in _COLUMNS],
         rows=[[one_line(cell, _CELL_LENGTH) for cell in _row(thread, summary)] for thread in threads],
         errors=[one_line(_error(thread), _NOTE_LENGTH) for thread in threads if thread.get("error")],
+        findings=finding_lines(trace.get("findings", [])),
         notes=notes,
     )
 
@@ -68,6 +71,10 @@ def _notes(trace: Json, summary: Summary, shown: list[Json]) -> list[str]:
     ]
     if shared:
         notes.append(say("table.shared", values="; ".join(shared)))
+    if stepping := trace.get("stepping"):
+        if result := stepping["result"]:
+            notes.append(f"{say('step.result')} {result['output'] or say('tally.silent')}")
+        notes.append(say("next.static"))
     if trace["state"] != "ended":
         notes.append(say(f"table.state.{trace['state']}"))
     return notes

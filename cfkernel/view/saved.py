@@ -7,7 +7,7 @@ from cfkernel.messages import say
 from cfkernel.view.embed import upgradable
 from cfkernel.view.picture import picture
 from cfkernel.view.report import Report, report
-from cfkernel.view.static import html_table, literal, paragraph
+from cfkernel.view.static import findings_html, html_table, literal, paragraph
 from cfkernel.view.summary import Json, Summary
 from cfkernel.view.text import report_text
 from cfkernel.view.wording import one_line
@@ -58,5 +58,6 @@ def _static(trace: Json, summary: Summary, content: Report) -> str:
             html_table(content.headings, [[literal(cell) for cell in row] for row in content.rows]),
             *(paragraph(literal(error), alarming=True) for error in content.errors),
             *(paragraph(literal(note)) for note in content.notes),
+            findings_html(content.findings),
         ]
     )

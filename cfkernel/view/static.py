@@ -20,3 +20,13 @@ def html_table(headings: list[str], rows: list[list[str]]) -> str:
 def paragraph(html: str, *, alarming: bool = False) -> str:
     alarm = ";border-left:5px solid #d93a4a;padding-left:8px;font-weight:bold" if alarming else ""
     return f'<p style="margin:4px 0{alarm}">{html}</p>'
+
+
+def findings_html(lines: list[str]) -> str:
+    """`lines` are text, under the heading that comes first."""
+    if not lines:
+        return ""
+    box = '<div style="border-left:5px solid #d99000;padding-left:8px;margin:8px 0">{}</div>'
+    return box.format(
+        paragraph(f"<strong>{escape(lines[0])}</strong>") + "".join(paragraph(literal(line)) for line in lines[1:])
+    )

@@ -1,13 +1,15 @@
 """The outcomes of many runs, with a bar for each."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from html import escape
 from typing import Protocol
 
+from cfkernel.analysis.findings import Finding
 from cfkernel.messages import say
 from cfkernel.view.embed import upgradable
-from cfkernel.view.static import html_table, literal, paragraph
+from cfkernel.view.findings import finding_lines
+from cfkernel.view.static import findings_html, html_table, literal, paragraph
 from cfkernel.view.summary import Json
 from cfkernel.view.text import columns
 from cfkernel.view.wording import error_text, one_line
@@ -28,6 +30,8 @@ class Outcome(Protocol):
     @property
     def count(self) -> int: ...
     @property
+    def seed(self) -> int: ...
+    @property
     def replay(self) -> str: ...
     @property
     def trace(self) -> Json: ...
@@ -40,10 +44,12 @@ class Tally(Protocol):
     def outcomes(self) -> Sequence[Outcome]: ...
 
 
-def bundle(tally: Tally) -> dict[str, str]:
+def bundle(tally: Tally, findings_of: Callable[[int], list[Finding]] = lambda _: []) -> dict[str, str]:
+    """`findings_of` takes the seed of an outcome's run."""
     outcomes = sorted(tally.outcomes, key=lambda outcome: -outcome.count)
     title = _title(tally.runs, len(outcomes))
     most = max((outcome.count for outcome in outcomes), default=1)
+    traces, findings = _affordable_traces(outcomes, findings_of)
     rows = [
         {
             "output": one_line(outcome.output, _LABEL_LENGTH) or ("" if outcome.error else say("tally.silent")),
@@ -53,11 +59,13 @@ def bundle(tally: Tally) -> dict[str, str]:
             "replay": outcome.replay,
             "trace": trace,
         }
-        for outcome, trace in zip(outcomes, _affordable_traces(outcomes), strict=True)
+        for outcome, trace in zip(outcomes, traces, strict=True)
     ]
+    content = {"title": title, "outcomes": rows, "findings": findings}
+    lines = finding_lines(findings)
     return {
-        "text/html": upgradable(_static(title, rows), {"tally": {"title": title, "outcomes": rows}}),
-        "text/plain": _text(title, rows),
+        "text/html": upgradable(_static(title, rows) + findings_html(lines), {"tally": content}),
+        "text/plain": "\n\n".join(filter(None, [_text(title, rows), "\n".join(lines)])),
     }
 
 
@@ -66,14 +74,24 @@ def _title(runs: int, outcomes: int) -> str:
     return say(key, runs=f"{runs:,}", outcomes=f"{outcomes:,}")
 
 
-def _affordable_traces(outcomes: list[Outcome]) -> list[Json | None]:
-    traces: list[Json | None] = []
+def _affordable_traces(
+    outcomes: list[Outcome], findings_of: Callable[[int], list[Finding]]
+) -> tuple[list[Json | None], list[Json]]:
+    """Also each distinct finding, in the rarest outcome that has it, since that is where it most likely did harm."""
+    traces: list[Json | None] = [None] * len(outcomes)
+    distinct: dict[object, tuple[Finding, int]] = {}
     spent = 0
-    for outcome in outcomes:
-        trace = outcome.trace if spent < TRACE_BUDGET else None
-        spent += len(json.dumps(trace))
-        traces.append(trace)
-    return traces
+    for index, outcome in enumerate(outcomes):
+        if spent >= TRACE_BUDGET:
+            break
+        found = findings_of(outcome.seed)
+        traces[index] = outcome.trace | {"findings": [finding.as_json() for finding in found]}
+        spent += len(json.dumps(traces[index]))
+        distinct |= {finding.identity: (finding, index) for finding in found}
+    # A lock order that "did not deadlock this time" says nothing beside its own deadlock.
+    needless = {("lock-order", *finding.identity[1:]) for finding, _ in distinct.values() if finding.kind == "deadlock"}
+    kept = (entry for identity, entry in distinct.items() if identity not in needless)
+    return traces, [finding.as_json() | {"outcome": index} for finding, index in kept]
 
 
 def _headings() -> list[str]:

@@ -12,6 +12,8 @@ def table(trace: Json) -> str:
 
 def report_text(content: Report) -> str:
     lines = columns(content.headings, content.rows)
+    if content.findings:
+        lines += ["", *content.findings]
     if remarks := content.errors + content.notes:
         lines += ["", *remarks]
     return "\n".join(lines)

@@ -1,4 +1,4 @@
-"""The live widget: sends a growing trace to the player in batches."""
+"""The widgets: one sends a growing trace to the player in batches, and one carries the learner's moves back."""
 
 import uuid
 from collections.abc import Callable
@@ -11,11 +11,37 @@ from cfkernel.view.embed import built, player_messages
 from cfkernel.view.summary import Json
 
 
-class RunWidget(anywidget.AnyWidget):
-    _esm = built("player.js") + "export default cfkernelPlayer.widget;"
-
+class KeyedWidget(anywidget.AnyWidget):
     key = traitlets.Unicode().tag(sync=True)
     messages = traitlets.Dict().tag(sync=True)
+
+    def __init__(self, **state: Any) -> None:
+        super().__init__(key=uuid.uuid4().hex, messages=player_messages(), **state)
+
+
+class ControlWidget(KeyedWidget):
+    """For `%%cfstep`, and with a `search` for `%%cfexplore`. It is of use only while its kernel answers."""
+
+    search = traitlets.Dict(default_value=None, allow_none=True).tag(sync=True)
+    # The run on show: `{trace}`, and for a search the `outcome` that it belongs to.
+    shown = traitlets.Dict().tag(sync=True)
+
+    def __init__(self, on_request: Callable[[Json], object], **state: Any) -> None:
+        self._on_request = on_request
+        super().__init__(**state)
+        self.on_msg(self._receive)
+        self.send({"type": "alive"})
+
+    def _receive(self, _widget: object, content: object, _buffers: object) -> None:
+        if content == {"type": "hello"}:
+            self.send({"type": "alive"})
+        elif isinstance(content, dict):
+            self._on_request(content)
+
+
+class RunWidget(KeyedWidget):
+    _esm = built("player.js") + "export default cfkernelPlayer.widget;"
+
     # `{start, events, header}`: the events from index `start` on, and the trace's other fields.
     batch = traitlets.Dict().tag(sync=True)
 
@@ -23,7 +49,7 @@ class RunWidget(anywidget.AnyWidget):
         self._events: list[Json] = []
         self._header: Json = {}
         self._stop_callbacks: list[Callable[[], object]] = []
-        super().__init__(key=uuid.uuid4().hex, messages=player_messages())
+        super().__init__()
         self.on_msg(self._receive)
 
     def show(self, trace: Json) -> None:

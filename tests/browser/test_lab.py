@@ -80,6 +80,9 @@ class Lab:
         )
         self.open()
         self.page.locator(".jp-Dialog button").last.click()
+        # JupyterLab may complain of the missing kernel more than once.
+        dialog = self.page.locator(".jp-Dialog")
+        self.page.add_locator_handler(dialog, lambda: dialog.locator("button").last.click(), no_wait_after=True)
         assert self.server.get("api/kernels").json() == []
 
     def scrub_back_to_boiling(self):

@@ -131,7 +131,7 @@ def test_a_wrong_call_is_explained(run, name, content, options, message):
 
 
 def test_a_fault_of_our_own_is_called_a_bug(run, monkeypatch):
-    monkeypatch.setattr("cfkernel.session.Session.run", lambda *args, **options: 1 / 0)
+    monkeypatch.setattr("cfkernel.session.Session.start", lambda *args, **options: 1 / 0)
     status, _, err = run("a.cfm", "")
     assert status == 70
     assert err.startswith("This is a bug in cfkernel")

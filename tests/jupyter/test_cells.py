@@ -122,7 +122,7 @@ def test_a_rethrown_error_names_its_thread(notebook):
         ("%%cfml x = 1;", "goes on the next line"),
         ("%%cfml -i x\n1", "need a Python kernel"),
         ("%%cfml --requests 2\n1", "--requests is not supported yet"),
-        ("%%cfstep\n1", "%%cfstep is not supported yet"),
+        ("%%lucee\n1", "%%lucee is not supported yet"),
         ("%cfml\n1", "Did you mean %%cfml?"),
         ("%%cfmock\nhello", "required: URL"),
         ("%%cfmock nowhere\nhello", "nowhere"),

@@ -59,3 +59,12 @@ def test_a_thread_dies_unnoticed(cells):
     assert page == "Thank you! Your receipt is on its way."
     assert "receipt failed unnoticed" in table
     assert texts(cells["ask-the-thread"])[0] == "TERMINATED: key [TOTL] doesn't exist"
+
+
+def test_the_last_seat_is_a_race_that_a_sleep_does_not_fix(cells):
+    assert "- Race, line" in texts(cells["finding"])[1]
+    assert re.search(r"^ana +RUNNING", texts(cells["step"])[0], re.M)
+    [verdict] = texts(cells["explore"])
+    assert "The search is complete" in verdict
+    assert "Right: booked, sold out" in verdict
+    assert "booked, booked" in verdict.partition("Only if a thread is held up")[2]

@@ -2,7 +2,9 @@
 
 from functools import cache
 
+from cfkernel.analysis.findings import Findings
 from cfkernel.session import Options, Session
+from cfkernel.view.findings import trace_with_findings
 
 RACE = """request.n = 0;
 thread name="t1" {
@@ -70,6 +72,25 @@ LONG_GAP = """thread name="t1" {
 }
 thread action="join" name="t1";"""
 
+DEADLOCK = """thread name="ana" {
+    lock name="fork" timeout="5" {
+        lock name="knife" timeout="5" { thread.ate = true; }
+    }
+}
+thread name="ben" {
+    lock name="knife" timeout="5" {
+        lock name="fork" timeout="5" { thread.ate = true; }
+    }
+}
+thread action="join" name="ana,ben";
+writeOutput("#ana.status# #ben.status#");"""
+
+FIXED_WITH_SLEEP = """request.n = 0;
+thread name="t1" { request.n++; }
+thread name="t2" { sleep(100); request.n++; }
+thread action="join";
+writeOutput(request.n);"""
+
 CROWD = """request.done = 0;
 for (i = 1; i <= 200; i++) {
     thread name="w#i#" id="#i#" {
@@ -105,6 +126,14 @@ def lost_update():
     """A run of RACE in which both threads read 0."""
     seed = next(seed for seed in range(200) if Session().run(RACE, Options(seed=seed)).output.strip() == "1")
     return trace_of(RACE, seed)
+
+
+def explained_trace(source, seed=1):
+    """With its findings, as a notebook shows it."""
+    session = Session()
+    run = session.start(source, Options(seed=seed))
+    findings = Findings(run)
+    return trace_with_findings(session.finish(run), findings)
 
 
 def first_event(trace, kind, by=None, **args):

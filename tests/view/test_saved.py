@@ -8,7 +8,7 @@ from view.runs import trace_of
 
 from cfkernel.view import saved, text
 
-LESSONS = ["RACE", "LOCKS", "SCOPES", "FAILURES", "RETRY", "LONG_GAP"]
+LESSONS = ["RACE", "LOCKS", "SCOPES", "FAILURES", "RETRY", "LONG_GAP", "DEADLOCK"]
 
 
 def parsed(html):
@@ -23,7 +23,7 @@ def picture_text(trace):
 
 @pytest.mark.parametrize("source", [*(getattr(runs, name) for name in LESSONS), runs.counter(10)], ids=[*LESSONS, "10"])
 def test_a_lesson_stays_under_60_kb(source):
-    assert sum(len(part.encode()) for part in saved.bundle(trace_of(source)).values()) < 60_000
+    assert sum(len(part.encode()) for part in saved.bundle(runs.explained_trace(source)).values()) < 60_000
 
 
 def test_a_run_with_no_events_can_be_saved():

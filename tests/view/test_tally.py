@@ -11,7 +11,7 @@ def tally(*outcomes):
         runs=sum(count for _, _, count in outcomes),
         outcomes=[
             SimpleNamespace(
-                output=output, error=error, count=count, replay=f"%%cfml --seed {seed}", trace=trace_of(RACE)
+                output=output, error=error, count=count, seed=seed, replay=f"%%cfml --seed {seed}", trace=trace_of(RACE)
             )
             for seed, (output, error, count) in enumerate(outcomes)
         ],

@@ -39,6 +39,11 @@ export class History {
   #coloured = 0;
 
   /** @param {TraceEvent[]} events */
+  constructor(events = []) {
+    this.append(events);
+  }
+
+  /** @param {TraceEvent[]} events */
   append(events) {
     for (const event of events) {
       const step = this.events.push(event) - 1;

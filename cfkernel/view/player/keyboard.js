@@ -27,7 +27,7 @@ function suppressShortcuts(event) {
 }
 
 /** @param {KeyboardEvent} event */
-function isForNotebook({ ctrlKey, metaKey, altKey, shiftKey, key }) {
+export function isForNotebook({ ctrlKey, metaKey, altKey, shiftKey, key }) {
   return ctrlKey || metaKey || altKey || key === "Escape" || (shiftKey && key === "Enter");
 }
 
@@ -37,7 +37,6 @@ function isForNotebook({ ctrlKey, metaKey, altKey, shiftKey, key }) {
  * @returns {(() => void) | undefined} What the key asks for.
  */
 export function command(event, transport) {
-  if (isForNotebook(event)) return undefined;
   const { key, target } = event;
   if (key === " ") return target instanceof HTMLButtonElement ? undefined : () => transport.toggle();
   const move = MOVES[key] ?? (target instanceof HTMLInputElement ? SLIDER_MOVES[key] : undefined);

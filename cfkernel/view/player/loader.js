@@ -27,8 +27,9 @@ async function upgrade(output) {
   output.style.minHeight = `${globalThis.cfkernelViewers?.get(saved.key ?? "")?.height ?? 0}px`;
   try {
     const [player, data] = await Promise.all([loadPlayer(), unpack(saved.data)]);
-    const { trace, tally, messages } = JSON.parse(data);
+    const { trace, tally, search, messages } = JSON.parse(data);
     if (tally) player.mountTally(stage, tally, messages);
+    else if (search) player.mountSearch(stage, search, { messages });
     else player.mount(stage, trace, { messages, key: saved.key });
     standIn.remove();
   } catch (error) {

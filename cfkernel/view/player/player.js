@@ -1,14 +1,16 @@
 /** Mounts the player: holds a run and its viewer, and draws every panel at the viewer's moment. */
 
-/** @import { Frame, Header, Trace, TraceEvent } from "./types.js" */
+/** @import { Finding, Frame, Header, Request, Trace, TraceEvent } from "./types.js" */
 
 import { html, render } from "lit-html";
 import { Heap } from "./heap.js";
 import { History } from "./history.js";
-import { command } from "./keyboard.js";
+import { command, isForNotebook } from "./keyboard.js";
 import { Moment } from "./moment.js";
 import { board, snapshot } from "./panels/board.js";
 import { controls } from "./panels/controls.js";
+import { findings, nextFinding } from "./panels/findings.js";
+import { moves, requestFor } from "./panels/moves.js";
 import { replayLine } from "./panels/replay.js";
 import { runState } from "./panels/run-state.js";
 import { sentence } from "./panels/sentence.js";
@@ -24,6 +26,7 @@ import { Words } from "./words.js";
  * @property {Record<string, string>} messages The catalogue.
  * @property {string | null} [key] A player opens where the last one with this key was.
  * @property {() => void} [onStop] Given only when a kernel stands behind the player.
+ * @property {(request: Request) => void} [send] Given only when a kernel takes the learner's moves.
  */
 
 /**
@@ -88,6 +91,36 @@ export class Player {
     this.#change(() => this.#transport.seek(this.#history.stepAt("n", n)));
   }
 
+  /**
+   * Show another run of the same code, at its end.
+   * @param {Trace} trace
+   */
+  replace({ events, ...header }) {
+    this.#history = new History(events);
+    this.#moment = new Moment(this.#history.events);
+    this.#timeline = new Timeline();
+    this.#header = header;
+    this.#transport = new Transport(this.#history, header, this.#viewer, false);
+    this.#viewer.finding = -1;
+    this.seek(Infinity);
+  }
+
+  /** @param {Finding} finding */
+  showFinding({ kind, moment }) {
+    this.#viewer.finding =
+      this.#header.findings?.findIndex((each) => each.kind === kind && each.moment === moment) ?? -1;
+    this.seek(moment);
+  }
+
+  /** The number of the event on show. */
+  get n() {
+    return this.#history.events[this.#transport.step]?.n;
+  }
+
+  focus() {
+    this.#find(".player").focus({ preventScroll: true });
+  }
+
   destroy() {
     this.#resizes.disconnect();
     cancelAnimationFrame(this.#frameRequest);
@@ -120,8 +153,11 @@ export class Player {
     if (width !== this.#width) this.#boardHeight = 0;
     this.#width = width;
     this.#moment.seek(this.#transport.step);
+    const focused = appearing ? this.#viewer.focused : host.matches(":focus-within");
     render(this.#template(this.#frame()), root);
-    if (appearing && this.#viewer.focused) this.#find(".player").focus({ preventScroll: true });
+    // A button that has gone, or is covered, must not hand the next key to the notebook.
+    if (focused && !root.querySelector(":focus:not([inert] *, [data-turn]:not([data-ready]) > :last-child)"))
+      this.focus();
     revealCurrentLine(root);
     // The cards' area never shrinks, so that what is under it stays still during play.
     this.#boardHeight = Math.max(this.#boardHeight, this.#find(".board").offsetHeight);
@@ -144,13 +180,15 @@ export class Player {
 
   /** @returns {Frame} */
   #frame() {
+    const since = this.#latestDecision();
     return {
       words: this.#words,
       header: this.#header,
       history: this.#history,
       moment: this.#moment,
       heap: new Heap(this.#moment),
-      event: this.#history.isSnapshot ? undefined : this.#history.events[this.#moment.step],
+      event: this.#history.isSnapshot ? undefined : this.#history.events[since],
+      since,
       clock: this.#transport.clock,
       viewer: this.#viewer,
       transport: this.#transport,
@@ -159,7 +197,17 @@ export class Player {
         this.#boardHeight = 0;
         this.#change(edit);
       },
+      reveal: (selector) => this.#find(selector).scrollIntoView({ block: "nearest" }),
+      send: this.#options.send,
     };
+  }
+
+  /** After a move by hand, the sentence tells the step that was chosen, and not the last that came with it. */
+  #latestDecision() {
+    const before = this.#header.stepping?.moves?.since;
+    const { step } = this.#moment;
+    if (before == null || !this.#transport.following) return step;
+    return Math.min(this.#history.stepAt("n", before) + 1, step);
   }
 
   /** @param {Frame} frame */
@@ -181,9 +229,9 @@ export class Player {
       @focusout=${this.#onFocus}
     >
       <header class="headline">${sentence(frame)}${runState(frame, this.#options.onStop)}</header>
-      ${controls(frame)}${this.#timeline.draw(frame, this.#width)}
+      ${moves(frame)}${controls(frame)}${this.#timeline.draw(frame, this.#width)}
       <div style="min-height:${this.#boardHeight}px">${board(frame)}</div>
-      ${source(frame)}
+      ${source(frame)}${findings(frame)}
       <footer class="footer">
         ${header.seed == null ? "" : html`<b data-role="seed">${words.say("player.seed", { seed: header.seed })}</b>`}
         ${header.replay ? html`<span>${words.say("player.replay")}</span>${replayLine(words, header.replay)}` : ""}
@@ -193,10 +241,15 @@ export class Player {
 
   /** @param {KeyboardEvent} event */
   #onKey = (event) => {
+    if (isForNotebook(event)) return;
+    const frame = this.#frame();
     const action = command(event, this.#transport);
-    if (!action) return;
+    const request = requestFor(event, frame);
+    if (action) this.#change(action);
+    else if (request) frame.send?.(request);
+    else if (event.key.toLowerCase() === "f") nextFinding(frame);
+    else return;
     event.preventDefault();
-    this.#change(action);
   };
 
   /** Being replaced also takes the focus away, so look a moment later. */

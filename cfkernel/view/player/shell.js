@@ -6,7 +6,7 @@ import styles from "./styles/index.css";
 
 /**
  * @param {HTMLElement} parent
- * @param {"player" | "tally"} kind
+ * @param {"player" | "tally" | "search"} kind
  */
 export function createShell(parent, kind) {
   const host = document.createElement("div");

@@ -1,9 +1,11 @@
 /** A bar for each outcome of many runs. An outcome opens in the player, under its bar. */
 
-/** @import { Trace } from "./types.js" */
+/** @import { Finding, Trace } from "./types.js" */
 /** @import { Player } from "./player.js" */
 
 import { html, render } from "lit-html";
+import { History } from "./history.js";
+import { findingList } from "./panels/findings.js";
 import { icon } from "./panels/icons.js";
 import { replayLine } from "./panels/replay.js";
 import { mount } from "./player.js";
@@ -14,10 +16,10 @@ import { Words } from "./words.js";
 
 /**
  * @param {HTMLElement} parent
- * @param {{title: string, outcomes: Outcome[]}} tally
+ * @param {{title: string, outcomes: Outcome[], findings: (Finding & {outcome: number})[]}} tally
  * @param {Record<string, string>} messages
  */
-export function mountTally(parent, { title, outcomes }, messages) {
+export function mountTally(parent, { title, outcomes, findings }, messages) {
   const words = new Words(messages);
   const { root } = createShell(parent, "tally");
   const stage = Object.assign(document.createElement("div"), { className: "stage" });
@@ -32,6 +34,23 @@ export function mountTally(parent, { title, outcomes }, messages) {
     watched = watched === outcome ? null : outcome;
     draw();
     player = watched?.trace ? mount(stage, watched.trace, { messages }) : null;
+  }
+
+  const lister = {
+    words,
+    viewer: { shown: new Map() },
+    change(/** @type {() => unknown} */ edit) {
+      edit();
+      draw();
+    },
+  };
+
+  /** @param {number} index */
+  function show(index) {
+    const outcome = outcomes[findings[index].outcome];
+    if (watched !== outcome) toggle(outcome);
+    player?.showFinding(findings[index]);
+    stage.previousElementSibling?.scrollIntoView({ block: "nearest" });
   }
 
   /** @param {Outcome} outcome */
@@ -57,6 +76,11 @@ export function mountTally(parent, { title, outcomes }, messages) {
     </li>`;
   }
 
+  /** @param {number} index */
+  function historyOf(index) {
+    return new History(outcomes[findings[index].outcome].trace?.events);
+  }
+
   function draw() {
     const tally = html`<section class="surface tally" lang=${words.say("language")} aria-label=${title}>
       <p class="sentence">${title}</p>
@@ -67,6 +91,7 @@ export function mountTally(parent, { title, outcomes }, messages) {
         </li>
         ${outcomes.map(row)}
       </ul>
+      ${findingList(lister, findings, { show, historyOf })}
     </section>`;
     render(tally, root);
   }

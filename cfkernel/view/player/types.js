@@ -22,6 +22,22 @@
  * @property {number} now
  * @property {number | null} seed
  * @property {string | null} replay
+ * @property {Finding[]} [findings]
+ * @property {{result: {output: string, error: string, deadlock: boolean} | null, moves?: Moves}} [stepping]
+ *
+ * @typedef {{thread: string, holds: string | null, waits_for: string, wait: "lock" | "join"}} Link
+ * @typedef {{kind: string, line: number, message: string, moment: number, count: number, cycle: Link[]}} Finding
+ *
+ * @typedef {object} Moves
+ * @property {Record<string, {words: string[], line: number | null}>} next
+ * @property {{possible: boolean, text: string}} time
+ * @property {boolean} undo
+ * @property {boolean} over
+ * @property {number | null} since
+ * @property {number} passed
+ * @property {string} notice
+ *
+ * @typedef {{type: string, thread?: string, outcome?: number, n?: number}} Request What the learner asks of the kernel.
  *
  * @typedef {Header & {events: TraceEvent[]}} Trace
  *
@@ -58,11 +74,14 @@
  * @property {import("./moment.js").Moment} moment
  * @property {import("./heap.js").Heap} heap
  * @property {TraceEvent | undefined} event The step that led to this moment.
+ * @property {number} since The index of that step. In a run by hand, steps that were no decision may have followed it.
  * @property {number} clock
  * @property {import("./viewer.js").Viewer} viewer
  * @property {import("./transport.js").Transport} transport
  * @property {(edit: () => unknown) => void} change Edits the viewer's choices, and draws again.
  * @property {(edit: () => unknown) => void} rearrange The same, for an edit that may free room among the cards.
+ * @property {(selector: string) => void} reveal Scrolls a part of the player into sight.
+ * @property {((request: Request) => void) | undefined} send
  */
 
 export {};

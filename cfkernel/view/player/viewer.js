@@ -11,6 +11,7 @@
  * @property {Map<string, boolean>} open Tree rows that the viewer opened or closed.
  * @property {Map<string, number>} shown How many items of a long list the viewer asked for.
  * @property {Set<string>} pinned Threads picked out of a group.
+ * @property {number} finding The index of the finding that the viewer last chose, or -1.
  * @property {boolean} focused
  * @property {number} height Kept free while a replacement loads, so that the notebook does not jump.
  */
@@ -33,6 +34,7 @@ export function recall(key) {
     open: new Map(),
     shown: new Map(),
     pinned: new Set(),
+    finding: -1,
     focused: false,
     height: 0,
     ...structuredClone(key ? viewers.get(key) : undefined),

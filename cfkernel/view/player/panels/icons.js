@@ -13,6 +13,8 @@ const SOLID = {
 const OUTLINED = {
   back: "M10.5 3l-5 5 5 5",
   forward: "M5.5 3l5 5-5 5",
+  onward: "M3 3.5l4.5 4.5L3 12.5M9 3.5l4.5 4.5L9 12.5",
+  ask: "M5 5.5a3 3 0 1 1 4.5 2.6Q8 9 8 10.5M8 13.5v.01",
   check: "M3 8.5l3.5 3.5L13 4.5",
   cross: "M4 4l8 8M12 4l-8 8",
   clock: "M2 8a6 6 0 1 0 12 0A6 6 0 1 0 2 8M8 5v3l2 1.5",

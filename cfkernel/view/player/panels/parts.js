@@ -1,6 +1,7 @@
 /** Pieces that several panels use. */
 
 /** @import { Frame } from "../types.js" */
+/** @typedef {Pick<Frame, "words" | "change"> & {viewer: Pick<Frame["viewer"], "shown">}} Lister */
 
 import { html } from "lit-html";
 import { clip } from "../words.js";
@@ -11,14 +12,18 @@ import { clip } from "../words.js";
  * @param {string} id
  */
 export function threadTag({ history }, id) {
-  const name = history.threadName(id);
-  return html`<bdi class="tag c${history.lives.get(id)?.colour ?? 0}" title=${name}>${clip(name, 24)}</bdi>`;
+  return nameTag(history.threadName(id), history.lives.get(id)?.colour);
+}
+
+/** @param {string} name */
+export function nameTag(name, colour = 0) {
+  return html`<bdi class="tag c${colour}" title=${name}>${clip(name, 24)}</bdi>`;
 }
 
 /**
  * The start of a long list, and a button that shows more of it.
  * @template T
- * @param {Frame} frame
+ * @param {Lister} lister
  * @param {string} name Unique in the player.
  * @param {T[]} items
  * @param {number} atFirst

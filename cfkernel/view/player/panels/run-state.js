@@ -5,6 +5,7 @@
 import { html } from "lit-html";
 import { failedUnnoticed } from "../wording.js";
 import { clip } from "../words.js";
+import { findingsButton } from "./findings.js";
 import { icon } from "./icons.js";
 
 /**
@@ -16,12 +17,12 @@ export function runState(frame, onStop) {
     onStop && frame.header.state === "background"
       ? html`<button data-action="stop" @click=${onStop}>${icon("stop")}${frame.words.say("player.stop")}</button>`
       : "";
-  return html`<div class="run-state">${unnoticed(frame)}${progress(frame)}${stop}</div>`;
+  return html`<div class="run-state">${unnoticed(frame)}${findingsButton(frame)}${progress(frame)}${stop}</div>`;
 }
 
 /** @param {Frame} frame */
 function progress({ words, header, transport, change }) {
-  if (header.state === "ended") return "";
+  if (header.state === "ended" || header.stepping?.moves) return "";
   if (!transport.live) {
     const key = header.state === "interrupted" ? "player.interrupted" : "player.unfinished";
     return html`<span class="badge" data-role="state">${icon("pause")}${words.say(key)}</span>`;

@@ -9,20 +9,40 @@ import { threadTag } from "./parts.js";
 
 const TOO_SHORT_MS = 1000;
 const LONG_SENTENCE = 62;
+const MOST_FOLLOWING = 6;
 
 /** @param {Frame} frame */
 export function sentence(frame) {
   const { words, event, transport, viewer } = frame;
-  const text = event ? plainSentence(frame, event) : words.say("player.empty");
+  const passed = onlyTimePassed(frame);
+  const text = passed || (event ? plainSentence(frame, event) : words.say("player.empty"));
   const remark = note(frame);
   // A screen reader cannot keep up with a live run or with fast play.
   const hurried = transport.moving && (transport.following || viewer.speed > 1);
   return html`<div class="telling" aria-live=${hurried ? "off" : "polite"} aria-atomic="true">
     <p class="sentence ${text.length > LONG_SENTENCE ? "long" : ""}" data-role="sentence" title=${text}>
-      ${event ? words.pieces(messageKey(frame, event), marked(frame, event)) : text}
+      ${event && !passed ? markedSentence(frame, event) : text}
     </p>
-    <p class="note" data-role="note" ?data-filled=${remark}>${remark}</p>
+    <p class="note" data-role="note" title=${remark} ?data-filled=${remark}>${remark}</p>
   </div>`;
+}
+
+/**
+ * A timeout that falls due is no event until its thread gives up.
+ * @param {Frame} frame
+ */
+function onlyTimePassed({ words, header, event, transport }) {
+  const moves = header.stepping?.moves;
+  const silent = transport.following && moves?.passed && event && event.n <= (moves.since ?? -1);
+  return silent ? words.say("event.passed", { time: words.duration(moves.passed) }) : "";
+}
+
+/**
+ * @param {Frame} frame
+ * @param {TraceEvent} event
+ */
+export function markedSentence(frame, event) {
+  return frame.words.pieces(messageKey(frame, event), marked(frame, event));
 }
 
 /**
@@ -79,9 +99,19 @@ function marked(frame, event) {
 
 /** @param {Frame} frame */
 function note(frame) {
-  const { words, event, header } = frame;
-  const args = event?.args ?? {};
+  const { words, header, history, moment, since } = frame;
   if (invitesPlay(frame) && header.now < TOO_SHORT_MS) return words.say("player.too-short");
+  if (onlyTimePassed(frame)) return "";
+  const followed = history.events.slice(since + 1, Math.min(moment.step, since + MOST_FOLLOWING) + 1);
+  const steps =
+    followed.map((event) => plainSentence(frame, event)).join("; ") +
+    (moment.step > since + MOST_FOLLOWING ? "; …" : "");
+  return [detail(frame), steps && words.say("event.note.then", { steps })].filter(Boolean).join(" ");
+}
+
+/** @param {Frame} frame */
+function detail({ words, event }) {
+  const args = event?.args ?? {};
   if (event?.kind === "retry") return args.message;
   if (args.hides) return words.say("event.note.hides", args);
   return args.typed && args.value !== null ? words.say("event.note.typed", args) : "";
@@ -89,5 +119,5 @@ function note(frame) {
 
 /** @param {Frame} frame */
 export function invitesPlay({ transport, header, history }) {
-  return transport.following && header.state === "ended" && history.last > 0;
+  return transport.following && header.state === "ended" && history.last > 0 && !header.stepping?.moves;
 }

@@ -59,7 +59,7 @@ function rows(frame, branch) {
   // The row of this step shows however far down it is.
   const current = entries
     .slice(first.length)
-    .filter(([key, entry]) => stepOf(frame, entry) === moment.step || touches(event, branch.id, key))
+    .filter(([key, entry]) => stepOf(frame, entry) >= frame.since || touches(event, branch.id, key))
     .slice(-1);
   const unrecorded = sizeOf(frame, branch.id) - entries.length;
   return html`<ul class="rows">
@@ -136,10 +136,10 @@ function opener({ viewer, rearrange }, address, open, label, opens) {
  * @param {boolean} open
  */
 function markOf(frame, branch, key, entry, open) {
-  const { event, moment, heap } = frame;
+  const { event, since, heap } = frame;
   const step = open ? entry.step : stepOf(frame, entry);
   if (touches(event, branch.id, key)) return event?.kind === "read" ? "read" : "changed";
-  if (step === moment.step) return "changed";
+  if (step >= since) return "changed";
   if (event?.kind === "inspect" && event.args?.object === refOf(entry.value)) return "read";
   return step >= 0 && step === heap.latest(branch.ancestors[0]) ? "latest" : undefined;
 }
@@ -149,10 +149,10 @@ function markOf(frame, branch, key, entry, open) {
  * @param {string | undefined} mark
  * @param {Entry} entry
  */
-function markLabel({ words, moment }, mark, { step, was }) {
+function markLabel({ words, moment, since }, mark, { step, was }) {
   if (!mark) return "";
   if (mark === "latest") return html`<em role="img" aria-label=${words.say("scope.latest")}>${icon("dot")}</em>`;
-  if (mark === "read" || step !== moment.step) return html`<em>${words.say(`scope.${mark}`)}</em>`;
+  if (mark === "read" || step < since) return html`<em>${words.say(`scope.${mark}`)}</em>`;
   if (was === undefined) return html`<em>${words.say("scope.new")}</em>`;
   return html`<em>${words.say("scope.was", { value: clip(valueText(was, moment, 0), 16) })}</em>`;
 }

@@ -33,7 +33,7 @@ export class Timeline {
   draw(frame, playerWidth) {
     const { words, history, header, viewer } = frame;
     if (history.last < 0) return "";
-    const axis = viewer.axis ?? (header.now >= LEAST_TIMED_MS ? "time" : "steps");
+    const axis = viewer.axis ?? (header.now >= LEAST_TIMED_MS && !header.stepping ? "time" : "steps");
     const width = Math.max(playerWidth - NAMES_WIDTH - CHROME_WIDTH, 2 * PENDING_WIDTH);
     const zoomable = axis === "steps" && (width - 2 * MARGIN) / history.last < ROOMY_STEP;
     const plot = this.#plotFor(frame, axis, width, zoomable && viewer.zoomed);

@@ -1,0 +1,251 @@
+"""The learner is the scheduler. A move is one step that is a decision, and whatever follows it that is none."""
+
+from __future__ import annotations
+
+import time
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from cfkernel.analysis.drive import Drive
+from cfkernel.analysis.findings import Findings
+from cfkernel.analysis.next_steps import is_decision
+from cfkernel.machine.schedule import Schedule, fingerprint
+from cfkernel.machine.scheduler import HORIZON
+from cfkernel.machine.strategies import DELAY
+from cfkernel.machine.threads import MS, Thread
+from cfkernel.session import Rehearsal
+from cfkernel.session.run import fresh_seed
+
+# Moves are made after their cell has returned, where no interrupt reaches them. So each one is bounded, and so is
+# the whole run, which an undo plays again.
+MOVE_CHOICES = 20_000
+MOVE_SECONDS = 2.0
+RUN_SECONDS = 6.0
+MOST_RIDERS = 500
+# When the run finishes by itself, a thread that never waits must not keep the others, or the clock, from moving.
+TURN = 200
+MOST_WITHOUT_TIME = 5_000
+
+
+class _Move(NamedTuple):
+    """`start` is its place in the trail."""
+
+    start: int
+    single: bool
+
+
+class _Point(NamedTuple):
+    events: int
+    clock: int
+
+
+def _is_looping(thread: Thread | None) -> bool:
+    """A loop that computes, or watches the clock, has a timer at every moment."""
+    return thread is not None and thread.wait is not None and thread.wait.kind in ("work", "spin")
+
+
+class Stepper:
+    """A move that is not possible does nothing, since a key can be pressed before the last move has been drawn."""
+
+    def __init__(self, rehearsal: Rehearsal, seed: int | None = None, trail: Iterable[str] = ()) -> None:
+        recorded = rehearsal.recorded
+        seeds = (seed, recorded and recorded.seed, rehearsal.options.seed)
+        self._rehearsal = rehearsal
+        self._seed = next((each for each in seeds if isinstance(each, int)), fresh_seed())
+        # The key of a message on the latest move.
+        self.notice: str | None = None
+        self._moves: list[_Move] = []
+        self._skips_solo = True
+        self._deadline = 0.0
+        self._replay(())
+        self._follow(self._recorded_choices(recorded) if recorded else trail)
+        if self.drive.over and len(self.drive.run.job.threads) == 1:
+            # With no threads, the page's own steps are all that there is to see.
+            self._skips_solo = False
+            self.restart()
+        if recorded and recorded.code != fingerprint(rehearsal.source.text):
+            self.notice = "step.notice.code"
+        elif (
+            recorded and recorded.state and Schedule.parse(self.drive.run.schedule).state not in (None, recorded.state)
+        ):
+            self.notice = "step.notice.state"
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._moves)
+
+    @property
+    def last_move(self) -> tuple[int, float] | None:
+        """The number of the event before the latest move, and the ms that it took. None unless it was a single one."""
+        if not self._moves or not self._moves[-1].single:
+            return None
+        before = self._points[self._moves[-1].start]
+        return before.events, (self.drive.machine.clock - before.clock) / MS
+
+    @property
+    def next_due(self) -> Thread | None:
+        """The thread whose wait ends when time passes. A timeout runs out only when no thread can move."""
+        machine = self.drive.machine
+        if DELAY not in self.drive.choices:
+            return None
+        timers = {
+            thread: wait.until
+            for thread in machine.alive
+            if (wait := thread.wait) and wait.until is not None and thread.ready_at < 0
+            if not machine.ready or (not wait.is_timeout and wait.until - machine.clock <= HORIZON)
+        }
+        return min(timers, key=timers.__getitem__, default=None)
+
+    def step(self, path: str) -> None:
+        if path != DELAY and path in self.drive.choices:
+            self._move([path], single=True)
+
+    def run_thread(self, path: str) -> None:
+        """Until it waits or ends."""
+        if path != DELAY and path in self.drive.choices:
+            self._move(self._while_ready(path), single=False)
+
+    def pass_time(self) -> None:
+        if DELAY in self.drive.choices:
+            self._move(self._until_someone_wakes(), single=True)
+
+    def run_to_end(self) -> None:
+        if not self.drive.over:
+            self._move(self._in_turns(), single=False)
+
+    def undo(self) -> None:
+        if self._moves:
+            self._go_back(self._moves[-1].start)
+
+    def restart(self) -> None:
+        self._go_back(0)
+
+    def go_back_to(self, event: int) -> None:
+        """Forgets what came after the step that made the event with this number."""
+        self._go_back(bisect_left([point.events for point in self._points], event))
+
+    def _go_back(self, length: int) -> None:
+        self.notice = None
+        self._replay(self.drive.trail[:length])
+        self._deadline = time.monotonic() + MOVE_SECONDS
+        self._take_riders()
+
+    def _replay(self, trail: Iterable[str]) -> None:
+        began = time.monotonic()
+        self.drive = Drive(self._rehearsal, self._seed, traced=True)
+        self.findings = Findings(self.drive.run)
+        self._points = [_Point(self.drive.machine.events, self.drive.machine.clock)]
+        for choice in trail:
+            # A mock that was defined again in the meantime can lead elsewhere.
+            if choice not in self.drive.choices:
+                self.notice = "step.notice.state"
+                break
+            self._take(choice)
+        self._moves = [move for move in self._moves if move.start < len(self.drive.trail)]
+        self._seconds = time.monotonic() - began
+
+    def _take(self, choice: str) -> None:
+        self.drive.take(choice)
+        machine = self.drive.machine
+        self._points.append(_Point(machine.events, machine.clock))
+        if machine.real_calls:
+            # Only once its latency is known is a real request a timer, as it will be in a replay.
+            while not all(call.done() for _, call in machine.real_calls.values()):
+                time.sleep(0.005)
+            self._replay(self.drive.trail)
+
+    def _move(self, choices: Iterable[str], *, single: bool) -> None:
+        began = time.monotonic()
+        self.notice = None
+        self._deadline = began + min(MOVE_SECONDS, RUN_SECONDS - self._seconds)
+        self._moves.append(_Move(len(self.drive.trail), single))
+        for count, choice in enumerate(choices):
+            if count >= MOVE_CHOICES or (count and time.monotonic() > self._deadline):
+                self.notice = "step.notice.paused" if self._seconds + MOVE_SECONDS < RUN_SECONDS else "step.notice.long"
+                break
+            self._take(choice)
+        self._take_riders()
+        self._seconds += time.monotonic() - began
+
+    def _follow(self, choices: Iterable[str]) -> None:
+        """Takes someone else's choices, so that each decision among them can be undone."""
+        began = time.monotonic()
+        self._deadline = began + RUN_SECONDS
+        for choice in choices:
+            fits = choice in self.drive.choices
+            if not fits or time.monotonic() > self._deadline:
+                self.notice = "step.notice.long" if fits else "step.notice.state"
+                break
+            if choice not in self._riders():
+                self._moves.append(_Move(len(self.drive.trail), single=True))
+            self._take(choice)
+        self._deadline = time.monotonic() + MOVE_SECONDS
+        self._take_riders()
+        self._seconds = time.monotonic() - began
+
+    def _riders(self) -> list[str]:
+        """The choices that are no decision."""
+        drive = self.drive
+        machine, page = drive.machine, drive.run.page
+        if drive.over or self._is_solo:
+            return drive.choices
+        if not machine.ready:
+            return [DELAY] if machine.next_wake(page) is None else []
+        return [thread.path for thread in machine.ready if not is_decision(thread)]
+
+    @property
+    def _is_solo(self) -> bool:
+        return self._skips_solo and len(self.drive.machine.alive) == 1 and self.drive.run.page.alive
+
+    def _take_riders(self) -> None:
+        left, most = MOST_RIDERS, len(self.drive.trail) + MOVE_CHOICES
+        while left and len(self.drive.trail) < most and (riders := self._riders()):
+            if self._is_solo and time.monotonic() > self._deadline:
+                return
+            left -= not self._is_solo
+            # A thread that is started takes its bare start before the page goes on.
+            self._take(max(riders, key=len))
+
+    def _while_ready(self, path: str) -> Iterator[str]:
+        while path in self.drive.choices:
+            yield path
+
+    def _until_someone_wakes(self) -> Iterator[str]:
+        ready = len(self.drive.machine.ready)
+        while (due := self.next_due) is not None:
+            looping = _is_looping(due)
+            yield DELAY
+            while looping and (riders := self._riders()) and not self._is_solo:
+                yield riders[0]
+            if not looping or len(self.drive.machine.ready) > ready or self._is_solo:
+                return
+
+    def _in_turns(self) -> Iterator[str]:
+        last_turn: dict[str, int] = {}
+        last_wake = len(self.drive.trail)
+        while not self.drive.over:
+            machine, now = self.drive.machine, len(self.drive.trail)
+            if not machine.ready or (now - last_wake > MOST_WITHOUT_TIME and machine.can_delay()):
+                last_wake = last_wake if _is_looping(self.next_due) else now
+                yield DELAY
+                continue
+            path = min(sorted(thread.path for thread in machine.ready), key=lambda path: last_turn.get(path, -1))
+            last_turn[path] = now
+            for _, choice in zip(range(TURN), self._while_ready(path), strict=False):
+                yield choice
+
+    def _recorded_choices(self, recorded: Schedule) -> Iterator[str]:
+        """A schedule holds a choice only where its run had one, and an ordinary run cannot let time pass."""
+        names = (name for name, count in recorded.choices for _ in range(count))
+        for name in names:
+            while not self.drive.over and not self._had_choice(recorded):
+                yield self.drive.choices[0]
+            yield name
+        # Only a schedule whose page had ended has a digest of its state.
+        while recorded.state and not self.drive.run.page_done and not self._had_choice(recorded):
+            yield self.drive.choices[0]
+
+    def _had_choice(self, recorded: Schedule) -> bool:
+        machine = self.drive.machine
+        return len(machine.ready) > 1 or (recorded.delays and bool(machine.ready) and machine.can_delay())

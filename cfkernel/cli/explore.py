@@ -1,0 +1,92 @@
+"""`cfkernel explore`: list every outcome that a page can have."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import math
+import sys
+from typing import TYPE_CHECKING, Any
+
+from cfkernel.cli.pages import INTERRUPTED, open_page, print_output, run_command, take_a_page
+from cfkernel.values.usage import UsageError
+
+if TYPE_CHECKING:
+    from cfkernel.analysis.search import Exploration
+
+_BAR_CHARACTERS = 30
+
+
+def add_command(subparsers: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
+    parser = subparsers.add_parser(
+        "explore",
+        help="list every outcome that a page can have",
+        description="List every outcome that a page can have. Ctrl+C stops the search and keeps what it has found.",
+        epilog="Exit status: 0 whatever the outcomes are, or 1 for a page that cannot be run, or 2 for a wrong call.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--budget", type=float, default=10.0, metavar="SECONDS", help="when to give up (default: 10)")
+    parser.add_argument(
+        "--predict",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="TEXT",
+        help="the outputs you expect, deadlock or error",
+    )
+    parser.add_argument("--seed", type=int, metavar="N", help="the seed of the random numbers (default: 1)")
+    take_a_page(parser, explore_file)
+
+
+def explore_file(args: argparse.Namespace) -> int:
+    from cfkernel.analysis.search import Budget, explore
+    from cfkernel.session import Options
+
+    if not 0 < args.budget < math.inf:
+        raise UsageError("--budget is a number of seconds above 0.")
+    session, text, style = open_page(args)
+    options = Options(seed=args.seed, java=args.java, network=args.network)
+    rehearsal = session.rehearse(text, options, name=args.file.name, style=style)
+    has_bar = sys.stderr.isatty()
+    result = explore(rehearsal, Budget(args.budget, report=_draw_bar if has_bar else None))
+    if has_bar:
+        print(" " * (_BAR_CHARACTERS + 2), end="\r", file=sys.stderr, flush=True)
+    if args.json:
+        print_output(json.dumps(_report(result, args.predict)) + "\n")
+    else:
+        _print_verdict(result, args)
+    return 1 if result.error else INTERRUPTED if result.stopped == "interrupt" else 0
+
+
+def _draw_bar(share: float) -> None:
+    print(f"[{'#' * round(share * _BAR_CHARACTERS):{_BAR_CHARACTERS}}]", end="\r", file=sys.stderr, flush=True)
+
+
+def _report(result: Exploration, guesses: list[str]) -> dict[str, Any]:
+    from cfkernel.session.run import error_report
+
+    report = result.as_json() | {"error": error_report(result.error)}
+    if guesses:
+        compared = result.compare(guesses)
+        report["prediction"] = {
+            "right": compared.right,
+            "missed": [outcome.as_json() for outcome in compared.missed],
+            "impossible": compared.not_found if result.complete else [],
+            "not_found": [] if result.complete else compared.not_found,
+        }
+    return report
+
+
+def _print_verdict(result: Exploration, args: argparse.Namespace) -> None:
+    from cfkernel.messages import say
+    from cfkernel.view import errors
+    from cfkernel.view.verdict import verdict, verdict_text
+
+    def replay(index: int) -> str:
+        return run_command(args, ["--schedule", result.outcomes[index].schedule, *["--network"] * args.network])
+
+    if result.error:
+        print(errors.report(result.error), file=sys.stderr)
+    else:
+        content = verdict(result, args.budget, args.predict)
+        print_output(verdict_text(content, replay, for_the_rest=say("explore.more.json")) + "\n")

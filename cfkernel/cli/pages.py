@@ -1,0 +1,94 @@
+"""What the commands that take a page share: its options, reading it, and printing."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import os
+import shlex
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cfkernel.values.usage import UsageError
+
+if TYPE_CHECKING:
+    from cfkernel.session import Session
+    from cfkernel.syntax import Style
+
+INTERRUPTED = 130
+Handler = Callable[[argparse.Namespace], int]
+_STYLES: dict[str, Style] = {".cfm": "tags", ".cfml": "tags", ".cfs": "script"}
+
+
+def take_a_page(parser: argparse.ArgumentParser, handler: Handler) -> None:
+    """A `UsageError` from the handler is a wrong call."""
+    parser.add_argument("file", metavar="FILE", type=Path, help="a .cfm page or a .cfs script, in UTF-8")
+    parser.add_argument("--mocks", type=Path, metavar="FILE", help="a JSON list of replies for cfhttp")
+    parser.add_argument("--json", action="store_true", help="print one JSON object, and nothing else")
+    parser.add_argument("--java", type=int, default=21, metavar="N", help="17 makes terminate a forced stop")
+    parser.add_argument("--network", action="store_true", help="let cfhttp send real requests to URLs with no mock")
+    parser.add_argument("--requests", help=argparse.SUPPRESS)
+    parser.set_defaults(handler=partial(_handle, parser.prog, handler))
+
+
+def _handle(command: str, handler: Handler, args: argparse.Namespace) -> int:
+    # Windows would otherwise write to a pipe in a code page that lacks most characters, and add carriage returns.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
+    try:
+        return handler(args)
+    except UsageError as error:
+        print(f"{command}: {error}", file=sys.stderr)
+        return 2
+
+
+def open_page(args: argparse.Namespace) -> tuple[Session, str, Style | None]:
+    """A session with the mocks, and the page's text and style."""
+    from cfkernel.session import Session
+
+    if args.requests is not None:
+        raise UsageError("--requests is not supported yet.")
+    if args.file.suffix.lower() in (".cfc", ".ipynb"):
+        raise UsageError(f"{args.file} is not a page. Give a .cfm page or a .cfs script.")
+    text = _read(args.file)
+    session = Session()
+    if args.mocks:
+        mocks = _read(args.mocks)
+        try:
+            session.mocks.load(mocks)
+        except UsageError as error:
+            raise UsageError(f"{args.mocks}: {error}") from None
+    return session, text, _STYLES.get(args.file.suffix.lower())
+
+
+def _read(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise UsageError(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from None
+
+
+def print_output(text: str) -> None:
+    try:
+        sys.stdout.write(text)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python flushes once more on its way out, so give it a sink.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    if sys.stdout.isatty() and text and not text.endswith("\n"):
+        print(file=sys.stderr)
+
+
+def run_command(args: argparse.Namespace, options: list[str]) -> str:
+    """The command that runs the same page and mocks with these options."""
+    from subprocess import list2cmdline
+
+    words = ["cfkernel", "run", str(args.file), *options, *(["--mocks", str(args.mocks)] if args.mocks else [])]
+    return list2cmdline(words) if os.name == "nt" else shlex.join(words)

@@ -1,0 +1,105 @@
+"""A search as a notebook output: its verdict, and a run to watch for each outcome."""
+
+import json
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from html import escape
+
+from cfkernel.analysis.drive import Drive
+from cfkernel.analysis.findings import Finding, Findings
+from cfkernel.analysis.search import Exploration
+from cfkernel.messages import say
+from cfkernel.view.embed import upgradable
+from cfkernel.view.findings import explained, finding_lines
+from cfkernel.view.static import findings_html, html_table, literal, paragraph
+from cfkernel.view.summary import Json
+from cfkernel.view.verdict import listed, prediction_lines, verdict, verdict_text
+from cfkernel.view.wording import duration
+
+# Each kept run has to be played again first, and the learner has already waited for the search.
+TRACE_BUDGET = 2_000_000
+TRACE_SECONDS = 2.0
+LINE_BUDGET = 1_000_000
+_BAR_PIXELS = 360
+
+
+class ExplorationView:
+    def __init__(self, result: Exploration, budget_seconds: float, guesses: Sequence[str] = ()) -> None:
+        self.result = result
+        self.content = verdict(result, budget_seconds, guesses)
+        self._keep_what_fits()
+
+    def replay_line(self, index: int) -> str:
+        return (
+            f"%%cfml --schedule {self.result.outcomes[index].schedule}"
+            + " --network" * self.result.rehearsal.options.network
+        )
+
+    def trace(self, index: int) -> Json:
+        return self._played(index)[0]
+
+    def _played(self, index: int) -> tuple[Json, list[Finding]]:
+        drive = Drive(self.result.rehearsal, self.result.seed, traced=True)
+        findings = Findings(drive.run)
+        for choice in self.result.outcomes[index].trail:
+            if choice not in drive.choices:
+                break
+            drive.take(choice)
+        return explained(drive.run, findings)
+
+    def _keep_what_fits(self) -> None:
+        """First the outcomes that have findings, then the others in the order in which they are shown."""
+        rows, findings = self.content["outcomes"], self.content["findings"]
+        shown = sorted(entry for group in self.content["groups"] for entry in enumerate(group["outcomes"]))
+        order = dict.fromkeys([*(finding["outcome"] for finding in findings), *(index for _, index in shown)])
+        room = LINE_BUDGET
+        for index in order:
+            if room > 0:
+                rows[index]["replay"] = self.replay_line(index)
+                room -= len(rows[index]["replay"])
+        room, deadline = TRACE_BUDGET, time.monotonic() + TRACE_SECONDS
+        # People press the interrupt button twice, and that must not lose the search.
+        with suppress(KeyboardInterrupt):
+            for index in order:
+                if room > 0 and time.monotonic() < deadline:
+                    rows[index]["trace"], found = self._played(index)
+                    room -= len(json.dumps(rows[index]["trace"]))
+                    self._mask_as_traced(index, found)
+
+    def _mask_as_traced(self, index: int, found: list[Finding]) -> None:
+        """Only a traced run knows the credentials that a struct holds and no request has sent."""
+        traced = {(index, finding.kind, finding.line, finding.moment): finding.as_json() for finding in found}
+        for entry in self.content["findings"]:
+            entry.update(traced.get((entry["outcome"], entry["kind"], entry["line"], entry["moment"]), {}))
+
+    def bundle(self, taken_over: Json | None = None) -> dict[str, str]:
+        """`taken_over` is `{outcome, trace}`: a run that the learner went on with by hand."""
+        html = upgradable(self._static(), {"search": self.content | {"takenOver": taken_over}})
+        return {"text/html": html, "text/plain": verdict_text(self.content, self.replay_line)}
+
+    def _static(self) -> str:
+        content = self.content
+        parts = [
+            paragraph(f"<strong>{escape(content['title'])}</strong>"),
+            paragraph(escape(" ".join(content["notes"]))),
+        ]
+        parts += [paragraph(literal(line)) for line in prediction_lines(content)]
+        for group in content["groups"]:
+            rows, more = listed(content, group, self.replay_line)
+            parts.append(html_table([group["title"], say("tally.replay")], [[*map(literal, row)] for row in rows]))
+            parts.append(paragraph(escape(more)) if more else "")
+        parts += [
+            findings_html(finding_lines(content["findings"])),
+            paragraph(f"<em>{escape(say('explore.static'))}</em>"),
+        ]
+        return "".join(parts)
+
+
+def progress_bundle(share: float, budget_seconds: float) -> dict[str, str]:
+    text = say("explore.progress", seconds=int(share * budget_seconds), budget=duration(budget_seconds * 1000))
+    bar = (
+        f'<div data-role="progress" style="max-width:{_BAR_PIXELS}px;background-color:#8884;border-radius:7px">'
+        f'<div style="width:{share:.1%};height:14px;background-color:#2f7fdc;border-radius:7px"></div></div>'
+    )
+    return {"text/html": f"<div>{bar}{paragraph(escape(text))}</div>", "text/plain": text}

@@ -1,0 +1,155 @@
+/** Findings: what went wrong in a run, or could have. Each one jumps to its moment. */
+
+/** @import { Finding, Frame, Link } from "../types.js" */
+/** @import { History } from "../history.js" */
+/** @import { Words } from "../words.js" */
+
+import { html } from "lit-html";
+import { icon } from "./icons.js";
+import { firstOf, nameTag } from "./parts.js";
+import { markedSentence } from "./sentence.js";
+
+const AT_FIRST = 4;
+const MOST_LINKS = 5;
+
+/**
+ * @param {Words} words
+ * @param {number} count
+ */
+function title(words, count) {
+  return words.say(count === 1 ? "found.title.one" : "found.title", { count: words.number(count) });
+}
+
+/**
+ * The findings of the player's own run.
+ * @param {Frame} frame
+ */
+export function findings(frame) {
+  const { words, header, history, moment } = frame;
+  return findingList(frame, header.findings ?? [], {
+    historyOf: () => history,
+    show: (index) => showFinding(frame, index),
+    // The sentence at the top may be out of sight by now.
+    remark: (index) =>
+      index === currentFinding(frame)
+        ? html`${words.say("found.at", { step: words.number(moment.step + 1) })}
+          ${markedSentence(frame, history.events[moment.step])}`
+        : "",
+  });
+}
+
+/**
+ * Beside the sentence, since the list is far below it.
+ * @param {Frame} frame
+ */
+export function findingsButton(frame) {
+  const { words, header } = frame;
+  if (!header.findings?.length) return "";
+  return html`<button
+    class="caution"
+    data-action="findings"
+    title=${words.say("found.keys")}
+    @click=${() => nextFinding(frame)}
+  >
+    ${icon("warning")}${title(words, header.findings.length)}
+  </button>`;
+}
+
+/** @param {Frame} frame */
+export function nextFinding(frame) {
+  const count = frame.header.findings?.length;
+  if (!count) return;
+  const index = (currentFinding(frame) + 1) % count;
+  if (index >= AT_FIRST) frame.viewer.shown.set("findings", count);
+  showFinding(frame, index);
+  frame.reveal('.finding[aria-current="true"]');
+}
+
+/**
+ * @param {Frame} frame
+ * @param {number} index
+ */
+function showFinding({ header, history, viewer, transport, change }, index) {
+  change(() => {
+    viewer.finding = index;
+    transport.seek(history.stepAt("n", header.findings?.[index].moment ?? 0));
+  });
+}
+
+/**
+ * The one that the viewer chose, for as long as its moment is on show; or -1.
+ * @param {Frame} frame
+ */
+function currentFinding({ header, history, moment, viewer }) {
+  const chosen = header.findings?.[viewer.finding];
+  return chosen && history.stepAt("n", chosen.moment) === moment.step ? viewer.finding : -1;
+}
+
+/**
+ * @param {import("./parts.js").Lister} lister
+ * @param {Finding[]} all
+ * @param {object} options
+ * @param {(index: number) => void} options.show
+ * @param {(index: number) => History} options.historyOf The run that a finding belongs to, for its threads' colours.
+ * @param {(index: number) => unknown} [options.remark] Given only where all belong to one run. Elsewhere a count
+ *   would be taken for a number of runs, and is left out.
+ */
+export function findingList(lister, all, { show, historyOf, remark }) {
+  if (!all.length) return "";
+  const { words } = lister;
+  const [shown, more] = firstOf(lister, "findings", all, AT_FIRST);
+  const items = shown.map((finding, index) => {
+    const { kind, line, message, count, cycle } = finding;
+    const here = remark?.(index);
+    const times = remark && count > 1 ? ` · ${words.say("found.times", { count: words.number(count) })}` : "";
+    // The whole box takes the click, but a learner who selects its text has not asked for a jump.
+    const click = (/** @type {Event} */ { target }) =>
+      (target instanceof HTMLButtonElement || !getSelection()?.toString()) && show(index);
+    return html`<li class="finding" data-finding=${kind} aria-current=${Boolean(here)} @click=${click}>
+      <header>
+        <b>${icon("warning")} ${words.say(`found.kind.${kind}`)}</b>
+        <span class="quiet">${words.say("card.line", { line })}${times}</span>
+        <button data-action="show">${words.say("found.show")}</button>
+      </header>
+      <p data-role="message">${message}</p>
+      ${cycle.length ? ring(words, finding, historyOf(index)) : ""}
+      ${here ? html`<p class="here" data-role="here">${here}</p>` : ""}
+    </li>`;
+  });
+  return html`<section class="findings" aria-label=${title(words, all.length)}>
+    <ul>
+      ${items}
+    </ul>
+    ${more}
+  </section>`;
+}
+
+/**
+ * Each thread points at the one that it waits for, and the last points back at the first.
+ * @param {Words} words
+ * @param {Finding} finding
+ * @param {History} history
+ */
+function ring(words, { kind, cycle }, history) {
+  const colours = new Map([...history.lives.values()].map(({ name, colour }) => [name, colour]));
+  /** @param {string} name */
+  const lock = (name) => html`<code>${icon("lock")}${name}</code>`;
+  /** @param {Link} link */
+  const wish = ({ wait, waits_for }) =>
+    wait === "join"
+      ? html`<span>${words.say("found.joins")}</span>`
+      : html`<span>${words.say(kind === "deadlock" ? "found.waits" : "found.wants")}</span> ${lock(waits_for)}`;
+  const links = cycle.length > MOST_LINKS ? [...cycle.slice(0, MOST_LINKS - 2), null, ...cycle.slice(-1)] : cycle;
+  const nodes = links.map((link, index) => {
+    const last = index === links.length - 1;
+    if (!link)
+      return html`<span class="holder">+${words.number(cycle.length - MOST_LINKS + 1)}</span
+        ><span class="arrow"></span>`;
+    return html`<span class="holder" data-holder=${link.thread}>
+        ${nameTag(link.thread, colours.get(link.thread))}
+        <span>${link.holds ? html`${words.say("found.holds")} ${lock(link.holds)}` : ""}</span>
+      </span>
+      <span class=${last ? "return" : "arrow"}><span>${wish(link)}</span></span>`;
+  });
+  return html`<div class="cycle" data-role="cycle" ?data-long=${cycle.length > 3}><div>${nodes}</div></div>`;
+}

@@ -1,0 +1,69 @@
+"""A run that is driven by hand, as a trace that also says what can happen next."""
+
+import re
+
+from cfkernel.analysis.findings.wording import Wording
+from cfkernel.analysis.next_steps import next_step
+from cfkernel.analysis.stepping import Stepper
+from cfkernel.machine.threads import MS, Thread
+from cfkernel.messages import catalogue, say
+from cfkernel.session.run import error_report
+from cfkernel.view.findings import trace_with_findings
+from cfkernel.view.summary import Json
+from cfkernel.view.wording import duration, error_text
+
+_ARGUMENT_LENGTH = 48
+_RESULT_LENGTH = 300
+
+
+def stepped_trace(stepper: Stepper) -> Json:
+    """What was stepped so far, and its result."""
+    run = stepper.drive.run
+    trace = trace_with_findings(run, stepper.findings)
+    words, error = Wording(run), error_report(run.error)
+    result = {
+        "output": words.quote(run.shown_output, _RESULT_LENGTH),
+        "error": words.quote(error_text(error), _RESULT_LENGTH) if error else "",
+        "deadlock": stepper.drive.deadlocked,
+    }
+    return trace | {"stepping": {"result": result if run.page_done else None}}
+
+
+def steppable_trace(stepper: Stepper) -> Json:
+    """The same, with the moves that a living kernel offers."""
+    trace, drive = stepped_trace(stepper), stepper.drive
+    words = Wording(drive.run)
+    since, passed = stepper.last_move or (None, 0)
+    moves = {
+        "next": {thread.path: _next(thread, words) for thread in ([] if drive.over else drive.machine.ready)},
+        "time": _time(stepper, words),
+        "undo": stepper.can_undo,
+        "over": drive.over,
+        "since": since,
+        "passed": passed,
+        "notice": say(stepper.notice) if stepper.notice else "",
+    }
+    return trace | {"stepping": trace["stepping"] | {"moves": moves}}
+
+
+def _next(thread: Thread, words: Wording) -> Json:
+    """In `words`, every second piece is the user's own text."""
+    key, args, line = next_step(thread)
+    pieces = re.split(r"\{(\w+)\}", catalogue()[key])
+    pieces[1::2] = [
+        duration(float(args["ms"])) if name == "time" else words.quote(str(args[name]), _ARGUMENT_LENGTH)
+        for name in pieces[1::2]
+    ]
+    return {"words": pieces, "line": line}
+
+
+def _time(stepper: Stepper, words: Wording) -> Json:
+    machine, thread = stepper.drive.machine, stepper.next_due
+    if thread is None or thread.wait is None or thread.wait.until is None:
+        waits = (each.wait for each in machine.alive if each.ready_at < 0)
+        stalled = any(wait and wait.is_timeout and wait.until is not None for wait in waits)
+        return {"possible": False, "text": say("next.time.stall" if stalled else "next.time.none")}
+    wait = thread.wait
+    kind = "timeout" if wait.is_timeout else "loop" if wait.kind in ("work", "spin") else wait.kind
+    time = duration((thread.wait.until - machine.clock) / MS)
+    return {"possible": True, "text": say(f"next.time.{kind}", time=time, thread=words.quote(thread.name, 24))}

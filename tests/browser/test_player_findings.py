@@ -1,0 +1,62 @@
+"""Findings and outcomes in saved outputs."""
+
+from playwright.sync_api import expect
+from view import runs
+from view.stage import action, open_html, open_run, role
+
+from cfkernel.analysis.search import Exploration, Outcome, explore
+from cfkernel.analysis.stepping import Stepper
+from cfkernel.session import Session
+from cfkernel.view import exploration
+from cfkernel.view.exploration import ExplorationView
+from cfkernel.view.stepping import steppable_trace
+
+TWO_FINDINGS = runs.RACE + '\nthread name="t3" { throw(message="oops"); } threadJoin("t3");'
+
+
+def test_a_click_or_a_key_goes_to_each_findings_moment(page):
+    trace = runs.explained_trace(TWO_FINDINGS)
+    assert open_run(page, trace) == []
+    first, second = (str(finding["moment"]) for finding in trace["findings"])
+    page.locator("[data-finding]").nth(1).click()
+    expect(page.locator(".player")).to_have_attribute("data-n", second)
+    page.keyboard.press("f")
+    expect(page.locator(".player")).to_have_attribute("data-n", first)
+    expect(role(page, "here")).to_contain_text(role(page, "sentence").inner_text())
+    action(page, "findings").click()
+    expect(page.locator(".player")).to_have_attribute("data-n", second)
+    page.keyboard.press("Home")
+    expect(role(page, "here")).to_have_count(0)
+
+
+def test_markup_in_a_finding_or_a_next_step_stays_text(page):
+    trouble = open_run(page, runs.explained_trace(runs.MARKED_UP))
+    expect(role(page, "message")).to_contain_text("<b>t</b>")
+    open_run(page, steppable_trace(Stepper(Session().rehearse(runs.MARKED_UP))))
+    expect(role(page, "next").last).to_have_text("take lock <i>l</i>")
+    assert trouble == []
+
+
+def test_a_move_is_told_by_its_decision_and_then_what_came_with_it(page):
+    stepper = Stepper(Session().rehearse(runs.RACE))
+    stepper.run_thread("0.2")
+    for _ in range(3):
+        stepper.step("0.1")
+    open_run(page, steppable_trace(stepper))
+    expect(role(page, "sentence")).to_have_text("t1 ended")
+    expect(role(page, "note")).to_contain_text("Then page saw that t1 had ended;")
+
+
+def test_700_outcomes_are_folded(page, monkeypatch):
+    monkeypatch.setattr(exploration, "TRACE_BUDGET", 20_000)
+    real = explore(Session().rehearse(runs.RACE))
+    sample = real.outcomes[0]
+    outcomes = [Outcome(str(n), None, n == 699, False, sample.schedule, sample.trail) for n in range(700)]
+    view = ExplorationView(Exploration(real.rehearsal, real.seed, outcomes), 10)
+    assert open_html(page, view.bundle()["text/html"]) == []
+    expect(action(page, "watch").first).to_have_text("Deadlock. After a timeout: 699")
+    assert page.locator(".search").bounding_box()["height"] < 450
+    action(page, "more").click()
+    page.locator('[data-outcome="200"]').click()
+    expect(role(page, "offline")).to_contain_text("not kept")
+    expect(role(page, "replay")).to_have_text(f"%%cfml --schedule {sample.schedule}")
