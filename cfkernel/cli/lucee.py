@@ -39,7 +39,6 @@ def run_on_lucee(args: argparse.Namespace) -> int:
             raise UsageError(say(f"usage.{option}"))
     settings = Settings(args.runs, args.seed, args.network, args.timeout, args.budget)
     session, text, style = open_page(args)
-    session.components.folder = args.file.parent
     line = _ProgressLine()
     try:
         with Lucee() as lucee:

@@ -9,8 +9,7 @@ from cfkernel.lucee.settings import add_lucee_options
 from cfkernel.session import UsageError
 from cfkernel.values.errors import did_you_mean
 
-NOT_YET = {"%%cfstep", "%%cfexplore", "%%cfexercise", "%cfcheck", "%%cfc"}
-_OPTIONS_NOT_YET = {"--requests"}
+NOT_YET = {"%%cfexercise", "%cfcheck"}
 
 
 class MagicParser(argparse.ArgumentParser):
@@ -38,8 +37,6 @@ class MagicParser(argparse.ArgumentParser):
         return args
 
     def _complaint(self, word: str) -> str:
-        if word in _OPTIONS_NOT_YET:
-            return f"{word} is not supported yet."
         if word.startswith(("-", "\N{EN DASH}", "\N{EM DASH}")):
             return f"there is no option {word}. {did_you_mean(word, self.options)}".rstrip()
         return f"did not expect {word!r} here. Anything but options goes on the next line."
@@ -61,6 +58,16 @@ def _count(text: str) -> int:
     return int(text)
 
 
+def _seconds(text: str) -> float:
+    try:
+        seconds = float(text)
+    except ValueError:
+        seconds = math.nan
+    if not 0 < seconds < math.inf:
+        raise argparse.ArgumentTypeError(f"give a number of seconds above 0, not {text!r}")
+    return seconds
+
+
 def _names(text: str) -> list[str]:
     names = [name for name in text.split(",") if name]
     if not names or not all(name.isidentifier() for name in names):
@@ -80,8 +87,31 @@ CFML.add_argument(
 CFML.add_argument(
     "-o", dest="outputs", type=_names, action="extend", default=[], metavar="NAME", help="copy a variable out to Python"
 )
-CFML.add_argument("--java", type=int, default=21, metavar="N", help="17 makes terminate a forced stop (default: 21)")
-CFML.add_argument("--network", action="store_true", help="let cfhttp send real requests to URLs that have no mock")
+
+CFSTEP = MagicParser("%%cfstep", "Makes you the scheduler: you choose which thread takes each step. Changes nothing.")
+CFSTEP.add_argument("--seed", type=int, metavar="N", help="the seed of the random numbers")
+CFSTEP.add_argument("--schedule", metavar="S", help="start where this schedule ends")
+
+CFEXPLORE = MagicParser("%%cfexplore", "Lists every outcome that the cell can have. Changes nothing.")
+CFEXPLORE.add_argument(
+    "--predict",
+    nargs="+",
+    action="extend",
+    default=[],
+    metavar="TEXT",
+    help="the outputs you expect, deadlock or error",
+)
+CFEXPLORE.add_argument("--budget", type=_seconds, default=10.0, metavar="SECONDS", help="when to give up (default: 10)")
+CFEXPLORE.add_argument("--seed", type=int, metavar="N", help="the seed of the random numbers (default: 1)")
+
+for _parser in (CFML, CFSTEP, CFEXPLORE):
+    _parser.add_argument("--requests", type=_count, metavar="N", help="run it as N simultaneous requests")
+    _parser.add_argument(
+        "--java", type=int, default=21, metavar="N", help="17 makes terminate a forced stop (default: 21)"
+    )
+    _parser.add_argument(
+        "--network", action="store_true", help="let cfhttp send real requests to URLs that have no mock"
+    )
 
 CFMOCK = MagicParser("%%cfmock", "Makes the cell's text the reply that cfhttp gets from a URL.")
 CFMOCK.add_argument("url", metavar="URL")
@@ -90,6 +120,9 @@ CFMOCK.add_argument("--status", type=int, default=200, metavar="N", help="the re
 CFMOCK.add_argument("--latency", type=int, default=100, metavar="MS", help="how long a reply takes (default: 100)")
 CFMOCK.add_argument("--fail-first", type=int, default=0, metavar="N", help="answer 503 the first N times in each run")
 
+CFC = MagicParser("%%cfc", "Defines a component.")
+CFC.add_argument("name", metavar="NAME")
+
 LUCEE = MagicParser("%%lucee", "Runs the cell on real Lucee, with your full rights, and shows it beside our result.")
 add_lucee_options(LUCEE)
 LUCEE.add_argument("--network", action="store_true", help="let cfhttp send real requests to URLs that have no mock")
@@ -97,6 +130,8 @@ LUCEE.add_argument("--network", action="store_true", help="let cfhttp send real 
 CFTHREADS = MagicParser("%cfthreads", "Shows the notebook's threads.")
 CFTHREADS.add_argument("--stop", action="store_true", help="first stop those that are alive")
 
-CFRESET = MagicParser("%cfreset", "Stops every thread and forgets all variables and functions. Mocks are kept.")
+CFRESET = MagicParser(
+    "%cfreset", "Stops every thread and forgets all variables and functions. Mocks and components stay."
+)
 
-PARSERS = {parser.prog: parser for parser in (CFML, CFMOCK, LUCEE, CFTHREADS, CFRESET)}
+PARSERS = {parser.prog: parser for parser in (CFML, CFSTEP, CFEXPLORE, CFMOCK, CFC, LUCEE, CFTHREADS, CFRESET)}

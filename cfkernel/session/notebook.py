@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import math
 import time
 from collections.abc import Callable
@@ -159,7 +160,7 @@ class Session:
             raise ThreadsAlive(alive)
         twin = Session()
         twin._web, twin._state = self._web.fork(), self._state.copy()
-        twin.components = self.components
+        twin.components = copy.copy(self.components)
         return twin
 
     def emptied(self) -> Session:

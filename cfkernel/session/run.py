@@ -214,13 +214,13 @@ class Run:
     @property
     def replay_options(self) -> str:
         """The options that repeat this run."""
-        network = " --network" * self.options.network
+        others = " --network" * self.options.network + "".join(f" -i {name}" for name in self.options.inputs)
         # A seed would send real requests again.
         needed = self._recorded is not None or self.traffic.used_network
         if needed or (len(self._choices) < LONGEST_REPLAY and len(self.schedule) <= LONGEST_REPLAY):
-            return f"--schedule {self.schedule}{network}"
+            return f"--schedule {self.schedule}{others}"
         requests = f" --requests {self._request_count}" if self._request_count else ""
-        return f"--seed {self.seed}{requests}{' --java 17' * (self.job.java == 17)}{network}"
+        return f"--seed {self.seed}{requests}{' --java 17' * (self.job.java == 17)}{others}"
 
     @property
     def trace(self) -> dict[str, Any]:
@@ -257,6 +257,7 @@ class Run:
             "seed": self.seed,
             "schedule": self.schedule,
             "threads": threads,
+            "notices": self.notices,
         } | ({"requests": requests} if requests else {})
 
 

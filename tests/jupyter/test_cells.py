@@ -121,8 +121,8 @@ def test_a_rethrown_error_names_its_thread(notebook):
         ('%%cfml --schedule "a\n1', "quotation mark"),
         ("%%cfml x = 1;", "goes on the next line"),
         ("%%cfml -i x\n1", "need a Python kernel"),
-        ("%%cfml --requests 2\n1", "--requests is not supported yet"),
-        ("%%cfstep\n1", "%%cfstep is not supported yet"),
+        ("%%cfml --requests 0\n1", "give a whole number from 1 up"),
+        ("%%cfc\ncomponent {}", "NAME"),
         ("%cfml\n1", "Did you mean %%cfml?"),
         ("%%cfmock\nhello", "required: URL"),
         ("%%cfmock nowhere\nhello", "nowhere"),
@@ -169,3 +169,15 @@ def test_without_the_widget_an_unnoticed_error_is_text(notebook):
     assert "failed unnoticed" in cell.text
     assert "in thread w: lost" in cell.text
     assert "<script" not in cell.html
+
+
+def test_a_component_from_a_cell_serves_several_requests(notebook):
+    assert "Defined Till" in notebook.run("%%cfc Till\ncomponent { function f(p) { total = p; return total; } }").text
+    notebook.run("application.till = new Till();")
+    cell = notebook.run("%%cfml --requests 2 --speed 0\nwriteOutput('n' & url.request); application.till.f(1);")
+    assert "n1\nn2" in cell.text
+    assert "without var" in cell.text
+
+
+def test_a_component_that_does_not_parse_shows_its_line(notebook):
+    assert "function f( }" in notebook.run("%%cfc Broken\ncomponent {\n function f( }").report
