@@ -44,7 +44,6 @@ class Recorder:
         self._scopes = list(request.scopes.values())
         # Each scope as it was when last seen whole, to find the keys that a hushed loop or a built-in added.
         self._baseline = {scope: dict(scope.data) for scope in self._scopes}
-        self._titles: dict[Scope, str] = {}
         self._announced: set[Scope] = set()
         self._last: Thread | None = None
         self._open: dict[str, Any] | None = None
@@ -89,7 +88,8 @@ class Recorder:
             if scope not in self._baseline:
                 self._scopes.append(scope)
                 self._baseline[scope] = dict(scope.data)
-                self._titles[scope] = f"{scope.name} ({page.name})"
+                # It stands on the request's card, and not among the scopes that all share.
+                self._announced.add(scope)
 
     def flush(self) -> None:
         """Completes the latest event. Call it between steps, before the trace is read."""
@@ -244,8 +244,9 @@ class Recorder:
             entry["args"] = args
         if event.kind not in _ACCESSES:
             self.roster.refresh_thread(thread)
-            for scope in self._announced:
-                self.heap.refresh(scope)
+            for scope in thread.request.scopes.values():
+                if scope in self.heap.shadows:
+                    self.heap.refresh(scope)
         if isinstance(target, Thread | ThreadScope):
             other = target if isinstance(target, Thread) else target.thread
             if other is target or other in self.roster:
@@ -276,7 +277,7 @@ class Recorder:
         shadow = heap.shadow(container, label)
         if isinstance(container, Scope) and container in self._baseline and container not in self._announced:
             self._announced.add(container)
-            heap.add(["scope", self._titles.get(container, container.name), shadow.id])
+            heap.add(["scope", container.name, shadow.id])
         if isinstance(container, Struct) and key in container.data and key not in shadow.hidden:
             heap.put(container, key, container.data[key])
         else:

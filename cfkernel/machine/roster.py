@@ -60,6 +60,10 @@ class Roster:
         scopes = {}
         if thread.role == "thread":
             scopes["thread"] = heap.shadow(thread.scope, thread.name).id
+        if thread.role == "request":
+            scopes = {
+                name: heap.shadow(thread.request.scopes[name], name).id for name in ("variables", "request", "url")
+            }
         # An earlier cell's thread shows its results, and not the data that this cell never touched.
         if thread.job is self._job and frame.local is not None and frame.arguments is not None:
             if frame.arguments in frame.local.data.values():

@@ -145,7 +145,8 @@ def test_the_search_agrees_with_enumeration_on_requests():
 def test_the_trace_shows_a_components_variables_and_each_requests_scopes():
     events = json.dumps(shop(False).run("x = 1;" + SHOP, Options(requests=2, seed=1)).trace["events"])
     assert '"name": "Till.variables.total"' in events
-    assert '["scope", "variables (request 2)"' in events
+    assert events.count('"scopes": {"variables": ') == 2
+    assert (events.count('["scope", "variables"'), events.count('["scope", "application"')) == (0, 1)
     assert "bill(price)" not in events
 
 

@@ -11,7 +11,7 @@ import { icon } from "./icons.js";
 import { linesOf } from "./source.js";
 import { scopeTree } from "./tree.js";
 
-const SCOPES = ["thread", "attributes", "local"];
+const SCOPES = ["thread", "attributes", "local", "variables", "request", "url"];
 const OUTPUT_SHOWN = 4000;
 /** @type {Record<string, IconName>} */
 const STATUS_ICONS = { RUNNING: "play", WAITING: "pause", COMPLETED: "check", TERMINATED: "cross" };
