@@ -19,6 +19,7 @@ def cfml_kernel(kernel_folder):
 
 @pytest.fixture
 def notebook(cfml_kernel):
-    assert cfml_kernel.run("%cfreset").error is None
     cfml_kernel.cells.clear()
-    return cfml_kernel
+    yield cfml_kernel
+    # A busy thread that is left behind would slow all the tests that follow.
+    assert cfml_kernel.run("%cfreset").error is None
