@@ -80,6 +80,8 @@ def _title(count: int, complete: bool) -> str:
 def _notes(result: Exploration, budget_seconds: float) -> list[str]:
     time = duration(budget_seconds * 1000)
     notes = [say(f"explore.{result.stopped or 'complete'}", time=time, count=f"{MOST_OUTCOMES:,}")]
+    # Delays are tried only once the search without them is complete.
+    notes += [say("explore.undelayed")] * (result.tried_delays and not result.complete)
     return notes + [say("explore.delays")] * result.tried_delays + [say("explore.random")] * result.used_random
 
 

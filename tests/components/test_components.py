@@ -182,3 +182,21 @@ def test_findings_in_components(component, page, kinds):
         findings = Findings(run)
         session.finish(run)
         assert ([each.kind for each in findings.list()], run.error, run.notices) == (kinds, None, [])
+
+
+@pytest.mark.parametrize(
+    ("page", "requests", "words"),
+    [
+        ('lock scope="request" timeout=5 { application.n = (application.n ?: 0) + 1; }', 2, "one of its own"),
+        ('if (isNull(application.s)) { lock name="i" { sleep(5); application.s = url.request; } }', 2, "outside"),
+        ("fs = []; for (i = 1; i <= 3; i++) fs.append(runAsync(() => i)); for (f in fs) f.get();", None, "an argument"),
+        ('for (i = 1; i <= 2; i++) { api = "x"; thread { thread.r = api; } } threadJoin();', None, ""),
+    ],
+)
+def test_the_advice_fits_the_code(page, requests, words):
+    for seed in range(5):
+        session = Session()
+        run = session.start(page, Options(seed=seed, requests=requests))
+        findings = Findings(run)
+        session.finish(run)
+        assert [words in each.message for each in findings.list()] == [True] * bool(words)

@@ -250,3 +250,9 @@ def test_no_built_in_hides_state_across_a_yield():
     ]
     assert len(stepping) > 50
     assert [f"{name}:{node.lineno}" for name, function in stepping for node in hidden_state(function)] == []
+
+
+def test_a_long_program_has_its_plainest_outcomes_at_least():
+    found = search(counter(2, 1100), states=8000)
+    assert not found.complete
+    assert "2200" in [each.output for each in found.outcomes]

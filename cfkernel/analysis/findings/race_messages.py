@@ -13,6 +13,7 @@ from cfkernel.analysis.findings.records import Access, Cell, Read, Shelf, Write
 from cfkernel.analysis.findings.wording import Wording, is_anonymous, sentence
 from cfkernel.messages import say
 from cfkernel.syntax import nodes
+from cfkernel.values.containers import Scope
 
 
 def conflict_drafts(conflicts: list[Conflict], unjoined: set[tuple[Actor, Actor]], words: Wording) -> Iterator[Draft]:
@@ -69,7 +70,7 @@ def _loop_variable(conflict: Conflict, words: Wording) -> Draft:
     read, write = conflict.other, conflict.write
     name = variable(write, words)
     message = sentence(
-        "finding.loop-variable",
+        "finding.loop-variable" if read.actor.thread.role == "thread" else "finding.loop-variable.closure",
         reader=words.who(read.actor.thread),
         name=name,
         line=words.line(read.spot.at),
@@ -127,9 +128,13 @@ def _lock_fault(first: Access, write: Write, other: Access, words: Wording) -> s
         return say("finding.fix.readonly", lock=words.lock(shared[0]))
     if mine and theirs:
         locks = mine[-1].lock, theirs[-1].lock
+        if locks[0].name == locks[1].name and isinstance(locks[0].identity, Scope):
+            return say("finding.fix.scope", lock=words.lock(locks[0]))
         key = "finding.fix.anonymous" if any(map(is_anonymous, locks)) else "finding.fix.names"
         return say(key, first=words.lock(locks[0]), second=words.lock(locks[1]))
     if not (mine or theirs) or (isinstance(other, Read) and write.actor.descends_from(other.actor)):
         return ""
+    if mine and isinstance(other, Read) and other.reading.checks and write.check is not None:
+        return say("finding.fix.check-outside", lock=words.lock(mine[-1].lock))
     holder, outsider = (write, other) if mine else (other, write)
     return say("finding.fix.one-sided", lock=words.lock(holder.holds[-1].lock), line=words.line(outsider.spot.at))

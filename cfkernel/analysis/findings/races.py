@@ -11,6 +11,7 @@ from cfkernel.analysis.findings.results import Results
 from cfkernel.machine.locks import Lock
 from cfkernel.machine.spinning import same_value
 from cfkernel.machine.thread_scope import ThreadScope
+from cfkernel.syntax import nodes
 
 
 @dataclass(slots=True, eq=False)
@@ -71,6 +72,8 @@ class Races:
         read, write = (earlier, later) if isinstance(later, Write) else (later, earlier)
         assert isinstance(read, Read) and isinstance(write, Write)
         moves_on = write.actor.thread.spawned > 0 and _is_loop_variable(read, write)
+        if moves_on and _sets_the_same_constant(read, write):
+            return False
         if moves_on and not (read.reading.polls and not write.writing.is_index):
             return self._note("loop-variable", earlier, later, place)
         if read.excused or (read.reading.polls and not _both_act_on_it(read, write)):
@@ -137,6 +140,12 @@ def _is_loop_variable(read: Read, write: Write) -> bool:
     if not (write.writing.is_index or (scratch and site is not None and site.owner.lower() in ("", "variables"))):
         return False
     return any(not write.spot.loops.isdisjoint(born.loops) for born in read.actor.births)
+
+
+def _sets_the_same_constant(read: Read, write: Write) -> bool:
+    assignment = write.spot.outline.parent.get(write.spot.node)
+    constant = isinstance(assignment, nodes.Assign) and isinstance(assignment.value, nodes.Constant)
+    return constant and not write.writing.is_index and same_value(read.value, write.value)
 
 
 def _both_act_on_it(poll: Read, write: Write) -> bool:

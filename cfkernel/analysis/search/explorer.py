@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from random import Random
 
 from cfkernel.analysis.drive import Drive
@@ -20,7 +21,9 @@ from cfkernel.values.errors import CfmlError, Refusal
 DEFAULT_SEED = 1
 # The shares of the budget between which an unfinished walk gives way to random runs.
 HUNT_FROM, HUNT_UNTIL = 0.6, 0.8
-LONGEST_HUNT = 50_000
+# The plainest schedules come first, so that a long program has those outcomes at least.
+PLAIN_RUNS_UNTIL = 0.15
+LONGEST_RUN, MOST_AFTER_PAGE = 50_000, 2000
 
 
 def explore(rehearsal: Rehearsal, budget: Budget | None = None, *, delays: bool = True) -> Exploration:
@@ -34,6 +37,8 @@ def explore(rehearsal: Rehearsal, budget: Budget | None = None, *, delays: bool 
     setting, collector = Setting(rehearsal, seed, budget), Collector(result)
     try:
         hunted = False
+        for stall in (False, True) if delays else (False,):
+            _sample(setting, collector, partial(_without_preemption, stall), PLAIN_RUNS_UNTIL)
         for _ in _walks(setting, collector, result, delays):
             if not hunted and budget.used > HUNT_FROM:
                 hunted = True
@@ -81,25 +86,44 @@ def _collect(model: Model, collector: Collector, ending: Ending) -> None:
         collector.add(identity, trails, final=ending.final)
 
 
+def _without_preemption(stall: bool, drive: Drive, last: str) -> str:
+    """Stays on a thread for as long as it can run. With `stall`, the others also wait while it only works."""
+    machine, thread = drive.machine, drive.machine.previous
+    if thread is not None and thread.ready_at >= 0:
+        return thread.path
+    working = thread is not None and thread.wait is not None and thread.wait.kind == "work"
+    return DELAY if not machine.ready or (stall and working) else machine.ready[0].path
+
+
+def _at_random(random: Random, stay: float, stall: float, drive: Drive, last: str) -> str:
+    ready = [thread.path for thread in drive.machine.ready]
+    if not ready or (random.random() < stall and drive.machine.can_delay()):
+        return DELAY
+    return last if last in ready and random.random() < stay else random.choice(ready)
+
+
 def _hunt(setting: Setting, collector: Collector, delays: bool) -> None:
     """Random runs, from those that rarely switch to those that switch at every step."""
-    budget, random = setting.budget, Random(setting.seed)
-    while budget.used < HUNT_UNTIL:
-        drive = Drive(setting.rehearsal, setting.seed)
+    random = Random(setting.seed)
+    while setting.budget.used < HUNT_UNTIL:
         stay, stall = random.choice((0.0, 0.5, 0.8, 0.95, 0.99)), random.choice((0.0, 0.0, 0.1 if delays else 0.0))
-        choice, delayed = DELAY, False
-        while not drive.over and len(drive.trail) < LONGEST_HUNT:
-            budget.check()
-            ready = [thread.path for thread in drive.machine.ready]
-            if not ready or (random.random() < stall and drive.machine.can_delay()):
-                choice, delayed = DELAY, delayed or bool(ready)
-            elif choice not in ready or random.random() >= stay:
-                choice = random.choice(ready)
-            drive.take(choice)
-        if isinstance(drive.run.error, Refusal):
-            raise drive.run.error
-        setting.used_random = setting.used_random or drive.run.job.used_random
-        identity = (shown(drive), drive.deadlocked)
-        repeatable = drive.run.page_done and not drive.run.traffic.waited_for_network
-        if repeatable and collector.wants(identity, final=drive.over, delayed=delayed):
-            collector.add(identity, [drive.trail], final=drive.over)
+        _sample(setting, collector, partial(_at_random, random, stay, stall), HUNT_UNTIL)
+
+
+def _sample(setting: Setting, collector: Collector, choose: Callable[[Drive, str], str], until: float) -> None:
+    """One real run, which is given up when `until` of the budget is used."""
+    budget, drive = setting.budget, Drive(setting.rehearsal, setting.seed)
+    choice, delayed, after_page = DELAY, False, 0
+    while not drive.over and after_page < MOST_AFTER_PAGE and len(drive.trail) < LONGEST_RUN and budget.used < until:
+        budget.check()
+        choice = choose(drive, choice)
+        delayed = delayed or (choice == DELAY and bool(drive.machine.ready))
+        drive.take(choice)
+        after_page += drive.run.page_done
+    if isinstance(drive.run.error, Refusal):
+        raise drive.run.error
+    setting.used_random = setting.used_random or drive.run.job.used_random
+    identity = (shown(drive), drive.deadlocked)
+    repeatable = drive.run.page_done and not drive.run.traffic.waited_for_network
+    if repeatable and collector.wants(identity, final=drive.over, delayed=delayed):
+        collector.add(identity, [drive.trail], final=drive.over)

@@ -52,6 +52,8 @@ def walk(model: Model) -> Iterator[Ending | None]:
                     effect.went_first = True
                     depth += 1
                     state, trail = state & effect.keep | effect.bits, (trail, effect, depth)
+                    if depth % STATES_PER_BREATH == 0:
+                        yield None
                     break
                 effects.append(effect)
             else:

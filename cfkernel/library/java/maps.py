@@ -18,7 +18,7 @@ from cfkernel.machine.events import Key
 from cfkernel.machine.synchronisers import Operation, Synchroniser
 from cfkernel.machine.threads import Thread
 from cfkernel.values.casts import is_number, to_string, type_name
-from cfkernel.values.containers import Array, Value, share
+from cfkernel.values.containers import KEY_ORDER, Array, Value, share
 from cfkernel.values.errors import CfmlError, Refusal
 
 MOST_SHOWN = 90
@@ -61,8 +61,11 @@ class ConcurrentHashMap(JavaObject, Synchroniser):
     def on_show(self) -> dict[str, Value]:
         return {"class": self.title, "size": len(self.data)} | dict(islice(self.data.items(), MOST_SHOWN))
 
+    def _places(self) -> list[str]:
+        return sorted(self.data, reverse=KEY_ORDER.get() < 0)
+
     def items(self) -> list[tuple[str, Value]]:
-        return [(to_string(_key(place)), self.data[place]) for place in sorted(self.data)]
+        return [(to_string(_key(place)), self.data[place]) for place in self._places()]
 
     def keys(self) -> list[str]:
         return [key for key, _ in self.items()]
@@ -153,4 +156,4 @@ class ConcurrentHashMap(JavaObject, Synchroniser):
 
     @method("keySet")
     def key_set(self, thread: Thread) -> Operation:
-        return Operation(lambda: Array([_key(place) for place in sorted(self.data)]), None)
+        return Operation(lambda: Array([_key(place) for place in self._places()]), None)
