@@ -82,7 +82,11 @@ def test_a_deadlock_is_drawn_and_time_ends_it(lab):
     expect(role(lab.player, "sentence")).to_have_text("5 s passed")
     expect_next(lab, ana="give up waiting for lock knife")
 
+    press(lab, "u")
+    expect_next(lab, ana="waiting for lock knife, held by ben")
+    height = lab.player.locator(".moves").bounding_box()["height"]
     press(lab, "ArrowLeft", "ArrowLeft")
+    assert lab.player.locator(".moves").bounding_box()["height"] == height, "the slider must stay under the mouse"
     expect(role(lab.player, "sentence")).to_have_text("ben took lock knife (exclusive)")
     action(lab.player, "go-back").click()
     expect_next(lab, ana="ask for lock knife, and wait")

@@ -60,3 +60,12 @@ def test_700_outcomes_are_folded(page, monkeypatch):
     page.locator('[data-outcome="200"]').click()
     expect(role(page, "offline")).to_contain_text("not kept")
     expect(role(page, "replay")).to_have_text(f"%%cfml --schedule {sample.schedule}")
+
+
+def test_a_shadowed_write_opens_on_a_sentence_that_says_what_the_name_reached_and_hid(page):
+    open_run(page, runs.explained_trace(runs.SCOPES))
+    page.locator('[data-finding="shadowed-write"]').click()
+    expect(role(page, "sentence")).to_have_text("t1 set local.total to 2")
+    expect(role(page, "note")).to_have_text(
+        "The code says total, which here means local.total. It hides variables.total, which this step did not touch."
+    )

@@ -3,7 +3,14 @@
 import pytest
 from view import runs
 
-from .client import WIDGET
+from .client import WIDGET, notebook_on
+
+
+@pytest.fixture(scope="module")
+def cfml_kernel(kernel_folder):
+    """A kernel of its own, since controls stay open and other tests wait for every widget to close."""
+    with notebook_on("cfkernel", kernel_folder) as running:
+        yield running
 
 
 def test_findings_are_text_where_there_is_no_widget(notebook):

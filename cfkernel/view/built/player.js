@@ -218,7 +218,7 @@
         <small>${l?.line?s.say("card.line",l):""}</small>
       </span>
       <span data-role="next">
-        ${l?l.words.map((f,g)=>g%2?d`<code>${f}</code>`:f):u&&n.transport.following?Co(n,u):""}
+        ${l?l.words.map((f,g)=>g%2?d`<code>${f}</code>`:f):u&&n.transport.following?Co(n,u):w}
       </span>
     </button>
     <button data-action="run" aria-disabled=${!l} title=${p} aria-label=${p} @click=${h("run")}>

@@ -2,7 +2,7 @@
 
 /** @import { Frame, Moves, Request, Thread } from "../types.js" */
 
-import { html } from "lit-html";
+import { html, noChange } from "lit-html";
 import { reason } from "../wording.js";
 import { icon } from "./icons.js";
 import { firstOf, threadTag } from "./parts.js";
@@ -89,7 +89,7 @@ function turn(frame, offered, { id, digit }) {
             ? next.words.map((piece, index) => (index % 2 ? html`<code>${piece}</code>` : piece))
             : thread && frame.transport.following
               ? whyNot(frame, thread)
-              : ""
+              : noChange
         }
       </span>
     </button>
