@@ -33,8 +33,8 @@ class Inputs:
             self._settled.add((target, event.key))
             if kind == "read":
                 self._add(event.key, event.value)
-            elif kind != "write" and event.key is not None:
-                self._add(event.key, target.data.get(event.key))
+            elif kind != "write" and event.key is not None and isinstance(target, Struct):
+                self._add(event.key, target.data.get(str(event.key)))
             elif kind != "write" and not isinstance(target, Scope):
                 self._add(None, target)
 

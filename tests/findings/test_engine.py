@@ -208,8 +208,8 @@ CASES = {
 
 def test_every_recorded_page_is_analysed_and_one_with_no_threads_or_locks_raises_nothing():
     for name, page in CASES.items():
-        _, found = run_with_findings(page, style="tags", traced=False)
-        assert found == [] or "thread" in page.lower() or "lock" in page, name
+        run, found = run_with_findings(page, style="tags", traced=False)
+        assert found == [] or run.has_threads or "lock" in page, name
 
 
 def test_generated_programs_are_analysed():

@@ -216,7 +216,8 @@ def test_a_prediction_is_sorted_into_right_missed_and_not_found():
 
 
 def test_findings_are_merged_over_outcomes():
-    assert [finding.kind for finding, _ in search(counter(2, 2)).findings] == ["race"]
+    ((finding, outcome),) = search(counter(2, 2)).findings
+    assert (finding.kind, "lost update" in finding.message, outcome.output != "4") == ("race", True, True)
     assert search(counter(2, 2, locked=True)).findings == []
     assert [finding.kind for finding, _ in search(philosophers(3)).findings] == ["deadlock"]
 

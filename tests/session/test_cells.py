@@ -184,3 +184,21 @@ def test_python_values_cross_as_copies():
 def test_other_python_values_are_refused(value):
     with pytest.raises(UsageError):
         Session().set_variable("x", value)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a.map((n) => n).len()",
+        "a.each((n) => n, true); a.len()",
+        "a.swap(1, 2); a.pop() + a.last() - 1",
+        "s.filter((k, v) => v).count()",
+        "s.delete('x'); s.insert('z', 1); s.sort().len()",
+        "n = 0; for (x in a) n++; n",
+    ],
+)
+def test_built_ins_work_on_an_earlier_cells_data(text):
+    session = Session()
+    session.run("a = [1, 2]; s = { x: 1, y: 2 };")
+    run = session.run(text)
+    assert (run.error, run.value) == (None, 2)

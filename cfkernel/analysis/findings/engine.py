@@ -144,7 +144,17 @@ class Findings:
             self._give_up(fault)
             return []
         return [
-            Finding(d.kind, d.at.line, d.message, d.moment, d.count, (d.kind, d.subject), d.at.source.name, d.cycle)
+            Finding(
+                d.kind,
+                d.at.line,
+                d.message,
+                d.moment,
+                d.count,
+                (d.kind, d.subject),
+                d.at.source.name,
+                d.cycle,
+                d.weight,
+            )
             for d in drafts
         ]
 

@@ -41,6 +41,8 @@ class Finding:
     identity: tuple[Hashable, ...]
     source: str
     cycle: list[dict[str, Any]] = field(default_factory=list, hash=False)
+    # Of two with one identity, the heavier tells more: a lost update that happened, and not just could.
+    weight: float = 0
 
     def as_json(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ("kind", "line", "message", "moment", "count", "source", "cycle")}

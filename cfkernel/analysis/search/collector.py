@@ -34,17 +34,22 @@ class Collector:
         self._result = result
         self._final: dict[Identity, Outcome] = {}
         # Where the page has ended and threads go on. It stands only if that page is never seen in a finished run.
-        self._provisional: dict[Identity, Outcome] = {}
+        # Few do, so they are not run until the end. Each has whether it may need a delay.
+        self._provisional: dict[Identity, tuple[Iterable[list[str]], bool]] = {}
         self._findings: dict[Hashable, tuple[Finding, Identity]] = {}
 
-    def __len__(self) -> int:
-        return len(self._final)
+    def offer(self, identity: Identity, trails: Iterable[list[str]], *, final: bool, delayed: bool) -> None:
+        """Takes an outcome that is new, or that was known only with a delay. `trails` is read only if it is needed."""
+        if final:
+            known = self._final.get(identity)
+            if known is None or (known.needs_delay and not delayed):
+                self._add(identity, trails)
+        elif identity not in self._provisional or (self._provisional[identity][1] and not delayed):
+            self._provisional[identity] = (trails, delayed)
+        if len(self._final) >= MOST_OUTCOMES:
+            raise TooMany
 
-    def wants(self, identity: Identity, *, final: bool, delayed: bool = True) -> bool:
-        known = self._final.get(identity) or (None if final else self._provisional.get(identity))
-        return known is None or (known.needs_delay and not delayed)
-
-    def add(self, identity: Identity, trails: Iterable[list[str]], *, final: bool) -> None:
+    def _add(self, identity: Identity, trails: Iterable[list[str]]) -> None:
         """Keeps the first of `trails` that really leads to this outcome. The last one must."""
         for trail in trails:
             drive = Drive(self._result.rehearsal, self._result.seed)
@@ -59,17 +64,19 @@ class Collector:
         if identity[0] is None:
             error = {"type": ENDLESS, "message": NEVER_ENDS, "line": None, "column": None}
         outcome = Outcome(run.shown_output, error, identity[1], bool(delayed), run.schedule, tuple(trail))
-        (self._final if final else self._provisional)[identity] = outcome
+        self._final[identity] = outcome
         self._findings = {key: entry for key, entry in self._findings.items() if entry[1] != identity}
         for finding in findings.list():
-            self._findings.setdefault(finding.identity, (finding, identity))
-        if len(self._final) >= MOST_OUTCOMES:
-            raise TooMany
+            known = self._findings.get(finding.identity)
+            if known is None or finding.weight > known[0].weight:
+                self._findings[finding.identity] = (finding, identity)
 
     def finish(self) -> None:
         pages = {page for page, _ in self._final}
-        outcomes = {identity: each for identity, each in self._provisional.items() if identity[0] not in pages}
-        outcomes |= self._final
+        unfinished = [identity for identity in self._provisional if identity[0] not in pages]
+        for identity in unfinished[: MOST_OUTCOMES - len(self._final)]:
+            self._add(identity, self._provisional[identity][0])
+        outcomes = self._final
         self._result.outcomes = sorted(outcomes.values(), key=_reading_order)
         found = [(finding, outcomes[at]) for finding, at in self._findings.values() if at in outcomes]
         # A warning of opposite lock orders adds nothing to the deadlock that it foretells.

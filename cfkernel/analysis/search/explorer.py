@@ -79,11 +79,8 @@ def _walks(setting: Setting, collector: Collector, result: Exploration, delays: 
 
 
 def _collect(model: Model, collector: Collector, ending: Ending) -> None:
-    identity = (ending.page, ending.deadlock)
-    if collector.wants(identity, final=ending.final, delayed=model.delays):
-        effects = effects_of(ending.trail)
-        trails = (model.prefix + spelled_out(order(effects)) for order in (with_few_switches, list))
-        collector.add(identity, trails, final=ending.final)
+    trails = (model.prefix + spelled_out(order(effects_of(ending.trail))) for order in (with_few_switches, list))
+    collector.offer((ending.page, ending.deadlock), trails, final=ending.final, delayed=model.delays)
 
 
 def _without_preemption(stall: bool, drive: Drive, last: str) -> str:
@@ -123,7 +120,5 @@ def _sample(setting: Setting, collector: Collector, choose: Callable[[Drive, str
     if isinstance(drive.run.error, Refusal):
         raise drive.run.error
     setting.used_random = setting.used_random or drive.run.job.used_random
-    identity = (shown(drive), drive.deadlocked)
-    repeatable = drive.run.page_done and not drive.run.traffic.waited_for_network
-    if repeatable and collector.wants(identity, final=drive.over, delayed=delayed):
-        collector.add(identity, [drive.trail], final=drive.over)
+    if drive.run.page_done and not drive.run.traffic.waited_for_network:
+        collector.offer((shown(drive), drive.deadlocked), [drive.trail], final=drive.over, delayed=delayed)
