@@ -31,6 +31,8 @@ class Page:
     source: Source
     body: Body
     spellings: dict[str, str]
+    # Code that runs once when `body` has ended: with several requests, when all of them have.
+    afterwards: Body | None = None
 
 
 def shown_expression(program: nodes.Program) -> nodes.Expression | None:

@@ -104,6 +104,10 @@ class Mocks:
             by_method.clear()
         by_method[mock.method and mock.method.upper()] = mock
 
+    def all(self) -> list[Mock]:
+        """In an order in which defining them gives the same mocks."""
+        return [mock for by_method in self._mocks.values() for mock in by_method.values()]
+
     def load(self, text: str) -> None:
         """Defines each mock of a JSON list or, if any is wrong, none."""
         try:

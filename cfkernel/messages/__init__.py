@@ -15,4 +15,5 @@ def catalogue(name: str = "en.json") -> Mapping[str, str]:
 def say(key: str, /, **args: object) -> str:
     """The message `key`, with its placeholders filled. Braces inside an argument stay as they are."""
     # Findings reach the player as finished sentences, so their messages are kept out of what it embeds.
-    return (catalogue() if key in catalogue() else catalogue("findings.en.json"))[key].format_map(args)
+    name = next((name for name in ("en.json", "exercises.en.json") if key in catalogue(name)), "findings.en.json")
+    return catalogue(name)[key].format_map(args)

@@ -14,7 +14,7 @@ from cfkernel.machine.lifecycle import halt, launch, stop_job
 from cfkernel.machine.recorder import VERSION, Recorder
 from cfkernel.machine.requests import serve
 from cfkernel.machine.schedule import Schedule, fingerprint
-from cfkernel.machine.spawning import retire
+from cfkernel.machine.spawning import Body, retire
 from cfkernel.machine.strategies import Replay, Seeded, choice_name
 from cfkernel.machine.threads import MS, Job, Thread
 from cfkernel.messages import say
@@ -28,6 +28,7 @@ from cfkernel.syntax.source import Source
 from cfkernel.values.casts import is_simple, to_string
 from cfkernel.values.containers import Value
 from cfkernel.values.errors import CfmlError
+from cfkernel.values.functions import Steps
 
 # A longer schedule is unwieldy to copy, and the seed repeats the run as well.
 LONGEST_REPLAY = 160
@@ -42,6 +43,11 @@ def error_report(error: CfmlError | None) -> dict[str, Any] | None:
         return None
     at = error.position
     return {"type": error.type, "message": error.message, "line": at and at.line, "column": at and at.column}
+
+
+def _followed(steps: Steps, afterwards: Body, page: Thread) -> Steps:
+    yield from steps
+    return (yield from afterwards(page, page.frame))
 
 
 class Run:
@@ -92,7 +98,8 @@ class Run:
         self._choices, self._delays = machine.choices, machine.strategy.delays
         machine.observers.append(self._inputs)
         count = self._request_count
-        launch(self.page, serve(self.page, page.body, count) if count else page.body(self.page, self.page.frame))
+        steps = serve(self.page, page.body, count) if count else page.body(self.page, self.page.frame)
+        launch(self.page, steps if page.afterwards is None else _followed(steps, page.afterwards, self.page))
         if self._recorder is not None:
             self.observe(self._recorder)
 
@@ -143,11 +150,11 @@ class Run:
 
     @property
     def output(self) -> str:
-        return "".join(text for page in self.requests or [self.page] for text in page.output)
+        return "".join(text for page in (*self.requests, self.page) for text in page.output)
 
     @property
     def plain_output(self) -> str:
-        return "".join(text for page in self.requests or [self.page] for text in page.plain_output)
+        return "".join(text for page in (*self.requests, self.page) for text in page.plain_output)
 
     @property
     def shown_output(self) -> str:

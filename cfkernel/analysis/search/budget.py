@@ -27,6 +27,7 @@ class Budget:
         self.states = 0
         # Real steps, which are the cost where states are few.
         self.steps = 0
+        self._checks = 0
         self._report = report
         self._began = self._reported = time.monotonic()
 
@@ -40,7 +41,8 @@ class Budget:
 
     def check(self) -> None:
         self.steps += 1
-        if self.steps % 16 == 0:
+        self._checks += 1
+        if self._checks % 16 == 0:
             self.check_now()
 
     def check_now(self) -> None:

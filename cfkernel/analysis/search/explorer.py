@@ -11,7 +11,7 @@ from cfkernel.analysis.search.collector import Collector, TooMany
 from cfkernel.analysis.search.model import Model, Reorder, effects_of
 from cfkernel.analysis.search.results import Exploration
 from cfkernel.analysis.search.tidy import spelled_out, with_few_switches
-from cfkernel.analysis.search.walk import Ending, walk
+from cfkernel.analysis.search.walk import Ending, Visitor, walk
 from cfkernel.analysis.search.world import Relearn, Setting, shown
 from cfkernel.machine.strategies import DELAY
 from cfkernel.session import Rehearsal
@@ -23,7 +23,9 @@ HUNT_FROM, HUNT_UNTIL = 0.6, 0.8
 LONGEST_HUNT = 50_000
 
 
-def explore(rehearsal: Rehearsal, budget: Budget | None = None, *, delays: bool = True) -> Exploration:
+def explore(
+    rehearsal: Rehearsal, budget: Budget | None = None, *, delays: bool = True, visit: Visitor | None = None
+) -> Exploration:
     """A keyboard interrupt ends the search, and keeps what it found."""
     budget = budget or Budget()
     seed = DEFAULT_SEED if rehearsal.options.seed is None else rehearsal.options.seed
@@ -34,7 +36,7 @@ def explore(rehearsal: Rehearsal, budget: Budget | None = None, *, delays: bool 
     setting, collector = Setting(rehearsal, seed, budget), Collector(result)
     try:
         hunted = False
-        for _ in _walks(setting, collector, result, delays):
+        for _ in _walks(setting, collector, result, delays, visit):
             if not hunted and budget.used > HUNT_FROM:
                 hunted = True
                 _hunt(setting, collector, delays)
@@ -53,12 +55,14 @@ def explore(rehearsal: Rehearsal, budget: Budget | None = None, *, delays: bool 
     return result
 
 
-def _walks(setting: Setting, collector: Collector, result: Exploration, delays: bool) -> Iterator[None]:
+def _walks(
+    setting: Setting, collector: Collector, result: Exploration, delays: bool, visit: Visitor | None
+) -> Iterator[None]:
     model = None
     while True:
         try:
             model = model or Model(setting)
-            for ending in walk(model):
+            for ending in walk(model, visit):
                 if ending is not None:
                     _collect(model, collector, ending)
                 yield None

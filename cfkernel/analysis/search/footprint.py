@@ -14,6 +14,8 @@ from cfkernel.machine.names import search_order
 from cfkernel.machine.synchronisers import CALLS, SETTINGS, STATE, Call, Synchroniser
 from cfkernel.machine.thread_scope import ThreadScope
 from cfkernel.machine.threads import Thread
+from cfkernel.syntax.source import Position
+from cfkernel.values.casts import is_simple
 from cfkernel.values.containers import Array, Struct
 
 # One piece of the state, such as ("at", object, key) or ("lock", name).
@@ -36,6 +38,18 @@ class Access(NamedTuple):
     locks: frozenset[tuple[Hashable, bool]]
 
 
+class Mark(NamedTuple):
+    """That a thread made a kind of event at a place in the code. It is the same in every run."""
+
+    thread: str
+    kind: str
+    at: Position | None
+
+
+def mark_of(event: Event) -> Mark:
+    return Mark(event.thread.path, event.kind, event.site.at if event.site else None)
+
+
 @dataclass(eq=False)
 class Footprint:
     steps: int = 0
@@ -47,6 +61,8 @@ class Footprint:
     accesses: set[Access] = field(default_factory=set)
     # Locks and threads that it dealt with, whether or not it contends for them.
     dealt_with: set[Hashable] = field(default_factory=set)
+    # Its events, each with the simple value that it wrote, if any.
+    marks: dict[Mark, Hashable] = field(default_factory=dict)
     everything: bool = False
     names_objects: bool = False
     # It races with a timeout that is due; it depends on the clock; it interrupts or terminates a thread.
@@ -77,6 +93,7 @@ class Watcher:
         footprint = self.footprint
         if footprint is None:
             return
+        footprint.marks[mark_of(event)] = event.value if kind == "write" and is_simple(event.value) else None
         if kind in CALLS:
             self._call(footprint, thread, target, event.key, event.value)
         elif kind in ("sync-wait", "item-wait"):

@@ -90,6 +90,7 @@ class Model:
         self._world_at: tuple[Trail, Effect, int] | None = None
         self.prefix = self._world.prefix
         self.start = sum(self._bits(part, value) for part, value in self._world.root_parts.items())
+        self.over_at_start = self._world.drive.over
         self.page_at_start = None if self._world.drive.run.page.alive else shown(self._world.drive)
 
     def _field(self, part: Part) -> Field:

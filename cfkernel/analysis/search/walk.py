@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from cfkernel.analysis.search.model import Model, Trail
+from cfkernel.analysis.search.model import Effect, Model, Trail
 from cfkernel.analysis.search.world import Shown
 
 STATES_PER_BREATH = 200
+# It hears of each state that branches, with its steps, and of each step that goes first, at least once.
+Visitor = Callable[[Model, int, Trail, list[Effect]], None]
 
 
 class Ending(NamedTuple):
@@ -20,8 +22,11 @@ class Ending(NamedTuple):
     trail: Trail
 
 
-def walk(model: Model) -> Iterator[Ending | None]:
+def walk(model: Model, visit: Visitor | None = None) -> Iterator[Ending | None]:
     """Gives each way of ending once, and None every so often so that its caller can do something else."""
+    if model.over_at_start:
+        yield Ending(model.page_at_start, bool(model.start & model.deadlocked), True, None)
+        return
     budget = model.setting.budget
     ready_in, effect_of = model.ready, model.effect
     # For each state met: a trail to it, and the states that lead to it.
@@ -49,6 +54,8 @@ def walk(model: Model) -> Iterator[Ending | None]:
             for actor in ready_in(state):
                 effect = effect_of(state, actor, trail)
                 if not effect.matters:
+                    if visit is not None and not effect.went_first:
+                        visit(model, state, trail, [effect])
                     effect.went_first = True
                     depth += 1
                     state, trail = state & effect.keep | effect.bits, (trail, effect, depth)
@@ -56,6 +63,8 @@ def walk(model: Model) -> Iterator[Ending | None]:
                 effects.append(effect)
             else:
                 visited[state] = (trail, [])
+                if visit is not None:
+                    visit(model, state, trail, effects)
                 can_stay = any(effect.choice == last for effect in effects)
                 for effect in reversed(effects):
                     entry = (state & effect.keep | effect.bits, (trail, effect, depth + 1), state, effect.choice)

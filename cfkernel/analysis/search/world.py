@@ -20,6 +20,8 @@ from cfkernel.values.containers import Array, Struct
 from cfkernel.values.errors import Refusal
 
 ABSENT = ("absent",)
+# One step of a loop that computes runs many passes, and a budget in states must feel them.
+PASSES_PER_STEP = 32
 
 
 @dataclass(eq=False)
@@ -72,7 +74,9 @@ class World:
         encoder.fresh.clear()
 
     def take(self, choice: str) -> None:
+        effort = self.machine.effort
         self.drive.take(choice)
+        self.setting.budget.steps += (self.machine.effort - effort) // PASSES_PER_STEP
         self._check()
 
     def _check(self) -> None:

@@ -1,0 +1,145 @@
+"""Whether an answer is still concurrent: how long it can take, and how many threads can be at work together."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from functools import cache
+
+from cfkernel.analysis.drive import Drive
+from cfkernel.analysis.exercises.finishing import LONGEST, finish
+from cfkernel.analysis.exercises.survey import Survey
+from cfkernel.analysis.exercises.verdict import SEED, Witness
+from cfkernel.analysis.search.budget import Budget
+from cfkernel.analysis.search.footprint import DATA_STEPS, Footprint
+from cfkernel.analysis.search.model import Effect, Model, Reorder, Trail
+from cfkernel.analysis.search.walk import Visitor, walk
+from cfkernel.analysis.search.world import Relearn, Setting
+from cfkernel.machine.strategies import DELAY
+from cfkernel.machine.threads import Thread
+from cfkernel.session import Rehearsal
+
+AtWork = Callable[[Thread], bool]
+
+
+class _Found(Exception):  # noqa: N818
+    def __init__(self, drive: Drive | None = None) -> None:
+        self.drive = drive
+
+
+def _exhaust(new_model: Callable[[], Model], visit: Visitor | None = None) -> None:
+    """Walks every schedule with no delay."""
+    model = None
+    while True:
+        try:
+            model = model or new_model()
+            for _ in walk(model, visit):
+                pass
+            return
+        except Relearn:
+            model = None
+        except Reorder:
+            continue
+
+
+class _Timed(Model):
+    """The clock is part of its states, so the real machine is brought to every time that the page can see."""
+
+    def __init__(self, setting: Setting, most_ms: int) -> None:
+        super().__init__(setting)
+        self._most_ms = most_ms
+        self._look_at_clock()
+
+    def _look_at_clock(self) -> None:
+        if self._world.drive.run.elapsed_ms > self._most_ms:
+            raise _Found(self._world.drive)
+
+    def _learn(self, state: int, choice: str, trail: Trail) -> tuple[Effect, int]:
+        effect, mask = super()._learn(state, choice, trail)
+        self._look_at_clock()
+        effect.final = effect.final or self._world.drive.run.page_done
+        return effect, mask
+
+
+def too_slow(rehearsal: Rehearsal, most_ms: int, budget: Budget) -> tuple[float, Witness] | None:
+    """A schedule with no delay that takes longer, and its time. Raises Spent."""
+    setting = Setting(rehearsal, SEED, budget, reads_clock=True)
+    try:
+        _exhaust(lambda: _Timed(setting, most_ms))
+    except _Found as found:
+        assert found.drive is not None
+        finish(found.drive)
+        return found.drive.run.elapsed_ms, Witness(rehearsal, tuple(found.drive.trail))
+    return None
+
+
+def work_rule(survey: Survey) -> AtWork:
+    """A thread's work is the slowest kind of thing that it does, so a token read beside a queue is none."""
+
+    @cache
+    def slowest(path: str) -> str | None:
+        return next((kind for kind in ("http", "sleep") if kind in survey.kinds_of_event(path)), None)
+
+    def at_work(thread: Thread) -> bool:
+        if thread.role == "page" or not thread.alive:
+            return False
+        if kind := slowest(thread.path):
+            return thread.wait is not None and thread.wait.kind == kind
+        if thread.wait is not None:
+            return thread.wait.kind == "work"
+        return thread.pending is not None and thread.pending.kind in DATA_STEPS
+
+    return at_work
+
+
+class _Staffed(Model):
+    """It knows in which of its own states a thread is at work, and lets no step out of one go first."""
+
+    def __init__(self, setting: Setting, at_work: AtWork) -> None:
+        super().__init__(setting)
+        self._at_work = at_work
+        self._working: dict[int, set[Hashable]] = {}
+        self._leaving: set[Footprint] = set()
+        self._note(self.start)
+
+    def _note(self, state: int) -> None:
+        for thread in filter(self._at_work, self._world.machine.alive):
+            own = self._field(("own", thread.path)).mask
+            self._working.setdefault(own, set()).add(state & own)
+
+    def _learn(self, state: int, choice: str, trail: Trail) -> tuple[Effect, int]:
+        leaving = choice != DELAY and self._at_work(self._reach(trail).drive.thread(choice))
+        effect, mask = super()._learn(state, choice, trail)
+        if leaving:
+            self._leaving.add(effect.footprint)
+        self._note(state & effect.keep | effect.bits)
+        return effect, mask
+
+    def _matters(self, footprint: Footprint) -> bool:
+        return footprint in self._leaving or super()._matters(footprint)
+
+    def busy(self, state: int) -> int:
+        return sum(state & own in states for own, states in self._working.items())
+
+
+def most_at_work(rehearsal: Rehearsal, at_work: AtWork, wanted: int, budget: Budget) -> tuple[int, Witness]:
+    """The most threads at work together, up to `wanted`; and a run that tries for that. Raises Spent."""
+    drive, most = Drive(rehearsal, SEED), 0
+    # Holding each thread at its work while the others catch up settles nearly every right answer in one run.
+    while not drive.over and most < wanted and len(drive.trail) < LONGEST:
+        first = min(drive.machine.ready, key=lambda thread: (at_work(thread), thread.path), default=None)
+        drive.take(DELAY if first is None else first.path)
+        most = max(most, sum(map(at_work, drive.machine.alive)))
+
+    def visit(model: Model, state: int, _trail: Trail, _effects: list[Effect]) -> None:
+        nonlocal most
+        assert isinstance(model, _Staffed)
+        most = max(most, model.busy(state))
+        if most >= wanted:
+            raise _Found
+
+    if most < wanted:
+        setting = Setting(rehearsal, SEED, budget)
+        with suppress(_Found):
+            _exhaust(lambda: _Staffed(setting, at_work), visit)
+    return min(most, wanted), Witness(rehearsal, tuple(drive.trail))

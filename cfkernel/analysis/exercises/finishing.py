@@ -1,0 +1,24 @@
+"""Runs a schedule on from where a search left it."""
+
+from __future__ import annotations
+
+from cfkernel.analysis.drive import Drive
+from cfkernel.machine.strategies import DELAY
+
+# A thread that never waits must not hold up the others, and one that never ends must not hold up the verdict.
+TURN = 200
+LONGEST = 5_000
+
+
+def finish(drive: Drive) -> None:
+    """Gives the threads long turns, and delays none."""
+    last_turn: dict[str, int] = {}
+    choice, turn = drive.trail[-1] if drive.trail else DELAY, 0
+    for step in range(LONGEST):
+        if drive.over:
+            return
+        ready = sorted(thread.path for thread in drive.machine.ready)
+        if choice not in ready or turn >= TURN:
+            choice, turn = min(ready, key=lambda path: last_turn.get(path, -1), default=DELAY), 0
+        last_turn[choice], turn = step, turn + 1
+        drive.take(choice)

@@ -1,0 +1,150 @@
+"""Applies a check's rules to an answer, in the order of the table of verdicts."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from cfkernel.analysis.exercises.concurrency import most_at_work, too_slow, work_rule
+from cfkernel.analysis.exercises.rules import Rules
+from cfkernel.analysis.exercises.staging import stage
+from cfkernel.analysis.exercises.survey import Survey
+from cfkernel.analysis.exercises.verdict import Reason, Verdict, Witness
+from cfkernel.analysis.findings import Finding
+from cfkernel.analysis.search import Budget, Exploration, Outcome, explore
+from cfkernel.analysis.search.budget import Spent
+from cfkernel.analysis.search.collector import ENDLESS
+from cfkernel.machine.lifecycle import INTERNAL
+from cfkernel.messages import say
+from cfkernel.session import Mock, Rehearsal, Session
+from cfkernel.values.errors import CfmlError, Refusal
+
+_QUOTED_LENGTH = 200
+Progress = Callable[[float], None]
+
+
+def check(
+    rules: str | Rules,
+    answer: str,
+    *,
+    mocks: Iterable[Mock] = (),
+    components: Mapping[str, str] | None = None,
+    folder: Path | None = None,
+    progress: Progress | None = None,
+) -> Verdict:
+    """`folder` holds `.cfc` files. `progress` hears what share of the present search's budget is used."""
+    rules = Rules.parse(rules) if isinstance(rules, str) else rules
+    session = Session(folder)
+    for mock in mocks:
+        session.mocks.define(mock)
+    try:
+        for name, text in (components or {}).items():
+            session.components.define(name, text)
+        return _Judge(rules, stage(rules, answer, session), progress).verdict()
+    except CfmlError as error:
+        return _could_not_run(error)
+
+
+def _could_not_run(error: CfmlError) -> Verdict:
+    reason: Reason = "syntax" if isinstance(error, Refusal) or error.type == "template" else "error"
+    if isinstance(error, Refusal) and error.type in ("limit", INTERNAL):
+        reason = "limit"
+    key = "check.limit" if reason == "limit" else "check.cannot-run"
+    return Verdict(reason, say(key, message=error.message), error=error)
+
+
+def _quoted(text: str) -> str:
+    return f"“{text[:_QUOTED_LENGTH]}{'…' * (len(text) > _QUOTED_LENGTH)}”" if text else say("check.nothing")
+
+
+class _Judge:
+    def __init__(self, rules: Rules, rehearsal: Rehearsal, progress: Progress | None) -> None:
+        self._rules = rules
+        self._rehearsal = rehearsal
+        self._progress = progress
+        self._survey = Survey()
+
+    def _budget(self) -> Budget:
+        return Budget(math.inf, self._rules.states, self._progress)
+
+    def verdict(self) -> Verdict:
+        rules = self._rules
+        result = explore(self._rehearsal, self._budget(), delays=not rules.no_delays, visit=self._survey)
+        if result.stopped == "interrupt":
+            raise KeyboardInterrupt
+        if result.error is not None:
+            raise result.error
+        assert result.outcomes or not result.complete, "a search that found nothing must not pass an answer"
+        found = [(finding, self._witness(at)) for finding, at in result.findings if not rules.allows(finding.kind)]
+        failure = self._wrong_outcome(result) or self._first_finding(found)
+        if failure is not None:
+            return replace(failure, findings=tuple(dict.fromkeys(finding.kind for finding, _ in found)))
+        # What a thread's work is can be told only from a complete search.
+        tests = [self._hidden_finding, *([self._serial] if result.complete else []), self._slow]
+        complete = result.complete
+        for test in tests:
+            try:
+                if failure := test():
+                    return failure
+            except Spent:
+                complete = False
+        if not complete:
+            return Verdict("budget", say("check.budget", states=f"{rules.states:,}"))
+        return Verdict("ok", say("check.ok.no-delays" if rules.no_delays else "check.ok"))
+
+    def _witness(self, outcome: Outcome) -> Witness:
+        return Witness(self._rehearsal, outcome.trail)
+
+    def _wrong_outcome(self, result: Exploration) -> Verdict | None:
+        faults = [(fault, outcome) for outcome in result.outcomes if (fault := self._fault_in(outcome))]
+        if not faults:
+            return None
+        (reason, message), outcome = min(faults, key=lambda each: ("deadlock", "error", "output").index(each[0][0]))
+        if outcome.needs_delay and result.complete:
+            message += " " + say("check.delay")
+        return Verdict(reason, message, self._witness(outcome))
+
+    def _fault_in(self, outcome: Outcome) -> tuple[Reason, str] | None:
+        rules, error = self._rules, outcome.error
+        if outcome.deadlock or (error is not None and error["type"] == ENDLESS):
+            if not rules.allows("deadlock"):
+                return "deadlock", say("check.deadlock" if outcome.deadlock else "check.endless")
+        elif error is not None and not rules.allows("error"):
+            return "error", say("check.error", message=_quoted(error["message"]))
+        if rules.accepts(outcome.output):
+            return None
+        wanted = [*map(_quoted, rules.outputs), *([say("check.pattern", pattern=rules.matches)] * bool(rules.matches))]
+        key = "check.output" if rules.then is None else "check.output.then"
+        return "output", say(key, output=_quoted(outcome.output), wanted=say("check.or").join(wanted))
+
+    @staticmethod
+    def _first_finding(found: list[tuple[Finding, Witness]]) -> Verdict | None:
+        if not found:
+            return None
+        finding, witness = found[0]
+        reason: Reason = "deadlock" if finding.kind == "deadlock" else "finding"
+        return Verdict(reason, say("check.finding", message=finding.message), witness, (finding.kind,))
+
+    def _hidden_finding(self) -> Verdict | None:
+        for findings, witness in self._survey.runs(self._rehearsal, self._budget()):
+            found = [(finding, witness) for finding in findings.list() if not self._rules.allows(finding.kind)]
+            if findings.fault is not None:
+                raise findings.fault
+            if found:
+                return self._first_finding(found)
+        return None
+
+    def _serial(self) -> Verdict | None:
+        if (wanted := self._rules.concurrent) is None:
+            return None
+        most, witness = most_at_work(self._rehearsal, work_rule(self._survey), wanted, self._budget())
+        message = say("check.serial" if most else "check.serial.none", wanted=wanted, most=most)
+        return None if most >= wanted else Verdict("serial", message, witness)
+
+    def _slow(self) -> Verdict | None:
+        most = self._rules.within
+        if most is None or (slow := too_slow(self._rehearsal, most, self._budget())) is None:
+            return None
+        return Verdict("slow", say("check.slow", took=f"{math.ceil(slow[0]):,}", most=f"{most:,}"), slow[1])

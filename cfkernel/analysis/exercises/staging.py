@@ -1,0 +1,81 @@
+"""Puts an answer together with the teacher's code, as one rehearsal that starts from empty state."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from cfkernel.analysis.exercises.rules import Rules
+from cfkernel.analysis.exercises.verdict import SEED
+from cfkernel.compiler import Page
+from cfkernel.machine.spawning import Body
+from cfkernel.machine.threads import Thread
+from cfkernel.session import Options, Rehearsal, Session, UsageError
+from cfkernel.session.magic_lines import leading_magic
+from cfkernel.session.notebook import compile_source
+from cfkernel.syntax import Source, clean
+from cfkernel.values.errors import Abort, CfmlError
+from cfkernel.values.functions import Frame, Steps
+
+
+def component_in(answer: str) -> tuple[str, str] | None:
+    """The name and text of an answer that starts with `%%cfc NAME`."""
+    magic = leading_magic(answer)
+    return (magic.line, magic.body) if magic is not None and magic.name == "%%cfc" else None
+
+
+def stage(rules: Rules, answer: str, session: Session) -> Rehearsal:
+    """Raises CfmlError for a fault in the answer, and UsageError for one in the rules."""
+    options = Options(seed=SEED, java=rules.java, requests=rules.requests)
+    options.checked_schedule()
+    user, last_look = _teachers(rules.page, "--page"), _teachers(rules.then, "--then")
+    setup = _teachers(rules.given, "--given")
+    if component := component_in(answer):
+        try:
+            session.components.define(*component)
+        except UsageError as fault:
+            raise CfmlError(str(fault), "template") from None
+    source = Source("answer", "" if component else clean(answer))
+    page = compile_source(source, None)
+    if isinstance(page, CfmlError):
+        raise page
+    if setup is not None:
+        run = session.finish(session.begin(setup.source, setup, Options(seed=SEED, java=rules.java), None, False))
+        if run.error is not None:
+            # Set-up that makes the learner's component fails when that is missing or broken.
+            raise run.error if component or user else UsageError(f"--given failed: {run.error.message}")
+        if not run.ended:
+            raise UsageError("--given must join the threads that it starts.")
+    if user is not None:
+        page = Page(source, _in_turn(page.body, user.body), user.spellings | page.spellings)
+        source = user.source if component else source
+    if last_look is not None:
+        page = Page(source, _silenced(page.body), last_look.spellings | page.spellings, last_look.body)
+    return Rehearsal(session.fork(), source, page, options)
+
+
+def _teachers(code: str | None, option: str) -> Page | None:
+    page = None if code is None else compile_source(Source(option, clean(code)), None)
+    if isinstance(page, CfmlError):
+        raise UsageError(f"{option} does not compile: {page.message}")
+    return page
+
+
+def _in_turn(first: Body, second: Body) -> Body:
+    def body(thread: Thread, frame: Frame) -> Steps:
+        with suppress(Abort):
+            yield from first(thread, frame)
+        return (yield from second(thread, frame))
+
+    return body
+
+
+def _silenced(inner: Body) -> Body:
+    def body(thread: Thread, frame: Frame) -> Steps:
+        try:
+            with suppress(Abort):
+                yield from inner(thread, frame)
+        finally:
+            thread.output.clear()
+            thread.plain_output.clear()
+
+    return body

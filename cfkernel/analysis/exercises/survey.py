@@ -1,0 +1,77 @@
+"""The schedules that findings must see, beyond one for each outcome.
+
+Findings judge one run, so they miss code that it did not reach, and a race that a lock ordered by luck. A complete
+search takes every step that can be taken, and meets every race as a state in which both accesses are ready. The survey
+keeps a way to each of those.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator
+from itertools import permutations
+
+from cfkernel.analysis.drive import Drive
+from cfkernel.analysis.exercises.finishing import finish
+from cfkernel.analysis.exercises.verdict import SEED, Witness
+from cfkernel.analysis.findings import Findings
+from cfkernel.analysis.search.budget import Budget
+from cfkernel.analysis.search.contention import overlap
+from cfkernel.analysis.search.footprint import DATA_STEPS, Mark, mark_of
+from cfkernel.analysis.search.model import Effect, Model, Trail, effects_of
+from cfkernel.analysis.search.tidy import spelled_out
+from cfkernel.session import Rehearsal
+
+_Way = tuple[list[str], Trail, tuple[Effect, ...]]
+
+
+def _conflict(first: Effect, second: Effect) -> bool:
+    return any(
+        (one.writes or other.writes) and overlap(one.place, other.place)
+        for one in first.footprint.accesses
+        for other in second.footprint.accesses
+    )
+
+
+class Survey:
+    """A search's visitor."""
+
+    def __init__(self) -> None:
+        self._seen: set[Effect | tuple[Effect, ...]] = set()
+        self._steps: dict[Mark, _Way] = {}
+        self._clashes: dict[Hashable, _Way] = {}
+
+    def __call__(self, model: Model, _state: int, trail: Trail, effects: list[Effect]) -> None:
+        seen = self._seen
+        for effect in effects:
+            if effect not in seen:
+                seen.add(effect)
+                for mark in effect.footprint.marks:
+                    self._steps.setdefault(mark, (model.prefix, trail, (effect,)))
+        for pair in permutations([effect for effect in effects if effect.footprint.kind in DATA_STEPS], 2):
+            if pair not in seen:
+                seen.add(pair)
+                if _conflict(*pair):
+                    # Values count, since two threads that store the same one are excused.
+                    key = tuple(frozenset(effect.footprint.marks.items()) for effect in pair)
+                    self._clashes.setdefault(key, (model.prefix, trail, pair))
+
+    def kinds_of_event(self, path: str) -> set[str]:
+        return {mark.kind for mark in self._steps if mark.thread == path}
+
+    def runs(self, rehearsal: Rehearsal, budget: Budget) -> Iterator[tuple[Findings, Witness]]:
+        """Raises Spent."""
+        covered: set[Mark] = set()
+        for mark, (prefix, trail, ahead) in [*((None, way) for way in self._clashes.values()), *self._steps.items()]:
+            if mark in covered:
+                continue
+            drive = Drive(rehearsal, SEED)
+            findings = Findings(drive.run)
+            drive.run.observe(lambda event: covered.add(mark_of(event)))
+            for choice in prefix + spelled_out([*effects_of(trail), *ahead]):
+                # The first of two accesses can end the run, as when its thread is refused.
+                if choice in drive.choices:
+                    drive.take(choice)
+            finish(drive)
+            yield findings, Witness(rehearsal, tuple(drive.trail))
+            budget.steps += len(drive.trail)
+            budget.check_now()

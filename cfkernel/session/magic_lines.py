@@ -1,0 +1,82 @@
+"""Reading a magic's line. It is here, below the kernel, since marking reads notebooks without one."""
+
+import argparse
+import re
+import shlex
+from typing import Any, NamedTuple, NoReturn
+
+from cfkernel.library.mocks import Mock
+from cfkernel.values.errors import did_you_mean
+from cfkernel.values.usage import UsageError
+
+CHECK = "%cfcheck"
+_MAGIC_LINE = re.compile(r"[\s\ufeff]*(%%?\w*)(.*)(?:\n|\Z)")
+# A check's rules go on for as long as a quotation is open, or the next line starts with an option.
+_CHECK_LINES = re.compile(rf"""[\s\ufeff]*({CHECK})\b((?:"[^"]*"|'[^']*'|\n\s*(?=--)|.)*)(?:\n|\Z)""")
+
+
+class MagicCall(NamedTuple):
+    """`name` has its percent signs, `line` is the rest of that line, and `body` is the rest of the cell."""
+
+    name: str
+    line: str
+    body: str
+
+
+def leading_magic(cell: str) -> MagicCall | None:
+    found = _CHECK_LINES.match(cell) or _MAGIC_LINE.match(cell)
+    return MagicCall(found[1], found[2].strip(), cell[found.end() :]) if found else None
+
+
+class MagicParser(argparse.ArgumentParser):
+    """Without `escapes` a backslash is an ordinary character, as it is in CFML."""
+
+    def __init__(self, name: str, description: str, *, escapes: bool = True) -> None:
+        self.options: list[str] = []
+        self._escapes = escapes
+        super().__init__(name, description=description, add_help=False, allow_abbrev=False)
+
+    def add_argument(self, *names: str, **settings: Any) -> argparse.Action:
+        self.options += [name for name in names if name.startswith("-")]
+        return super().add_argument(*names, **settings)
+
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{self.prog}: {message}\n{self.format_usage().rstrip()}")
+
+    def read(self, line: str) -> argparse.Namespace:
+        lexer = shlex.shlex(line.replace("\N{NO-BREAK SPACE}", " "), posix=True)
+        lexer.whitespace_split, lexer.commenters, lexer.escape = True, "", "\\" * self._escapes
+        try:
+            words = list(lexer)
+        except ValueError:
+            self.error("a quotation mark is not closed" + ", or the line ends in a backslash" * self._escapes)
+        if "--help" in words or "-h" in words:
+            raise UsageError(self.format_help().rstrip())
+        args, left_over = self.parse_known_args(words)
+        if left_over:
+            self.error(self._complaint(left_over[0].partition("=")[0]))
+        return args
+
+    def _complaint(self, word: str) -> str:
+        if word.startswith(("-", "\N{EN DASH}", "\N{EM DASH}")):
+            return f"there is no option {word}. {did_you_mean(word, self.options)}".rstrip()
+        advice = "Anything but options goes on the next line." if self._escapes else "Put a value in straight quotes."
+        return f"did not expect {word!r} here. {advice}"
+
+
+def count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"give a whole number from 1 up, not {text!r}")
+    return int(text)
+
+
+CFMOCK = MagicParser("%%cfmock", "Makes the cell's text the reply that cfhttp gets from a URL.")
+CFMOCK.add_argument("url", metavar="URL")
+CFMOCK.add_argument("--method", metavar="M", help="answer only this method (default: any)")
+CFMOCK.add_argument("--status", type=int, default=200, metavar="N", help="the reply's status (default: 200)")
+CFMOCK.add_argument("--latency", type=int, default=100, metavar="MS", help="how long a reply takes (default: 100)")
+CFMOCK.add_argument("--fail-first", type=int, default=0, metavar="N", help="answer 503 the first N times in each run")
+
+
+def mock_of(args: argparse.Namespace, text: str) -> Mock:
+    return Mock(args.url, text.rstrip("\r\n"), args.method, args.status, args.latency, args.fail_first)
