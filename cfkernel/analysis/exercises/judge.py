@@ -9,7 +9,7 @@ from pathlib import Path
 
 from cfkernel.analysis.exercises.concurrency import most_at_work, too_slow, work_rule
 from cfkernel.analysis.exercises.rules import Rules
-from cfkernel.analysis.exercises.staging import stage
+from cfkernel.analysis.exercises.staging import session_with, stage
 from cfkernel.analysis.exercises.survey import Survey
 from cfkernel.analysis.exercises.verdict import Reason, Verdict, Witness
 from cfkernel.analysis.findings import Finding
@@ -18,7 +18,7 @@ from cfkernel.analysis.search.budget import Spent
 from cfkernel.analysis.search.collector import ENDLESS
 from cfkernel.machine.lifecycle import INTERNAL
 from cfkernel.messages import say
-from cfkernel.session import Mock, Rehearsal, Session
+from cfkernel.session import Mock, Rehearsal
 from cfkernel.values.errors import CfmlError, Refusal
 
 _QUOTED_LENGTH = 200
@@ -36,12 +36,8 @@ def check(
 ) -> Verdict:
     """`folder` holds `.cfc` files. `progress` hears what share of the present search's budget is used."""
     rules = Rules.parse(rules) if isinstance(rules, str) else rules
-    session = Session(folder)
-    for mock in mocks:
-        session.mocks.define(mock)
     try:
-        for name, text in (components or {}).items():
-            session.components.define(name, text)
+        session = session_with(mocks, components or {}, folder)
         return _Judge(rules, stage(rules, answer, session), progress).verdict()
     except CfmlError as error:
         return _could_not_run(error)
@@ -52,7 +48,9 @@ def _could_not_run(error: CfmlError) -> Verdict:
     if isinstance(error, Refusal) and error.type in ("limit", INTERNAL):
         reason = "limit"
     key = "check.limit" if reason == "limit" else "check.cannot-run"
-    return Verdict(reason, say(key, message=error.message), error=error)
+    at = error.position
+    message = say("check.at-line", message=error.message, source=at.source.name, line=at.line) if at else error.message
+    return Verdict(reason, say(key, message=message), error=error)
 
 
 def _quoted(text: str) -> str:

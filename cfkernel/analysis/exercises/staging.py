@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from pathlib import Path
 
 from cfkernel.analysis.exercises.rules import Rules
 from cfkernel.analysis.exercises.verdict import SEED
 from cfkernel.compiler import Page
 from cfkernel.machine.spawning import Body
 from cfkernel.machine.threads import Thread
-from cfkernel.session import Options, Rehearsal, Session, UsageError
+from cfkernel.session import Mock, Options, Rehearsal, Session, UsageError
 from cfkernel.session.magic_lines import leading_magic
 from cfkernel.session.notebook import compile_source
 from cfkernel.syntax import Source, clean
@@ -21,6 +23,15 @@ def component_in(answer: str) -> tuple[str, str] | None:
     """The name and text of an answer that starts with `%%cfc NAME`."""
     magic = leading_magic(answer)
     return (magic.line, magic.body) if magic is not None and magic.name == "%%cfc" else None
+
+
+def session_with(mocks: Iterable[Mock], components: Mapping[str, str], folder: Path | None) -> Session:
+    session = Session(folder)
+    for mock in mocks:
+        session.mocks.define(mock)
+    for name, text in components.items():
+        session.components.define(name, text)
+    return session
 
 
 def stage(rules: Rules, answer: str, session: Session) -> Rehearsal:

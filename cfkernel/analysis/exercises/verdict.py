@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from cfkernel.analysis.drive import Drive
 from cfkernel.analysis.findings import Findings
@@ -29,6 +29,13 @@ class Witness:
         for choice in self.trail:
             drive.take(choice)
         return drive, findings
+
+    def trace(self) -> dict[str, Any]:
+        """It offers no line to replay it with, since a cell has neither the check's state nor its code."""
+        drive, findings = self.replay()
+        # The trace comes first: making it discovers credentials, which the findings must mask too.
+        trace = drive.run.trace
+        return trace | {"findings": [each.as_json() for each in findings.list()], "replay": None, "seed": None}
 
 
 @dataclass(frozen=True, slots=True)
