@@ -44,6 +44,8 @@ CASES = {
         'for (n in ["a", "b"]) { thread name=n { sleep(100); request.sold++; } threadJoin(n); }',
         "serial",
     ),
+    "one thread": ("x --concurrent 1", "thread { thread.x = 1; }", "ok"),
+    "not even one": ("x --concurrent 1", "x = 1; sleep(5);", "serial"),
     "quick threads": ("x --concurrent 2", two("thread.x = 1;"), "ok"),
     "together only late": (
         "x --concurrent 2",
@@ -161,7 +163,7 @@ def test_rules_run_over_lines_and_keep_backslashes():
         ("x --outptu 1", "Did you mean --output"),
         ("x --allow races", "invalid choice"),
         ("x --matches (", "not a regular expression"),
-        ("x --concurrent 1", "from 2 up"),
+        ("x --concurrent 0", "from 1 up"),
         ("x --output two words", "straight quotes"),
         ('x --then "if ("', "--then does not compile"),
         ('x --given "nothing++;"', "--given failed"),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cfkernel.analysis.findings import KINDS
 from cfkernel.session.magic_lines import CHECK, MagicParser, count
@@ -26,12 +26,6 @@ def _pattern(text: str) -> str:
     return text
 
 
-def _several(text: str) -> int:
-    if not text.isdecimal() or int(text) < 2:
-        raise argparse.ArgumentTypeError(f"give a whole number from 2 up, not {text!r}")
-    return int(text)
-
-
 CFCHECK = MagicParser(CHECK, "Judges the answer to an exercise over every schedule.", escapes=False)
 _add = CFCHECK.add_argument
 _add("id", type=exercise_id, metavar="ID")
@@ -40,7 +34,7 @@ _add("--matches", type=_pattern, metavar="REGEX", help="accept any output that m
 _add("--given", metavar="CODE", help="set-up, which runs before the answer")
 _add("--page", metavar="CODE", help="code that uses the answer's component or functions")
 _add("--then", metavar="CODE", help="a last look at the state; only its output is judged")
-_add("--concurrent", type=_several, metavar="N", help="some schedule has N threads at work together")
+_add("--concurrent", type=count, metavar="N", help="some schedule has N threads at work together")
 _add("--within", type=count, metavar="MS", help="every schedule with no delay ends the page in this time")
 _add("--no-delays", action="store_true", help="delay no thread past another's sleep")
 _add("--allow", action="append", default=[], choices=(*KINDS, "error"), metavar="KIND", help="a finding, or error")
@@ -76,7 +70,7 @@ class Rules:
 
     @classmethod
     def of(cls, args: argparse.Namespace) -> Rules:
-        return cls(**vars(args) | {"outputs": [" ".join(output.split()) for output in args.outputs]})
+        return replace(cls(**vars(args)), outputs=[" ".join(output.split()) for output in args.outputs])
 
     def accepts(self, output: str) -> bool:
         if self.matches is None:
