@@ -30,7 +30,7 @@ def take_a_page(parser: argparse.ArgumentParser, handler: Handler) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object, and nothing else")
     parser.add_argument("--java", type=int, default=21, metavar="N", help="17 makes terminate a forced stop")
     parser.add_argument("--network", action="store_true", help="let cfhttp send real requests to URLs with no mock")
-    parser.add_argument("--requests", help=argparse.SUPPRESS)
+    parser.add_argument("--requests", type=int, metavar="N", help="run it as N simultaneous requests")
     parser.set_defaults(handler=partial(_handle, parser.prog, handler))
 
 
@@ -50,12 +50,10 @@ def open_page(args: argparse.Namespace) -> tuple[Session, str, Style | None]:
     """A session with the mocks, and the page's text and style."""
     from cfkernel.session import Session
 
-    if args.requests is not None:
-        raise UsageError("--requests is not supported yet.")
     if args.file.suffix.lower() in (".cfc", ".ipynb"):
         raise UsageError(f"{args.file} is not a page. Give a .cfm page or a .cfs script.")
     text = _read(args.file)
-    session = Session()
+    session = Session(args.file.parent)
     if args.mocks:
         mocks = _read(args.mocks)
         try:

@@ -5,39 +5,46 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from IPython.core.magic import no_var_expand
 
+from cfkernel.analysis.findings import Finding, Findings
 from cfkernel.jupyter import arguments
+from cfkernel.jupyter.by_hand import ByHand
 from cfkernel.jupyter.cells import MagicCall, leading_magic
 from cfkernel.jupyter.driver import Driver
 from cfkernel.jupyter.failures import cfml_failure, reported
 from cfkernel.jupyter.frontend import Area, Frontend, Shown
 from cfkernel.jupyter.lucee_magic import LuceeMagic
 from cfkernel.jupyter.results import value_bundle
-from cfkernel.session import Mock, Options, Session, ThreadsAlive, UsageError
-from cfkernel.session.notebook import compile_source
-from cfkernel.syntax import Source, clean
+from cfkernel.session import Mock, Options, Rehearsal, Session, ThreadsAlive, UsageError
 from cfkernel.values.errors import CfmlError, did_you_mean
 from cfkernel.view import output, saved, tally
+from cfkernel.view.findings import explained
 from cfkernel.view.summary import Summary
 
 _PROGRESS_SECONDS = 0.5
+_CELL_MAGICS = {name for name in arguments.PARSERS if name.startswith("%%")}
 
 
 class Magics:
     """One notebook's session. `python_variables` is what `-i` and `-o` reach, and None in the CFML kernel."""
 
     def __init__(self, shell: Any, python_variables: dict[str, Any] | None) -> None:
-        self.session = Session()
+        self.session = Session(Path.cwd())
         self._shell = shell
         self._python_variables = python_variables
         self._driver = Driver(self.session)
         self._lucee = LuceeMagic(self.session)
+        self._by_hand = ByHand()
         self._handlers: dict[str, Callable[[argparse.Namespace, str], Shown | None]] = {
             "%%cfml": self._cfml,
+            "%%cfstep": self._cfstep,
+            "%%cfexplore": self._cfexplore,
             "%%cfmock": self._cfmock,
+            "%%cfc": self._cfc,
             "%%lucee": lambda args, text: self._lucee.run(args, text, self._new_area(), self._cell_name()),
             "%cfthreads": self._cfthreads,
             "%cfreset": self._cfreset,
@@ -47,16 +54,20 @@ class Magics:
         with reported():
             if magic.name not in self._handlers:
                 raise UsageError(_no_such_magic(magic.name))
+            if magic.name.startswith("%%"):
+                self._by_hand.forget(Frontend.of(self._shell))
             return self._handlers[magic.name](arguments.PARSERS[magic.name].read(magic.line), magic.body)
 
     def _cfml(self, args: argparse.Namespace, text: str) -> Shown | None:
-        options = Options(seed=args.seed, schedule=args.schedule, java=args.java, network=args.network)
+        options = Options.given(args)
         python = self._python_for(args)
+        # Copies of one copy share their real HTTP replies, so looking for a tally's findings sends nothing again.
+        session = self.session if args.runs is None else self._copy_for("--runs")
         for name in args.inputs:
             with _blamed_on(f"-i {name}"):
-                self.session.set_variable(name, python[name])
+                session.set_variable(name, python[name])
         if args.runs is not None:
-            self._tally(text, args.runs, options, with_player=not args.no_widget)
+            self._tally(session, text, args.runs, options, with_player=not args.no_widget)
             return None
         frontend = Frontend.of(self._shell)
         run = self.session.start(text, options, name=self._cell_name(), cell_id=frontend.cell_id)
@@ -75,6 +86,8 @@ class Magics:
             if args.inputs or args.outputs:
                 raise UsageError("-i and -o pass values from and to Python, so they need a Python kernel.")
             return {}
+        if (args.inputs or args.outputs) and args.requests is not None:
+            raise UsageError("-i and -o cannot go with --requests, since each request has variables of its own.")
         if args.outputs and args.runs is not None:
             raise UsageError("-o cannot go with --runs, since a tally changes no variable.")
         for name in args.inputs:
@@ -86,10 +99,32 @@ class Magics:
         """IPython's versions differ on when `execution_count` moves on, but not on when the history does."""
         return f"cell {len(self._shell.history_manager.input_hist_raw) - 1}"
 
-    def _tally(self, text: str, runs: int, options: Options, *, with_player: bool) -> None:
-        page = compile_source(Source(self._cell_name(), clean(text)), None)
-        if isinstance(page, CfmlError):
-            raise cfml_failure(page)
+    def _cfstep(self, args: argparse.Namespace, text: str) -> None:
+        options = Options.given(args)
+        self._by_hand.step(self._rehearse(self._copy_for("%%cfstep"), text, options), Frontend.of(self._shell))
+
+    def _cfexplore(self, args: argparse.Namespace, text: str) -> None:
+        options = Options.given(args)
+        rehearsal = self._rehearse(self._copy_for("%%cfexplore"), text, options)
+        self._by_hand.explore(rehearsal, Frontend.of(self._shell), args.budget, args.predict)
+
+    def _copy_for(self, purpose: str) -> Session:
+        try:
+            return self.session.fork()
+        except ThreadsAlive as alive:
+            raise UsageError(
+                f"{purpose} needs a notebook at rest, but these threads are still alive: {', '.join(alive.names)}.\n"
+                "Wait for them to end, or stop them with: %cfthreads --stop"
+            ) from None
+
+    def _rehearse(self, session: Session, text: str, options: Options) -> Rehearsal:
+        rehearsal = session.rehearse(text, options, name=self._cell_name())
+        if isinstance(rehearsal.page, CfmlError):
+            raise cfml_failure(rehearsal.page)
+        return rehearsal
+
+    def _tally(self, session: Session, text: str, runs: int, options: Options, *, with_player: bool) -> None:
+        rehearsal = self._rehearse(session, text, options)
         area = self._new_area()
         next_report = time.monotonic() + _PROGRESS_SECONDS
 
@@ -99,13 +134,12 @@ class Magics:
                 area.draw(output.remarks([f"{done:,} of {runs:,} runs"]))
                 next_report = time.monotonic() + _PROGRESS_SECONDS
 
-        try:
-            bundle = tally.bundle(self.session.tally(text, runs, options, progress))
-        except ThreadsAlive as alive:
-            raise UsageError(
-                f"--runs needs a notebook at rest, but these threads are still alive: {', '.join(alive.names)}.\n"
-                "Wait for them to end, or stop them with: %cfthreads --stop"
-            ) from None
+        def findings_of(seed: int) -> list[Finding]:
+            twin, run = rehearsal.begin(seed=seed, traced=True)
+            findings = Findings(run)
+            return explained(twin.finish(run), findings)[1]
+
+        bundle = tally.bundle(session.tally(text, runs, options, progress), findings_of)
         area.settle(bundle if with_player else {"text/plain": bundle["text/plain"]})
 
     def _cfmock(self, args: argparse.Namespace, text: str) -> None:
@@ -114,6 +148,13 @@ class Magics:
         failures = f" In each run, it answers 503 until request {args.fail_first + 1}." if args.fail_first else ""
         target = f"{args.method.upper()} {args.url}" if args.method else args.url
         self._say(f"{target} now answers with status {args.status} after {args.latency} ms.{failures}")
+
+    def _cfc(self, args: argparse.Namespace, text: str) -> None:
+        try:
+            self.session.components.define(args.name, text)
+        except CfmlError as error:
+            raise cfml_failure(error) from None
+        self._say(f"Defined {args.name}. Instances that exist already keep their old code.")
 
     def _cfthreads(self, args: argparse.Namespace, _text: str) -> None:
         if args.stop:
@@ -128,7 +169,7 @@ class Magics:
     def _cfreset(self, _args: argparse.Namespace, _text: str) -> None:
         self.session.reset()
         self._driver.resume()
-        self._say("All variables, functions and threads are forgotten. Mocks are kept.")
+        self._say("All variables, functions and threads are forgotten. Mocks and components are kept.")
 
     def _say(self, sentence: str) -> None:
         self._new_area().settle(output.remarks([sentence]))
@@ -170,7 +211,7 @@ def load(ipython: Any) -> None:
 def _shield(lines: list[str]) -> list[str]:
     """Even in a cell magic's body, IPython strips indentation and what looks like a prompt. So this goes first."""
     magic = leading_magic("".join(lines))
-    if magic is None or magic.name not in ("%%cfml", "%%cfmock", "%%lucee") or magic.line in ("?", "??"):
+    if magic is None or magic.name not in _CELL_MAGICS or magic.line in ("?", "??"):
         return lines
     body = magic.body or "\n"  # IPython refuses an empty body, which is a fair reply for a mock.
     return [f"get_ipython().run_cell_magic({magic.name[2:]!r}, {magic.line!r}, {body!r})\n"]

@@ -12,11 +12,14 @@ from cfkernel.view import output
 
 
 def page_bundle(run: Run) -> dict[str, str]:
-    html = run.output
-    if html == run.plain_output:
-        return output.bundle(html, html)
-    pieces = zip(run.page.output, run.page.plain_output, strict=False)
-    return output.bundle(html, "".join(piece if piece == plain else _verbatim(plain) for piece, plain in pieces))
+    """Each request's output starts a new line."""
+    pages = [page for page in run.requests or [run.page] if page.output]
+    return output.bundle("\n".join("".join(page.output) for page in pages), "\n".join(map(_as_text, pages)))
+
+
+def _as_text(page: Thread) -> str:
+    pieces = zip(page.output, page.plain_output, strict=False)
+    return "".join(piece if piece == plain else _verbatim(plain) for piece, plain in pieces)
 
 
 def value_bundle(value: Value) -> dict[str, str]:

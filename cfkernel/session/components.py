@@ -18,7 +18,10 @@ MOST_FOLDERS_DEEP = 3
 
 
 class Components:
-    """Names ignore case, on every system. A cell's component wins over a file's."""
+    """Names ignore case, on every system. A cell's component wins over a file's.
+
+    A shallow copy keeps the components as they are now: changes replace the tables, and do not edit them.
+    """
 
     def __init__(self, folder: Path | None) -> None:
         self.folder = folder
@@ -33,12 +36,12 @@ class Components:
         name = name.removesuffix(".cfc")
         if not _DOTTED.fullmatch(name):
             raise UsageError(f"{name} cannot be the name of a component. Use letters and digits, as in Counter.")
-        self._cells[name.upper()] = self._compile(name, text)
-        self._texts[name.upper()] = clean(text)
+        self._cells = self._cells | {name.upper(): self._compile(name, text)}
+        self._texts = self._texts | {name.upper(): clean(text)}
 
     def look_again(self) -> None:
         """Files are read once in a run, and again in the next."""
-        self._found.clear()
+        self._found = {}
 
     def find(self, name: str, beside: str = "") -> Definition | None:
         name = name.strip().removeprefix("./").replace("/", ".")

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from argparse import Namespace
+from dataclasses import dataclass, fields, replace
 
 from cfkernel.machine.schedule import Schedule
 from cfkernel.values.usage import UsageError
@@ -25,6 +26,14 @@ class Options:
     java: int = 21
     network: bool = False
     requests: int | None = None
+    # The Python variables that were copied in, which a replay must copy in again.
+    inputs: tuple[str, ...] = ()
+
+    @staticmethod
+    def given(args: Namespace) -> Options:
+        """Those of a magic's or a command's arguments that are options of a run."""
+        options = Options(**{each.name: getattr(args, each.name) for each in fields(Options) if each.name in args})
+        return replace(options, inputs=tuple(options.inputs))
 
     def checked_schedule(self) -> Schedule | None:
         """Raises UsageError for options that make no sense."""

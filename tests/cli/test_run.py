@@ -118,7 +118,7 @@ def test_html_is_written_beside_the_usual_output(run):
         ("a.cfm", "", ["--seed", "x"], "--seed"),
         ("a.cfm", "", ["--java", "8"], "17"),
         ("a.cfm", "", ["--schedule", "nonsense"], "schedule"),
-        ("a.cfm", "", ["--requests", "2"], "--requests is not supported yet"),
+        ("a.cfm", "", ["--requests", "0"], "--requests is a number from 1"),
         ("a.cfm", "{", ["--mocks", "a.cfm"], "a.cfm: "),
         ("a.cfm", "", ["--html", "no/such/folder.html"], "cannot write"),
         ("a.cfm", "mine", ["--html", "./a.cfm"], "would write over"),
@@ -131,7 +131,7 @@ def test_a_wrong_call_is_explained(run, name, content, options, message):
 
 
 def test_a_fault_of_our_own_is_called_a_bug(run, monkeypatch):
-    monkeypatch.setattr("cfkernel.session.Session.run", lambda *args, **options: 1 / 0)
+    monkeypatch.setattr("cfkernel.session.Session.start", lambda *args, **options: 1 / 0)
     status, _, err = run("a.cfm", "")
     assert status == 70
     assert err.startswith("This is a bug in cfkernel")
@@ -148,3 +148,17 @@ def test_a_pipe_gets_utf8_whatever_the_code_page(tmp_path):
     command = [sys.executable, "-m", "cfkernel.cli", "run", str(tmp_path / "a.cfm")]
     printed = subprocess.run(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, capture_output=True, check=True)
     assert printed.stdout == "茶\n".encode()
+
+
+def test_requests_find_components_beside_the_page(run):
+    Path("my site").mkdir()
+    Path("my site/Echo.cfc").write_text("component { function say(n) { return n; } }")
+    status, out, _ = run("my site/a.cfs", "writeOutput(new Echo().say(url.request));", "--requests", "2", "--json")
+    report = json.loads(out)
+    assert (status, report["output"]) == (0, "12")
+    assert report["requests"] == [{"output": "1", "error": None}, {"output": "2", "error": None}]
+
+
+def test_json_has_the_notice_of_a_replay_on_other_code(run):
+    schedule = json.loads(run("a.cfs", RACE, "--json")[1])["schedule"]
+    assert "other code" in json.loads(run("a.cfs", "x = 1;", "--json", "--schedule", schedule)[1])["notices"][0]

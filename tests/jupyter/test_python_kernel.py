@@ -35,7 +35,7 @@ def test_values_pass_in_and_out(python):
         ("%%cfml -o nowhere\nx = 1;", "nowhere"),
         ("%%cfml -o x --runs 2\nx = 1;", "-o cannot go with --runs"),
         ("%%cfml\nx = nowhere;", "1 | x = nowhere;"),
-        ("%%cfexplore\n1", "%%cfexplore is not supported yet"),
+        ("%%cfexercise\n1", "%%cfexercise is not supported yet"),
     ],
 )
 def test_a_mistake_has_no_python_traceback(python, code, message):
@@ -72,3 +72,10 @@ def test_a_terminal_gets_the_output_once_and_a_table(tmp_path):
     printed = subprocess.run(command, env=private_environment(tmp_path), capture_output=True, text=True, check=True)
     assert printed.stdout.splitlines()[0] == "one two"
     assert len(re.findall(r"^t +COMPLETED", printed.stdout, re.M)) == 1
+
+
+def test_a_tally_with_inputs_changes_nothing_and_its_replay_line_has_them(python):
+    python.run("kept = 1")
+    python.run("%%cfml\nkept = 100;")
+    assert "-i kept" in python.run("%%cfml -i kept --runs 2\nthread {} writeOutput(kept);").text
+    assert python.run("%%cfml\nkept").texts == ["100"]
