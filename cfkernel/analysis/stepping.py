@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from cfkernel.analysis.drive import Drive
+from cfkernel.analysis.exercises import Goal
 from cfkernel.analysis.findings import Findings
 from cfkernel.analysis.next_steps import is_decision
 from cfkernel.machine.schedule import Schedule, fingerprint
@@ -48,7 +49,10 @@ def _is_looping(thread: Thread | None) -> bool:
 class Stepper:
     """A move that is not possible does nothing, since a key can be pressed before the last move has been drawn."""
 
-    def __init__(self, rehearsal: Rehearsal, seed: int | None = None, trail: Iterable[str] = ()) -> None:
+    def __init__(
+        self, rehearsal: Rehearsal, seed: int | None = None, trail: Iterable[str] = (), goal: Goal | None = None
+    ) -> None:
+        self.goal = goal
         recorded = rehearsal.recorded
         seeds = (seed, recorded and recorded.seed, rehearsal.options.seed)
         self._rehearsal = rehearsal

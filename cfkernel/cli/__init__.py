@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from cfkernel.cli import explore, install, lab, lucee, run
+from cfkernel.cli import explore, grade, install, lab, lucee, run
 from cfkernel.cli.pages import INTERRUPTED
 
 INTERNAL_FAULT = 70
@@ -17,7 +17,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("--version", action="version", version=f"cfkernel {version('cfkernel')}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for command in (lab, run, explore, lucee, install):
+    for command in (lab, run, explore, lucee, grade, install):
         command.add_command(subparsers)
     args = parser.parse_args(argv)
     if "handler" not in args:

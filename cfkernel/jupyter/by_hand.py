@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Sequence
 
+from cfkernel.analysis.exercises import Goal
 from cfkernel.analysis.search import Budget, explore
 from cfkernel.analysis.stepping import Stepper
 from cfkernel.jupyter.failures import cfml_failure, failure
@@ -116,8 +117,8 @@ class ByHand:
     def __init__(self) -> None:
         self._controls: dict[str | None, _Controls] = {}
 
-    def step(self, rehearsal: Rehearsal, frontend: Frontend) -> None:
-        self._show(_Controls(Stepper(rehearsal), None), frontend, Area(frontend))
+    def step(self, rehearsal: Rehearsal, frontend: Frontend, goal: Goal | None) -> None:
+        self._show(_Controls(Stepper(rehearsal, goal=goal), None), frontend, Area(frontend))
 
     def explore(self, rehearsal: Rehearsal, frontend: Frontend, seconds: float, guesses: Sequence[str]) -> None:
         area = Area(frontend)

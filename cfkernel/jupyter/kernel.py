@@ -8,11 +8,12 @@ from ipykernel.ipkernel import IPythonKernel
 from ipykernel.kernelapp import IPKernelApp
 from ipykernel.zmqshell import ZMQInteractiveShell
 
-from cfkernel.jupyter.cells import MagicCall, completeness, leading_magic
+from cfkernel.jupyter.cells import completeness
 from cfkernel.jupyter.completion import complete
 from cfkernel.jupyter.frontend import Shown
 from cfkernel.jupyter.inspection import explain
 from cfkernel.jupyter.magics import Magics
+from cfkernel.session.magic_lines import MagicCall, leading_magic
 
 
 class CfmlShell(ZMQInteractiveShell):

@@ -10,16 +10,19 @@ from typing import Any
 
 from IPython.core.magic import no_var_expand
 
+from cfkernel.analysis.exercises import Rules
+from cfkernel.analysis.exercises.staging import component_in
 from cfkernel.analysis.findings import Finding, Findings
 from cfkernel.jupyter import arguments
 from cfkernel.jupyter.by_hand import ByHand
-from cfkernel.jupyter.cells import MagicCall, leading_magic
 from cfkernel.jupyter.driver import Driver
+from cfkernel.jupyter.exercise_magics import Exercises
 from cfkernel.jupyter.failures import cfml_failure, reported
 from cfkernel.jupyter.frontend import Area, Frontend, Shown
 from cfkernel.jupyter.lucee_magic import LuceeMagic
 from cfkernel.jupyter.results import value_bundle
-from cfkernel.session import Mock, Options, Rehearsal, Session, ThreadsAlive, UsageError
+from cfkernel.session import Options, Rehearsal, Session, ThreadsAlive, UsageError
+from cfkernel.session.magic_lines import CHECK, MagicCall, leading_magic, mock_of
 from cfkernel.values.errors import CfmlError, did_you_mean
 from cfkernel.view import output, saved, tally
 from cfkernel.view.findings import explained
@@ -39,10 +42,13 @@ class Magics:
         self._driver = Driver(self.session)
         self._lucee = LuceeMagic(self.session)
         self._by_hand = ByHand()
+        self._exercises = Exercises(self.session)
         self._handlers: dict[str, Callable[[argparse.Namespace, str], Shown | None]] = {
             "%%cfml": self._cfml,
             "%%cfstep": self._cfstep,
             "%%cfexplore": self._cfexplore,
+            "%%cfexercise": self._cfexercise,
+            CHECK: lambda args, _: self._exercises.check(Rules.of(args), Frontend.of(self._shell)),
             "%%cfmock": self._cfmock,
             "%%cfc": self._cfc,
             "%%lucee": lambda args, text: self._lucee.run(args, text, self._new_area(), self._cell_name()),
@@ -101,7 +107,8 @@ class Magics:
 
     def _cfstep(self, args: argparse.Namespace, text: str) -> None:
         options = Options.given(args)
-        self._by_hand.step(self._rehearse(self._copy_for("%%cfstep"), text, options), Frontend.of(self._shell))
+        rehearsal = self._rehearse(self._copy_for("%%cfstep"), text, options)
+        self._by_hand.step(rehearsal, Frontend.of(self._shell), args.goal)
 
     def _cfexplore(self, args: argparse.Namespace, text: str) -> None:
         options = Options.given(args)
@@ -143,18 +150,28 @@ class Magics:
         area.settle(bundle if with_player else {"text/plain": bundle["text/plain"]})
 
     def _cfmock(self, args: argparse.Namespace, text: str) -> None:
-        body = text.rstrip("\r\n")
-        self.session.mocks.define(Mock(args.url, body, args.method, args.status, args.latency, args.fail_first))
+        self.session.mocks.define(mock_of(args, text))
         failures = f" In each run, it answers 503 until request {args.fail_first + 1}." if args.fail_first else ""
         target = f"{args.method.upper()} {args.url}" if args.method else args.url
         self._say(f"{target} now answers with status {args.status} after {args.latency} ms.{failures}")
 
     def _cfc(self, args: argparse.Namespace, text: str) -> None:
+        self._define(args.name, text)
+        self._exercises.keep_component(args.name, text)
+
+    def _cfexercise(self, args: argparse.Namespace, text: str) -> Shown | None:
+        self._exercises.answers[args.id] = text
+        if (component := component_in(text)) is None:
+            return self._cfml(args, text)
+        self._define(*component)
+        return None
+
+    def _define(self, name: str, text: str) -> None:
         try:
-            self.session.components.define(args.name, text)
+            self.session.components.define(name, text)
         except CfmlError as error:
             raise cfml_failure(error) from None
-        self._say(f"Defined {args.name}. Instances that exist already keep their old code.")
+        self._say(f"Defined {name}. Instances that exist already keep their old code.")
 
     def _cfthreads(self, args: argparse.Namespace, _text: str) -> None:
         if args.stop:
@@ -187,8 +204,6 @@ def _blamed_on(option: str) -> Iterator[None]:
 
 
 def _no_such_magic(name: str) -> str:
-    if name in arguments.NOT_YET:
-        return f"{name} is not supported yet."
     hint = did_you_mean(name, arguments.PARSERS) or f"The magics are {', '.join(arguments.PARSERS)}."
     return f"There is no magic {name} in the CFML kernel. {hint}"
 
@@ -200,9 +215,9 @@ def load(ipython: Any) -> None:
     def call(name: str, line: str, cell: str = "") -> Shown | None:
         return magics.call(MagicCall(name, line, cell))
 
-    for name in (*arguments.PARSERS, *arguments.NOT_YET):
+    for name, parser in arguments.PARSERS.items():
         magic = no_var_expand(partial(call, name))
-        magic.__doc__ = arguments.PARSERS[name].format_help() if name in arguments.PARSERS else _no_such_magic(name)
+        magic.__doc__ = parser.format_help()
         ipython.register_magic_function(magic, "cell" if name.startswith("%%") else "line", name.lstrip("%"))
     if _shield not in ipython.input_transformers_cleanup:
         ipython.input_transformers_cleanup.insert(0, _shield)
@@ -211,6 +226,9 @@ def load(ipython: Any) -> None:
 def _shield(lines: list[str]) -> list[str]:
     """Even in a cell magic's body, IPython strips indentation and what looks like a prompt. So this goes first."""
     magic = leading_magic("".join(lines))
+    if magic is not None and magic.name == CHECK and magic.line not in ("?", "??"):
+        # IPython would end the rules at the first line break.
+        return [f"get_ipython().run_line_magic({CHECK[1:]!r}, {magic.line!r})\n", *magic.body.splitlines(True)]
     if magic is None or magic.name not in _CELL_MAGICS or magic.line in ("?", "??"):
         return lines
     body = magic.body or "\n"  # IPython refuses an empty body, which is a fair reply for a mock.

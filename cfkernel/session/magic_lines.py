@@ -77,6 +77,9 @@ CFMOCK.add_argument("--status", type=int, default=200, metavar="N", help="the re
 CFMOCK.add_argument("--latency", type=int, default=100, metavar="MS", help="how long a reply takes (default: 100)")
 CFMOCK.add_argument("--fail-first", type=int, default=0, metavar="N", help="answer 503 the first N times in each run")
 
+CFC = MagicParser("%%cfc", "Defines a component.")
+CFC.add_argument("name", metavar="NAME")
+
 
 def mock_of(args: argparse.Namespace, text: str) -> Mock:
     return Mock(args.url, text.rstrip("\r\n"), args.method, args.status, args.latency, args.fail_first)

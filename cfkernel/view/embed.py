@@ -10,6 +10,7 @@ from importlib.resources import files
 from cfkernel.messages import catalogue
 from cfkernel.view.summary import Json
 
+_SHARED = "globalThis.cfkernelCode"
 _PLAYER_TOPICS = {
     *("language", "event", "reason", "time", "list", "lock"),
     *("card", "scope", "group", "timeline", "player", "tally"),
@@ -27,16 +28,22 @@ def player_messages() -> dict[str, str]:
     return {key: text for key, text in catalogue().items() if key.partition(".")[0] in _PLAYER_TOPICS}
 
 
-def upgradable(static_html: str, content: Json, key: str | None = None) -> str:
+def upgradable(static_html: str, content: Json, key: str | None = None, *, shared: bool = False) -> str:
     """`static_html`, and a script that replaces it with the player showing `content`: a `trace`, `tally` or `search`.
 
-    The user's text reaches the script only as base64, so nothing in it can end the element.
+    The user's text reaches the script only as base64, so nothing in it can end the element. With `shared`, the
+    player's code is left out, for a page that has `shared_player()`.
     """
     version, code = _packed_player()
     data = _pack(json.dumps({**content, "messages": player_messages()}, separators=(",", ":")))
-    arguments = json.dumps({"version": version, "code": code, "data": data, "key": key}).replace("<", "\\u003c")
-    script = f"{{const saved={arguments};{built('loader.js').strip()}}}"
+    arguments = json.dumps({"version": version, "data": data, "key": key}).replace("<", "\\u003c")
+    player = _SHARED if shared else json.dumps(code)
+    script = f"{{const saved={arguments};saved.code={player};{built('loader.js').strip()}}}"
     return f"<div><div>{static_html}</div><script>{script}</script></div>"
+
+
+def shared_player() -> str:
+    return f"<script>{_SHARED}={json.dumps(_packed_player()[1])}</script>"
 
 
 @cache

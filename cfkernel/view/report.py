@@ -72,6 +72,8 @@ def _notes(trace: Json, summary: Summary, shown: list[Json]) -> list[str]:
     if shared:
         notes.append(say("table.shared", values="; ".join(shared)))
     if stepping := trace.get("stepping"):
+        if goal := stepping.get("goal"):
+            notes.append(f"{goal['verdict']} {goal['text']}")
         if result := stepping["result"]:
             notes.append(f"{say('step.result')} {result['output'] or say('tally.silent')}")
         notes.append(say("next.static"))

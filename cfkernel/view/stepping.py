@@ -26,7 +26,15 @@ def stepped_trace(stepper: Stepper) -> Json:
         "error": words.quote(error_text(error), _RESULT_LENGTH) if error else "",
         "deadlock": stepper.drive.deadlocked,
     }
-    return trace | {"stepping": {"result": result if run.page_done else None}}
+    return trace | {"stepping": {"result": result if run.page_done else None} | _goal(stepper)}
+
+
+def _goal(stepper: Stepper) -> Json:
+    if (goal := stepper.goal) is None:
+        return {}
+    state = {None: "open", True: "won", False: "missed"}[goal.reached_in(stepper.drive)]
+    verdict = "" if state == "open" else say(f"goal.{state}")
+    return {"goal": {"state": state, "text": say(f"goal.{goal.kind}", output=goal.output), "verdict": verdict}}
 
 
 def steppable_trace(stepper: Stepper) -> Json:

@@ -35,7 +35,7 @@ def test_values_pass_in_and_out(python):
         ("%%cfml -o nowhere\nx = 1;", "nowhere"),
         ("%%cfml -o x --runs 2\nx = 1;", "-o cannot go with --runs"),
         ("%%cfml\nx = nowhere;", "1 | x = nowhere;"),
-        ("%%cfexercise\n1", "%%cfexercise is not supported yet"),
+        ("%%cfexercise\n1", "required: ID"),
     ],
 )
 def test_a_mistake_has_no_python_traceback(python, code, message):

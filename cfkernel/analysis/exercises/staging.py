@@ -12,7 +12,7 @@ from cfkernel.compiler import Page
 from cfkernel.machine.spawning import Body
 from cfkernel.machine.threads import Thread
 from cfkernel.session import Mock, Options, Rehearsal, Session, UsageError
-from cfkernel.session.magic_lines import leading_magic
+from cfkernel.session.magic_lines import CFC, leading_magic
 from cfkernel.session.notebook import compile_source
 from cfkernel.syntax import Source, clean
 from cfkernel.values.errors import Abort, CfmlError
@@ -22,7 +22,7 @@ from cfkernel.values.functions import Frame, Steps
 def component_in(answer: str) -> tuple[str, str] | None:
     """The name and text of an answer that starts with `%%cfc NAME`."""
     magic = leading_magic(answer)
-    return (magic.line, magic.body) if magic is not None and magic.name == "%%cfc" else None
+    return (CFC.read(magic.line).name, magic.body) if magic is not None and magic.name == CFC.prog else None
 
 
 def session_with(mocks: Iterable[Mock], components: Mapping[str, str], folder: Path | None) -> Session:
@@ -40,11 +40,11 @@ def stage(rules: Rules, answer: str, session: Session) -> Rehearsal:
     options.checked_schedule()
     user, last_look = _teachers(rules.page, "--page"), _teachers(rules.then, "--then")
     setup = _teachers(rules.given, "--given")
-    if component := component_in(answer):
-        try:
+    try:
+        if component := component_in(answer):
             session.components.define(*component)
-        except UsageError as fault:
-            raise CfmlError(str(fault), "template") from None
+    except UsageError as fault:
+        raise CfmlError(str(fault), "template") from None
     source = Source("answer", "" if component else clean(answer))
     page = compile_source(source, None)
     if isinstance(page, CfmlError):

@@ -23,7 +23,10 @@
  * @property {number | null} seed
  * @property {string | null} replay
  * @property {Finding[]} [findings]
- * @property {{result: {output: string, error: string, deadlock: boolean} | null, moves?: Moves}} [stepping]
+ * @property {{result: Result | null, moves?: Moves, goal?: Goal}} [stepping]
+ *
+ * @typedef {{output: string, error: string, deadlock: boolean}} Result
+ * @typedef {{state: "open" | "won" | "missed", text: string, verdict: string}} Goal
  *
  * @typedef {{thread: string, holds: string | null, waits_for: string, wait: "lock" | "join"}} Link
  * @typedef {{kind: string, line: number, message: string, moment: number, count: number, cycle: Link[]}} Finding

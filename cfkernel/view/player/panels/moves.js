@@ -19,7 +19,7 @@ export function moves(frame) {
   const offered = header.stepping.moves;
   if (!offered) {
     return html`<section class="moves">
-      ${result(frame)}
+      ${goal(frame)}${result(frame)}
       <p class="quiet" data-role="offline">${words.say("step.offline")}</p>
     </section>`;
   }
@@ -29,6 +29,7 @@ export function moves(frame) {
   // Under the cover it keeps its height, so that the slider stays where the mouse has it.
   return html`<section class="moves" aria-label=${words.say("step.title")}>
     <div ?inert=${!transport.following}>
+      ${goal(frame)}
       <header><b data-role="question">${question}</b><span class="quiet hint">${words.say("step.keys")}</span></header>
       <div class="turns">${threads.map((thread) => turn(frame, offered, thread))}</div>
       ${more}
@@ -138,6 +139,15 @@ function earlier({ words, event, transport, change, send }) {
       ${words.say("step.latest")}
     </button>
   </div>`;
+}
+
+/** @param {Frame} frame */
+function goal({ header }) {
+  const aim = header.stepping?.goal;
+  if (!aim) return "";
+  return html`<p class="goal" role="status" data-role="goal" data-state=${aim.state}>
+    ${aim.verdict ? html`<b>${aim.state === "won" ? "★ " : ""}${aim.verdict}</b>` : ""} ${aim.text}
+  </p>`;
 }
 
 /** @param {Frame} frame */

@@ -1,0 +1,56 @@
+"""`%%cfexercise` keeps an answer, and `%cfcheck` judges it."""
+
+import time
+
+from cfkernel.analysis.exercises import Rules, check
+from cfkernel.jupyter.failures import failure
+from cfkernel.jupyter.frontend import Area, Frontend
+from cfkernel.messages import say
+from cfkernel.session import Session, UsageError
+from cfkernel.view import errors, output, saved
+from cfkernel.view.exercises import title, verdict_bundle
+
+_QUIET_SECONDS = 0.5
+
+
+class Exercises:
+    """A check sees the components of `%%cfc` cells, and not those of other answers, just as marking does."""
+
+    def __init__(self, session: Session) -> None:
+        self.answers: dict[str, str] = {}
+        self._components: dict[str, str] = {}
+        self._session = session
+
+    def keep_component(self, name: str, text: str) -> None:
+        # Names ignore case, so the latest spelling must come last.
+        self._components.pop(name, None)
+        self._components[name] = text
+
+    def check(self, rules: Rules, frontend: Frontend) -> None:
+        if rules.id not in self.answers:
+            raise UsageError(say("check.no-answer", id=rules.id))
+        area, began = Area(frontend), time.monotonic()
+
+        def progress(share: float) -> None:
+            if time.monotonic() - began > _QUIET_SECONDS:
+                area.draw(output.remarks([say("check.progress", id=rules.id, share=f"{share:.0%}")]))
+
+        try:
+            verdict = check(
+                rules,
+                self.answers[rules.id],
+                mocks=self._session.mocks.all(),
+                components=self._components,
+                folder=self._session.components.folder,
+                progress=progress,
+            )
+        except BaseException:
+            area.draw({})
+            raise
+        area.settle(verdict_bundle(rules, verdict))
+        if verdict.witness is not None:
+            Area(frontend).settle(saved.bundle(verdict.witness.trace()))
+        if verdict.status != "passed":
+            heading = title(rules, verdict)
+            report = heading if verdict.error is None else errors.report(verdict.error, emphasis=True)
+            raise failure("CheckFailed" if verdict.status == "failed" else "CheckUndecided", heading, report)
