@@ -7,12 +7,12 @@ import sys
 from pathlib import Path
 
 SHARE = Path(__file__).parent.parent / "share"
-KERNEL_NAME = "cfkernel"
+KERNELSPECS = {"cfkernel": "kernelspec", "cfkernel-ms": "kernelspec-ms"}
 HIGHLIGHTER_NAME = "cfkernel-highlighter"
 
 # Copying the widgets' front ends as well would hide the versions that the other environment's own kernels rely on.
 DONE = """\
-Registered the kernel in {kernel}
+Registered the kernels in {kernels}
 Registered the highlighter in {highlighter}
 For live widgets, run this in the environment that has Jupyter, and then restart Jupyter:
     python -m pip install anywidget=={anywidget}"""
@@ -46,17 +46,24 @@ def install(args: argparse.Namespace) -> int:
         print(f"cfkernel install: there is no folder {prefix}", file=sys.stderr)
         return 2
 
-    kernel = data / "kernels" / KERNEL_NAME
     highlighter = data / "labextensions" / HIGHLIGHTER_NAME
     try:
-        _replace(kernel, SHARE / "kernelspec")
-        _use_this_python(kernel / "kernel.json")
+        kernels = " and ".join(map(str, register_kernels(data)))
         _replace(highlighter, SHARE / "labextension")
     except OSError as error:
         print(f"cfkernel install: cannot write to {data}: {error}", file=sys.stderr)
         return 2
-    print(DONE.format(kernel=kernel, highlighter=highlighter, anywidget=version("anywidget")), file=sys.stderr)
+    print(DONE.format(kernels=kernels, highlighter=highlighter, anywidget=version("anywidget")), file=sys.stderr)
     return 0
+
+
+def register_kernels(data: Path) -> list[Path]:
+    """Puts the kernelspec of each language into a Jupyter data folder."""
+    folders = [data / "kernels" / name for name in KERNELSPECS]
+    for folder in folders:
+        _replace(folder, SHARE / KERNELSPECS[folder.name])
+        _use_this_python(folder / "kernel.json")
+    return folders
 
 
 def _replace(target: Path, source: Path) -> None:

@@ -1,6 +1,7 @@
-"""`cfkernel lab`: give the learner a copy of the notebooks and open JupyterLab on the first."""
+"""`cfkernel lab`: give the learner a copy of the course and open JupyterLab on its index."""
 
 import argparse
+import os
 import sys
 from collections.abc import Container
 from contextlib import suppress
@@ -8,13 +9,16 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-FIRST_NOTEBOOK = "tour.ipynb"
-DEFAULT_FOLDER = "~/cfkernel-notebooks"
-SUMMARY = "copy the notebooks to a folder and open JupyterLab on the tour"
+from cfkernel.messages import LANGUAGE_VARIABLE, LANGUAGES
 
-# Besides opening the tour, these keep JupyterLab from reaching for the network.
+INDEX = "00-index.ipynb"
+TOUR = "tour.ipynb"
+LEARNERS_FOLDER = "~/cfkernel-notebooks"
+TEACHERS_FOLDER = "~/cfkernel-solutions"
+SUMMARY = "copy the course to a folder and open JupyterLab on its index"
+
+# These keep JupyterLab from reaching for the network.
 LAB_DEFAULTS = {
-    "--LabApp.default_url": f"/lab/tree/{FIRST_NOTEBOOK}",
     "--LabApp.news_url": "None",
     "--LabApp.check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
     "--LabApp.extension_manager": "readonly",
@@ -43,26 +47,42 @@ def open_lab(args: argparse.Namespace) -> int:
     from jupyter_server.serverapp import flags as server_flags
     from jupyterlab.labapp import LabApp
 
-    ours, lab_options = parser.parse_known_args(attach_values(args.words, {*server_flags, *LabApp.flags}))
+    ours, lab_options = parser.parse_known_args(attach_values(args.words, {"solutions", *server_flags, *LabApp.flags}))
     for word in lab_options:
         if not word.startswith("-"):
             parser.error(f"give one folder, in quotes if its name has spaces: {word!r} is left over")
 
-    folder = Path(ours.folder).expanduser().resolve()
+    usual = TEACHERS_FOLDER if ours.solutions else LEARNERS_FOLDER
+    folder = Path(ours.folder or usual).expanduser().resolve()
     if folder.is_file():
         print(f"cfkernel lab: {folder} is a file. Give a folder, and open the file from JupyterLab.", file=sys.stderr)
         return 2
+    if any((folder / _edition(language, not ours.solutions) / INDEX).exists() for language in LANGUAGES):
+        held = "a learner's copy" if ours.solutions else "the solutions"
+        print(f"cfkernel lab: {folder} holds {held}. Give another folder, to keep the two apart.", file=sys.stderr)
+        return 2
+    edition = _edition(ours.language, ours.solutions)
     try:
-        copy_missing(packaged_notebooks(), folder)
+        for part in (edition, TOUR):
+            copy_missing(packaged_notebooks() / part, folder / part)
     except OSError as error:
         print(f"cfkernel lab: cannot copy the notebooks to {folder}: {error}", file=sys.stderr)
         return 2
     print(f"Your notebooks are in {folder}", file=sys.stderr)
 
     given = {option.partition("=")[0] for option in lab_options}
-    defaults = LAB_DEFAULTS | {"--ServerApp.root_dir": str(folder)}
+    defaults = LAB_DEFAULTS | {
+        "--ServerApp.root_dir": str(folder),
+        "--LabApp.default_url": f"/lab/tree/{edition}/{INDEX}",
+    }
+    # The course's Python notebook has no kernelspec of ours to tell it the language.
+    os.environ[LANGUAGE_VARIABLE] = ours.language
     start_jupyterlab([f"{name}={value}" for name, value in defaults.items() if name not in given] + lab_options)
     return 0
+
+
+def _edition(language: str, solutions: bool) -> str:
+    return f"solutions/{language}" if solutions else language
 
 
 def start_jupyterlab(options: list[str]) -> None:
@@ -81,11 +101,15 @@ def _without_announcements(_handler: object, page: dict[str, Any]) -> dict[str, 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="cfkernel lab",
-        description="Copy the notebooks to a folder, never over a file that is there, and open JupyterLab on the tour.",
+        description="Copy the course to a folder, never over a file that is there, and open JupyterLab on its index.",
         epilog="Other options, such as --no-browser and --port 8890, go to JupyterLab.",
         allow_abbrev=False,
     )
-    parser.add_argument("folder", metavar="DIR", nargs="?", default=DEFAULT_FOLDER, help="default: %(default)s")
+    parser.add_argument(
+        "folder", metavar="DIR", nargs="?", help=f"default: {LEARNERS_FOLDER}, or {TEACHERS_FOLDER} with --solutions"
+    )
+    parser.add_argument("--language", choices=LANGUAGES, default="en", help="English or Malay (default: en)")
+    parser.add_argument("--solutions", action="store_true", help="the teacher's edition, with the exercises solved")
     return parser
 
 
@@ -111,13 +135,12 @@ def packaged_notebooks() -> Path:
 
 def copy_missing(source: Path, target: Path) -> None:
     """Copy what `target` lacks. Only contents are copied, so a read-only installation still gives writable files."""
-    target.mkdir(parents=True, exist_ok=True)
-    for path in source.iterdir():
-        if path.name.startswith((".", "__pycache__")):
-            continue
-        if path.is_dir():
-            copy_missing(path, target / path.name)
-            continue
-        contents = path.read_bytes()
-        with suppress(FileExistsError), (target / path.name).open("xb") as copy:
-            copy.write(contents)
+    if source.is_dir():
+        for path in source.iterdir():
+            if not path.name.startswith((".", "__pycache__")):
+                copy_missing(path, target / path.name)
+        return
+    target.parent.mkdir(parents=True, exist_ok=True)
+    contents = source.read_bytes()
+    with suppress(FileExistsError), target.open("xb") as copy:
+        copy.write(contents)

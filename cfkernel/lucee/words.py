@@ -1,16 +1,13 @@
 """This engine's messages, which the player has no use for."""
 
-import json
-from functools import cache
-from importlib.resources import files
+from collections.abc import Mapping
 
+from cfkernel import messages
 from cfkernel.values.usage import UsageError
 
 
-@cache
-def catalogue() -> dict[str, str]:
-    messages: dict[str, str] = json.loads(files("cfkernel.messages").joinpath("lucee.en.json").read_text("utf-8"))
-    return messages
+def catalogue() -> Mapping[str, str]:
+    return messages.catalogue("lucee")
 
 
 def say(key: str, /, **args: object) -> str:

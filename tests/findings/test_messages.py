@@ -83,8 +83,8 @@ def test_every_kind_has_its_wording_pinned_and_a_row_in_the_docs():
 
 
 def test_the_player_does_not_embed_these_messages():
-    assert catalogue("findings.en.json").keys().isdisjoint(catalogue())
-    assert catalogue("findings.en.json").keys().isdisjoint(player_messages())
+    assert catalogue("findings").keys().isdisjoint(catalogue())
+    assert catalogue("findings").keys().isdisjoint(player_messages())
 
 
 @pytest.mark.parametrize(

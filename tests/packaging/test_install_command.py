@@ -13,9 +13,11 @@ def user_data(monkeypatch, tmp_path):
 
 
 def assert_registered(data):
-    spec = json.loads((data / "kernels/cfkernel/kernel.json").read_text(encoding="utf-8"))
-    assert spec["argv"][:3] == [sys.executable, "-m", "cfkernel.jupyter"]
-    assert (data / "kernels/cfkernel/logo-64x64.png").is_file()
+    for name, language in [("cfkernel", "en"), ("cfkernel-ms", "ms")]:
+        spec = json.loads((data / "kernels" / name / "kernel.json").read_text(encoding="utf-8"))
+        assert spec["argv"][:3] == [sys.executable, "-m", "cfkernel.jupyter"]
+        assert spec["env"] == {"CFKERNEL_LANGUAGE": language}
+        assert (data / "kernels" / name / "logo-64x64.png").is_file()
     highlighter = data / "labextensions/cfkernel-highlighter"
     package = json.loads((highlighter / "package.json").read_text(encoding="utf-8"))
     assert (highlighter / package["jupyterlab"]["_build"]["load"]).is_file()

@@ -49,7 +49,8 @@ def new_python(environment):
 
 
 def assert_jupyter_has_cfml(server, python, folder):
-    assert server.get("api/kernelspecs").json()["kernelspecs"]["cfkernel"]["spec"]["language"] == "cfml"
+    kernels = server.get("api/kernelspecs").json()["kernelspecs"]
+    assert kernels["cfkernel"]["spec"]["language"] == kernels["cfkernel-ms"]["spec"]["language"] == "cfml"
     front_page = server.get("lab").text
     for extension in ["cfkernel-highlighter", "anywidget", "@jupyter-widgets/jupyterlab-manager"]:
         assert f'"name": "{extension}"' in front_page
@@ -58,7 +59,7 @@ def assert_jupyter_has_cfml(server, python, folder):
 
 def assert_works(cfkernel, environment, folder):
     with serve([*cfkernel, "lab", "course"], folder) as server:
-        assert server.get("api/contents/tour.ipynb").json()["content"]["cells"]
+        assert server.get("api/contents/en/00-index.ipynb").json()["content"]["cells"]
         assert_jupyter_has_cfml(server, program(environment, "python"), folder)
 
     (folder / "page.cfm").write_text(THREAD_PAGE, encoding="utf-8")

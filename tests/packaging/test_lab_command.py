@@ -1,3 +1,4 @@
+import os
 import sys
 from pathlib import Path
 
@@ -17,16 +18,17 @@ def launched(monkeypatch, tmp_path):
     monkeypatch.setattr("cfkernel.cli.lab.start_jupyterlab", options.extend)
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("USERPROFILE", str(tmp_path))
+    monkeypatch.setenv("CFKERNEL_LANGUAGE", "")
     monkeypatch.chdir(tmp_path)
     return options
 
 
-def test_jupyterlab_opens_on_the_tour_and_fetches_no_news(tmp_path):
+def test_jupyterlab_opens_on_the_index_and_fetches_no_news(tmp_path):
     folder = tmp_path / "kelas été 1"
     with serve([sys.executable, "-m", "cfkernel.cli", "lab", str(folder)], tmp_path) as server:
         assert server.root == folder.resolve()
-        assert server.get("api/contents/tour.ipynb").json()["type"] == "notebook"
-        assert "/lab/tree/tour.ipynb?token=" in server.log.read_text(encoding="utf-8", errors="replace")
+        assert server.get("api/contents/en/00-index.ipynb").json()["type"] == "notebook"
+        assert "/lab/tree/en/00-index.ipynb?token=" in server.log.read_text(encoding="utf-8", errors="replace")
         assert server.get("lab/api/news").json() == {"news": []}
         assert server.get("lab/api/update").json() == {"notification": None}
 
@@ -46,6 +48,33 @@ def test_the_folder_may_stand_anywhere_among_the_options(launched, tmp_path, wor
     assert (tmp_path / folder / "tour.ipynb").read_bytes() == TOUR.read_bytes()
     assert f"--ServerApp.root_dir={(tmp_path / folder).resolve()}" in launched
     assert [option for option in launched if "App." not in option] == passed_on
+
+
+@pytest.mark.parametrize(
+    ("words", "folder", "edition"),
+    [
+        ([], "cfkernel-notebooks", "en"),
+        (["--language", "ms", "mine"], "mine", "ms"),
+        (["--solutions"], "cfkernel-solutions", "solutions/en"),
+        (["--solutions", "mine", "--language=ms"], "mine", "solutions/ms"),
+    ],
+)
+def test_only_the_chosen_edition_is_copied_and_opened(launched, tmp_path, words, folder, edition):
+    assert main(["lab", *words]) == 0
+    copies = {path.relative_to(tmp_path / folder).as_posix(): path.read_bytes() for path in tmp_path.rglob("*.ipynb")}
+    wanted = [TOUR, *(TOUR.parent / edition).glob("*.ipynb")]
+    assert copies == {path.relative_to(TOUR.parent).as_posix(): path.read_bytes() for path in wanted}
+    assert f"--LabApp.default_url=/lab/tree/{edition}/00-index.ipynb" in launched
+    assert os.environ["CFKERNEL_LANGUAGE"] == edition[-2:]
+
+
+@pytest.mark.parametrize(("first", "second"), [([], ["--solutions"]), (["--solutions"], [])])
+def test_solutions_and_a_learners_copy_never_share_a_folder(launched, tmp_path, capsys, first, second):
+    assert main(["lab", "mine", "--language", "ms", *first]) == 0
+    before = set(tmp_path.rglob("*"))
+    assert main(["lab", "mine", *second]) == 2
+    assert "Give another folder" in capsys.readouterr().err
+    assert set(tmp_path.rglob("*")) == before
 
 
 def test_an_option_replaces_our_default(launched):
