@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from cfkernel.messages import say
+from cfkernel.messages import LANGUAGE_VARIABLE, LANGUAGES, language, say
 from cfkernel.values.usage import UsageError
 
 # A worker needs about half of this before it has read an answer.
@@ -26,10 +26,13 @@ def add_command(subparsers: Any) -> None:
     add("--jobs", type=int, default=os.cpu_count() or 1, metavar="N", help="processes to use (default: one a core)")
     add("--seconds", type=float, default=60, metavar="S", help="processor time for one answer (default: 60)")
     add("--memory", type=int, default=1000, metavar="MB", help="memory for one answer (default: 1000)")
+    add("--language", choices=LANGUAGES, default=language(), help="of the messages and the report (default: en)")
     parser.set_defaults(handler=_handle)
 
 
 def _handle(args: argparse.Namespace) -> int:
+    # The workers inherit it.
+    os.environ[LANGUAGE_VARIABLE] = args.language
     try:
         _grade(args)
     except UsageError as error:

@@ -135,3 +135,16 @@ def test_a_fault_in_the_teachers_notebook_marks_nobody(tmp_path, capsys, cells, 
     assert main(["grade", str(save(tmp_path / "t.ipynb", cells)), str(tmp_path / "in"), "--out", str(tmp_path)]) == 2
     assert complaint in capsys.readouterr().err
     assert not (tmp_path / "t-marks.csv").exists()
+
+
+def test_marks_in_malay(tmp_path, monkeypatch):
+    monkeypatch.setenv("CFKERNEL_LANGUAGE", "en")
+    save(tmp_path / "in" / "a.ipynb", [stock("threadJoin();")])
+    teacher = save(tmp_path / "t.ipynb", TEACHER)
+    assert main(["grade", str(teacher), str(tmp_path / "in"), "--out", str(tmp_path), "--language", "ms"]) == 0
+    row = read((tmp_path / "t-marks.csv").read_bytes())["a.ipynb"]
+    assert (row["stock reason"], row["stock message"]) == (
+        "slow",
+        "Ada jadual yang mengambil 400 ms. Latihan ini membenarkan 250 ms.",
+    )
+    assert "Gagal: terlalu lambat" in (tmp_path / "t-marks.html").read_text(encoding="utf-8")

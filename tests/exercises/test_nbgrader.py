@@ -6,11 +6,12 @@ import sys
 from pathlib import Path
 
 import nbformat
+import pytest
 from browser.jupyter_server import private_environment
-from nbgrader.api import Gradebook
 
 from .classes import LOCKED, TICKETS, tickets
 
+Gradebook = pytest.importorskip("nbgrader.api").Gradebook
 DOC = Path(__file__).parents[2] / "docs" / "grading.md"
 
 
