@@ -21,6 +21,7 @@ from cfkernel.jupyter.failures import cfml_failure, reported
 from cfkernel.jupyter.frontend import Area, Frontend, Shown
 from cfkernel.jupyter.lucee_magic import LuceeMagic
 from cfkernel.jupyter.results import value_bundle
+from cfkernel.messages import say
 from cfkernel.session import Options, Rehearsal, Session, ThreadsAlive, UsageError
 from cfkernel.session.magic_lines import CHECK, MagicCall, leading_magic, mock_of
 from cfkernel.values.errors import CfmlError, did_you_mean
@@ -138,7 +139,7 @@ class Magics:
         def progress(done: int) -> None:
             nonlocal next_report
             if time.monotonic() >= next_report:
-                area.draw(output.remarks([f"{done:,} of {runs:,} runs"]))
+                area.draw(output.remarks([say("remark.runs", done=f"{done:,}", runs=f"{runs:,}")]))
                 next_report = time.monotonic() + _PROGRESS_SECONDS
 
         def findings_of(seed: int) -> list[Finding]:
@@ -151,9 +152,9 @@ class Magics:
 
     def _cfmock(self, args: argparse.Namespace, text: str) -> None:
         self.session.mocks.define(mock_of(args, text))
-        failures = f" In each run, it answers 503 until request {args.fail_first + 1}." if args.fail_first else ""
+        failures = " " + say("remark.mock.failures", request=args.fail_first + 1) if args.fail_first else ""
         target = f"{args.method.upper()} {args.url}" if args.method else args.url
-        self._say(f"{target} now answers with status {args.status} after {args.latency} ms.{failures}")
+        self._say(say("remark.mock", target=target, status=args.status, latency=args.latency) + failures)
 
     def _cfc(self, args: argparse.Namespace, text: str) -> None:
         self._define(args.name, text)
@@ -171,7 +172,7 @@ class Magics:
             self.session.components.define(name, text)
         except CfmlError as error:
             raise cfml_failure(error) from None
-        self._say(f"Defined {name}. Instances that exist already keep their old code.")
+        self._say(say("remark.component", name=name))
 
     def _cfthreads(self, args: argparse.Namespace, _text: str) -> None:
         if args.stop:
@@ -181,12 +182,12 @@ class Magics:
         if any(thread["role"] != "page" for thread in Summary(overview).threads.values()):
             self._new_area().settle(saved.bundle(overview))
         else:
-            self._say("This notebook has no threads.")
+            self._say(say("remark.no-threads"))
 
     def _cfreset(self, _args: argparse.Namespace, _text: str) -> None:
         self.session.reset()
         self._driver.resume()
-        self._say("All variables, functions and threads are forgotten. Mocks and components are kept.")
+        self._say(say("remark.reset"))
 
     def _say(self, sentence: str) -> None:
         self._new_area().settle(output.remarks([sentence]))

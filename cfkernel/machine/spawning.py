@@ -11,6 +11,7 @@ from cfkernel.machine.lifecycle import abandon, launch, locate, with_descendants
 from cfkernel.machine.spinning import changed
 from cfkernel.machine.threads import MS, Request, Thread, Wait
 from cfkernel.machine.waiting import announce, wait_for
+from cfkernel.messages import say
 from cfkernel.values.containers import Attributes, Struct, share
 from cfkernel.values.copying import duplicate
 from cfkernel.values.errors import CfmlError, Refusal
@@ -41,7 +42,7 @@ def check_room(parent: Thread) -> None:
 def retire(threads: list[Thread], notices: list[str]) -> None:
     """Stops threads of an earlier cell, and frees their names."""
     family = with_descendants(threads)
-    notices += [f"Stopped the earlier thread {old.name}, and freed its locks." for old in family if old.alive]
+    notices += [say("remark.retired", name=old.name) for old in family if old.alive]
     for old in family:
         key = old.name.upper()
         if old.request.threads.get(key) is old:
