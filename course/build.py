@@ -161,7 +161,8 @@ def _cell(lesson: Lesson, piece: Prose | Code, language: str, solutions: bool) -
     if piece.kind == "check":
         name = f"check-{piece.exercise}"
         marking = _nbgrader(name, grade=True, locked=True, points=1)
-        metadata = {"deletable": False, "editable": False, "nbgrader": marking}
+        # It is folded to its first line, since the hint further down would give the answer away.
+        metadata = {"deletable": False, "editable": False, "jupyter": {"source_hidden": True}, "nbgrader": marking}
         return nbformat.v4.new_code_cell(piece.text, id=name, metadata=metadata)
     tags = {"tags": ["raises-exception"]} if "error" in piece.settings else {}
     return nbformat.v4.new_code_cell(piece.text, id=_content_id(piece.text), metadata=tags)

@@ -77,6 +77,15 @@ def lucee():
         yield engine
 
 
+def fits(answer, pins):
+    output, error = fold(answer.output) or answer.value, answer.error and answer.error["type"]
+    if "outcomes" in pins:
+        # On Lucee a deadlock ends when a lock times out.
+        seen = {"error", error, *["deadlock"] * (error == "lock")} if error else {output}
+        return bool(seen & set(pins["outcomes"].split("|")))
+    return (output, error) == (fold(pins.get("output", output)), pins.get("error"))
+
+
 @pytest.mark.lucee
 @each_lesson
 def test_the_pins_hold_on_real_lucee(name, lucee):
@@ -86,11 +95,11 @@ def test_the_pins_hold_on_real_lucee(name, lucee):
         if cell is None or pins.get("lucee") == "no" or not pins.keys() & {"output", "error", "outcomes"}:
             continue
         session = reader.session
-        answer = lucee.run(Site(as_page(cell.body, None), session.components.sources(), session.mocks))
-        output, error = fold(answer.output) or answer.value, answer.error and answer.error["type"]
-        if "outcomes" in pins:
-            # On Lucee a deadlock ends when a lock times out.
-            seen = {"error", error, *["deadlock"] * (error == "lock")} if error else {output}
-            assert seen & set(pins["outcomes"].split("|")), f"{code.where}: {answer}"
+        site = Site(as_page(cell.body, None), session.components.sources(), session.mocks)
+        # After cfhttp, Lucee now and then refuses a thread its own scope: see docs/http.md.
+        tries = 6 if "cfhttp" in cell.body and "thread." in cell.body else 1
+        for answer in lucee.runs(site, tries):
+            if fits(answer, pins):
+                break
         else:
-            assert (output, error) == (fold(pins.get("output", output)), pins.get("error")), f"{code.where}: {answer}"
+            pytest.fail(f"{code.where}: {answer}")
