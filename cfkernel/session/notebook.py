@@ -194,11 +194,12 @@ class Session:
         return count_outcomes(run_once, range(first, first + runs), progress)
 
     def overview(self) -> dict[str, Any]:
-        """A trace of one moment, with every thread of the notebook that is alive or still has its name."""
+        """A trace of one moment, with every thread of the notebook that is alive or still has its name, and its tasks."""
         state = self._state
         job = Job(0, started=state.machine.clock)
         recorder = Recorder(state.machine, job, state.request, Source("threads", ""), state.spellings)
-        recorder.show(dict.fromkeys([*state.request.threads.values(), *state.machine.alive]))
+        tasks = [each for latest in state.jobs.values() for each in latest.threads if each.role == "task"]
+        recorder.show(dict.fromkeys([*state.request.threads.values(), *tasks, *state.machine.alive]))
         return Masker(self._web.secrets).mask(trace_of(recorder, "ended", 0, None, None))
 
     def scopes(self) -> dict[str, Struct]:

@@ -1,5 +1,6 @@
 """The notebook as one long page, and how a run ends."""
 
+import json
 from datetime import datetime
 
 import pytest
@@ -202,3 +203,10 @@ def test_built_ins_work_on_an_earlier_cells_data(text):
     session.run("a = [1, 2]; s = { x: 1, y: 2 };")
     run = session.run(text)
     assert (run.error, run.value) == (None, 2)
+
+
+def test_the_overview_keeps_a_task_that_was_stopped():
+    session = Session()
+    cell(session, 'thread name="job" type="task" { sleep(9000); }')
+    session.stop_all()
+    assert '"name": "job"' in json.dumps(session.overview())
