@@ -194,7 +194,7 @@ class Session:
         return count_outcomes(run_once, range(first, first + runs), progress)
 
     def overview(self) -> dict[str, Any]:
-        """A trace of one moment, with every thread of the notebook that is alive or still has its name, and its tasks."""
+        """A trace of one moment, with the notebook's tasks, and its threads that are alive or still have a name."""
         state = self._state
         job = Job(0, started=state.machine.clock)
         recorder = Recorder(state.machine, job, state.request, Source("threads", ""), state.spellings)
