@@ -47,10 +47,12 @@ class Exercises:
         except BaseException:
             area.draw({})
             raise
-        area.settle(verdict_bundle(rules, verdict))
+        shown = verdict_bundle(rules, verdict)
+        area.settle(shown)
         if verdict.witness is not None:
             Area(frontend).settle(saved.bundle(verdict.witness.trace()))
         if verdict.status != "passed":
             heading = title(rules, verdict)
-            report = heading if verdict.error is None else errors.report(verdict.error, emphasis=True)
+            # The notebook scrolls to the error, past the player, so the reason and the hint stand here too.
+            report = shown["text/plain"] if verdict.error is None else errors.report(verdict.error, emphasis=True)
             raise failure("CheckFailed" if verdict.status == "failed" else "CheckUndecided", heading, report)

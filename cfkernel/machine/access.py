@@ -63,7 +63,7 @@ def _why_missing(other: Thread) -> str:
     if other.error:
         return f"Thread {other.name} failed before it set this: {other.error.message}"
     if other.alive and other is not other.machine.current:
-        return f"Thread {other.name} has not finished. Join it before you read its result."
+        return f"Thread {other.name} has not finished. Join it first and, if the join can time out, check its status."
     return ""
 
 
