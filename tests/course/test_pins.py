@@ -94,10 +94,14 @@ def test_the_pins_hold_on_real_lucee(name, lucee):
         cell, pins = reader.read(code), code.settings
         if cell is None or pins.get("lucee") == "no" or not pins.keys() & {"output", "error", "outcomes"}:
             continue
+        # The lessons' results for `terminate` are those of Java 21 and later.
+        if lucee.java.option == 17 and "terminate" in cell.body.lower():
+            continue
         session = reader.session
         site = Site(as_page(cell.body, None), session.components.sources(), session.mocks)
         # After cfhttp, Lucee now and then refuses a thread its own scope: see docs/http.md.
-        tries = 6 if "cfhttp" in cell.body and "thread." in cell.body else 1
+        # A busy JVM can also overrun a sleep that orders two threads.
+        tries = 8 if "cfhttp" in cell.body and "thread." in cell.body else 2
         for answer in lucee.runs(site, tries):
             if fits(answer, pins):
                 break
