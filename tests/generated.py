@@ -149,9 +149,9 @@ def search(text, rehearsal):
     return found, faults
 
 
-def compare_with_enumeration(seed, most=1500):
+def compare_with_enumeration(seed, most=1500, make=program):
     """The faults found, or None if this seed's program has too many schedules."""
-    text = program(seed)
+    text = make(seed)
     rehearsal = Session().rehearse(text)
     expected = enumerate_outcomes(rehearsal, most) if estimate_schedules(rehearsal) < most / 2 else None
     if expected is None:
@@ -160,9 +160,9 @@ def compare_with_enumeration(seed, most=1500):
     return faults + [f"only one side has {each}" for each in found.items() ^ expected.items()]
 
 
-def compare_with_samples(seed, size):
+def compare_with_samples(seed, size, make=program):
     """For programs too large to enumerate."""
-    text = program(seed, size)
+    text = make(seed, size)
     rehearsal = Session().rehearse(text)
     found, faults = search(text, rehearsal)
     return faults + [f"missed {each}" for each in set(sample_outcomes(rehearsal, 60, seed)) - set(found)]

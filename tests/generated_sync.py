@@ -1,10 +1,9 @@
 """Random programs that use futures, parallel loops and Java's synchronisers, for the oracle in generated.py."""
 
+from functools import partial
 from random import Random
 
-from generated import enumerate_outcomes, estimate_schedules, sample_outcomes, search
-
-from cfkernel.session import Session
+import generated
 
 # For each subject: how to make it, the calls on it, and what to report of it. `o` is the object, and `u` is ms.
 SUBJECTS = [
@@ -61,19 +60,5 @@ def program(seed, size=1):
     )
 
 
-def compare_with_enumeration(seed, most):
-    """The faults found, or None if this seed's program has too many schedules."""
-    text = program(seed)
-    rehearsal = Session().rehearse(text)
-    expected = enumerate_outcomes(rehearsal, most) if estimate_schedules(rehearsal) < most / 2 else None
-    if expected is None:
-        return None
-    found, faults = search(text, rehearsal)
-    return faults + [f"only one side has {each}" for each in found.items() ^ expected.items()]
-
-
-def compare_with_samples(seed, size):
-    text = program(seed, size)
-    rehearsal = Session().rehearse(text)
-    found, faults = search(text, rehearsal)
-    return faults + [f"missed {each}" for each in set(sample_outcomes(rehearsal, 60, seed)) - set(found)]
+compare_with_enumeration = partial(generated.compare_with_enumeration, make=program)
+compare_with_samples = partial(generated.compare_with_samples, make=program)

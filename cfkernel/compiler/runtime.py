@@ -10,7 +10,7 @@ from cfkernel.library.objects import new_object
 from cfkernel.library.registry import FUNCTIONS
 from cfkernel.library.threads import thread_tag
 from cfkernel.machine import access, iteration, names, objects, paths, spinning
-from cfkernel.machine.calls import invoke
+from cfkernel.machine.calls import Given, invoke
 from cfkernel.machine.events import Site
 from cfkernel.machine.lifecycle import locate
 from cfkernel.machine.threads import Thread
@@ -52,7 +52,7 @@ def not_callable(thread: Thread, frame: Frame, name: str, value: Value) -> CfmlE
     return CfmlError(f"No matching function [{name.upper()}] found", hint=hint)
 
 
-def call_indexed(thread: Thread, frame: Frame, site: Site, owner: Value, index: Value, given: dispatch.Given) -> Steps:
+def call_indexed(thread: Thread, frame: Frame, site: Site, owner: Value, index: Value, given: Given) -> Steps:
     """`owner[index](...)`."""
     thread.site = site
     if isinstance(owner, Component):

@@ -9,7 +9,7 @@ from cfkernel.library.java import call_java
 from cfkernel.library.lucee_names import LUCEE_FUNCTIONS
 from cfkernel.library.registry import MEMBERS, Builtin
 from cfkernel.machine.access import glance, read_member, report_change, report_read
-from cfkernel.machine.calls import invoke, spread
+from cfkernel.machine.calls import Given, invoke, spread
 from cfkernel.machine.events import Key, Site, Step
 from cfkernel.machine.objects import call_method
 from cfkernel.machine.synchronisers import SETTINGS
@@ -21,9 +21,6 @@ from cfkernel.values.dates import DateTime
 from cfkernel.values.errors import CfmlError, Refusal, did_you_mean
 from cfkernel.values.functions import Frame, Function, Steps
 from cfkernel.values.opaque import Opaque
-
-# Positional arguments, or named ones.
-Given = Sequence[Value] | Struct
 
 _JAVA_METHODS = (
     "add addall charat clone codepointat compareto concat containskey entryset equals equalsignorecase get getbytes "

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from cfkernel.library import java
-from cfkernel.library.dispatch import Given, call_member, unsupported
+from cfkernel.library.dispatch import call_member, unsupported
 from cfkernel.library.registry import builtin, document_tag
 from cfkernel.machine.access import glance
+from cfkernel.machine.calls import Given
 from cfkernel.machine.objects import call_method, construct, instantiate, named_in
 from cfkernel.machine.threads import Thread
 from cfkernel.values.casts import cannot_cast

@@ -13,6 +13,8 @@ from cfkernel.values.declared_types import fits
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Code, Frame, Function, Steps
 
+# Positional arguments, or named ones.
+Given = Sequence[Value] | Struct
 MOST_DEPTH = 2000
 # Every so many calls, the callee is handed to the scheduler as a fresh chain of generators.
 CHAIN = 24
@@ -38,7 +40,7 @@ def spread(thread: Thread, named: Struct, collection_key: str) -> Struct:
     return named
 
 
-def _bind(code: Code, given: Sequence[Value] | Struct) -> Arguments:
+def _bind(code: Code, given: Given) -> Arguments:
     arguments = Arguments()
     data, spellings = arguments.data, arguments.spellings
     if isinstance(given, Struct):
@@ -70,7 +72,7 @@ def _bind(code: Code, given: Sequence[Value] | Struct) -> Arguments:
     return arguments
 
 
-def invoke(thread: Thread, function: Function, given: Sequence[Value] | Struct, owner: Struct | None = None) -> Steps:
+def invoke(thread: Thread, function: Function, given: Given, owner: Struct | None = None) -> Steps:
     """A closure runs in the `variables` that it was made in; a declared function in `owner`, or else its caller's."""
     code, outer = function.code, function.made_in
     if isinstance(given, Struct):

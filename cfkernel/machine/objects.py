@@ -5,16 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from cfkernel.machine.access import bind, glance
-from cfkernel.machine.calls import MOST_DEPTH, invoke
+from cfkernel.machine.calls import MOST_DEPTH, Given, invoke
 from cfkernel.machine.locks import acquire, find_lock, release
 from cfkernel.machine.threads import REQUEST_TIMEOUT, Thread
 from cfkernel.machine.waiting import announce
 from cfkernel.values.components import Component, ComponentScope, Definition
-from cfkernel.values.containers import Arguments, Struct, Value
+from cfkernel.values.containers import Arguments, Struct
 from cfkernel.values.errors import CfmlError, Refusal, did_you_mean
 from cfkernel.values.functions import Frame, Function, Steps
 
-Given = Sequence[Value] | Struct
 # Far fewer than calls, since constructors run in one chain of generators.
 MOST_NESTED_CONSTRUCTORS = 40
 
