@@ -102,11 +102,17 @@ def _race(race: Conflict, subject: str, words: Wording) -> Draft:
         variant, weight = "read", 0
     reason = _lock_fault(race.stale or write, write, other, words)
     fix = reason or say(f"finding.fix.{_remedy(variant, write, other)}", **args)
+    if not reason and any(map(_is_through_an_attribute, (write, other))):
+        fix = say("finding.fix.attribute", otherwise=fix)
     message = sentence(f"finding.race.{variant}", **args, fix=fix)
     # A line of this cell, and of a write, where there is a choice.
     pair = ((words.place(each.spot.at), each) for each in (write, other))
     at = min(pair, key=lambda item: (item[0][0], isinstance(item[1], Read), item[0][1]))[1].spot.at
     return Draft("race", subject, at, race.later.number, message, race.count, weight + bool(reason) / 2)
+
+
+def _is_through_an_attribute(access: Access) -> bool:
+    return container(access).lower().startswith("attributes.")
 
 
 def _remedy(variant: str, write: Write, other: Access) -> str:
