@@ -9,6 +9,7 @@ from cfkernel.compiler.writer import Operand, Writer, compile_expression
 from cfkernel.library.dispatch import bind
 from cfkernel.library.lucee_names import LUCEE_FUNCTIONS
 from cfkernel.library.registry import FUNCTIONS, Builtin
+from cfkernel.messages import say
 from cfkernel.syntax import nodes
 from cfkernel.syntax.source import ParseError, Position
 from cfkernel.values.containers import Struct
@@ -47,7 +48,7 @@ def given_arguments(writer: Writer, arguments: Sequence[nodes.Argument]) -> str:
 
 
 def _check_count(builtin: Builtin, node: nodes.Call) -> None:
-    count, usage = len(node.arguments), f"Call it as {builtin.signature}."
+    count, usage = len(node.arguments), say("hint.call.signature", signature=builtin.signature)
     if count < sum(parameter.required for parameter in builtin.parameters):
         raise ParseError(f"Too few arguments in function call [{builtin.name}]", node.at, usage)
     if count > len(builtin.parameters):

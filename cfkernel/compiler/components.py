@@ -11,6 +11,7 @@ from cfkernel.compiler.programs import PROGRAM
 from cfkernel.compiler.runtime import NAMESPACE
 from cfkernel.compiler.writer import Operand, Unit, Writer, compile_expression, string
 from cfkernel.machine.schedule import fingerprint
+from cfkernel.messages import say
 from cfkernel.syntax import nodes
 from cfkernel.syntax.source import ParseError
 from cfkernel.values.components import Definition, Method
@@ -46,7 +47,7 @@ def _only_component(program: nodes.Program) -> nodes.Tag:
     if len(code) == 1 and isinstance(code[0], nodes.Tag) and code[0].name == "component":
         return code[0]
     stray = next((each for each in code if not _is_tag(each, "component")), code[-1] if code else program)
-    hint = "Put all of it inside component { ... } or <cfcomponent>."
+    hint = say("hint.component.whole")
     raise ParseError("This must hold one component, and nothing else.", stray.at, hint)
 
 
@@ -55,7 +56,7 @@ def _text(tag: nodes.Tag, name: str, default: str = "") -> str:
     if value is None:
         return default
     if not isinstance(value, nodes.Constant):
-        raise ParseError(f"The attribute {name} cannot be computed.", value.at, "Write it as plain text.")
+        raise ParseError(f"The attribute {name} cannot be computed.", value.at, say("hint.component.plain"))
     return str(value.value).strip()
 
 
@@ -87,7 +88,7 @@ def compile_component(program: nodes.Program, name: str) -> tuple[Definition, di
     tag = _only_component(program)
     for attribute in _REFUSED:
         if _text(tag, attribute, "false").lower() not in ("false", "no"):
-            raise ParseError(f"A component with `{attribute}` is not supported.", tag.at, "Run it with %%lucee.")
+            raise ParseError(f"A component with `{attribute}` is not supported.", tag.at, say("hint.component.lucee"))
     body = tag.body or ()
     properties = [each for each in body if isinstance(each, nodes.Tag) and each.name == "property"]
     statics = [each for each in body if isinstance(each, nodes.Tag) and each.name == "static"]

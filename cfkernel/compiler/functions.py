@@ -9,6 +9,7 @@ from cfkernel.compiler.jumps import block
 from cfkernel.compiler.places import place
 from cfkernel.compiler.writer import Mode, Operand, Writer, compile_expression, compile_statement
 from cfkernel.library.lucee_names import LUCEE_FUNCTIONS
+from cfkernel.messages import say
 from cfkernel.syntax import nodes
 from cfkernel.syntax.source import ParseError
 from cfkernel.values.functions import Parameter
@@ -77,7 +78,7 @@ def _code(writer: Writer, node: nodes.Function, closure: bool) -> str:
     for inside in nodes.walk(node) if node.arrow else ():
         if isinstance(inside, nodes.Tag) and _is_thread(inside) and inside.body is not None:
             message = "Lucee cannot compile a thread inside an arrow function (missing parent Statement of Statement)."
-            raise ParseError(message, inside.at, "Write function(x) { ... } in place of (x) => { ... }.")
+            raise ParseError(message, inside.at, say("hint.function.arrow"))
     keeps_writes = setting(node, "localmode") in _TRUE
     mode = _mode([*node.parameters, *node.body])
     nested = closure and writer.mode != "page"
@@ -114,9 +115,11 @@ def declared_code(writer: Writer, node: nodes.Function) -> str:
 def _declared(writer: Writer, node: nodes.Declare) -> tuple[str, Operand]:
     name = node.function.name or ""
     if setting(node.function, "modifier") == "static":
-        raise ParseError("A static function belongs in a component.", node.at, "Leave out `static`.")
+        raise ParseError("A static function belongs in a component.", node.at, say("hint.function.static"))
     if name.lower() in LUCEE_FUNCTIONS:
-        raise ParseError(f"The name [{name}] is already used by a built in Function", node.at, "Choose another name.")
+        raise ParseError(
+            f"The name [{name}] is already used by a built in Function", node.at, say("hint.function.name")
+        )
     return name, writer.store(f"Function({declared_code(writer, node.function)})")
 
 

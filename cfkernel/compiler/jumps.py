@@ -8,6 +8,7 @@ from typing import Literal
 
 from cfkernel.compiler.quirks import warn
 from cfkernel.compiler.writer import Barrier, Jump, Writer, compile_statement
+from cfkernel.messages import say
 from cfkernel.syntax import nodes
 from cfkernel.syntax.source import ParseError
 
@@ -114,8 +115,7 @@ def _leave(node: nodes.Break | nodes.Continue, writer: Writer) -> None:
     if actual is not node:
         warn(
             writer,
-            f"this acts as the `{kind}` on line {actual.at.line}. That is a fault of Lucee's: all jumps out of one "
-            "lock or try go where the last does. Set a flag inside it, and jump after it.",
+            say("notice.misdirected", kind=kind, line=actual.at.line),
         )
     for each in reversed(writer.barriers):
         if node.label is None:
@@ -126,7 +126,7 @@ def _leave(node: nodes.Break | nodes.Continue, writer: Writer) -> None:
             jump(writer, Jump(kind, each))
             return
     where = "a loop" if node.label is None else f"a loop labelled {node.label}"
-    hint = "A thread's body or a function cannot leave a loop that is outside it. Use `return`."
+    hint = say("hint.loop.leave")
     raise ParseError(f"This `{kind}` is not inside {where}.", node.at, "" if writer.mode == "page" else hint)
 
 

@@ -9,6 +9,7 @@ from contextlib import contextmanager, nullcontext
 from cfkernel.compiler.jumps import barrier, block
 from cfkernel.compiler.places import place, spell
 from cfkernel.compiler.writer import Barrier, Operand, Writer, boolean, compile_statement, number, string
+from cfkernel.messages import say
 from cfkernel.syntax import nodes
 from cfkernel.syntax.source import ParseError
 from cfkernel.values.errors import did_you_mean
@@ -131,7 +132,7 @@ def _count(writer: Writer, given: dict[str, nodes.Expression], body: nodes.Block
 def _form(node: nodes.Tag, given: dict[str, nodes.Expression]) -> str:
     form = next((name for name in _FORMS if name in given), None)
     if form is None:
-        raise ParseError("This loop does not say what to loop over.", node.at, "Give it from and to, array or list.")
+        raise ParseError("This loop does not say what to loop over.", node.at, say("hint.loop.over"))
     for name in given:
         if name != form and name not in _FORMS[form]:
             message = f"A loop with `{form}` cannot have the attribute `{name}`."

@@ -13,6 +13,7 @@ from cfkernel.compiler.writer import Unit, Writer
 from cfkernel.library.registry import builtin
 from cfkernel.machine.spawning import Body
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import say
 from cfkernel.syntax import nodes, parse_expression
 from cfkernel.syntax.source import ParseError, Position, Source
 from cfkernel.values.casts import to_string
@@ -53,7 +54,7 @@ def compile_page(program: nodes.Program) -> Page:
         if shown is not None:
             writer.line(f"return snapshot(T, {writer.expression(shown).code})")
     except RecursionError:
-        raise ParseError("This code is nested too deeply.", writer.at, "Move the inner part to a function.") from None
+        raise ParseError("This code is nested too deeply.", writer.at, say("hint.nested.code")) from None
     name = writer.finish()
     return Page(program.at.source, unit.load()[name], unit.spellings)
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from cfkernel.compiler.writer import Writer
+from cfkernel.messages import say
 from cfkernel.syntax import nodes
 
 Leave = nodes.Break | nodes.Continue
 
 
 def warn(writer: Writer, text: str) -> None:
-    writer.line(f"notice(T, {f'Line {writer.at.line}: {text}'!r})")
+    writer.line(f"notice(T, {say('notice.at-line', line=writer.at.line, text=text)!r})")
 
 
 def _leaves(parts: Iterable[nodes.Node]) -> Iterator[Leave]:

@@ -14,6 +14,7 @@ from cfkernel.machine.calls import Given, invoke
 from cfkernel.machine.events import Site
 from cfkernel.machine.lifecycle import locate
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import say
 from cfkernel.values import casts, operators
 from cfkernel.values.components import Component, ComponentScope
 from cfkernel.values.containers import Arguments, Array, Attributes, Scope, Struct, Value
@@ -47,7 +48,7 @@ def inner_struct(owner: Struct, key: str) -> Struct:
 
 def not_callable(thread: Thread, frame: Frame, name: str, value: Value) -> CfmlError:
     if value is not None:
-        return CfmlError(f"No matching function [{name.upper()}] found", hint=f"{name} exists, but is not a function.")
+        return CfmlError(f"No matching function [{name.upper()}] found", hint=say("hint.call.not-function", name=name))
     hint = names.advice(thread, frame, name) or did_you_mean(name, (each.name for each in FUNCTIONS.values()))
     return CfmlError(f"No matching function [{name.upper()}] found", hint=hint)
 
@@ -110,7 +111,7 @@ def leave_catch(thread: Thread, frame: Frame, key: str, outer: Value) -> None:
 
 
 def var_on_page() -> CfmlError:
-    return CfmlError("Unsupported Context for Local Scope", hint="`var` works only inside a function or a thread.")
+    return CfmlError("Unsupported Context for Local Scope", hint=say("hint.var"))
 
 
 def notice(thread: Thread, text: str) -> None:

@@ -8,6 +8,7 @@ from cfkernel.compiler.jumps import barrier, block, guarded
 from cfkernel.compiler.places import place, spell
 from cfkernel.compiler.quirks import misdirect_jumps, warn
 from cfkernel.compiler.writer import Operand, Writer, boolean, compile_statement, string
+from cfkernel.messages import say
 from cfkernel.syntax import nodes
 from cfkernel.syntax.source import ParseError
 
@@ -31,7 +32,7 @@ def _evaluate(node: nodes.Evaluate, writer: Writer) -> None:
     if node.in_tag or not isinstance(subject, nodes.Name | nodes.Member | nodes.Index):
         writer.expression(subject)
         return
-    warn(writer, f'on Lucee a variable alone as a statement is set to "", so {spell(subject)} is now empty.')
+    warn(writer, say("notice.emptied", name=spell(subject)))
     place(writer, subject).write(writer, Operand("''", "string"))
 
 

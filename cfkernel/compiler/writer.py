@@ -15,6 +15,7 @@ from typing import Any, Literal, NamedTuple
 
 from cfkernel.machine.events import Site
 from cfkernel.machine.lifecycle import POSITIONS
+from cfkernel.messages import say
 from cfkernel.syntax import nodes
 from cfkernel.syntax.source import ParseError, Position
 
@@ -122,7 +123,7 @@ class Writer:
         self.indent += 1
         self.blocks += counted
         if self.indent > MOST_INDENT:
-            raise ParseError("This expression is nested too deeply.", self.at, "Split it into several statements.")
+            raise ParseError("This expression is nested too deeply.", self.at, say("hint.nested.expression"))
         yield
         if len(self.lines) == start:
             self.line("pass")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from cfkernel.messages import say
 from cfkernel.session import UsageError
 from cfkernel.values.errors import CfmlError
 from cfkernel.view import errors
@@ -25,7 +26,7 @@ def failure(name: str, message: str, report: str | None = None) -> CellError:
 
 
 def cfml_failure(error: CfmlError) -> CellError:
-    return failure(error.type, one_line(error.message), errors.report(error, emphasis=True))
+    return failure(error.type, one_line(error.shown_message), errors.report(error, emphasis=True))
 
 
 @contextmanager
@@ -38,8 +39,6 @@ def reported() -> Iterator[None]:
     except UsageError as error:
         raise failure("UsageError", str(error)) from None
     except KeyboardInterrupt:
-        raise failure(
-            "KeyboardInterrupt", "Interrupted. The cell and its threads stopped; variables are kept."
-        ) from None
+        raise failure("KeyboardInterrupt", say("error.interrupted")) from None
     except Exception as fault:
         raise failure("InternalError", one_line(str(fault)), errors.bug_report(fault)) from fault

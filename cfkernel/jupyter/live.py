@@ -8,6 +8,7 @@ into which `live.js` draws the widget, and a self-contained copy, which is hidde
 from importlib.resources import files
 
 from cfkernel.jupyter.frontend import Bundle
+from cfkernel.messages import say
 from cfkernel.view.embed import built
 from cfkernel.view.widget import ControlWidget, KeyedWidget, RunWidget
 
@@ -35,7 +36,7 @@ class LiveWidget(_InSlot, RunWidget):
 
     def reference(self) -> Bundle:
         view = {"version_major": 2, "version_minor": 0, "model_id": self.model_id}
-        return {"application/vnd.jupyter.widget-view+json": view, "text/plain": "The threads are running."}
+        return {"application/vnd.jupyter.widget-view+json": view, "text/plain": say("notice.running")}
 
 
 class LiveControls(_InSlot, ControlWidget):

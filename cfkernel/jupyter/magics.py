@@ -120,10 +120,7 @@ class Magics:
         try:
             return self.session.fork()
         except ThreadsAlive as alive:
-            raise UsageError(
-                f"{purpose} needs a notebook at rest, but these threads are still alive: {', '.join(alive.names)}.\n"
-                "Wait for them to end, or stop them with: %cfthreads --stop"
-            ) from None
+            raise UsageError(say("usage.threads-alive", magic=purpose, threads=", ".join(alive.names))) from None
 
     def _rehearse(self, session: Session, text: str, options: Options) -> Rehearsal:
         rehearsal = session.rehearse(text, options, name=self._cell_name())
@@ -205,8 +202,8 @@ def _blamed_on(option: str) -> Iterator[None]:
 
 
 def _no_such_magic(name: str) -> str:
-    hint = did_you_mean(name, arguments.PARSERS) or f"The magics are {', '.join(arguments.PARSERS)}."
-    return f"There is no magic {name} in the CFML kernel. {hint}"
+    hint = did_you_mean(name, arguments.PARSERS) or say("usage.magics", magics=", ".join(arguments.PARSERS))
+    return say("usage.no-magic", name=name, hint=hint)
 
 
 def load(ipython: Any) -> None:

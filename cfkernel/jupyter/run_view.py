@@ -7,6 +7,7 @@ from cfkernel.analysis.findings import Findings
 from cfkernel.jupyter.frontend import Area, Frontend
 from cfkernel.jupyter.live import LiveWidget
 from cfkernel.jupyter.results import page_bundle
+from cfkernel.messages import say
 from cfkernel.session import Run
 from cfkernel.view import errors, output, saved, text
 from cfkernel.view.findings import finding_lines, trace_with_findings
@@ -130,10 +131,10 @@ class RunView:
         run = self.run
         lines = list(run.logs[-_MOST_LOG_LINES:])
         if earlier := len(run.logs) - len(lines):
-            lines.insert(0, f"[{earlier:,} earlier log lines are not shown.]")
+            lines.insert(0, say("notice.earlier-logs", count=earlier))
         if self.fast_forwarded_ms:
             gaps = duration(round(self.fast_forwarded_ms, -3))
-            lines.append(f"Fast-forwarded through about {gaps} in which nothing could run.")
+            lines.append(say("notice.fast-forward", time=gaps))
         if self._returned:
             lines += run.notices[self._notices_shown :]
         if not self._with_player and run.unnoticed_errors:

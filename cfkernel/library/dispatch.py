@@ -14,6 +14,7 @@ from cfkernel.machine.events import Key, Site, Step
 from cfkernel.machine.objects import call_method
 from cfkernel.machine.synchronisers import SETTINGS
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import say
 from cfkernel.values.casts import is_simple, to_string, type_name
 from cfkernel.values.components import Component
 from cfkernel.values.containers import Arguments, Array, Attributes, Struct, Value, share
@@ -30,7 +31,7 @@ _JAVA_METHODS = (
 
 
 def unsupported(what: str) -> Refusal:
-    return Refusal(f"Lucee has {what}, but cfkernel does not support it.", hint="To run it on real Lucee, use %%lucee.")
+    return Refusal(f"Lucee has {what}, but cfkernel does not support it.", hint=say("hint.use-lucee"))
 
 
 def bind(builtin: Builtin, named: Struct, noun: str = "function") -> list[Value]:
@@ -143,7 +144,7 @@ def _no_such_member(owner: Value, name: str) -> CfmlError:
     known = [each.partition(".")[2] for (kind, _), found in MEMBERS.items() if kind in kinds for each in found.members]
     if isinstance(owner, Attributes):
         instead = f"{name}()" if owner.has(name) else f"struct{name[:1].upper()}{name[1:]}(attributes, ...)"
-        hint = f"Lucee takes a thread's attributes for an array here. Write {instead}."
+        hint = say("hint.thread.attributes", instead=instead)
         return CfmlError(f"The function [{name}] does not exist in the Array.", hint=hint)
     message = f"The function [{name}] does not exist in the {type_name(owner)}."
     return CfmlError(message, hint=did_you_mean(name, known))

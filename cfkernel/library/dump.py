@@ -9,6 +9,7 @@ from html import escape
 from cfkernel.library.output import system_output
 from cfkernel.library.registry import builtin, tag
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import say
 from cfkernel.values.casts import is_number, to_string
 from cfkernel.values.containers import Array, Scope, Struct, Value
 from cfkernel.values.dates import DateTime, TimeSpan
@@ -139,9 +140,9 @@ def dump(
 ) -> None:
     """Shows a value and what is in it, `top` levels deep; with `output` "console", in the run's log."""
     if eval_ is not None:
-        raise Refusal("The eval attribute of a dump is not supported.", hint='Use var="#name#".')
+        raise Refusal("The eval attribute of a dump is not supported.", hint=say("hint.dump.var"))
     if output.lower() not in ("browser", "console"):
-        raise Refusal(f"Dumping to {output} is not supported.", hint='The outputs are "browser" and "console".')
+        raise Refusal(f"Dumping to {output} is not supported.", hint=say("hint.dump.output"))
     if not enabled:
         return
     shown = _Selection(min(top, MOST_LEVELS), max(keys, 0), _names(show) - {"ALL"}, _names(hide), show_udfs).of(var)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import urlsplit, urlunsplit
 
+from cfkernel.messages import say
 from cfkernel.values.errors import CfmlError
 
 Headers = tuple[tuple[str, str], ...]
@@ -75,6 +76,6 @@ def checked_charset(name: str) -> str:
         "a".encode(name, "replace").decode(name, "replace")
     except (LookupError, ValueError):
         raise CfmlError(
-            name, "java.nio.charset.UnsupportedCharsetException", hint="No charset has this name."
+            name, "java.nio.charset.UnsupportedCharsetException", hint=say("hint.charset.unknown")
         ) from None
     return name

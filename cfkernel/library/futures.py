@@ -14,6 +14,7 @@ from cfkernel.machine.spawning import begin, check_room, start_thread
 from cfkernel.machine.synchronisers import SETTINGS, Need, Operation, announce_call, carry_out, perform
 from cfkernel.machine.threads import MS, Request, Thread
 from cfkernel.machine.workers import CANCELLED, RUNNING, Promise, fulfil, see_out
+from cfkernel.messages import say
 from cfkernel.values.casts import to_function, to_number, type_name
 from cfkernel.values.components import Component
 from cfkernel.values.containers import Struct, Value, share
@@ -88,7 +89,7 @@ def _await(thread: Thread, future: Future, method: str, timeout_ms: float) -> St
     wait = Operation(lambda: None, need=Need("future"), timeout=_microseconds(timeout_ms), otherwise=TIMEOUT)
     late = yield from perform(thread, future, method, wait)
     if late:
-        raise CfmlError(TIMEOUT, TIMEOUT, hint="The function was not stopped, and may still finish.")
+        raise CfmlError(TIMEOUT, TIMEOUT, hint=say("hint.future.timeout"))
     if future.data["state"] == CANCELLED:
         raise CfmlError(CANCELLATION, CANCELLATION)
     yield from see_out(thread, future.provider)
@@ -143,7 +144,7 @@ def _then(thread: Thread, future: Future, function: Function, timeout_ms: float)
 def _error(thread: Thread, future: Future, handler: Function, timeout_ms: float) -> Steps:
     thrown = yield from _thrown(thread, future, "error")
     if thrown is True:
-        hint = "Lucee fails like this once get() has thrown. Call error() before get()."
+        hint = say("hint.future.error")
         message = 'Cannot invoke "Object.getClass()" because "t" is null'
         raise CfmlError(message, "java.lang.NullPointerException", hint=hint)
     if not thrown:

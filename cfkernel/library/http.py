@@ -15,6 +15,7 @@ from cfkernel.machine.access import report_change
 from cfkernel.machine.events import Step
 from cfkernel.machine.paths import write_path
 from cfkernel.machine.threads import MS, Thread
+from cfkernel.messages import say
 from cfkernel.values.casts import is_simple, parse_number, to_boolean, to_int, to_string
 from cfkernel.values.containers import Struct, Value, share
 from cfkernel.values.dates import MS_PER_DAY, TimeSpan
@@ -103,7 +104,7 @@ def _timeout_ms(timeout: Value) -> int:
     if isinstance(timeout, TimeSpan):
         return round(timeout * MS_PER_DAY)
     if isinstance(timeout, str) and timeout and parse_number(timeout) is None:
-        raise CfmlError(f"cannot cast [{timeout}] string to a number value", hint="A timeout is a number of seconds.")
+        raise CfmlError(f"cannot cast [{timeout}] string to a number value", hint=say("hint.http.timeout"))
     seconds = 0 if timeout == "" else to_int(timeout)
     if seconds < 0:
         rule = "value must be a positive integer greater or equal than 0"
@@ -116,7 +117,7 @@ def _patience(thread: Thread, timeout_ms: int) -> int:
     left_ms = (thread.started + thread.timeout - thread.machine.clock) // MS
     if left_ms <= 0:
         error = RequestTimeout(thread.timeout // MS)
-        error.hint = "No time was left for cfhttp. Raise `cfsetting requestTimeout`."
+        error.hint = say("hint.http.request-timeout")
         raise error
     return (timeout_ms if 0 < timeout_ms // 1000 <= left_ms // 1000 else left_ms) * MS
 
@@ -258,7 +259,7 @@ def http_param(
         raise CfmlError("attribute [name] is required for tag [httpparam] if type is not [body or xml]", "application")
     draft = next((each for each in reversed(thread.open_tags) if isinstance(each, Draft)), None)
     if draft is None:
-        hint = "End the cfhttp after its params: with </cfhttp> or, in script, with braces round them."
+        hint = say("hint.http.param")
         raise CfmlError("Wrong Context, tag HttpParam must be inside a Http tag", "application", hint=hint)
     thread.progress()
     draft.params.append(Param(kind, name, value, encoded, mime_type))

@@ -9,6 +9,7 @@ from typing import Literal
 from urllib.parse import quote, urlsplit
 
 from cfkernel.library.exchange import Headers, HttpRequest, address, checked_charset, split_content_type
+from cfkernel.messages import say
 from cfkernel.values.errors import CfmlError, Refusal
 
 ILLEGAL_ARGUMENT = "java.lang.IllegalArgumentException"
@@ -135,7 +136,7 @@ def _headers(draft: Draft, content_type: str) -> Headers:
     given += _pairs(draft.of_type("cgi"), draft.charset)
     for name, _ in given:
         if not _HEADER_NAME.fullmatch(name):
-            raise Refusal(f'"{name}" cannot be the name of an HTTP header.', hint="Leave out blanks and the colon.")
+            raise Refusal(f'"{name}" cannot be the name of an HTTP header.', hint=say("hint.http.header"))
     if cookies := _pairs(draft.of_type("cookie"), draft.charset):
         given.append(("Cookie", "; ".join(map("=".join, cookies))))
     encodings = [value.strip() for name, value in given if name.lower() == "accept-encoding"]

@@ -11,6 +11,7 @@ from cfkernel.machine.locks import Lock, acquire, find_lock, release
 from cfkernel.machine.paths import write_path
 from cfkernel.machine.threads import MS, Thread
 from cfkernel.machine.waiting import announce
+from cfkernel.messages import say
 from cfkernel.values.casts import to_number
 from cfkernel.values.containers import Struct, Value
 from cfkernel.values.dates import MS_PER_DAY, TimeSpan
@@ -28,21 +29,21 @@ class Held:
     site: Site | None
 
 
-def _invalid(attribute: str, value: str, choices: str) -> CfmlError:
+def _invalid(attribute: str, value: str, choices: tuple[str, ...]) -> CfmlError:
     message = f"invalid value [{value}] for attribute [{attribute}] from tag [lock]"
-    return CfmlError(message, "application", hint=f"Use {choices}.")
+    return CfmlError(message, "application", hint=say("hint.either", first=", ".join(choices[:-1]), last=choices[-1]))
 
 
 def _identify(thread: Thread, name: str | None, scope: str | None) -> tuple[Lock, str]:
     """The lock, and the words that Lucee's timeout message has for it."""
     if scope is not None and scope.strip().lower() not in SCOPES:
-        raise _invalid("scope", scope, "request, application, session or server")
+        raise _invalid("scope", scope, ("request", "application", "session", "server"))
     if name is not None and not name.strip():
         raise CfmlError(
             "invalid attribute definition", "application", detail="attribute [name] can't be a empty string"
         )
     if name is not None and scope is not None:
-        raise CfmlError("invalid attribute combination", "lock", hint="Give a lock a name or a scope, not both.")
+        raise CfmlError("invalid attribute combination", "lock", hint=say("hint.lock.name-or-scope"))
     if scope is not None:
         scope = scope.strip().lower()
         return find_lock(thread.machine, thread.request.scopes[scope], f"{scope} scope"), f"[{scope}] scope lock"
@@ -102,7 +103,7 @@ def lock_tag(
     """
     exclusive = EXCLUSIVE.get(type.strip().lower())
     if exclusive is None:
-        raise _invalid("type", type, "exclusive or readonly")
+        raise _invalid("type", type, ("exclusive", "readonly"))
     lock, words = _identify(thread, name, scope)
     held = Held(lock, thread.site)
     yield from announce(thread, "lock", lock, "exclusive" if exclusive else "readonly")
@@ -118,10 +119,10 @@ def lock_tag(
         raise bad_result
     mode = "exclusive" if exclusive else "read-only"
     fault = f"a timeout occurred after {_duration(ms)} trying to acquire a {mode} {words}."
-    holders = ", ".join("this thread itself" if holder is thread else holder.name for holder in lock.holds)
+    holders = ", ".join(say("hint.lock.itself") if holder is thread else holder.shown_name for holder in lock.holds)
     yield from _report(thread, frame, result, fault)
     if throw_on_timeout:
-        error = CfmlError(fault, "lock", hint=f"It was held by {holders}." if holders else "")
+        error = CfmlError(fault, "lock", hint=say("hint.lock.holders", holders=holders) if holders else "")
         error.fields["LockOperation"] = "Timeout"
         raise error
     return None

@@ -9,6 +9,7 @@ from http import HTTPStatus
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from cfkernel.library.exchange import METHODS, Reply, address, without_query
+from cfkernel.messages import say
 from cfkernel.values.errors import did_you_mean
 from cfkernel.values.usage import UsageError
 
@@ -82,7 +83,7 @@ def _from_json(entry: object) -> Mock:
     known = [field.name for field in fields(Mock)]
     for key in entry:
         if key not in known:
-            hint = f"Did you mean {key.lower()}?" if key.lower() in known else did_you_mean(key, known)
+            hint = say("hint.meant", name=key.lower()) if key.lower() in known else did_you_mean(key, known)
             raise UsageError(f'A mock has no key "{key}". {hint or "Its keys are " + ", ".join(known) + "."}')
     for key in ("url", "body"):
         if key not in entry:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from cfkernel.library.registry import FUNCTIONS, builtin, tag
 from cfkernel.machine.paths import read_path, write_path
 from cfkernel.machine.threads import SECOND, Thread
+from cfkernel.messages import say
 from cfkernel.values.casts import is_simple, to_boolean, to_string
 from cfkernel.values.containers import Struct, Value
 from cfkernel.values.functions import Frame, Steps
@@ -29,7 +30,7 @@ def _log(thread: Thread, text: str) -> None:
         logs.append(text if thread.role == "page" else f"[{thread.name}] {text}")
         thread.machine.emit("log", thread, thread.site, value=text)
     elif len(logs) == MOST_LOG_LINES:
-        logs.append(f"The log passed the limit of {MOST_LOG_LINES:,} lines. The rest is not kept.")
+        logs.append(say("notice.log-limit", limit=MOST_LOG_LINES))
 
 
 @tag("log", {"type": ("information", "warning", "error", "fatal")}, aliases={"async": "background"})

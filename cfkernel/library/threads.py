@@ -10,6 +10,7 @@ from cfkernel.machine.access import glance, inspect
 from cfkernel.machine.calls import spread
 from cfkernel.machine.spawning import Body, RetryPlan, start_task, start_thread
 from cfkernel.machine.threads import MS, SECOND, Thread
+from cfkernel.messages import say
 from cfkernel.values.casts import to_boolean, to_int, to_number, to_string
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.dates import MS_PER_DAY, TimeSpan
@@ -43,7 +44,7 @@ def _choice(attributes: Struct, name: str) -> str:
     text = CHOICES[name][0] if given is None else to_string(given).strip()
     text = PRIORITY_ALIASES.get(text.lower(), text) if name == "priority" else text
     if text.lower() not in CHOICES[name]:
-        hint = did_you_mean(text, CHOICES[name]) or f"Use one of {', '.join(CHOICES[name])}."
+        hint = did_you_mean(text, CHOICES[name]) or say("hint.choices", choices=", ".join(CHOICES[name]))
         raise CfmlError(f"Invalid value [{text}] for attribute [{name}]", "application", hint=hint)
     return text.lower()
 
@@ -131,11 +132,11 @@ def _joinable(thread: Thread) -> list[Thread]:
 
 def _why_unknown(thread: Thread, name: str) -> str:
     if any(other.role == "task" and other.name.upper() == name.upper() for other in thread.job.threads):
-        return "A task runs outside the request, so it cannot be joined or stopped."
+        return say("hint.task.join")
     if name != name.strip() and name.strip().upper() in thread.request.threads:
-        return "Lucee takes the blank for a part of the name. Remove it."
+        return say("hint.thread.blank")
     if "," in name:
-        return "Only a join takes a list of names."
+        return say("hint.thread.list")
     return did_you_mean(name, (other.name for other in thread.request.threads.values()))
 
 
@@ -245,7 +246,7 @@ def sleep(thread: Thread, duration: float) -> Steps:
         )
     interrupted = yield from waiting.sleep(thread, _ms(duration))
     if interrupted:
-        raise CfmlError("sleep interrupted", INTERRUPTED, hint="Another thread interrupted or terminated this one.")
+        raise CfmlError("sleep interrupted", INTERRUPTED, hint=say("hint.thread.interrupted"))
 
 
 @tag("sleep")

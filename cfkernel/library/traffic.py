@@ -10,6 +10,7 @@ from cfkernel.library.exchange import TIMED_OUT, Failure, HttpRequest, Reply, ad
 from cfkernel.library.mocks import Mock, Mocks
 from cfkernel.machine.threads import MS, Thread, Wait
 from cfkernel.machine.waiting import announce, wait_for
+from cfkernel.messages import say
 from cfkernel.values.errors import INTERRUPTED, CfmlError, Refusal
 from cfkernel.values.functions import Steps
 
@@ -54,7 +55,7 @@ def _describe(request: HttpRequest) -> str:
 
 def _not_recorded(request: HttpRequest) -> Refusal:
     message = f"The run that this schedule repeats got no reply to {_describe(request)}, and a replay sends nothing."
-    return Refusal(message, "http", hint="Run it without --schedule, or give the URL a mock.")
+    return Refusal(message, "http", hint=say("hint.http.replay"))
 
 
 class Traffic:
@@ -109,7 +110,7 @@ class Traffic:
         if (request.method, address(request.url)) != (recorded.request.method, address(recorded.request.url)):
             raise _not_recorded(request)
         # A request may well hold the time of day, so only its address has to agree.
-        notice = f"{_describe(request)} differs from the recorded request, but got the recorded reply."
+        notice = say("notice.other-request", request=_describe(request))
         if request != recorded.request and notice not in thread.job.notices:
             thread.job.notices.append(notice)
         if recorded.latency is None:
@@ -126,7 +127,7 @@ class Traffic:
             raise self._no_mock(request)
         if calls is not None and request in calls:
             return calls[request]
-        hint = f"Give it a mock: %%cfmock {without_query(request.url)}"
+        hint = say("hint.http.mock", url=without_query(request.url))
         if calls is not None and request.method not in SAFE_METHODS:
             message = f"This runs the code many times, so it sends only GET and HEAD, and not {_describe(request)}."
             raise Refusal(message, "http", hint=hint)
@@ -161,21 +162,17 @@ class Traffic:
         return exchange.outcome
 
     def _no_mock(self, request: HttpRequest) -> Refusal:
-        message = f"There is no mock for {_describe(request)}."
-        if near := self._web.mocks.nearest(request.url):
-            message += f" The nearest is {near.method.upper() + ' ' if near.method else ''}{near.url}"
-        hint = (
-            "Run a cell that starts with this line, and has the reply below it:\n"
-            f"%%cfmock {without_query(request.url)}\n"
-            "The command takes mocks as --mocks FILE. To send a real request instead, add --network."
-        )
-        return Refusal(message, "http", hint=hint)
+        near = self._web.mocks.nearest(request.url)
+        key = "refusal.no-mock.nearest" if near else "refusal.no-mock"
+        mock = near and f"{(near.method or '').upper()} {near.url}".lstrip()
+        hint = say("hint.http.no-mock", url=without_query(request.url))
+        return Refusal.worded(key, "http", hint=hint, request=_describe(request), mock=mock)
 
 
 def _wait(thread: Thread, request: HttpRequest, wait: Wait) -> Steps:
     interrupted = yield from wait_for(thread, wait, "http", {"method": request.method, "url": request.url})
     if interrupted:
-        raise CfmlError(INTERRUPTED, INTERRUPTED, hint="Another thread interrupted or terminated this one.")
+        raise CfmlError(INTERRUPTED, INTERRUPTED, hint=say("hint.thread.interrupted"))
 
 
 def _after(thread: Thread, request: HttpRequest, timeout: int, latency: int, outcome: Reply | Failure) -> Steps:

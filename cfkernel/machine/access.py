@@ -8,6 +8,7 @@ from cfkernel.machine.events import Key, Site, Step
 from cfkernel.machine.spinning import changed, same_value
 from cfkernel.machine.thread_scope import ThreadScope
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import say
 from cfkernel.values.casts import is_number, parse_number, to_int, to_string, type_name
 from cfkernel.values.containers import Arguments, Array, Reference, Struct, Value, share
 from cfkernel.values.errors import CfmlError, Refusal, did_you_mean
@@ -49,7 +50,7 @@ def _missing(owner: Value, place: str | int, site: Site) -> CfmlError:
     if isinstance(place, int):
         if 1 <= place <= len(owner.items):
             return CfmlError(f"Element at position [{place}] does not exist in list")
-        hint = "CFML arrays start at 1." if place == 0 else ""
+        hint = say("hint.array.first") if place == 0 else ""
         return CfmlError(f"Array index [{place}] out of range, array size is [{len(owner.items)}]", hint=hint)
     if isinstance(owner, Struct):
         hint = _why_missing(owner.thread) if isinstance(owner, ThreadScope) else ""
@@ -61,9 +62,9 @@ def _missing(owner: Value, place: str | int, site: Site) -> CfmlError:
 
 def _why_missing(other: Thread) -> str:
     if other.error:
-        return f"Thread {other.name} failed before it set this: {other.error.message}"
+        return say("hint.thread.failed", thread=other.name, message=other.error.message)
     if other.alive and other is not other.machine.current:
-        return f"Thread {other.name} has not finished. Join it first and, if the join can time out, check its status."
+        return say("hint.thread.unfinished", thread=other.name)
     return ""
 
 
@@ -103,7 +104,7 @@ def read_member(thread: Thread, site: Site, owner: Value, index: Value, optional
     if value is None and not optional:
         error = _missing(owner, place, site)
         if owner is machine.task_application:
-            error.hint = "A task does not see the page's application. Use `server` to share data with it."
+            error.hint = say("hint.task.application")
         raise error
     return value
 
@@ -145,7 +146,7 @@ def store(thread: Thread, site: Site, owner: Value, place: str | int, value: Val
 
 def _store_element(items: list[Value], position: int, value: Value) -> None:
     if position < 1:
-        raise CfmlError(f"can not set Element at position [{position}]", hint="CFML arrays start at 1.")
+        raise CfmlError(f"can not set Element at position [{position}]", hint=say("hint.array.first"))
     if position > ARRAY_LIMIT:
         raise Refusal(f"Position {position:,} is past the limit of {ARRAY_LIMIT:,} items in an array.", "limit")
     items.extend([None] * (position - len(items)))

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from cfkernel.machine.access import glance
 from cfkernel.machine.spinning import work
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import say
 from cfkernel.values.casts import describe
 from cfkernel.values.containers import Arguments, Array, Struct, Value
 from cfkernel.values.declared_types import fits
@@ -81,10 +82,11 @@ def invoke(thread: Thread, function: Function, given: Given, owner: Struct | Non
     variables = (owner or context) if outer is None else outer.variables
     frame = Frame(variables, Struct(), _bind(code, given), outer, code.keeps_writes)
     if thread.depth >= MOST_DEPTH:
-        raise CfmlError(
-            f"Calls are nested deeper than the limit of {MOST_DEPTH:,}.",
+        raise CfmlError.worded(
+            "refusal.depth",
             "java.lang.StackOverflowError",
-            hint=f"Does {code.name} have a case in which it does not call itself?",
+            hint=say("hint.recursion", function=code.name),
+            limit=MOST_DEPTH,
         )
     thread.fuel -= 1
     if thread.fuel <= 0:

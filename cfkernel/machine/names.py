@@ -5,6 +5,7 @@ from __future__ import annotations
 from cfkernel.machine.access import report_read, store
 from cfkernel.machine.events import Site, Step
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import say
 from cfkernel.values.components import Component
 from cfkernel.values.containers import Struct, Value
 from cfkernel.values.errors import CfmlError, did_you_mean
@@ -64,22 +65,22 @@ def advice(thread: Thread, frame: Frame, name: str) -> str:
     """A likely reason why a name is not found."""
     key = name.upper()
     if thread.role == "task":
-        return "A task sees none of the page's variables or functions. Pass what it needs as attributes."
+        return say("hint.task.variables")
     if thread.role == "request" and thread.parent is not None and key in thread.parent.request.variables.data:
-        return "Each request starts with `variables` of its own. What they share belongs in `application`."
+        return say("hint.request.variables")
     if key == "THREAD" and thread.role in ("worker", "async"):
-        return "Only a cfthread has a `thread` scope. Return the result from this function instead."
+        return say("hint.thread.scope.worker")
     if key == "THREAD":
-        return "The `thread` scope exists only inside a thread. From the page, use the thread's name."
+        return say("hint.thread.scope.page")
     if key in thread.request.threads:
-        return f"Thread {name} was not started here. Reach it through threadData()."
+        return say("hint.thread.elsewhere", thread=name)
     if key in thread.request.scopes["request"].data:
-        return f"Did you mean request.{name}?"
+        return say("hint.meant", name=f"request.{name}")
     for other in thread.request.threads.values():
         if key in other.scope.data:
-            return f"Did you mean {'thread' if other is thread else other.name}.{name}?"
+            return say("hint.meant", name=f"{'thread' if other is thread else other.name}.{name}")
         if other is not thread and other.frame.local is not None and key in other.frame.local.data:
-            return f"A bare write in thread {other.name} made {name} a local of that thread. Write thread.{name} there."
+            return say("hint.thread.bare-write", thread=other.name, name=name)
     return did_you_mean(name, visible_names(thread, frame))
 
 

@@ -9,6 +9,7 @@ from cfkernel.machine.calls import MOST_DEPTH, Given, invoke
 from cfkernel.machine.locks import acquire, find_lock, release
 from cfkernel.machine.threads import REQUEST_TIMEOUT, Thread
 from cfkernel.machine.waiting import announce
+from cfkernel.messages import say
 from cfkernel.values.components import Component, ComponentScope, Definition
 from cfkernel.values.containers import Arguments, Struct
 from cfkernel.values.errors import CfmlError, Refusal, did_you_mean
@@ -40,7 +41,7 @@ def find_definition(thread: Thread, name: str, beside: str = "", *, by_new: bool
     if found := library.find(name, beside):
         thread.job.components_used.add(found.key)
         return found
-    hint = did_you_mean(name, library.names()) or f"Define it in a %%cfc cell, or save {name}.cfc beside this file."
+    hint = did_you_mean(name, library.names()) or say("hint.component.define", name=name)
     if by_new:
         raise CfmlError(f"could not find component or class with name [{name}]", "application", hint=hint)
     raise CfmlError(f"invalid component definition, can't find component [{name}]", hint=hint)
@@ -113,7 +114,7 @@ def call_method(thread: Thread, frame: Frame, component: Component, name: str, g
         if safe:
             return None
         hint = did_you_mean(name, (key for key, value in component.items() if isinstance(value, Function)))
-        hint = f"{name} is private." if isinstance(component.variables.get(name), Function) else hint
+        hint = say("hint.component.private", name=name) if isinstance(component.variables.get(name), Function) else hint
         raise CfmlError(f"Component [{component.name}] has no function with name [{name}]", hint=hint)
     return (yield from invoke(thread, method, given, component.variables))
 

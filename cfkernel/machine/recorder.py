@@ -341,7 +341,7 @@ class Recorder:
         if kind == "sleep":
             return {"ms": value}
         if kind in ("fail", "catch", "retry"):
-            args = {"type": cut(value.type), "message": cut(value.message)}
+            args = {"type": cut(value.type), "message": cut(value.shown_message)}
             if kind == "retry" and thread.attempt and thread.wait and thread.wait.until is not None:
                 pause = self.roster.ms(thread.wait.until) - self.roster.ms(self._machine.clock)
                 return args | {"attempt": thread.attempt[0], "of": thread.attempt[1], "ms": pause}

@@ -8,6 +8,7 @@ from cfkernel.machine.heap_view import Container, HeapView, cut
 from cfkernel.machine.locks import Lock
 from cfkernel.machine.synchronisers import Synchroniser
 from cfkernel.machine.threads import MS, Job, Thread
+from cfkernel.messages import say
 
 MOST_OUTPUT = 10_000
 
@@ -104,14 +105,14 @@ class Roster:
         if error is None:
             return None
         line = error.position.line if error.position else None
-        return {"type": cut(error.type), "message": cut(error.message), "line": line, "hint": cut(error.hint)}
+        return {"type": cut(error.type), "message": cut(error.shown_message), "line": line, "hint": cut(error.hint)}
 
     def refresh_thread(self, thread: Thread) -> None:
         id = self.id(thread)
         stranger_page = thread.role == "page" and thread.job is not self._job
         if thread not in self._shown:
             fixed = {
-                "name": "another cell" if stranger_page else cut(thread.name),
+                "name": say("notice.another-cell") if stranger_page else cut(thread.name),
                 "parent": self._ids.get(thread.parent) if thread.parent else None,
                 "role": "thread" if stranger_page else thread.role,
                 "priority": thread.priority,

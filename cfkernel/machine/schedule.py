@@ -7,6 +7,7 @@ import zlib
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from cfkernel.messages import say
 from cfkernel.values.usage import UsageError
 
 VERSION = 1
@@ -52,13 +53,13 @@ class Schedule:
         text = "".join(text.split())
         version = re.match(r"v([0-9]{1,6})-", text)
         if version and int(version[1]) > VERSION:
-            raise UsageError(f"This schedule is version {version[1]}, which needs a newer cfkernel.")
+            raise UsageError(say("usage.schedule.version", version=version[1]))
         found = _TEXT.fullmatch(text)
         choices = (
             [_CHOICE.fullmatch(part) for part in found["choices"].split("_")] if found and found["choices"] else []
         )
         if not found or not all(choices):
-            raise UsageError("That is not a whole schedule. Copy it again from the run: it starts with v1-.")
+            raise UsageError(say("usage.schedule.partial"))
         return Schedule(
             found["code"],
             int(found["seed"]),

@@ -35,8 +35,8 @@ def _invent_name(parent: Thread) -> str:
 
 def check_room(parent: Thread) -> None:
     if len(parent.job.threads) > MOST_THREADS:
-        hint = "Does a thread start threads without end?"
-        raise Refusal(f"This run started more than the limit of {MOST_THREADS:,} threads.", "limit", hint=hint)
+        hint = say("hint.thread.endless")
+        raise Refusal.worded("refusal.threads", "limit", hint=hint, limit=MOST_THREADS)
 
 
 def retire(threads: list[Thread], notices: list[str]) -> None:
@@ -60,7 +60,7 @@ def _claim(parent: Thread, name: str) -> None:
             f"Unable to create thread [{name}], as a thread with this name already exists, "
             "threads names must be unique within a request",
             "application",
-            hint='In a loop, give each thread a name of its own, such as name="worker#i#".',
+            hint=say("hint.thread.same-name"),
         )
     retire([old], parent.job.notices)
 

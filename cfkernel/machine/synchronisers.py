@@ -15,6 +15,7 @@ from cfkernel.machine.scheduler import Machine
 from cfkernel.machine.spinning import changed, same_value
 from cfkernel.machine.threads import Thread, Wait
 from cfkernel.machine.waiting import wait_for
+from cfkernel.messages import say
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.errors import INTERRUPTED, CfmlError
 from cfkernel.values.functions import Steps
@@ -110,7 +111,7 @@ class Call(NamedTuple):
 
 
 def interruption() -> CfmlError:
-    return CfmlError(INTERRUPTED, INTERRUPTED, hint="Another thread interrupted or terminated this one.")
+    return CfmlError(INTERRUPTED, INTERRUPTED, hint=say("hint.thread.interrupted"))
 
 
 def take_interrupt(thread: Thread) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from cfkernel.messages import say
 from cfkernel.values.containers import Struct, Value
 from cfkernel.values.dates import DateTime
 from cfkernel.values.errors import CfmlError
@@ -61,12 +62,12 @@ class ThreadScope(Struct):
 
     def set(self, key: str, value: Value) -> None:
         if self.thread.machine.current is not self.thread:
-            hint = "Pass the value as an attribute when the thread starts, or share it through `request`."
+            hint = say("hint.thread.scope.owner")
             raise CfmlError(
                 "The thread scope cannot be modified from outside the owner thread", "application", hint=hint
             )
         if key.upper() in _METADATA:
-            hint = f"Lucee keeps `thread.{key.lower()}` for itself. Choose another name."
+            hint = say("hint.thread.scope.reserved", key=key.lower())
             raise CfmlError(f"The metadata [{key}] of the thread scope is readonly", "application", hint=hint)
         super().set(key, value)
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from cfkernel.machine.events import Site, Step
 from cfkernel.machine.thread_scope import ThreadScope, ThreadTable
+from cfkernel.messages import say
 from cfkernel.values.components import Definition
 from cfkernel.values.containers import Scope, Struct, Value
 from cfkernel.values.errors import CfmlError, Refusal
@@ -171,6 +172,11 @@ class Thread:
         return f"{self.path}.{self.spawned}"
 
     @property
+    def shown_name(self) -> str:
+        """Its name in a sentence of ours. CFML, schedules and traces use `name`."""
+        return say("player.page") if (self.role, self.name) == ("page", "page") else self.name
+
+    @property
     def alive(self) -> bool:
         return self.ended is None
 
@@ -226,7 +232,7 @@ class Thread:
     def write(self, text: str, plain: str | None = None) -> None:
         self.written += len(text)
         if self.written > OUTPUT_LIMIT:
-            raise Refusal(f"The output passed the limit of {OUTPUT_LIMIT:,} characters.", "limit")
+            raise Refusal.worded("refusal.output", "limit", limit=OUTPUT_LIMIT)
         if self.captures:
             self.captures[-1].append(text)
         else:

@@ -1,4 +1,8 @@
-"""The message catalogues: flat keys, with `{name}` placeholders, that Python and the player both read."""
+"""The message catalogues: flat keys, with `{name}` placeholders, that Python and the player both read.
+
+Hints, notices and the words round an error are in `errors.LANGUAGE.json`: write `hint=say("hint.KEY", name=...)`.
+Nothing that CFML can read may depend on the language: for an error's own message, see `CfmlError.worded`.
+"""
 
 import json
 import os
@@ -9,6 +13,8 @@ from importlib.resources import files
 LANGUAGES = ("en", "ms")
 # Each kernelspec sets it, so the interface follows the kernel that a notebook names.
 LANGUAGE_VARIABLE = "CFKERNEL_LANGUAGE"
+# Findings and hints reach the player as finished sentences, so their messages are kept out of what it embeds.
+_TOPICS = ("", "errors", "exercises", "findings")
 
 
 def language() -> str:
@@ -18,17 +24,23 @@ def language() -> str:
 
 def catalogue(topic: str = "") -> Mapping[str, str]:
     """The messages of `TOPIC.LANGUAGE.json` or, with no topic, of `LANGUAGE.json`."""
-    return _read(f"{topic}.{language()}.json".removeprefix("."))
+    return _read(topic, language())
 
 
 @cache
-def _read(name: str) -> Mapping[str, str]:
+def _read(topic: str, language: str) -> Mapping[str, str]:
+    name = f"{topic}.{language}.json".removeprefix(".")
     messages: dict[str, str] = json.loads(files(__name__).joinpath(name).read_text(encoding="utf-8"))
     return messages
 
 
 def say(key: str, /, **args: object) -> str:
     """The message `key`, with its placeholders filled. Braces inside an argument stay as they are."""
-    # Findings reach the player as finished sentences, so their messages are kept out of what it embeds.
-    text = catalogue().get(key) or catalogue("exercises").get(key) or catalogue("findings")[key]
-    return text.format_map(args)
+    return say_in(language(), key, **args)
+
+
+def say_in(language: str, key: str, /, **args: object) -> str:
+    for topic in _TOPICS:
+        if text := _read(topic, language).get(key):
+            return text.format_map(args)
+    raise KeyError(key)

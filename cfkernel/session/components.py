@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 from cfkernel.compiler import compile_component
+from cfkernel.messages import say
 from cfkernel.syntax import clean, parse
 from cfkernel.syntax.source import ParseError, Source
 from cfkernel.values.components import Definition
@@ -72,7 +73,9 @@ class Components:
         try:
             return path.read_text(encoding="utf-8-sig")
         except UnicodeDecodeError:
-            raise CfmlError(f"{path.name} is not UTF-8 text.", "template", hint="Save it as UTF-8.") from None
+            raise CfmlError(
+                f"{path.name} is not UTF-8 text.", "template", hint=say("hint.component.encoding")
+            ) from None
         except OSError as fault:
             raise CfmlError(f"{path.name} cannot be read: {fault.strerror}.", "template") from None
 

@@ -16,6 +16,7 @@ from cfkernel.machine.paths import is_path
 from cfkernel.machine.recorder import Recorder
 from cfkernel.machine.scheduler import HORIZON
 from cfkernel.machine.threads import MS, Job
+from cfkernel.messages import say
 from cfkernel.session.components import Components
 from cfkernel.session.conversion import from_python, to_python
 from cfkernel.session.masking import Masker
@@ -109,7 +110,7 @@ class Session:
             if machine.clock >= limit and not machine.ready:
                 break
         if machine.effort >= effort and not run.ended:
-            run.job.notices.append("Threads were still busy long after the page ended, and were left where they stood.")
+            run.job.notices.append(say("notice.still-busy"))
         self.settle()
         run.given_up = not run.ended
         return run

@@ -6,6 +6,7 @@ from argparse import Namespace
 from dataclasses import dataclass, fields, replace
 
 from cfkernel.machine.schedule import Schedule
+from cfkernel.messages import say
 from cfkernel.values.usage import UsageError
 
 __all__ = ["Options", "ThreadsAlive", "UsageError"]
@@ -15,7 +16,7 @@ MOST_REQUESTS = 1000
 class ThreadsAlive(UsageError):  # noqa: N818
     def __init__(self, names: list[str]) -> None:
         listed = ", ".join(names[:10]) + ", …" * (len(names) > 10)
-        super().__init__(f"This starts from a copy of the notebook's state, and threads are still running: {listed}.")
+        super().__init__(say("usage.threads-running", threads=listed))
         self.names = names
 
 

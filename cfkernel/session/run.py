@@ -200,10 +200,10 @@ class Run:
         if recorded is None or self._replay is None:
             return ""
         if recorded.code != fingerprint(self.source.text):
-            return "This schedule was recorded for other code, so this may not be the same run."
+            return say("notice.other-code")
         other_inputs = self.page_done and not self.page.stopped and recorded.state not in (None, self._inputs.digest)
         if other_inputs or self._replay.diverged:
-            return "The starting state, or a component, is not the one that this schedule was recorded with."
+            return say("notice.other-state")
         return ""
 
     @property
@@ -271,7 +271,7 @@ class Run:
 def trace_of(recorder: Recorder, state: str, now: float, seed: int | None, replay: str | None) -> dict[str, Any]:
     return {
         "version": VERSION,
-        "sources": [{"name": source.name, "text": source.text} for source in recorder.sources],
+        "sources": [{"name": source.shown_name, "text": source.text} for source in recorder.sources],
         "events": recorder.events,
         "state": state,
         "now": now,
@@ -287,21 +287,25 @@ def waiting_for(thread: Thread) -> str:
     need = thread.machine.waiters[target][thread]
     name = (site and site.owner) or target.title
     reason = say(f"reason.sync.{need.reason}", name=name, **target.progress(thread.machine, need))
-    return f"{reason}, at line {site.at.line}" if site else reason
+    return _at_line(reason, thread)
+
+
+def _at_line(doing: str, thread: Thread) -> str:
+    return say("stuck.at-line", doing=doing, line=thread.site.at.line) if thread.site else doing
 
 
 def _deadlock(page: Thread) -> CfmlError:
     waits = []
     for thread in page.machine.alive:
-        who = "the page" if thread.name == "page" else thread.name
+        who = say("stuck.page") if thread.name == "page" else thread.name
         if thread.wait is not None and thread.wait.kind == "join":
-            waits.append(f"{who} waits for {thread.wait.on.name} to end")
+            waits.append(say("stuck.join", who=who, thread=thread.wait.on.name))
         elif thread.wait is not None and thread.wait.kind == "sync" and not thread.polling:
-            waits.append(f"{who} is {waiting_for(thread)}")
+            waits.append(say("stuck.sync", who=who, waiting=waiting_for(thread)))
         elif thread.polling or (thread.wait is not None and thread.wait.kind == "spin"):
-            line = f" at line {thread.site.at.line}" if thread.site else ""
-            waits.append(f"{who} loops{line} until something changes, and nothing is left to change it")
+            line = thread.site and thread.site.at.line
+            waits.append(say("stuck.loop.line" if line else "stuck.loop", who=who, line=line))
     listed = "; ".join(waits[:8]) + "; …" * (len(waits) > 8)
-    error = CfmlError(f"Nobody can go on: {listed}.", "deadlock", hint="A server would hang here until it timed out.")
+    error = CfmlError(say("stuck.all", waits=listed), "deadlock", hint=say("hint.deadlock"))
     error.position, error.thread = page.site.at if page.site else None, page.name
     return error

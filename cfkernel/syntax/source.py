@@ -1,6 +1,9 @@
 """Source text and positions in it."""
 
+import re
 from dataclasses import dataclass
+
+from cfkernel.messages import say
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -9,6 +12,12 @@ class Source:
 
     name: str
     text: str
+
+    @property
+    def shown_name(self) -> str:
+        """Its name for people. CFML reads `name`, in an error's `tagContext`."""
+        cell = re.fullmatch(r"cell (\d+)", self.name)
+        return say("error.cell", number=cell[1]) if cell else self.name
 
     def line(self, number: int) -> str:
         lines = self.text.split("\n")

@@ -6,6 +6,7 @@ import math
 import re
 from decimal import ROUND_HALF_EVEN, Context, Decimal
 
+from cfkernel.messages import say
 from cfkernel.values.components import Component
 from cfkernel.values.containers import Arguments, Array, Struct, Value
 from cfkernel.values.dates import DateTime, lacks_year, parse_date
@@ -95,7 +96,7 @@ def to_string(value: Value) -> str:
     if isinstance(value, Component):
         raise CfmlError(f"Can't cast Component [{value.name}] to String")
     if isinstance(value, Array | Struct) and not isinstance(value, Opaque):
-        hint = "To see what it holds, use writeDump() or serializeJSON()."
+        hint = say("hint.complex")
         raise CfmlError(f"Can't cast Complex Object Type [{type_name(value)}] to String", hint=hint)
     raise cannot_cast(value, "string")
 
@@ -159,7 +160,7 @@ def to_date(value: Value) -> DateTime:
     if isinstance(value, str) and (date := parse_date(value)) is not None:
         return date
     if isinstance(value, str) and lacks_year(value):
-        raise Refusal(f"A date with no year, such as {value}, is not supported.", hint="Write it as yyyy-mm-dd.")
+        raise Refusal(f"A date with no year, such as {value}, is not supported.", hint=say("hint.date.year"))
     days = parse_number(value) if isinstance(value, str) else float(value)
     if days is None or not -693_593 <= days <= 2_958_465:
         raise CfmlError(f"can't cast [{to_string(value)}] to date value")

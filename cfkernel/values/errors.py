@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import difflib
 from collections.abc import Iterable
+from typing import Self
 
+from cfkernel.messages import say, say_in
 from cfkernel.syntax.source import ParseError, Position
 from cfkernel.values.containers import Array, Struct, Value
 
@@ -37,7 +39,7 @@ class CfmlError(Unwind):
 
     def __init__(self, message: str, type: str = "expression", *, detail: str = "", hint: str = "") -> None:
         super().__init__(message)
-        self.message = message
+        self.message = self.shown_message = message
         self.type = type
         self.detail = detail
         self.hint = hint
@@ -45,6 +47,13 @@ class CfmlError(Unwind):
         self.thread: str | None = None
         self.fields: dict[str, Value] = {}
         self._caught: Caught | None = None
+
+    @classmethod
+    def worded(cls, key: str, type: str, /, *, hint: str = "", **args: object) -> Self:
+        """An error whose message is ours. People see it in their language, and CFML always reads it in English."""
+        error = cls(say_in("en", key, **args), type, hint=hint)
+        error.shown_message = say(key, **args)
+        return error
 
     def matches(self, wanted: str) -> bool:
         """Whether `catch (wanted e)` takes it, other than as `any`."""
@@ -83,7 +92,7 @@ class RequestTimeout(CfmlError):  # noqa: N818
 
     def __init__(self, ms: int) -> None:
         message = f"The request has run into a timeout ({ms // 1000} seconds) and has been stopped."
-        super().__init__(message, hint="Give the lock a timeout of its own, or raise `cfsetting requestTimeout`.")
+        super().__init__(message, hint=say("hint.lock.request-timeout"))
 
 
 class Caught(Struct):
@@ -123,4 +132,4 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
     by_lower = {candidate.lower(): candidate for candidate in known}
     by_lower.pop(name.lower(), None)
     near = difflib.get_close_matches(name.lower(), by_lower, n=1, cutoff=0.7)
-    return f"Did you mean {by_lower[near[0]]}?" if near else ""
+    return say("hint.meant", name=by_lower[near[0]]) if near else ""

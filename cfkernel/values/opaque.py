@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import ClassVar
 
+from cfkernel.messages import say
 from cfkernel.values.containers import Struct, Value
 from cfkernel.values.errors import Refusal
 
@@ -22,7 +23,7 @@ class Opaque(Struct):
     passes_for_object: ClassVar[bool] = True
 
     def misused(self, as_what: str) -> Refusal:
-        hint = "Call its methods, such as get(), or run the cell on real Lucee with %%lucee."
+        hint = say("hint.java.opaque")
         return Refusal(f"Using this {self.title} as {as_what} is not supported.", hint=hint)
 
     def on_show(self) -> dict[str, Value]:

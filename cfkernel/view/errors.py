@@ -4,6 +4,7 @@ import traceback
 import unicodedata
 from pathlib import Path
 
+from cfkernel.messages import say
 from cfkernel.syntax.source import Position
 from cfkernel.values.errors import CfmlError
 from cfkernel.view.wording import one_line
@@ -18,14 +19,15 @@ _MOST_UNNOTICED = 5
 def report(error: CfmlError, *, emphasis: bool = False) -> str:
     """Lucee's type and message, the thread, the source line with a caret, and a likely fix."""
     bold, reset = (_BOLD, _RESET) if emphasis else ("", "")
-    where = f" in thread {one_line(error.thread)}" if error.thread and error.thread != "page" else ""
-    lines = [f"Error ({one_line(error.type)}){where}: {bold}{_harmless(error.message)}{reset}"]
+    key = "error.heading.thread" if error.thread and error.thread != "page" else "error.heading"
+    heading = say(key, type=one_line(error.type), thread=one_line(error.thread or ""))
+    lines = [f"{heading}: {bold}{_harmless(error.shown_message)}{reset}"]
     if error.detail:
         lines.append(_harmless(error.detail))
     if at := error.position:
         text, indent = _excerpt(at)
         lines += [
-            f"  {one_line(at.source.name)}, line {at.line}, column {at.column}",
+            "  " + say("error.place", source=one_line(at.source.shown_name), line=at.line, column=at.column),
             f"  {at.line} | {text}",
             f"  {' ' * len(str(at.line))} | {' ' * indent}{bold}^{reset}",
         ]
@@ -38,11 +40,10 @@ def unnoticed_report(errors: list[CfmlError]) -> str:
     """The errors of threads that died with no code looking, or nothing when there are none."""
     if not errors:
         return ""
-    heading = "A thread" if len(errors) == 1 else f"{len(errors)} threads"
-    parts = [f"{heading} failed unnoticed. On a server, the page would show nothing of this."]
+    parts = [say("error.unnoticed.one" if len(errors) == 1 else "error.unnoticed", count=len(errors))]
     parts += map(report, errors[:_MOST_UNNOTICED])
     if len(errors) > _MOST_UNNOTICED:
-        parts.append(f"... and {len(errors) - _MOST_UNNOTICED} more.")
+        parts.append(say("error.more", count=len(errors) - _MOST_UNNOTICED))
     return "\n".join(parts)
 
 
@@ -50,10 +51,7 @@ def bug_report(fault: BaseException) -> str:
     """An exception of our own, with just enough for a maintainer to find it."""
     frames = traceback.extract_tb(fault.__traceback__)
     place = f" at {Path(frames[-1].filename).name}:{frames[-1].lineno}" if frames else ""
-    return (
-        "This is a bug in cfkernel, not in your code. Please report it, with the code that you ran.\n"
-        f"{type(fault).__name__}{place}: {one_line(str(fault), 200)}"
-    )
+    return f"{say('error.bug')}\n{type(fault).__name__}{place}: {one_line(str(fault), 200)}"
 
 
 def _harmless(text: str) -> str:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from html import escape
 
 from cfkernel.messages import say
-from cfkernel.view.summary import Json, Summary
+from cfkernel.view.summary import Json, Summary, shown_name
 from cfkernel.view.wording import duration, one_line, value_text
 
 MOST_LANES = 12
@@ -90,7 +90,7 @@ class _Picture:
     def _lane(self, thread: Json, row: int) -> str:
         lane = self.lanes[thread["id"]]
         colour = _PAGE_COLOUR if thread["role"] == "page" else _COLOURS[(row - 1) % len(_COLOURS)]
-        parts = [f'<text class="name" x="14" y="{lane.y + 5}">{escape(one_line(thread["name"], 11))}</text>']
+        parts = [f'<text class="name" x="14" y="{lane.y + 5}">{escape(one_line(shown_name(thread), 11))}</text>']
         parts += self._spans(lane)
         parts += self._marks(lane)
         if thread.get("error") and lane.end is not None:

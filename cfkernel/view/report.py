@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from cfkernel.messages import say
 from cfkernel.view.findings import finding_lines
-from cfkernel.view.summary import Json, Summary, failed_unnoticed
+from cfkernel.view.summary import Json, Summary, failed_unnoticed, shown_name
 from cfkernel.view.wording import duration, entries_text, error_text, one_line, reason, value_text
 
 MOST_ROWS = 24
@@ -43,7 +43,7 @@ def _row(thread: Json, summary: Summary) -> list[str]:
     until = summary.now if thread.get("ended") is None else thread["ended"]
     scope = (thread.get("scopes") or {}).get("thread")
     return [
-        thread["name"],
+        shown_name(thread),
         thread["status"],
         reason(thread, summary),
         "" if thread.get("started") is None else duration(until - thread["started"]),
@@ -54,7 +54,7 @@ def _row(thread: Json, summary: Summary) -> list[str]:
 
 def _error(thread: Json) -> str:
     key = "table.error.unnoticed" if failed_unnoticed(thread) else "table.error"
-    return say(key, thread=thread["name"], error=error_text(thread["error"]))
+    return say(key, thread=shown_name(thread), error=error_text(thread["error"]))
 
 
 def _notes(trace: Json, summary: Summary, shown: list[Json]) -> list[str]:

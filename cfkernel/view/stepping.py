@@ -74,4 +74,5 @@ def _time(stepper: Stepper, words: Wording) -> Json:
     wait = thread.wait
     kind = "timeout" if wait.is_timeout else "loop" if wait.kind in ("work", "spin") else wait.kind
     time = duration((thread.wait.until - machine.clock) / MS)
-    return {"possible": True, "text": say(f"next.time.{kind}", time=time, thread=words.quote(thread.name, 24))}
+    name = words.quote(thread.shown_name, 24)
+    return {"possible": True, "text": say(f"next.time.{kind}", time=time, thread=name)}

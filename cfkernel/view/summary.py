@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from cfkernel.messages import say
+
 Json = dict[str, Any]
 
 
@@ -45,7 +47,8 @@ class Summary:
                 self.outputs.setdefault(target, []).append(text)
 
     def thread_name(self, thread_id: str) -> str:
-        return str(self.threads.get(thread_id, {}).get("name", thread_id))
+        thread = self.threads.get(thread_id)
+        return thread_id if thread is None else shown_name(thread)
 
     def lock_name(self, lock_id: str) -> str:
         return str(self.locks.get(lock_id, {}).get("name", lock_id))
@@ -58,6 +61,11 @@ class Summary:
         )
         kept = {thread["id"] for thread in ranked[:limit]}
         return [thread for thread in self.threads.values() if thread["id"] in kept]
+
+
+def shown_name(thread: Json) -> str:
+    """A trace calls the page `page` in every language."""
+    return say("player.page") if (thread.get("role"), thread["name"]) == ("page", "page") else str(thread["name"])
 
 
 def failed_unnoticed(thread: Json) -> bool:

@@ -1,19 +1,28 @@
+import ast
 import json
 import re
 from pathlib import Path
+from string import Formatter
 
 import pytest
 
 from cfkernel import messages
 from cfkernel.cli import main
 from cfkernel.lucee import words
+from cfkernel.session import Session
+from cfkernel.view import errors, text
 from cfkernel.view.embed import player_messages
 
+from .lessons import Reader, each_lesson, lesson
+
 ENGLISH = sorted(Path(messages.__file__).parent.glob("*en.json"))
+PACKAGE = Path(messages.__file__).parents[1]
+ENGLISH_WORDS = {"the", "is", "was", "has", "not", "of", "to", "at", "in", "it", "for", "you", "line", "page", "cell"}
 
 
 def placeholders(path):
-    return {key: set(re.findall(r"\{(\w+)\}", text)) for key, text in json.loads(path.read_bytes()).items()}
+    texts = json.loads(path.read_bytes())
+    return {key: {name for _, name, _, _ in Formatter().parse(text) if name} for key, text in texts.items()}
 
 
 @pytest.mark.parametrize("english", ENGLISH, ids=lambda path: path.name)
@@ -35,3 +44,96 @@ def test_a_finding_is_in_malay_and_lucees_message_is_not(monkeypatch, tmp_path, 
     assert main(["run", str(page), "--json"]) == 0
     [finding] = json.loads(capsys.readouterr().out)["findings"]
     assert finding["message"].startswith("Utas t gagal pada baris 1 (variable [MISSING] doesn't exist)")
+
+
+def english_in(shown, *allowed):
+    def words(text):
+        return set(re.findall(r"[a-z]+", text.lower()))
+
+    return words(shown) & ENGLISH_WORDS - words(" ".join(allowed))
+
+
+def said_about(run):
+    """Our words on a run, less the lines that quote the code."""
+    reports = [errors.report(run.error) if run.error else "", errors.unnoticed_report(run.unnoticed_errors)]
+    lines = "\n".join([*reports, *run.notices]).splitlines()
+    return "\n".join(line for line in lines if not re.match(r" +\d+ \|", line))
+
+
+@each_lesson
+def test_no_cell_or_answer_of_the_course_gets_english_of_ours(monkeypatch, name):
+    monkeypatch.setenv("CFKERNEL_LANGUAGE", "ms")
+    reader = Reader()
+    for code in lesson(name).code("cfml", "starter", "wrong"):
+        if cell := reader.read(code):
+            run = reader.session.run(cell.body, cell.options, name="cell 1", traced=False)
+            shown = said_about(run)
+            for thread in run.job.threads:
+                if thread.error and thread.error.type != "deadlock":
+                    shown = shown.replace(thread.error.message, "").replace(thread.error.detail, "")
+            assert not english_in(shown), f"{code.where}: {shown}"
+
+
+LATCH = 'gate = createObject("java", "java.util.concurrent.CountDownLatch").init(1);'
+MISHAPS = {
+    LATCH + 'thread name="t" { gate.await(); } threadJoin();': "halaman menunggu t tamat; t sedang menunggu selak",
+    "request.go = false; while (!request.go) {}": "halaman berpusing dalam gelung pada baris 1",
+    'http url="https://tide.example/today";': "Tiada balasan olok-olok untuk GET https://tide.example/today.",
+    "function f() { f(); } f();": "Adakah f mempunyai kes",
+    "total = 1; total; x = 2;": "Baris 1: pada Lucee",
+}
+
+
+@pytest.mark.parametrize(("code", "expected"), MISHAPS.items(), ids=MISHAPS.values())
+def test_deadlocks_limits_and_notices_are_in_malay(monkeypatch, code, expected):
+    monkeypatch.setenv("CFKERNEL_LANGUAGE", "ms")
+    run = Session().run(code, name="cell 1")
+    assert expected in said_about(run)
+    assert not english_in(said_about(run) + text.table(run.trace))
+
+
+def test_the_page_that_holds_a_lock_is_named_in_malay(monkeypatch):
+    monkeypatch.setenv("CFKERNEL_LANGUAGE", "ms")
+    code = 'lock name="a" timeout=1 { thread name="t" { lock name="a" timeout=1 {} } threadJoin(); }'
+    assert "Kunci itu dipegang oleh halaman." in said_about(Session().run(code))
+
+
+def test_what_cfml_reads_is_the_same_in_each_language(monkeypatch):
+    def read_in(language):
+        monkeypatch.setenv("CFKERNEL_LANGUAGE", language)
+        session = Session()
+        session.run('thread name="t" { http url="https://tide.example/"; } threadJoin();', name="cell 1")
+        code = "function f() { f(); } try { f(); } catch (any e) { writeOutput(serializeJSON([e, t.error])); }"
+        return session.run(code, name="cell 2").output
+
+    read = read_in("ms")
+    assert read == read_in("en")
+    assert all(part in read for part in ("nested deeper", "There is no mock", "cell 2"))
+
+
+def nodes_in(*folders):
+    for path in (path for folder in folders for path in (PACKAGE / folder).rglob("*.py")):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            yield path, node
+
+
+def test_no_hint_is_written_in_the_code():
+    written = []
+    for path, node in nodes_in("values", "machine", "library", "compiler", "session"):
+        named = isinstance(node, ast.keyword) and node.arg == "hint"
+        assigned = isinstance(node, ast.Assign) and ast.unparse(node.targets[0]).endswith("hint")
+        for part in ast.walk(node.value) if named or assigned else ():
+            if isinstance(part, ast.Constant) and re.search(r"[A-Za-z] ", str(part.value)):
+                written.append(f"{path.name}:{part.lineno}: {part.value}")
+    assert not written
+
+
+def test_each_hint_that_the_code_asks_for_is_in_the_catalogue_and_gets_its_placeholders():
+    wanted = placeholders(PACKAGE / "messages" / "errors.en.json")
+    asked = set()
+    for path, node in nodes_in("values", "machine", "library", "compiler", "session"):
+        if isinstance(node, ast.Call) and ast.unparse(node).startswith("say('hint."):
+            key = node.args[0].value
+            assert {keyword.arg for keyword in node.keywords} == wanted[key], f"{path.name}:{node.lineno}"
+            asked.add(key)
+    assert asked == {key for key in wanted if key.startswith("hint.")}

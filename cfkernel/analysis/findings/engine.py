@@ -151,7 +151,7 @@ class Findings:
                 d.moment,
                 d.count,
                 (d.kind, d.subject),
-                d.at.source.name,
+                d.at.source.shown_name,
                 d.cycle,
                 d.weight,
             )

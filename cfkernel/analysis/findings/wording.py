@@ -30,7 +30,7 @@ class Wording:
 
     def line(self, at: Position) -> str:
         key = "finding.line" if at.source is self._source else "finding.line.elsewhere"
-        return say(key, line=at.line, source=at.source.name)
+        return say(key, line=at.line, source=at.source.shown_name)
 
     def lock(self, lock: Lock) -> str:
         kind = "named" if isinstance(lock.identity, str) else "anonymous" if is_anonymous(lock) else "scope"

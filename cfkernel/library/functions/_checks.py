@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from cfkernel.machine.access import ARRAY_LIMIT
+from cfkernel.messages import say
 from cfkernel.values.errors import CfmlError, Refusal
 
 TEXT_LIMIT = 50_000_000
@@ -27,7 +28,7 @@ def invalid_parameter(function: str, position: int, value: int, wanted: str) -> 
 
 def concurrent_modification() -> CfmlError:
     name = "java.util.ConcurrentModificationException"
-    return CfmlError(name, name, hint="The collection changed during the call. Work on a copy, or use a lock.")
+    return CfmlError(name, name, hint=say("hint.collection.changed"))
 
 
 def check_length(characters: int) -> None:

@@ -12,6 +12,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, TypeAlias
 
 from cfkernel.library.functions._checks import check_size
+from cfkernel.messages import say
 from cfkernel.values.errors import CfmlError, Refusal
 
 if TYPE_CHECKING:
@@ -103,7 +104,7 @@ def java_pattern(pattern: str) -> Pattern:
 
 
 def _too_slow() -> Refusal:
-    hint = "A repeat inside a repeat, such as (a+)+, can take for ever."
+    hint = say("hint.regex.repeat")
     return Refusal(f"The regular expression passed the limit of {SECONDS_LIMIT:g} seconds.", "limit", hint=hint)
 
 

@@ -13,6 +13,7 @@ from cfkernel.library.functions.arrays import item_at, positions_of
 from cfkernel.library.registry import builtin
 from cfkernel.machine.access import inspect, mutate
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import say
 from cfkernel.values.containers import Array, Value, share
 from cfkernel.values.copying import duplicate
 from cfkernel.values.errors import CfmlError
@@ -94,7 +95,7 @@ def _take(array: Array, position: int, default: Value) -> Value:
     if default is not None:
         return default
     if array.items:
-        hint = "Another thread changed the array after arrayPop read its size. Use a lock, or arrayShift."
+        hint = say("hint.array.pop")
         raise CfmlError("can not pop Element from array", hint=hint)
     raise CfmlError("can not pop Element from array, array is empty")
 

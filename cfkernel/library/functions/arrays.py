@@ -9,6 +9,7 @@ from cfkernel.library.registry import builtin
 from cfkernel.machine.access import inspect
 from cfkernel.machine.calls import call
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import say
 from cfkernel.values.casts import cannot_cast, is_simple, to_boolean, to_number, to_string
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.errors import CfmlError, Refusal
@@ -55,9 +56,9 @@ def array_new(dimension: int = 1, type_: str = "", synchronized: bool = True) ->
     if dimension > 3:
         raise CfmlError("Array Dimension must be between 1 and 3")
     if dimension > 1:
-        raise Refusal(f"arrayNew({dimension}) is not supported.", hint="Put arrays in an array: grid[1] = [].")
+        raise Refusal(f"arrayNew({dimension}) is not supported.", hint=say("hint.array.dimensions"))
     if type_.lower() not in ("", "any") or not synchronized:
-        raise Refusal("Typed and unsynchronized arrays are not supported.", hint="Use arrayNew(1) or [].")
+        raise Refusal("Typed and unsynchronized arrays are not supported.", hint=say("hint.array.plain"))
     return Array()
 
 

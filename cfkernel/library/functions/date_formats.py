@@ -9,6 +9,7 @@ from cfkernel.library.functions._checks import aliases, invalid_argument
 from cfkernel.library.functions.dates import check_timezone, day_of_week, day_of_year, epoch_milliseconds, week_of_year
 from cfkernel.library.registry import builtin
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import say
 from cfkernel.values.casts import cannot_cast, to_date, to_string
 from cfkernel.values.containers import Value
 from cfkernel.values.dates import MONTHS, WEEKDAYS, DateTime
@@ -132,7 +133,7 @@ def http_time(thread: Thread, date: DateTime | None = None) -> str:
 def parse_date_time(date: Value, format_: str = "", timezone: str = "UTC") -> DateTime:
     """Reads a date from text in one of the usual forms."""
     if format_:
-        raise Refusal("The format argument of parseDateTime is not supported.", hint="Use createDateTime.")
+        raise Refusal("The format argument of parseDateTime is not supported.", hint=say("hint.date.create"))
     failure = CfmlError(f"can't cast value [{to_string(date)}] to a Date Object")
     found = _date_to_format(date, timezone, failure)
     if found is None:
@@ -142,7 +143,7 @@ def parse_date_time(date: Value, format_: str = "", timezone: str = "UTC") -> Da
 
 def _check_locale(locale: str) -> None:
     if locale.lower() not in ("en", "en_us", "english (us)"):
-        raise Refusal(f"The locale {locale} is not supported.", hint="Dates and numbers are written in US English.")
+        raise Refusal(f"The locale {locale} is not supported.", hint=say("hint.date.locale"))
 
 
 @builtin("monthAsString", aliases=aliases(month="monthNumber number"))

@@ -10,6 +10,7 @@ from cfkernel.library.functions._checks import aliases, invalid_argument
 from cfkernel.library.functions.maths import to_long
 from cfkernel.library.registry import builtin
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import say
 from cfkernel.values.dates import DAY_ZERO, MS_PER_DAY, DateTime, TimeSpan, full_year
 from cfkernel.values.errors import CfmlError, Refusal
 
@@ -34,7 +35,7 @@ def epoch_milliseconds(date: DateTime) -> int:
 
 def check_timezone(timezone: str) -> None:
     if timezone.upper() not in ("UTC", "GMT", "ETC/UTC", "Z"):
-        raise Refusal(f"The time zone {timezone} is not supported.", hint="Every date here is in UTC.")
+        raise Refusal(f"The time zone {timezone} is not supported.", hint=say("hint.date.zone"))
 
 
 def _out_of_range() -> Refusal:

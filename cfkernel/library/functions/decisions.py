@@ -11,6 +11,7 @@ from cfkernel.library.functions.json import is_json
 from cfkernel.library.functions.maths import to_long
 from cfkernel.library.functions.strings import java_class, length_of
 from cfkernel.library.registry import builtin
+from cfkernel.messages import say
 from cfkernel.values import casts
 from cfkernel.values.containers import Arguments, Array, Struct, Value
 from cfkernel.values.dates import DateTime, TimeSpan, lacks_year, parse_date
@@ -199,5 +200,7 @@ def java_cast(type_: str, variable: Value) -> Value:
     """Gives a value as a simple Java type: null, string, boolean, int, long, float or double."""
     cast = _JAVA_CASTS.get(type_.strip().lower())
     if cast is None:
-        raise Refusal(f'javaCast to "{type_}" is not supported.', hint=f"The types are {', '.join(_JAVA_CASTS)}.")
+        raise Refusal(
+            f'javaCast to "{type_}" is not supported.', hint=say("hint.java.types", types=", ".join(_JAVA_CASTS))
+        )
     return cast(variable)

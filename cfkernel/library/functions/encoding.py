@@ -7,6 +7,7 @@ from urllib.parse import quote, quote_plus, unquote_plus
 
 from cfkernel.library.functions._checks import aliases, check_length
 from cfkernel.library.registry import builtin
+from cfkernel.messages import say
 from cfkernel.values.casts import cannot_cast, is_simple, to_string
 from cfkernel.values.containers import Value
 from cfkernel.values.errors import CfmlError, Refusal
@@ -37,7 +38,7 @@ _JAVASCRIPT = str.maketrans(
 
 def _codec(charset: str) -> str:
     if charset.lower() not in _CHARSETS:
-        raise Refusal(f"The character set {charset} is not supported.", hint="Use UTF-8.")
+        raise Refusal(f"The character set {charset} is not supported.", hint=say("hint.charset.utf8"))
     return _CHARSETS[charset.lower()]
 
 
@@ -147,7 +148,7 @@ def digest(input_: str, algorithm: str = "MD5", encoding: str = "utf-8", num_ite
 
     name = _DIGESTS.get(algorithm.strip().lower().replace("-", ""))
     if name is None and re.fullmatch(r"quick|md2|sha3-\d+|sha-512/\d+", algorithm, re.IGNORECASE):
-        raise Refusal(f"The hash algorithm {algorithm} is not supported.", hint="Use SHA-256.")
+        raise Refusal(f"The hash algorithm {algorithm} is not supported.", hint=say("hint.hash"))
     if name is None:
         raise CfmlError(f"{algorithm} MessageDigest not available", "java.security.NoSuchAlgorithmException")
     if num_iterations > ITERATION_LIMIT:
@@ -165,5 +166,5 @@ def keyed_digest(message: str, key: str, algorithm: str = "HmacMD5", encoding: s
 
     name = algorithm.lower().removeprefix("hmac")
     if name not in _DIGESTS.values() or name == algorithm.lower():
-        raise Refusal(f"The hmac algorithm {algorithm} is not supported.", hint="Use HmacSHA256.")
+        raise Refusal(f"The hmac algorithm {algorithm} is not supported.", hint=say("hint.hmac"))
     return hmac.digest(_bytes(key, encoding), _bytes(message, encoding), name).hex().upper()

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 from cfkernel.library.functions._checks import aliases, check_size, invalid_argument, joined
 from cfkernel.library.functions.date_formats import format_moment
 from cfkernel.library.registry import builtin
+from cfkernel.messages import say
 from cfkernel.values.casts import is_simple, to_string
 from cfkernel.values.components import Component
 from cfkernel.values.containers import Array, Struct, Value
@@ -189,7 +190,7 @@ class _Reader:
         if self.at < len(self.text):
             raise self.fault("Syntax Error")
         if self.has_variable:
-            raise CfmlError("invalid syntax, variables are not supported.", hint="The text is not JSON.")
+            raise CfmlError("invalid syntax, variables are not supported.", hint=say("hint.json"))
         return top
 
 

@@ -12,6 +12,7 @@ from cfkernel.library.registry import builtin
 from cfkernel.machine.access import inspect, mutate
 from cfkernel.machine.calls import call
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import say
 from cfkernel.values.casts import to_function, to_int, to_number, to_string, to_struct
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.errors import CfmlError, Refusal
@@ -38,7 +39,7 @@ def _sort_simple(items: list[Value], sort_type: str, sort_order: str) -> None:
     try:
         items[:] = sorted(items, key=key, reverse=descending) if len(items) > 1 else items
     except CfmlError:
-        hint = 'Every item must be simple and, for "numeric", a number. For anything else, sort with a function.'
+        hint = say("hint.sort.simple")
         raise CfmlError("can only sort arrays with simple values", hint=hint) from None
 
 
@@ -167,6 +168,6 @@ def struct_to_sorted(
     _refuse_locale("structToSorted", locale_sensitive)
     if not (isinstance(sort_type, str) and sort_type.lower() in ("text", "textnocase")):
         to_function(sort_type)
-        raise Refusal("structToSorted with a function is not supported.", hint="structSort takes one.")
+        raise Refusal("structToSorted with a function is not supported.", hint=say("hint.sort.struct"))
     key, descending = _ordering(sort_type, sort_order)
     return Struct(sorted(base.items(), key=lambda pair: key(pair[0]), reverse=descending), ordered=True)

@@ -11,6 +11,7 @@ from cfkernel.library.registry import builtin
 from cfkernel.machine.access import inspect
 from cfkernel.machine.calls import call
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import say
 from cfkernel.values.casts import to_string
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.errors import CfmlError, Refusal
@@ -332,7 +333,7 @@ def character(number: int) -> str:
         raise invalid_parameter("chr", 1, number, "a non-negative integer")
     unit = number & 0xFFFF
     if 0xD800 <= unit <= 0xDFFF:
-        raise Refusal(f"chr({number}) is half of a character, which is not supported.", hint="Type the character.")
+        raise Refusal(f"chr({number}) is half of a character, which is not supported.", hint=say("hint.character"))
     return chr(unit) if number else ""
 
 

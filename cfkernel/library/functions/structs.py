@@ -9,6 +9,7 @@ from cfkernel.library.functions._checks import aliases, check_size, invalid_argu
 from cfkernel.library.registry import builtin
 from cfkernel.machine.access import inspect, mutate
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import say
 from cfkernel.values import copying
 from cfkernel.values.casts import is_simple, to_string
 from cfkernel.values.containers import Array, Struct, Value, share
@@ -25,7 +26,7 @@ def struct_new(type_: str = "normal", on_missing_key: Function | None = None) ->
     if on_missing_key is not None:
         raise Refusal("The onMissingKey argument of structNew is not supported.")
     if kind in ("casesensitive", "ordered-casesensitive", "weak", "soft") or kind.startswith("max:"):
-        raise Refusal(f'structNew("{type_}") is not supported.', hint='Use structNew() or structNew("ordered").')
+        raise Refusal(f'structNew("{type_}") is not supported.', hint=say("hint.struct.kinds"))
     if kind not in ("normal", "regular", "ordered", "linked", "sync", "synchronized"):
         valid = "normal, weak, linked, soft, synchronized,ordered-casesensitive,casesensitive,max:<number>"
         raise CfmlError(f"valid struct types are [{valid}]", "application")

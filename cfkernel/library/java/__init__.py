@@ -8,11 +8,12 @@ from cfkernel.library.java.atomics import AtomicBoolean, AtomicInteger, AtomicLo
 from cfkernel.library.java.clock import Statics, System, Threads, TimeUnits
 from cfkernel.library.java.gates import CountDownLatch, CyclicBarrier, Semaphore
 from cfkernel.library.java.maps import ConcurrentHashMap
-from cfkernel.library.java.methods import USE_LUCEE, Given, JavaObject, fit, no_match
+from cfkernel.library.java.methods import Given, JavaObject, fit, no_match
 from cfkernel.library.java.queues import ArrayBlockingQueue, ConcurrentLinkedQueue, LinkedBlockingQueue
 from cfkernel.machine.access import glance
 from cfkernel.machine.synchronisers import SETTINGS, Operation, Synchroniser, perform
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import say
 from cfkernel.values.containers import Value
 from cfkernel.values.errors import Refusal
 from cfkernel.values.functions import Steps
@@ -47,7 +48,7 @@ def java_class(thread: Thread, name: str) -> Value:
     found = CLASSES.get(name.strip())
     if found is None:
         meant = (known for known in CLASSES if f".{known}".lower().endswith(f".{name.strip()}".lower()))
-        hint = "".join(f"Did you mean {known}? " for known in meant) + USE_LUCEE
+        hint = " ".join([*(say("hint.meant", name=known) for known in meant), say("hint.use-lucee")])
         raise Refusal(f"The Java class {name} is not supported.", hint=hint)
     return found() if issubclass(found, Statics) else JavaClass(name.strip())
 

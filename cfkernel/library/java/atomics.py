@@ -7,12 +7,12 @@ from typing import ClassVar
 from cfkernel.library.java.methods import CONCURRENT, Given, JavaObject, equals, method, no_match
 from cfkernel.machine.synchronisers import Operation, Synchroniser
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import say
 from cfkernel.values.casts import to_string
 from cfkernel.values.containers import Value, share
 from cfkernel.values.errors import CfmlError, Refusal
 
 _TAKE_A_LAMBDA = ("updateandget", "getandupdate", "accumulateandget", "getandaccumulate")
-_LAMBDA_HINT = "Lucee cannot pass a CFML function here. Loop on get() and compareAndSet()."
 _EXACT = 2**53
 
 
@@ -37,7 +37,7 @@ class Atomic(JavaObject, Synchroniser):
         if name.lower() not in _TAKE_A_LAMBDA:
             return super().lacks(name, given)
         error = no_match("method", f"{self.java_name()}.{name}", given)
-        error.hint = _LAMBDA_HINT
+        error.hint = say("hint.java.lambda.atomic")
         return error
 
     @method("get")
@@ -87,7 +87,7 @@ class AtomicNumber(Atomic):
     def lacks(self, name: str, given: Given) -> CfmlError:
         if name.lower() not in _TAKE_A_LAMBDA:
             return super().lacks(name, given)
-        return CfmlError(f"The function [{name}] does not exist in the Numeric.", hint=_LAMBDA_HINT)
+        return CfmlError(f"The function [{name}] does not exist in the Numeric.", hint=say("hint.java.lambda.atomic"))
 
     def _add(self, amount: int, *, then_get: bool) -> Operation:
         def add() -> Value:

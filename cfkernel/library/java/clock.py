@@ -8,6 +8,7 @@ from cfkernel.library.java.methods import JavaObject, illegal_argument, method
 from cfkernel.machine import waiting
 from cfkernel.machine.access import report_read
 from cfkernel.machine.threads import FIRST_TICK, MS, Thread
+from cfkernel.messages import say
 from cfkernel.values.containers import Value
 from cfkernel.values.errors import INTERRUPTED, CfmlError
 from cfkernel.values.functions import Steps
@@ -27,7 +28,7 @@ _LONGEST = 2**63 - 1
 def _sleep(thread: Thread, ms: int) -> Steps:
     interrupted = yield from waiting.sleep(thread, min(ms, 2**53))
     if interrupted:
-        raise CfmlError("sleep interrupted", INTERRUPTED, hint="Another thread interrupted or terminated this one.")
+        raise CfmlError("sleep interrupted", INTERRUPTED, hint=say("hint.thread.interrupted"))
 
 
 def _converter(name: str, unit: str) -> Value:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from itertools import islice
 
 from cfkernel.library.java.methods import (
-    USE_LUCEE,
     Given,
     JavaObject,
     equals,
@@ -17,6 +16,7 @@ from cfkernel.library.java.methods import (
 from cfkernel.machine.events import Key
 from cfkernel.machine.synchronisers import Operation, Synchroniser
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import say
 from cfkernel.values.casts import is_number, to_string, type_name
 from cfkernel.values.containers import KEY_ORDER, Array, Value, share
 from cfkernel.values.errors import CfmlError, Refusal
@@ -30,7 +30,9 @@ def _place(key: Value) -> str:
     if key is None:
         raise java_error("java.lang.NullPointerException", 'Cannot invoke "Object.hashCode()" because "key" is null')
     if not (isinstance(key, str) or is_number(key)):
-        raise Refusal(f"A key of type {type_name(key)} in a ConcurrentHashMap is not supported.", hint=USE_LUCEE)
+        raise Refusal(
+            f"A key of type {type_name(key)} in a ConcurrentHashMap is not supported.", hint=say("hint.use-lucee")
+        )
     return f'"{key}"' if isinstance(key, str) else repr(float(key)).removesuffix(".0")
 
 
@@ -50,7 +52,9 @@ class ConcurrentHashMap(JavaObject, Synchroniser):
 
     def __init__(self, thread: Thread, capacity: Value = 0, *tuning: Value) -> None:
         if not isinstance(capacity, int):
-            raise Refusal("A ConcurrentHashMap that starts as a copy of a struct is not supported.", hint=USE_LUCEE)
+            raise Refusal(
+                "A ConcurrentHashMap that starts as a copy of a struct is not supported.", hint=say("hint.use-lucee")
+            )
         if capacity < 0:
             raise illegal_argument()
         super().__init__()
@@ -76,7 +80,7 @@ class ConcurrentHashMap(JavaObject, Synchroniser):
     def lacks(self, name: str, given: Given) -> CfmlError:
         if name.lower() not in _TAKE_A_LAMBDA:
             return super().lacks(name, given)
-        hint = "Lucee cannot pass a CFML function here. Use putIfAbsent(), or loop on replace(key, old, new)."
+        hint = say("hint.java.lambda.map")
         return CfmlError(f"The function [{name}] does not exist in the Struct.", hint=hint)
 
     def _put(self, place: str, value: Value) -> Value:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, NamedTuple, TypeAlias, TypeVar
 
+from cfkernel.messages import say
 from cfkernel.values.casts import is_number, is_simple, parse_boolean_word, parse_number, to_boolean, to_int, type_name
 from cfkernel.values.containers import Array, Value
 from cfkernel.values.errors import CfmlError, Refusal
@@ -15,7 +16,6 @@ Implementation = TypeVar("Implementation", bound=Callable[..., Any])
 
 CONCURRENT = "java.util.concurrent"
 NO_SUCH_METHOD = "java.lang.NoSuchMethodException"
-USE_LUCEE = "To run it on real Lucee, use %%lucee."
 _UNFIT = object()
 
 
@@ -51,7 +51,7 @@ class JavaObject(Opaque):
     def lacks(self, name: str, given: Given) -> CfmlError:
         """The error for a method that is not declared here."""
         known = ", ".join(sorted(method.name for method in self.methods.values()))
-        hint = f"cfkernel has {known}. {USE_LUCEE}"
+        hint = f"{say('hint.java.methods', methods=known)} {say('hint.use-lucee')}"
         return Refusal(f"The method {name}() of {self.java_name()} is not supported.", hint=hint)
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from cfkernel.library.java.clock import TimeUnit, microseconds
 from cfkernel.library.java.methods import (
-    USE_LUCEE,
     Given,
     JavaObject,
     equals,
@@ -19,6 +18,7 @@ from cfkernel.machine.events import Key
 from cfkernel.machine.scheduler import Machine
 from cfkernel.machine.synchronisers import Need, Operation, Synchroniser, perform
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import say
 from cfkernel.values.casts import INT_MAX, to_string
 from cfkernel.values.containers import Array, Struct, Value, share
 from cfkernel.values.errors import CfmlError, Refusal
@@ -200,7 +200,7 @@ class ConcurrentLinkedQueue(Queue):
         if name.lower() not in BlockingQueue.methods:
             return super().lacks(name, given)
         error = no_match("method", f"{self.java_name()}.{name}", given)
-        error.hint = "This queue never blocks. LinkedBlockingQueue does."
+        error.hint = say("hint.java.never-blocks")
         return error
 
 
@@ -219,5 +219,8 @@ class ArrayBlockingQueue(BlockingQueue):
 
     def __init__(self, thread: Thread, capacity: int, fair: bool = False, items: Array | None = None) -> None:
         if fair or items is not None:
-            raise Refusal("An ArrayBlockingQueue that is fair, or starts with items, is not supported.", hint=USE_LUCEE)
+            raise Refusal(
+                "An ArrayBlockingQueue that is fair, or starts with items, is not supported.",
+                hint=say("hint.use-lucee"),
+            )
         super().__init__(thread, capacity)
