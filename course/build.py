@@ -25,10 +25,11 @@ SETTINGS = {
     "puzzle": set(),
     "starter": {"why", "options"},
     "solution": set(),
+    "right": set(),
     "wrong": {"why"},
     "check": set(),
 }
-EXERCISE_PARTS = ("starter", "solution", "wrong", "check")
+EXERCISE_PARTS = ("starter", "solution", "right", "wrong", "check")
 KERNELS = {
     "en": {"name": "cfkernel", "display_name": "CFML (cfkernel)", "language": "cfml"},
     "ms": {"name": "cfkernel-ms", "display_name": "CFML (cfkernel, Bahasa Melayu)", "language": "cfml"},
@@ -130,7 +131,7 @@ def notebook(lesson: Lesson, language: str, *, solutions: bool) -> Any:
     cells = [
         _cell(lesson, piece, language, solutions)
         for piece in lesson.pieces
-        if isinstance(piece, Prose) or piece.kind not in ("solution", "wrong")
+        if isinstance(piece, Prose) or piece.kind not in ("solution", "right", "wrong")
     ]
     seen: Counter[str] = Counter()
     for cell in cells:

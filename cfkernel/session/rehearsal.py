@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
+from datetime import datetime
 from typing import TYPE_CHECKING
 
 from cfkernel.compiler import Page
@@ -20,13 +21,15 @@ if TYPE_CHECKING:
 class Rehearsal:
     """Its runs share their date, and their real HTTP replies. `page` is the error if the code does not compile."""
 
-    def __init__(self, origin: Session, source: Source, page: Page | CfmlError, options: Options) -> None:
+    def __init__(
+        self, origin: Session, source: Source, page: Page | CfmlError, options: Options, date: datetime | None = None
+    ) -> None:
         self.source = source
         self.page = page
         self.options = options
         self.recorded = options.checked_schedule()
         self._origin = origin
-        self._date = self.recorded and self.recorded.date
+        self._date = (self.recorded and self.recorded.date) or date
         self._code = fingerprint(source.text)
 
     def begin(self, *, seed: int, traced: bool) -> tuple[Session, Run]:

@@ -14,7 +14,7 @@ from .lessons import Reader, each_lesson, lesson
 @each_lesson
 def test_each_answer_gets_its_verdict(name):
     reader, surprises = Reader(), []
-    for code in lesson(name).code("cfml", "starter", "solution", "wrong"):
+    for code in lesson(name).code("cfml", "starter", "solution", "right", "wrong"):
         if code.kind == "cfml":
             reader.read(code)
             continue

@@ -5,6 +5,7 @@ from cfkernel.session import Mock, UsageError
 
 COUNTER = 'tickets --given "request.sold = 0;" --then "writeOutput(request.sold);" --output 2'
 LOCKED = 'lock name="sold" timeout=5 { request.sold++; }'
+WINNER = 'x --then "echo(request.last);" --sometimes a --sometimes b'
 MOCKS = [Mock("https://a.example/", "A", latency=300), Mock("https://b.example/", "B", latency=200)]
 TILL = (
     'till --requests 2 --given "application.till = new Till();" --concurrent 2'
@@ -73,6 +74,61 @@ CASES = {
         "slow",
     ),
     "time after the page is free": ("x --within 10", "thread { sleep(5000); }", "ok"),
+    "all the work": ("x --work 200", two("sleep(100);"), "ok"),
+    "work as a tag, in pieces": ("x --work 200", two('thread action="sleep" duration=60; sleep(40);'), "ok"),
+    "calls are work": ("x --work 500", fetch(GET), "ok"),
+    "work in workers": ("x --work 200", "[1, 2].each((n) => { sleep(100); }, true);", "ok"),
+    "work in requests": ("x --work 200 --requests 2", "sleep(100);", "ok"),
+    "shrunken work": ("x --work 200", two("sleep(99);"), "shortcut"),
+    "work in a dead branch": ("x --work 200", two("if (false) sleep(100); /* sleep(100); */"), "shortcut"),
+    "work in the page": ("x --work 200", "sleep(200);", "shortcut"),
+    "work that nobody waits for": ("x --work 200", two("sleep(100);", ""), "shortcut"),
+    "a queue is no work": ("x --work 201", two('lock name="x" timeout=5 { sleep(100); }'), "shortcut"),
+    "work that is cut short": (
+        "x --work 51 --no-delays",
+        'thread name="a" { try { sleep(900); } catch (any e) {} } sleep(50); threadInterrupt("a"); threadJoin();',
+        "shortcut",
+    ),
+    "long enough": ("x --at-least 200", two('lock name="x" timeout=5 { sleep(100); }'), "ok"),
+    "too quick": ("x --at-least 200", two("sleep(100);"), "shortcut"),
+    "results in thread scopes": ("x --results 2", two("thread.n = 1;") + "n = a.n + b.n;", "ok"),
+    "results in an array": ("x --results 2", "all = [];" + two("all.append(1);") + "n = all.len();", "ok"),
+    "results in a counter": (COUNTER + " --results 2", two(LOCKED), "ok"),
+    "results in a struct": ("x --results 2", "s = {};" + two("s[thread.name] = 1;") + "echo(s.count());", "ok"),
+    "results in an atomic": (
+        "x --results 2",
+        'n = createObject("java", "java.util.concurrent.atomic.AtomicInteger").init(0);'
+        + two("n.incrementAndGet();")
+        + "echo(n.get());",
+        "ok",
+    ),
+    "results as output": ("x --results 2", two("echo(1);") + "echo(a.output & b.output);", "ok"),
+    "results of futures": ("x --results 2", "f = runAsync(() => 1); g = runAsync(() => 2); f.get() + g.get();", "ok"),
+    "results of a map": ("x --results 2", "[1, 2].map((n) => { sleep(5); return n; }, true);", "ok"),
+    "results passed on": (
+        "x --results 3",
+        two("thread.n = 1;")
+        + 'p = a; q = b; thread name="c" { thread.n = variables.p.n + variables.q.n; } threadJoin(); echo(c.n);',
+        "ok",
+    ),
+    "output that is not read": ("x --results 2", two("echo(1);"), "shortcut"),
+    "taking a job is no result": (
+        "x --results 1",
+        'q = createObject("java", "java.util.concurrent.LinkedBlockingQueue").init(); q.put(1); q.put(2);'
+        + two("q.take();")
+        + "echo(q.size());",
+        "shortcut",
+    ),
+    "results that are not read": ("x --results 2", two("thread.n = 1;") + "n = a.n + 1;", "shortcut"),
+    "results that are overwritten": (COUNTER + " --results 2", two(LOCKED) + "request.sold = 2;", "shortcut"),
+    "either can win": (WINNER, two('lock name="x" timeout=5 { request.last = thread.name; }'), "ok"),
+    "a fixed winner": (WINNER, two("") + 'request.last = "a";', "never"),
+    "neither wins": (WINNER, 'request.last = "c";', "output"),
+    "a fixed date": (
+        'x --given "began = now(); sleep(2000);" --output "2025-01-15 12:00:00 2025-01-15 12:00:02"',
+        'for (at in [began, now()]) echo(dateTimeFormat(at, "yyyy-mm-dd HH:nn:ss") & " ");',
+        "ok",
+    ),
     "race with the right output": ("x --output hi", "request.n = 0;" + two("request.n++;") + "echo('hi');", "finding"),
     "allowed race": ("x --allow race", "request.n = 0;" + two("request.n++;"), "ok"),
     "unseen error": ("x", two("throw('no');"), "finding"),

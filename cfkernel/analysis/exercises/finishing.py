@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from itertools import count, islice
+
 from cfkernel.analysis.drive import Drive
 from cfkernel.machine.strategies import DELAY
 
@@ -10,15 +13,20 @@ TURN = 200
 LONGEST = 5_000
 
 
-def finish(drive: Drive) -> None:
-    """Gives the threads long turns, and delays none."""
+def turns(drive: Drive) -> Iterator[str]:
+    """Choices that give the threads long turns, and delay none. The caller takes each."""
     last_turn: dict[str, int] = {}
     choice, turn = drive.trail[-1] if drive.trail else DELAY, 0
-    for step in range(LONGEST):
+    for step in count():
         if drive.over:
             return
         ready = sorted(thread.path for thread in drive.machine.ready)
         if choice not in ready or turn >= TURN:
             choice, turn = min(ready, key=lambda path: last_turn.get(path, -1), default=DELAY), 0
         last_turn[choice], turn = step, turn + 1
+        yield choice
+
+
+def finish(drive: Drive) -> None:
+    for choice in islice(turns(drive), LONGEST):
         drive.take(choice)

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from cfkernel.analysis.exercises.concurrency import most_at_work, too_slow, work_rule
+from cfkernel.analysis.exercises.effort import effort_of
 from cfkernel.analysis.exercises.rules import Rules
 from cfkernel.analysis.exercises.staging import session_with, stage
 from cfkernel.analysis.exercises.survey import Survey
@@ -81,7 +82,8 @@ class _Judge:
             return replace(failure, findings=tuple(dict.fromkeys(finding.kind for finding, _ in found)))
         # What a thread's work is can be told only from a complete search.
         tests = [self._hidden_finding, *([self._serial] if result.complete else []), self._slow]
-        complete = result.complete
+        if complete := result.complete:
+            tests += [self._shortcut, lambda: self._never(result)]
         for test in tests:
             try:
                 if failure := test():
@@ -146,3 +148,22 @@ class _Judge:
         if most is None or (slow := too_slow(self._rehearsal, most, self._budget())) is None:
             return None
         return Verdict("slow", say("check.slow", took=f"{math.ceil(slow[0]):,}", most=f"{most:,}"), slow[1])
+
+    def _shortcut(self) -> Verdict | None:
+        rules = self._rules
+        if not (rules.work or rules.at_least or rules.results):
+            return None
+        effort = effort_of(self._rehearsal, self._budget())
+        for key, least, found in (
+            ("check.shortcut.work", rules.work, effort.work_ms),
+            ("check.shortcut.time", rules.at_least, effort.took_ms),
+            ("check.shortcut.results", rules.results, effort.results),
+        ):
+            if least is not None and found < least:
+                return Verdict("shortcut", say(key, found=f"{int(found):,}", least=f"{least:,}"), effort.witness)
+        return None
+
+    def _never(self, result: Exploration) -> Verdict | None:
+        written = {outcome.output for outcome in result.outcomes}
+        missing = [output for output in self._rules.sometimes if output not in written]
+        return Verdict("never", say("check.never", output=_quoted(missing[0]))) if missing else None

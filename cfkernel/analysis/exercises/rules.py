@@ -30,12 +30,16 @@ CFCHECK = MagicParser(CHECK, "Judges the answer to an exercise over every schedu
 _add = CFCHECK.add_argument
 _add("id", type=exercise_id, metavar="ID")
 _add("--output", dest="outputs", action="append", default=[], metavar="TEXT", help="an output that is accepted")
+_add("--sometimes", action="append", default=[], metavar="TEXT", help="an output that some schedule must give")
 _add("--matches", type=_pattern, metavar="REGEX", help="accept any output that matches as a whole")
 _add("--given", metavar="CODE", help="set-up, which runs before the answer")
 _add("--page", metavar="CODE", help="code that uses the answer's component or functions")
 _add("--then", metavar="CODE", help="a last look at the state; only its output is judged")
 _add("--concurrent", type=count, metavar="N", help="some schedule has N threads at work together")
 _add("--within", type=count, metavar="MS", help="every schedule with no delay ends the page in this time")
+_add("--at-least", type=count, metavar="MS", help="the page takes this long, or longer")
+_add("--work", type=count, metavar="MS", help="the threads' sleeps and HTTP calls add up to this, or more")
+_add("--results", type=count, metavar="N", help="the page reads results from N threads, or more")
 _add("--no-delays", action="store_true", help="delay no thread past another's sleep")
 _add("--allow", action="append", default=[], choices=(*KINDS, "error"), metavar="KIND", help="a finding, or error")
 _add("--requests", type=count, metavar="N", help="run the answer as N simultaneous requests")
@@ -49,12 +53,16 @@ _add("--hint-ms", default="", metavar="TEXT", help="the hint in Malay")
 class Rules:
     id: str
     outputs: list[str]
+    sometimes: list[str]
     matches: str | None
     given: str | None
     page: str | None
     then: str | None
     concurrent: int | None
     within: int | None
+    at_least: int | None
+    work: int | None
+    results: int | None
     no_delays: bool
     allow: list[str]
     requests: int | None
@@ -70,7 +78,8 @@ class Rules:
 
     @classmethod
     def of(cls, args: argparse.Namespace) -> Rules:
-        return replace(cls(**vars(args)), outputs=[" ".join(output.split()) for output in args.outputs])
+        outputs, sometimes = ([" ".join(text.split()) for text in texts] for texts in (args.outputs, args.sometimes))
+        return replace(cls(**vars(args)), outputs=list(dict.fromkeys(outputs + sometimes)), sometimes=sometimes)
 
     def accepts(self, output: str) -> bool:
         if self.matches is None:

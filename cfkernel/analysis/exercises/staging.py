@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from datetime import timedelta
 from pathlib import Path
 
 from cfkernel.analysis.exercises.rules import Rules
-from cfkernel.analysis.exercises.verdict import SEED
+from cfkernel.analysis.exercises.verdict import DATE, SEED
 from cfkernel.compiler import Page
 from cfkernel.machine.spawning import Body
 from cfkernel.machine.threads import Thread
@@ -49,8 +50,12 @@ def stage(rules: Rules, answer: str, session: Session) -> Rehearsal:
     page = compile_source(source, None)
     if isinstance(page, CfmlError):
         raise page
+    date = DATE
     if setup is not None:
-        run = session.finish(session.begin(setup.source, setup, Options(seed=SEED, java=rules.java), None, False))
+        run = session.begin(setup.source, setup, Options(seed=SEED, java=rules.java), None, False)
+        run.job.date = date
+        session.finish(run)
+        date += timedelta(milliseconds=session.clock)
         if run.error is not None:
             # Set-up that makes the learner's component fails when that is missing or broken.
             raise run.error if component or user else UsageError(f"--given failed: {run.error.message}")
@@ -61,7 +66,7 @@ def stage(rules: Rules, answer: str, session: Session) -> Rehearsal:
         source = user.source if component else source
     if last_look is not None:
         page = Page(source, _silenced(page.body), last_look.spellings | page.spellings, last_look.body)
-    return Rehearsal(session.fork(), source, page, options)
+    return Rehearsal(session.fork(), source, page, options, date)
 
 
 def _teachers(code: str | None, option: str) -> Page | None:

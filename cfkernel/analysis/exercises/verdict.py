@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, Literal
 
 from cfkernel.analysis.drive import Drive
@@ -10,9 +11,12 @@ from cfkernel.analysis.findings import Findings
 from cfkernel.session import Rehearsal
 from cfkernel.values.errors import CfmlError
 
-Reason = Literal["ok", "syntax", "deadlock", "error", "output", "finding", "serial", "slow", "budget", "limit"]
-# Random numbers are held fixed, so that a verdict repeats.
+Reason = Literal[
+    "ok", "syntax", "deadlock", "error", "output", "finding", "serial", "slow", "shortcut", "never", "budget", "limit"
+]
+# Random numbers and the date are held fixed, so that a verdict repeats.
 SEED = 1
+DATE = datetime(2025, 1, 15, 12)
 Trail = tuple[str, ...]
 
 

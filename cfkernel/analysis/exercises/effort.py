@@ -1,0 +1,86 @@
+"""Whether an answer still does the work: what its threads did in one plain run, until the page ended."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from cfkernel.analysis.drive import Drive
+from cfkernel.analysis.exercises.finishing import turns
+from cfkernel.analysis.exercises.verdict import SEED, Witness
+from cfkernel.analysis.search.budget import Budget
+from cfkernel.machine.events import Event, Key
+from cfkernel.machine.synchronisers import CALLS
+from cfkernel.machine.threads import MS, Thread
+from cfkernel.session import Rehearsal
+from cfkernel.values.containers import Array, Struct
+
+# Taking a job from a queue changes it, and is no result.
+_TAKING = ("take", "poll")
+
+
+@dataclass(frozen=True, slots=True)
+class Effort:
+    """`work_ms` is summed over the threads. `results` counts those whose results reached the page."""
+
+    took_ms: float
+    work_ms: float
+    results: int
+    witness: Witness
+
+
+class _Results:
+    """An observer. What a thread stores comes from it, and from every thread whose results it has read."""
+
+    def __init__(self) -> None:
+        self.heard_from: dict[Thread, set[Thread]] = defaultdict(set)
+        self._authors: dict[object, dict[Key, set[Thread]]] = defaultdict(dict)
+
+    def __call__(self, event: Event) -> None:
+        kind, thread, target = event.kind, event.thread, event.target
+        # An array's items move, so it is taken as a whole.
+        key = event.key if isinstance(target, Struct) and kind not in CALLS else None
+        if kind in ("read", "inspect", "glance", *CALLS):
+            self._read(thread, target, key)
+        if kind in ("write", "mutate") or (
+            kind in CALLS and event.value.changed and event.value.method.lower() not in _TAKING
+        ):
+            earlier = self._authors[target].get(key, set()) if key is None else set()
+            self._authors[target][key] = earlier | self.heard_from[thread] | {thread}
+        if kind == "output":
+            self._authors[thread.scope]["OUTPUT"] = self.heard_from[thread] | {thread}
+        if kind == "joined" and target.role in ("worker", "async"):
+            # These hand over what they returned without storing it.
+            self.heard_from[thread] |= self.heard_from[target] | {target}
+
+    def _read(self, thread: Thread, target: object, key: Key) -> None:
+        found = [target]
+        for each in found:
+            for stored_at, authors in self._authors[each].items():
+                if key is None or stored_at in (key, None):
+                    self.heard_from[thread] |= authors
+            if key is None and isinstance(each, Struct | Array):
+                found += [
+                    inner for inner in each.reachable() if isinstance(inner, Struct | Array) and inner not in found
+                ]
+
+
+def _is_working(thread: Thread) -> bool:
+    return thread.role != "page" and thread.wait is not None and thread.wait.kind in ("sleep", "http")
+
+
+def effort_of(rehearsal: Rehearsal, budget: Budget) -> Effort:
+    """Raises Spent."""
+    drive, results, work = Drive(rehearsal, SEED), _Results(), 0
+    run, machine = drive.run, drive.machine
+    run.observe(results)
+    for choice in turns(drive):
+        if run.page_done:
+            break
+        working, before = sum(map(_is_working, machine.alive)), machine.clock
+        drive.take(choice)
+        work += working * (machine.clock - before)
+        budget.steps += 1
+        budget.check_now()
+    authors = results.heard_from[run.page] - {run.page}
+    return Effort(run.elapsed_ms, work / MS, len(authors), Witness(rehearsal, tuple(drive.trail)))
