@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from cfkernel.analysis.drive import Drive
 from cfkernel.analysis.exercises import Goal
@@ -30,10 +30,10 @@ MOST_WITHOUT_TIME = 5_000
 
 
 class _Move(NamedTuple):
-    """`start` is its place in the trail."""
+    """`start` is its place in the trail, and `told` is the place of the step that stands for it, if one does."""
 
     start: int
-    single: bool
+    told: int | None
 
 
 class _Point(NamedTuple):
@@ -81,10 +81,11 @@ class Stepper:
 
     @property
     def last_move(self) -> tuple[int, float] | None:
-        """The number of the event before the latest move, and the ms that it took. None unless it was a single one."""
-        if not self._moves or not self._moves[-1].single:
+        """The number of the event before the step that stands for the latest move, and the ms since then."""
+        told = self._moves[-1].told if self._moves else None
+        if told is None or told >= len(self.drive.trail):
             return None
-        before = self._points[self._moves[-1].start]
+        before = self._points[told]
         return before.events, (self.drive.machine.clock - before.clock) / MS
 
     @property
@@ -103,20 +104,20 @@ class Stepper:
 
     def step(self, path: str) -> None:
         if path != DELAY and path in self.drive.choices:
-            self._move([path], single=True)
+            self._move([path], tell="first")
 
     def run_thread(self, path: str) -> None:
         """Until it waits or ends."""
         if path != DELAY and path in self.drive.choices:
-            self._move(self._while_ready(path), single=False)
+            self._move(self._while_ready(path), tell="last")
 
     def pass_time(self) -> None:
         if DELAY in self.drive.choices:
-            self._move(self._until_someone_wakes(), single=True)
+            self._move(self._until_someone_wakes(), tell="first")
 
     def run_to_end(self) -> None:
         if not self.drive.over:
-            self._move(self._in_turns(), single=False)
+            self._move(self._in_turns(), tell=None)
 
     def undo(self) -> None:
         if self._moves:
@@ -159,16 +160,17 @@ class Stepper:
                 time.sleep(0.005)
             self._replay(self.drive.trail)
 
-    def _move(self, choices: Iterable[str], *, single: bool) -> None:
+    def _move(self, choices: Iterable[str], *, tell: Literal["first", "last"] | None) -> None:
         began = time.monotonic()
         self.notice = None
         self._deadline = began + min(MOVE_SECONDS, RUN_SECONDS - self._seconds)
-        self._moves.append(_Move(len(self.drive.trail), single))
+        start = len(self.drive.trail)
         for count, choice in enumerate(choices):
             if count >= MOVE_CHOICES or (count and time.monotonic() > self._deadline):
                 self.notice = "step.notice.paused" if self._seconds + MOVE_SECONDS < RUN_SECONDS else "step.notice.long"
                 break
             self._take(choice)
+        self._moves.append(_Move(start, {"first": start, "last": len(self.drive.trail) - 1, None: None}[tell]))
         self._take_riders()
         self._seconds += time.monotonic() - began
 
@@ -182,7 +184,7 @@ class Stepper:
                 self.notice = "step.notice.long" if fits else "step.notice.state"
                 break
             if choice not in self._riders():
-                self._moves.append(_Move(len(self.drive.trail), single=True))
+                self._moves.append(_Move(len(self.drive.trail), told=len(self.drive.trail)))
             self._take(choice)
         self._deadline = time.monotonic() + MOVE_SECONDS
         self._take_riders()
