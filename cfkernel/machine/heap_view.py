@@ -11,8 +11,10 @@ from typing import Any
 
 from cfkernel.machine.events import Key
 from cfkernel.values.casts import number_text
+from cfkernel.values.components import Component
 from cfkernel.values.containers import Array, Scope, Struct, Value
 from cfkernel.values.functions import Function
+from cfkernel.values.opaque import Opaque
 
 MOST_ENTRIES = 100
 MOST_CHARACTERS = 500
@@ -43,6 +45,15 @@ def cut(text: str, most: int = MOST_CHARACTERS) -> str:
     return text if len(text) <= most else text[:most] + "…"
 
 
+def _description(container: Container) -> list[str]:
+    """Its type and, for what is a struct only on the inside, what the learner knows it as."""
+    if isinstance(container, Component):
+        return ["struct", cut(f"component {container.name}")]
+    if isinstance(container, Opaque):
+        return ["struct", container.title]
+    return ["array" if isinstance(container, Array) else "struct"]
+
+
 class HeapView:
     def __init__(self, spellings: Mapping[str, str]) -> None:
         self.shadows: dict[Container, Shadow] = {}
@@ -66,7 +77,7 @@ class HeapView:
             label = container.name if isinstance(container, Scope) else label
             hidden = _IMPLICIT if locals_scope else ()
             shadow = self.shadows[container] = Shadow(len(self.shadows) + 1, label, not container.shared, hidden)
-            self.add(["object", shadow.id, "array" if isinstance(container, Array) else "struct"])
+            self.add(["object", shadow.id, *_description(container)])
             self._unfilled.append(container)
         return shadow
 

@@ -11,6 +11,7 @@ Json = dict[str, Any]
 @dataclass
 class Container:
     type: str
+    title: str = ""
     entries: dict[str | int, Any] = field(default_factory=dict)
     size: int = 0
 
@@ -29,12 +30,14 @@ class Summary:
 
     def _apply(self, change: list[Any]) -> None:
         match change:
+            case ["set", target, "class", value] if value and value == self.objects[target].title:
+                pass  # The title says it already.
             case ["set", target, key, value]:
                 self.objects[target].entries[key] = value
             case ["delete", target, key]:
                 self.objects[target].entries.pop(key, None)
-            case ["object", target, kind]:
-                self.objects[target] = Container(kind)
+            case ["object", target, kind, *title]:
+                self.objects[target] = Container(kind, *title)
             case ["size", target, count]:
                 self.objects[target].size = count
             case ["scope", name, target]:

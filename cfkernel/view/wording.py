@@ -100,8 +100,9 @@ def value_text(value: Any, summary: Summary, depth: int = 2) -> str:
         case str():
             return f'"{value}"'
         case {"ref": target}:
-            opening, closing = "[]" if summary.objects[target].type == "array" else "{}"
-            return opening + entries_text(target, summary, depth - 1) + closing
+            container = summary.objects[target]
+            opening, closing = "[]" if container.type == "array" else "{}"
+            return f"{container.title} {opening}{entries_text(target, summary, depth - 1)}{closing}".lstrip()
         case {"text": text}:
             return str(text)
         case _:

@@ -8,7 +8,7 @@
  * @property {number} step The step that changed it, or -1 if it was already there when the run first saw it.
  * @property {Value} [was]
  *
- * @typedef {{type: string, entries: Map<Key, Entry>, size: number}} Container
+ * @typedef {{type: string, title?: string, entries: Map<Key, Entry>, size: number}} Container
  */
 
 /** @type {Container} */
@@ -80,7 +80,7 @@ export class Moment {
     switch (kind) {
       case "object":
         created.add(id);
-        return this.#put(this.#objects, id, { type: detail, entries: new Map(), size: 0 });
+        return this.#put(this.#objects, id, { type: detail, title: value, entries: new Map(), size: 0 });
       case "scope":
         return this.#put(this.scopes, id, detail);
       case "set":
@@ -110,7 +110,8 @@ export class Moment {
    * @param {boolean} inNewObject
    */
   #set(id, key, value, event, inNewObject) {
-    const { entries } = this.object(id);
+    const { entries, title } = this.object(id);
+    if (key === "class" && value === title) return;
     const was = entries.get(key)?.value;
     const accessed = touches(event, id, key);
     // A trace reveals a key when the run first touches it, which is not a change.

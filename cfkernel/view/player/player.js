@@ -19,6 +19,7 @@ import { createShell } from "./shell.js";
 import { Timeline } from "./timeline/timeline.js";
 import { Transport } from "./transport.js";
 import { recall, remember } from "./viewer.js";
+import { withPageNamed } from "./wording.js";
 import { Words } from "./words.js";
 
 /**
@@ -66,7 +67,7 @@ export class Player {
     this.#words = new Words(options.messages);
     this.#viewer = recall(options.key);
     this.#transport = new Transport(this.#history, header, this.#viewer, Boolean(options.onStop));
-    this.#history.append(events);
+    this.#history.append(withPageNamed(this.#words, events));
     this.#shell = createShell(parent, "player");
     this.#draw();
     this.#resizes.observe(this.#shell.host);
@@ -78,7 +79,7 @@ export class Player {
    * @param {Partial<Header>} header
    */
   append(events, header = {}) {
-    this.#history.append(events);
+    this.#history.append(withPageNamed(this.#words, events));
     Object.assign(this.#header, header);
     this.#drawSoon();
   }
@@ -96,7 +97,7 @@ export class Player {
    * @param {Trace} trace
    */
   replace({ events, ...header }) {
-    this.#history = new History(events);
+    this.#history = new History(withPageNamed(this.#words, events));
     this.#moment = new Moment(this.#history.events);
     this.#timeline = new Timeline();
     this.#header = header;
@@ -231,7 +232,7 @@ export class Player {
       <header class="headline">${sentence(frame)}${runState(frame, this.#options.onStop)}</header>
       ${moves(frame)}${controls(frame)}${this.#timeline.draw(frame, this.#width)}
       <div style="min-height:${this.#boardHeight}px">${board(frame)}</div>
-      ${source(frame)}${findings(frame)}
+      ${source(frame, this.#width)}${findings(frame)}
       <footer class="footer">
         ${header.seed == null ? "" : html`<b data-role="seed">${words.say("player.seed", { seed: header.seed })}</b>`}
         ${header.replay ? html`<span>${words.say("player.replay")}</span>${replayLine(words, header.replay)}` : ""}

@@ -1,9 +1,29 @@
 /** Reasons and values as short plain text. `../wording.py` says the same in the static views. */
 
-/** @import { Frame, ObjectId, Thread, Value, Wait } from "./types.js" */
+/** @import { Frame, ObjectId, Thread, TraceEvent, Value, Wait } from "./types.js" */
 /** @import { Moment } from "./moment.js" */
+/** @import { Words } from "./words.js" */
 
 const ENTRIES_LISTED = 4;
+
+/**
+ * A trace calls the page `page` in every language. This gives the events with the page's name in the reader's.
+ * @param {Words} words
+ * @param {TraceEvent[]} events
+ * @returns {TraceEvent[]}
+ */
+export function withPageNamed(words, events) {
+  const name = words.say("player.page");
+  return events.map((event) => ({
+    ...event,
+    changes: event.changes?.map((change) => {
+      const [kind, id, fields] = change;
+      return kind === "thread" && fields.role === "page" && fields.name === "page"
+        ? [kind, id, { ...fields, name }]
+        : change;
+    }),
+  }));
+}
 
 /**
  * The page's own error is never unnoticed: it is the cell's error.
@@ -76,11 +96,12 @@ export function valueText(value, moment, depth = 1) {
   if (typeof value === "string") return `"${value}"`;
   if (value === null || typeof value !== "object") return String(value);
   if ("text" in value) return value.text;
-  const { type, entries, size } = moment.object(value.ref);
+  const { type, title, entries, size } = moment.object(value.ref);
   const parts = [];
   for (const [key, entry] of depth > 0 ? moment.entries(value.ref).slice(0, ENTRIES_LISTED) : []) {
     parts.push((type === "array" ? "" : `${key}: `) + valueText(entry.value, moment, depth - 1));
   }
   if (parts.length < Math.max(entries.size, size)) parts.push("…");
-  return type === "array" ? `[${parts.join(", ")}]` : `{${parts.join(", ")}}`;
+  const listed = parts.join(", ");
+  return type === "array" ? `[${listed}]` : `${title ? `${title} ` : ""}{${listed}}`;
 }

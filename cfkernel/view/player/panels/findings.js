@@ -131,7 +131,11 @@ export function findingList(lister, all, { show, historyOf, remark }) {
  * @param {History} history
  */
 function ring(words, { kind, cycle }, history) {
-  const colours = new Map([...history.lives.values()].map(({ name, colour }) => [name, colour]));
+  const threads = [...history.lives.values()].filter(({ role }) => role !== "page");
+  const colours = new Map(threads.map(({ name, colour }) => [name, colour]));
+  /** @param {string} name */
+  const tag = (name) =>
+    nameTag(name === "page" && !colours.has(name) ? words.say("player.page") : name, colours.get(name));
   /** @param {string} name */
   const lock = (name) => html`<code>${icon("lock")}${name}</code>`;
   /** @param {Link} link */
@@ -146,7 +150,7 @@ function ring(words, { kind, cycle }, history) {
       return html`<span class="holder">+${words.number(cycle.length - MOST_LINKS + 1)}</span
         ><span class="arrow"></span>`;
     return html`<span class="holder" data-holder=${link.thread}>
-        ${nameTag(link.thread, colours.get(link.thread))}
+        ${tag(link.thread)}
         <span>${link.holds ? html`${words.say("found.holds")} ${lock(link.holds)}` : ""}</span>
       </span>
       <span class=${last ? "return" : "arrow"}><span>${wish(link)}</span></span>`;

@@ -9,6 +9,12 @@ const MOST_MARKERS = 3;
 /** The markers' column, and what a marker or a count adds to a name, in characters. */
 const GUTTER = 30;
 const MARKER_PADDING = 2.5;
+/** In pixels, as the style sheet has them: a character of a marker and of code, and the rest of a line. */
+const MARKER_CHARACTER = 8.5;
+const CODE_CHARACTER = 9.65;
+const MARGINS = 86;
+/** Up to this width, code is as small as the markers. */
+const NARROW = 800;
 
 /** @type {WeakMap<object, string[]>} */
 const splitSources = new WeakMap();
@@ -22,16 +28,26 @@ const revealed = new WeakMap();
 export function linesOf({ sources }, src) {
   const file = sources[src];
   if (!file) return [];
-  if (!splitSources.has(file)) splitSources.set(file, file.text.trimEnd().split(/\r\n|\r|\n/));
+  if (!splitSources.has(file))
+    splitSources.set(
+      file,
+      file.text
+        .trimEnd()
+        .replaceAll("\t", "    ")
+        .split(/\r\n|\r|\n/),
+    );
   return splitSources.get(file) ?? [];
 }
 
-/** @param {Frame} frame */
-export function source(frame) {
+/**
+ * @param {Frame} frame
+ * @param {number} width The player's, in pixels.
+ */
+export function source(frame, width) {
   const { words, header } = frame;
   if (!header.sources.length) return "";
   const standing = threadsByLine(frame);
-  const gutter = gutterFor(frame);
+  const gutter = gutterFor(frame, width);
   return html`<div
     class="source"
     style="--gutter:${gutter.width}"
@@ -49,14 +65,21 @@ export function source(frame) {
 }
 
 /**
- * Fewer markers with whole names say more than many with cut ones. The width is the same at every moment.
+ * Fewer markers with whole names say more than many with cut ones. All but one give way to the longest line, so
+ * that it does not wrap. The width is the same at every moment.
  * @param {Frame} frame
+ * @param {number} width
  */
-function gutterFor({ history: { lives } }) {
+function gutterFor({ header, history: { lives } }, width) {
+  const longest = linesOf(header, 0).reduce((most, text) => Math.max(most, text.length), 0);
+  const room = (width - MARGINS - longest * (width > NARROW ? CODE_CHARACTER : MARKER_CHARACTER)) / MARKER_CHARACTER;
   let marker = 0;
   for (const { name } of lives.values()) marker = Math.max(marker, Math.min(name.length + MARKER_PADDING, GUTTER));
-  const markers = Math.min(Math.floor(GUTTER / (marker || 1)), MOST_MARKERS, lives.size);
-  return { markers, width: markers * marker + (lives.size > markers ? MARKER_PADDING + 1 : 0) };
+  /** @param {number} markers */
+  const widthOf = (markers) => markers * marker + (lives.size > markers ? MARKER_PADDING + 1 : 0);
+  let markers = Math.min(Math.floor(GUTTER / (marker || 1)), MOST_MARKERS, lives.size);
+  while (markers > 1 && widthOf(markers) > room) markers--;
+  return { markers, width: widthOf(markers) };
 }
 
 /**
@@ -97,7 +120,7 @@ function line(frame, markers, src, number, text, ids = []) {
     <span class="markers" data-role="markers">
       ${ids.slice(0, markers).map((id) => threadTag(frame, id))}${others > 0 ? `+${others}` : ""}
     </span>
-    <span class="number">${number}</span><code>${text}</code>
+    <span class="number">${number}</span><code style="--indent:${text.search(/\S|$/)}">${text}</code>
   </div>`;
 }
 

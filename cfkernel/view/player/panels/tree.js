@@ -97,7 +97,10 @@ function row(frame, branch, key, entry) {
     notes = cyclic
       ? remark("cycle", "link", words.say("scope.cycle", { place: heap.places(ref)[0].path }))
       : sameObject(frame, ref, slotOf(`#${branch.id}`, key));
-    if (counted) text = words.say(`scope.${moment.object(ref).type}`, { count: words.number(size) });
+    if (counted) {
+      const { type, title } = moment.object(ref);
+      text = title ?? words.say(`scope.${type}`, { count: words.number(size) });
+    }
     if (open) {
       children = rows(frame, { ...branch, id: ref, address, ancestors: [...branch.ancestors, ref] });
     }

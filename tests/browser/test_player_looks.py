@@ -1,0 +1,77 @@
+"""What the player calls things, and how it fits a narrow notebook."""
+
+import pytest
+from playwright.sync_api import expect
+from view import runs
+from view.runs import first_event, lost_update, trace_of
+from view.stage import card, entry, open_run, role
+
+from cfkernel.messages import LANGUAGE_VARIABLE
+from cfkernel.session import Options, Session
+from cfkernel.view.summary import Summary
+from cfkernel.view.wording import entries_text
+
+OBJECTS = """count = createObject("java", "java.util.concurrent.atomic.AtomicInteger").init(3);
+later = runAsync(() => 7);
+later.get();
+plain = { class: "AtomicInteger" };
+cart = new Cart();
+thread name="t" { count.incrementAndGet(); }
+threadJoin();"""
+
+
+@pytest.fixture
+def trace(tmp_path):
+    (tmp_path / "Cart.cfc").write_text("component { this.total = 2; }", encoding="utf-8")
+    return Session(folder=tmp_path).run(OBJECTS, Options(seed=1)).trace
+
+
+def shown(page, name):
+    return role(entry(page, "variables", name), "value").first
+
+
+def test_objects_are_shown_under_their_own_names(page, trace):
+    open_run(page, trace, at=first_event(trace, "read", name="variables.count"))
+    expect(role(page, "sentence")).to_have_text("t read variables.count and got AtomicInteger {value: 3}")
+    for name, label in {"count": "AtomicInteger", "later": "Future", "plain": "struct (1)"}.items():
+        expect(shown(page, name)).to_have_text(label)
+    expect(shown(page, "cart")).to_have_text("component Cart")
+    expect(entry(page, "variables", "count", "class")).to_have_count(0)
+    expect(entry(page, "variables", "plain", "class")).to_have_count(1)
+    summary = Summary(trace)
+    assert "count: AtomicInteger {value: 4}" in entries_text(summary.scopes["variables"], summary)
+
+
+def test_a_trace_without_titles_still_plays(page, trace):
+    for event in trace["events"]:
+        event["changes"] = [each[:3] if each[0] == "object" else each for each in event.get("changes", ())]
+    trouble = open_run(page, trace)
+    expect(shown(page, "count")).to_have_text("struct (2)")
+    expect(entry(page, "variables", "count", "class")).to_contain_text("AtomicInteger")
+    assert trouble == []
+
+
+def test_the_page_has_its_name_in_the_notebooks_language(page, monkeypatch):
+    monkeypatch.setenv(LANGUAGE_VARIABLE, "ms")
+    trace = lost_update()
+    open_run(page, trace)
+    expect(page.locator("[data-lane]").first).to_have_text("halaman")
+    expect(card(page, "halaman")).to_be_visible()
+    expect(role(page, "sentence")).to_contain_text("halaman")
+    assert Summary(trace).threads["0"]["name"] == "page"
+
+
+@pytest.mark.parametrize("width", [560, 860])
+def test_badges_leave_the_sentence_whole(page, width):
+    page.set_viewport_size({"width": width, "height": 900})
+    open_run(page, runs.explained_trace(runs.FAILURES))
+    expect(page.locator(".run-state > *")).to_have_count(2)
+    assert role(page, "sentence").bounding_box()["width"] > page.locator(".run-state").bounding_box()["width"]
+
+
+def test_markers_give_way_to_a_long_line(page):
+    page.set_viewport_size({"width": 760, "height": 900})
+    lines = [f'thread name="{name}" {{ request.visitorsSoFar = 1; sleep(10); }}' for name in ("north", "south")]
+    open_run(page, trace_of("\n".join([*lines, "threadJoin();"])))
+    heights = page.locator("[data-source-line]").evaluate_all("lines => lines.map((line) => line.offsetHeight)")
+    assert heights == [22, 22, 22]
