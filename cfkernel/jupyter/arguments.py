@@ -6,6 +6,7 @@ import math
 from cfkernel.analysis.exercises import Goal
 from cfkernel.analysis.exercises.rules import CFCHECK, exercise_id
 from cfkernel.lucee.settings import add_lucee_options
+from cfkernel.messages import say
 from cfkernel.session.magic_lines import CFC, CFMOCK, MagicParser, count
 
 
@@ -15,7 +16,7 @@ def _speed(text: str) -> float:
     except ValueError:
         speed = math.nan
     if not (speed == 0 or 0.001 <= speed < math.inf):
-        raise argparse.ArgumentTypeError(f"give 0, or a number from 0.001 up, not {text!r}")
+        raise argparse.ArgumentTypeError(say("usage.speed", text=text))
     return speed
 
 
@@ -25,7 +26,7 @@ def _seconds(text: str) -> float:
     except ValueError:
         seconds = math.nan
     if not 0 < seconds < math.inf:
-        raise argparse.ArgumentTypeError(f"give a number of seconds above 0, not {text!r}")
+        raise argparse.ArgumentTypeError(say("usage.seconds", text=text))
     return seconds
 
 

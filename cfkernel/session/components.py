@@ -36,7 +36,7 @@ class Components:
         """Raises CfmlError if it does not compile, and then keeps the earlier one."""
         name = name.removesuffix(".cfc")
         if not _DOTTED.fullmatch(name):
-            raise UsageError(f"{name} cannot be the name of a component. Use letters and digits, as in Counter.")
+            raise UsageError(say("usage.component-name", name=name))
         self._cells = self._cells | {name.upper(): self._compile(name, text)}
         self._texts = self._texts | {name.upper(): clean(text)}
 

@@ -6,6 +6,7 @@ import shlex
 from typing import Any, NamedTuple, NoReturn
 
 from cfkernel.library.mocks import Mock
+from cfkernel.messages import say
 from cfkernel.values.errors import did_you_mean
 from cfkernel.values.usage import UsageError
 
@@ -49,7 +50,7 @@ class MagicParser(argparse.ArgumentParser):
         try:
             words = list(lexer)
         except ValueError:
-            self.error("a quotation mark is not closed" + ", or the line ends in a backslash" * self._escapes)
+            self.error(say("usage.open-quote.escape" if self._escapes else "usage.open-quote"))
         if "--help" in words or "-h" in words:
             raise UsageError(self.format_help().rstrip())
         args, left_over = self.parse_known_args(words)
@@ -59,14 +60,14 @@ class MagicParser(argparse.ArgumentParser):
 
     def _complaint(self, word: str) -> str:
         if word.startswith(("-", "\N{EN DASH}", "\N{EM DASH}")):
-            return f"there is no option {word}. {did_you_mean(word, self.options)}".rstrip()
-        advice = "Anything but options goes on the next line." if self._escapes else "Put a value in straight quotes."
-        return f"did not expect {word!r} here. {advice}"
+            return say("usage.no-option", option=word, hint=did_you_mean(word, self.options)).rstrip()
+        advice = say("usage.next-line") if self._escapes else say("usage.straight-quotes")
+        return say("usage.unexpected", word=word, advice=advice)
 
 
 def count(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"give a whole number from 1 up, not {text!r}")
+        raise argparse.ArgumentTypeError(say("usage.count", text=text))
     return int(text)
 
 

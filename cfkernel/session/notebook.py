@@ -180,9 +180,9 @@ class Session:
     ) -> Tally:
         """Runs the cell under `runs` seeds, each time from the present state, and changes nothing."""
         if options.schedule is not None:
-            raise UsageError("A schedule is one run. Give --runs or --schedule, not both.")
+            raise UsageError(say("usage.runs-or-schedule"))
         if not 1 <= runs <= MOST_RUNS:
-            raise UsageError(f"--runs is a number from 1 to {MOST_RUNS:,}.")
+            raise UsageError(say("usage.runs", most=MOST_RUNS))
         rehearsal = self.rehearse(text, options)
 
         def run_once(seed: int, traced: bool) -> Run:

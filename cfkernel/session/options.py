@@ -39,18 +39,18 @@ class Options:
     def checked_schedule(self) -> Schedule | None:
         """Raises UsageError for options that make no sense."""
         if self.java != 17 and self.java < 21:
-            raise UsageError("--java is 17, or 21 and later.")
+            raise UsageError(say("usage.java"))
         if self.seed is not None and not 0 <= self.seed < 10**20:
-            raise UsageError("A seed is a whole number from 0, of at most 20 digits.")
+            raise UsageError(say("usage.seed"))
         if self.requests is not None and not 1 <= self.requests <= MOST_REQUESTS:
-            raise UsageError(f"--requests is a number from 1 to {MOST_REQUESTS:,}.")
+            raise UsageError(say("usage.requests", most=MOST_REQUESTS))
         if self.schedule is None:
             return None
         schedule = Schedule.parse(self.schedule)
         if self.seed not in (None, schedule.seed):
-            raise UsageError("A schedule holds its own seed. Give --seed or --schedule, not both.")
+            raise UsageError(say("usage.seed-or-schedule"))
         if self.java == 17 and schedule.java != 17:
-            raise UsageError("This schedule was recorded without --java 17.")
+            raise UsageError(say("usage.schedule.java"))
         if self.requests not in (None, schedule.requests):
-            raise UsageError(f"This schedule was not recorded with --requests {self.requests}.")
+            raise UsageError(say("usage.schedule.requests", requests=self.requests))
         return schedule
