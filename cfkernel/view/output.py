@@ -7,6 +7,8 @@ from html import escape, unescape
 
 import nh3
 
+from cfkernel.messages import say
+
 # A browser tab does not survive the output of an endless loop.
 MOST_CHARACTERS = 300_000
 
@@ -102,7 +104,7 @@ def bundle(output: str, plain_output: str) -> dict[str, str]:
         return {}
     text = plain_text(plain_output[:MOST_CHARACTERS])
     if len(output) > MOST_CHARACTERS:
-        cut = f"\n[The output is cut here: it has {len(output):,} characters.]"
+        cut = "\n" + say("notice.output-cut", count=len(output))
         body, text = body + cut, text + cut
     style = f"<style>{_STYLE}</style>" if "<" in body else ""
     return {"text/html": style + _PAGE_BOX.format(body), "text/plain": text}
