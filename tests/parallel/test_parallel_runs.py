@@ -74,8 +74,8 @@ def test_every_event_has_its_sentence_and_the_trees_show_the_state():
         assert say(f"event.{event['kind']}", by="", **event.get("args", {}))
     summary = Summary(trace)
     shown = [value_text({"ref": id}, summary) for id in summary.objects]
-    assert '{class: "LinkedBlockingQueue", capacity: 5, size: 1, item 1: "job"}' in shown
-    assert '{class: "ConcurrentHashMap", size: 1, "Key": 7}' in shown
+    assert 'LinkedBlockingQueue {capacity: 5, size: 1, item 1: "job"}' in shown
+    assert 'ConcurrentHashMap {size: 1, "Key": 7}' in shown
 
 
 def test_the_next_step_at_an_object_has_a_name():
