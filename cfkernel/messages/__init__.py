@@ -14,7 +14,7 @@ LANGUAGES = ("en", "ms")
 # Each kernelspec sets it, so the interface follows the kernel that a notebook names.
 LANGUAGE_VARIABLE = "CFKERNEL_LANGUAGE"
 # Findings and hints reach the player as finished sentences, so their messages are kept out of what it embeds.
-_TOPICS = ("", "errors", "exercises", "findings")
+_TOPICS = ("", *sorted(each.name.split(".")[0] for each in files(__name__).iterdir() if each.name.endswith(".en.json")))
 
 
 def language() -> str:

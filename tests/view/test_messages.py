@@ -1,4 +1,6 @@
+import json
 import re
+from collections import Counter
 from pathlib import Path
 from string import Formatter
 
@@ -44,3 +46,9 @@ def test_every_message_that_the_views_name_exists(pattern, messages):
     named = keys_named_in(pattern)
     assert "reason.sleep" in named
     assert named - messages().keys() == set()
+
+
+def test_no_key_is_in_two_catalogues():
+    paths = (ROOT / "cfkernel/messages").glob("*en.json")
+    keys = Counter(key for path in paths for key in json.loads(path.read_text(encoding="utf-8")))
+    assert [key for key, count in keys.items() if count > 1] == []

@@ -49,8 +49,9 @@ def _could_not_run(error: CfmlError) -> Verdict:
     if isinstance(error, Refusal) and error.type in ("limit", INTERNAL):
         reason = "limit"
     key = "check.limit" if reason == "limit" else "check.cannot-run"
-    at = error.position
-    message = say("check.at-line", message=error.message, source=at.source.name, line=at.line) if at else error.message
+    message = error.shown_message
+    if at := error.position:
+        message = say("check.at-line", message=message, source=at.source.shown_name, line=at.line)
     return Verdict(reason, say(key, message=message), error=error)
 
 
