@@ -1,12 +1,8 @@
-"""What a class costs a server: one kernel, and then many that start and run a lesson at the same moment.
+"""What a class costs a server: one kernel, and then many that start and run a lesson at the same moment."""
 
-python tests/course/bench_class.py [--kernels 30] [--lesson 07-deadlock]
-"""
-
-import argparse
-import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median
@@ -15,13 +11,14 @@ from typing import NamedTuple
 
 import nbformat
 import psutil
+from browser.jupyter_server import jupyter_server, private_environment
 from jupyter_client import KernelManager
 
-TESTS = Path(__file__).parents[1]
-sys.path.insert(0, str(TESTS))
+from benchmarks import ROOT, Figure, Row
 
-from browser.jupyter_server import jupyter_server, private_environment  # noqa: E402
-
+ONLY_WHEN_NAMED = True
+KERNELS = 30
+LESSON = ROOT / "notebooks/solutions/en/07-deadlock.ipynb"
 PATIENCE = 900
 MB = 1e6
 
@@ -35,12 +32,12 @@ class Reading(NamedTuple):
     own: float
 
 
-def read(process, began, cpu_before=0.0):
+def read(process: psutil.Process, began: float, cpu_before: float = 0.0) -> Reading:
     wall, times, memory = time.monotonic() - began, process.cpu_times(), process.memory_full_info()
     return Reading(wall, times.user + times.system - cpu_before, memory.rss / MB, memory.uss / MB)
 
 
-def learner(cells, folder, together):
+def learner(cells: list[str], folder: Path, together: Barrier) -> tuple[Reading, Reading]:
     """Readings once the kernel is ready, and once it has run every cell."""
     manager = KernelManager(kernel_name="cfkernel")
     began = time.monotonic()
@@ -68,38 +65,28 @@ def learner(cells, folder, together):
         manager.shutdown_kernel(now=True)
 
 
-def measure(count, cells, folder):
-    load, together = psutil.getloadavg()[0], Barrier(count)
+def measure(count: int, cells: list[str], folder: Path) -> list[Reading]:
+    """The median readings of `count` learners, after start-up and after the lesson."""
+    together = Barrier(count)
     with ThreadPoolExecutor(count) as pool:
         futures = [pool.submit(learner, cells, folder, together) for _ in range(count)]
     if errors := {repr(error) for future in futures if (error := future.exception())}:
-        sys.exit("\n".join(errors))
-    print(f"{count} at once; load average {load:.1f} before and {psutil.getloadavg()[0]:.1f} after")
-    for stage, readings in zip(("start", "lesson"), zip(*(f.result() for f in futures), strict=True), strict=True):
-        wall, cpu, resident, own = zip(*readings, strict=True)
-        print(
-            f"  {stage}: wall {median(wall):.1f} s (slowest {max(wall):.1f}),"
-            f" CPU {median(cpu):.1f} s each ({sum(cpu):.0f} in all),"
-            f" resident {median(resident):.0f} MB each, own {median(own):.0f} MB each ({sum(own):.0f} in all)"
-        )
+        raise RuntimeError("\n".join(errors))
+    stages = zip(*(future.result() for future in futures), strict=True)
+    return [Reading(*map(median, zip(*readings, strict=True))) for readings in stages]
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--kernels", type=int, default=30)
-    parser.add_argument("--lesson", default="07-deadlock")
-    args = parser.parse_args()
-    notebook = nbformat.read(TESTS.parent / "notebooks/solutions/en" / f"{args.lesson}.ipynb", as_version=4)
-    cells = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
-    print(f"{args.lesson}, {len(cells)} cells; {psutil.cpu_count()} cores; Python {sys.version.split()[0]}")
+def rows() -> Iterator[Row]:
+    cells = [cell.source for cell in nbformat.read(LESSON, as_version=4).cells if cell.cell_type == "code"]
     with tempfile.TemporaryDirectory() as name:
-        for count in (1, args.kernels):
-            measure(count, cells, Path(name))
+        alone, crowded = measure(1, cells, Path(name)), measure(KERNELS, cells, Path(name))
         began = time.monotonic()
         with jupyter_server(Path(name)):
-            server = read(psutil.Process().children()[0], began)
-        print(f"An idle JupyterLab: wall {server.wall:.1f} s, CPU {server.cpu:.1f} s, own {server.own:.0f} MB")
-
-
-if __name__ == "__main__":
-    main()
+            server = read(psutil.Process().children()[-1], began)
+    measures = [("wall time", "s"), ("processor time", "s"), ("resident memory", "MB"), ("unshared memory", "MB")]
+    for stage, one, many in zip(("start-up", "lesson 7"), alone, crowded, strict=True):
+        for (what, unit), baseline, value in zip(measures, one, many, strict=True):
+            work = f"Each of {KERNELS} kernels at once: {stage}, {what}"
+            yield Row(work, Figure(value, unit), Figure(baseline, unit, "one kernel"))
+    yield Row("An idle JupyterLab: start-up, processor time", Figure(server.cpu))
+    yield Row("An idle JupyterLab: unshared memory", Figure(server.own, "MB"))
