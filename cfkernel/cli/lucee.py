@@ -36,7 +36,7 @@ def run_on_lucee(args: argparse.Namespace) -> int:
 
     for option in ("java", "requests"):
         if getattr(args, option) is not None:
-            raise UsageError(say(f"usage.{option}"))
+            raise UsageError(say(f"option.{option}"))
     settings = Settings(args.runs, args.seed, args.network, args.timeout, args.budget)
     session, text, style = open_page(args)
     line = _ProgressLine()

@@ -128,7 +128,7 @@ class Lucee:
         for name, text in (files | {APPLICATION_FILE: _APPLICATION, PAGE_FILE: site.page}).items():
             path = (folder / name).resolve()
             if not path.is_relative_to(folder):
-                raise UsageError(say("usage.file", name=name))
+                raise UsageError(say("option.file", name=name))
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(text, encoding="utf-8", errors="replace", newline="\n")
         return folder

@@ -23,10 +23,10 @@ class Settings:
 
     def __post_init__(self) -> None:
         if not 1 <= self.runs <= MOST_RUNS:
-            raise UsageError(say("usage.runs", most=f"{MOST_RUNS:,}"))
+            raise UsageError(say("option.runs", most=f"{MOST_RUNS:,}"))
         for option, seconds in (("--timeout", self.timeout), ("--budget", self.budget)):
             if not 0 < seconds < math.inf:
-                raise UsageError(say("usage.seconds", option=option))
+                raise UsageError(say("option.seconds", option=option))
 
 
 def add_lucee_options(parser: argparse.ArgumentParser) -> None:
