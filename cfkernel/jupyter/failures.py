@@ -5,9 +5,10 @@ from contextlib import contextmanager
 
 from cfkernel.messages import say
 from cfkernel.session import UsageError
+from cfkernel.session.masking import Mask
 from cfkernel.values.errors import CfmlError
 from cfkernel.view import errors
-from cfkernel.view.wording import one_line
+from cfkernel.view.wording import harmless, one_line
 
 
 class CellError(Exception):
@@ -22,11 +23,12 @@ class CellError(Exception):
 def failure(name: str, message: str, report: str | None = None) -> CellError:
     """IPython sends an exception's class name as the error's name, so each name gets a class."""
     named: type[CellError] = type(one_line(name), (CellError,), {})
-    return named(message, message if report is None else report)
+    return named(harmless(message), harmless(message) if report is None else report)
 
 
-def cfml_failure(error: CfmlError) -> CellError:
-    return failure(error.type, one_line(error.shown_message), errors.report(error, emphasis=True))
+def cfml_failure(error: CfmlError, mask: Mask = str) -> CellError:
+    report = errors.report(error, emphasis=True, mask=mask)
+    return failure(mask(error.type), one_line(mask(error.shown_message)), report)
 
 
 @contextmanager

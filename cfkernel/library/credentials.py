@@ -1,4 +1,4 @@
-"""Which parts of HTTP traffic are credentials, so that a trace can hide them."""
+"""Which parts of HTTP traffic are credentials, so that traces and outputs can hide them."""
 
 from __future__ import annotations
 
@@ -13,6 +13,9 @@ _FIELD = re.compile(r"pwd|pass|sig|signature|appid|.*(api[-_]?key|token|secret|p
 _USER_INFO = re.compile(r"(?:^|://)([^\s/?#:]*)(?::([^/?#]*))?@")
 _FORM_FIELD = re.compile(r"(?:^|[?&])([\w.-]+)=([^&#]*)")
 _JSON_FIELD = re.compile(r'"([\w.-]+)"\s*:\s*"((?:[^"\\]|\\.)*)"')
+# The digit, or the colon inside the base64, tells a header's value from words such as "Basic training".
+_BEARER = re.compile(r"\bBearer +([\w.~+/=-]{8,})")
+_BASIC = re.compile(r"\bBasic +([A-Za-z0-9+/]{7,}=*)")
 # A field named `key` is as often a cache key as an API key, which is long.
 SHORTEST_API_KEY = 16
 # Hiding the cookie `visits=1` everywhere would hide every 1 of the run. So a secret is hidden inside other text from
@@ -52,6 +55,16 @@ def header_secrets(name: str, value: str) -> Iterator[str]:
         with suppress(ValueError):
             user, _, password = b64decode(token).decode().partition(":")
             yield from login_secrets(user, password)
+
+
+def token_secrets(text: str) -> Iterator[str]:
+    """The value of an `Authorization` header is known by its form, before it is sent and whatever holds it."""
+    if "Bearer " in text:
+        yield from (token for token in _BEARER.findall(text) if any(map(str.isdigit, token)))
+    for token in _BASIC.findall(text) if "Basic " in text else ():
+        with suppress(ValueError):
+            if ":" in b64decode(token).decode():
+                yield from header_secrets("Authorization", f"Basic {token}")
 
 
 def field_secrets(name: str, value: str) -> Iterator[str]:

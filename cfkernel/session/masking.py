@@ -1,13 +1,18 @@
-"""Keeps HTTP credentials and cookies out of a trace, which is saved with a notebook and passed around."""
+"""Keeps HTTP credentials and cookies out of traces and outputs, which are saved with a notebook and passed around."""
 
 from __future__ import annotations
 
 import re
-from typing import Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
-from cfkernel.library.credentials import SHORTEST_PART, SHORTEST_WORD, header_secrets, remember
+from cfkernel.library.credentials import SHORTEST_PART, SHORTEST_WORD, header_secrets, remember, token_secrets
+
+if TYPE_CHECKING:
+    from cfkernel.session.run import Run
 
 Json = dict[str, Any]
+Mask = Callable[[str], str]
 DOTS = "•••"
 MASKED = {"type": "masked", "text": DOTS}
 
@@ -15,6 +20,13 @@ _SECRET_KEY = re.compile(r"(proxy-)?authorization|set-cookie|cookie|(x-)?api-key
 _USER_INFO = re.compile(r"(?<=://)[^\s/?#\"'<>]+(?=@)")
 # The fields of events, threads and locks that hold the user's own text. The rest are the format's words and ids.
 _TEXT_FIELDS = frozenset(("name", "typed", "hides", "key", "text", "url", "message", "hint", "type"))
+
+
+def mask_for(run: Run) -> Mask:
+    """Hides a traced run's credentials in text that is about to be shown."""
+    # Making the trace discovers those that a struct holds and no request has sent.
+    _ = run.trace
+    return Masker(run.traffic.secrets).text
 
 
 class Masker:
@@ -32,18 +44,30 @@ class Masker:
         for event in events[self._searched :]:
             self._find_secrets(event)
         self._searched = len(events)
-        if len(self._secrets) != self._known:
-            self._known, self._pattern, self._events = len(self._secrets), _pattern(self._secrets), []
+        self._learn()
         self._events += map(self._event, events[len(self._events) :])
         sources = [source | {"text": self._text(source["text"])} for source in trace["sources"]]
         return trace | {"events": self._events, "sources": sources}
+
+    def text(self, text: str) -> str:
+        remember(self._secrets, token_secrets(text))
+        self._learn()
+        masked: str = self._text(text)
+        return masked
+
+    def _learn(self) -> None:
+        if len(self._secrets) != self._known:
+            self._known, self._pattern, self._events = len(self._secrets), _pattern(self._secrets), []
 
     def _find_secrets(self, event: Json) -> None:
         """A struct of headers holds credentials before it is sent, and even if it never is."""
         entries = [change[2:] for change in event.get("changes", ()) if change[0] == "set"]
         args = event.get("args", {})
         for key, value in (*entries, (args.get("key"), args.get("value"))):
-            named = isinstance(value, str) and isinstance(key, str) and _SECRET_KEY.fullmatch(key)
+            if not isinstance(value, str):
+                continue
+            remember(self._secrets, token_secrets(value))
+            named = isinstance(key, str) and _SECRET_KEY.fullmatch(key)
             # Lessons have cookies in jars, too.
             if named and ("=" in value or key.lower() != "cookie"):
                 remember(self._secrets, header_secrets(key, value))

@@ -2,6 +2,7 @@
 
 import traceback
 import unicodedata
+from collections.abc import Callable
 from pathlib import Path
 
 from cfkernel.messages import say
@@ -16,23 +17,23 @@ _MOST_CHARACTERS = 2_000
 _MOST_UNNOTICED = 5
 
 
-def report(error: CfmlError, *, emphasis: bool = False) -> str:
+def report(error: CfmlError, *, emphasis: bool = False, mask: Callable[[str], str] = str) -> str:
     """Lucee's type and message, the thread, the source line with a caret, and a likely fix."""
     bold, reset = (_BOLD, _RESET) if emphasis else ("", "")
     key = "error.heading.thread" if error.thread and error.thread != "page" else "error.heading"
-    heading = say(key, type=one_line(error.type), thread=one_line(error.thread or ""))
-    lines = [f"{heading}: {bold}{_harmless(error.shown_message)}{reset}"]
+    heading = say(key, type=one_line(mask(error.type)), thread=one_line(mask(error.thread or "")))
+    lines = [f"{heading}: {bold}{_harmless(mask(error.shown_message))}{reset}"]
     if error.detail:
-        lines.append(_harmless(error.detail))
+        lines.append(_harmless(mask(error.detail)))
     if at := error.position:
-        text, indent = _excerpt(at)
+        text, indent = _excerpt(at, mask)
         lines += [
             "  " + say("error.place", source=one_line(at.source.shown_name), line=at.line, column=at.column),
             f"  {at.line} | {text}",
             f"  {' ' * len(str(at.line))} | {' ' * indent}{bold}^{reset}",
         ]
     if error.hint:
-        lines.append(_harmless(error.hint))
+        lines.append(_harmless(mask(error.hint)))
     return "\n".join(lines)
 
 
@@ -65,10 +66,12 @@ def _spelled(line: str) -> str:
     return "".join(one_line(character) or " " for character in line.replace("\t", "    "))
 
 
-def _excerpt(at: Position) -> tuple[str, int]:
+def _excerpt(at: Position, mask: Callable[[str], str]) -> tuple[str, int]:
     """The part of the line round the position, and how many columns of a screen come before the position."""
-    line = at.source.line(at.line)
-    index = max(at.column - 1, 0)
+    typed = at.source.line(at.line)
+    column = max(at.column - 1, 0)
+    line = mask(typed)
+    index = column if line == typed else len(mask(typed[:column]))
     start = max(index - _EXCERPT_WIDTH // 2, 0) if len(line) > _EXCERPT_WIDTH else 0
     end = start + _EXCERPT_WIDTH
     before = ("..." if start else "") + _spelled(line[start:index])

@@ -11,7 +11,7 @@ _LOOKS = {"passed": ("✓", "#2e9e5b"), "failed": ("✗", "#d93a4a"), "undecided
 
 
 def title(rules: Rules, verdict: Verdict) -> str:
-    return say("check.title", status=say(f"check.status.{verdict.status}"), id=rules.id)
+    return say("check.title", status=say(f"check.status.{verdict.status}"), id=one_line(rules.id))
 
 
 def verdict_bundle(rules: Rules, verdict: Verdict) -> dict[str, str]:

@@ -10,6 +10,7 @@ from cfkernel.analysis.drive import Drive
 from cfkernel.analysis.findings import Finding, Findings
 from cfkernel.analysis.search import Exploration
 from cfkernel.messages import say
+from cfkernel.session.masking import Masker
 from cfkernel.view.embed import upgradable
 from cfkernel.view.findings import explained, finding_lines
 from cfkernel.view.static import findings_html, html_table, literal, paragraph
@@ -28,7 +29,13 @@ class ExplorationView:
     def __init__(self, result: Exploration, budget_seconds: float, guesses: Sequence[str] = ()) -> None:
         self.result = result
         self.content = verdict(result, budget_seconds, guesses)
+        self._secrets: set[str] = set()
         self._keep_what_fits()
+        if self._secrets:
+            masked = verdict(result, budget_seconds, guesses, Masker(self._secrets).text)
+            self.content["prediction"] = masked["prediction"]
+            for row, relabelled in zip(self.content["outcomes"], masked["outcomes"], strict=True):
+                row.update(relabelled)
 
     def replay_line(self, index: int) -> str:
         return (
@@ -46,7 +53,9 @@ class ExplorationView:
             if choice not in drive.choices:
                 break
             drive.take(choice)
-        return explained(drive.run, findings)
+        played = explained(drive.run, findings)
+        self._secrets |= drive.run.traffic.secrets
+        return played
 
     def _keep_what_fits(self) -> None:
         """First the outcomes that have findings, then the others in the order in which they are shown."""

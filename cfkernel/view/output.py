@@ -2,12 +2,13 @@
 
 import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from html import escape, unescape
 
 import nh3
 
 from cfkernel.messages import say
+from cfkernel.view.wording import harmless
 
 # A browser tab does not survive the output of an endless loop.
 MOST_CHARACTERS = 300_000
@@ -40,6 +41,7 @@ _OPENS_NO_TAG = re.compile(rf"<(?!/?(?:{_RENDERED}){_ATTRIBUTES}>|{_EMBEDDED_IMA
 
 # The patterns below read only what the sanitiser wrote, in which `<` always opens a well-formed tag.
 _TAG = re.compile(r"""(</?\w+(?: [\w-]+="[^"]*")*>)""")
+_WORDED_ATTRIBUTE = re.compile(r"""( (?:alt|href|title)=")([^"]*)""")
 _TAG_NAME = re.compile(r"\w+")
 _LEADING_LINES = re.compile(r"\A\s*\n")
 _BLANK_LINES = re.compile(r"\n(?:[ \t]*\n)+")
@@ -97,12 +99,13 @@ _CLEANER = nh3.Cleaner(
 )
 
 
-def bundle(output: str, plain_output: str) -> dict[str, str]:
+def bundle(output: str, plain_output: str, mask: Callable[[str], str] = str) -> dict[str, str]:
     """A notebook output, empty when there is nothing to see. `plain_output` is HTML too, with dumps as text."""
-    body = sanitised(output[:MOST_CHARACTERS])
+    # The text comes first: masking it discovers credentials that tags break up in the HTML.
+    text = harmless(mask(plain_text(plain_output[:MOST_CHARACTERS])))
+    body = "".join(_masked(piece, mask) for piece in _pieces(output[:MOST_CHARACTERS]))
     if not body:
         return {}
-    text = plain_text(plain_output[:MOST_CHARACTERS])
     if len(output) > MOST_CHARACTERS:
         cut = "\n" + say("notice.output-cut", count=len(output))
         body, text = body + cut, text + cut
@@ -110,9 +113,9 @@ def bundle(output: str, plain_output: str) -> dict[str, str]:
     return {"text/html": style + _PAGE_BOX.format(body), "text/plain": text}
 
 
-def remarks(lines: Sequence[str]) -> dict[str, str]:
+def remarks(lines: Sequence[str], mask: Callable[[str], str] = str) -> dict[str, str]:
     """Text that stands beside a page's output and is no part of it, such as log lines. Empty when there is none."""
-    text = _encodable("\n".join(lines))[:MOST_CHARACTERS]
+    text = harmless(mask(_encodable("\n".join(lines)))[:MOST_CHARACTERS])
     return {"text/html": _REMARK_BOX.format(escape(text)), "text/plain": text} if text else {}
 
 
@@ -151,6 +154,19 @@ def _pieces(output: str) -> list[str]:
             piece = piece.rstrip(" \t\n") if _breaks(after) else piece
             pieces[index] = _BLANK_LINES.sub("\n\n", piece)
     return pieces
+
+
+def _masked(piece: str, mask: Callable[[str], str]) -> str:
+    """Only what a reader sees is masked, so a cookie whose value is `table` breaks no tag."""
+    if piece.startswith("<"):
+        return _WORDED_ATTRIBUTE.sub(lambda found: found[1] + _masked_text(found[2], mask), piece)
+    return _masked_text(piece, mask)
+
+
+def _masked_text(html: str, mask: Callable[[str], str]) -> str:
+    text = unescape(html)
+    masked = mask(text)
+    return html if masked == text else escape(masked)
 
 
 def _encodable(text: str) -> str:

@@ -17,10 +17,12 @@ _LONGEST_LINE = 2_000
 _HANGS = {ENDLESS: "explore.endless", "deadlock": "step.deadlock"}
 
 
-def verdict(result: Exploration, budget_seconds: float, guesses: Sequence[str] = ()) -> Json:
+def verdict(
+    result: Exploration, budget_seconds: float, guesses: Sequence[str] = (), mask: Callable[[str], str] = str
+) -> Json:
     """Groups and findings name an outcome by its place in `outcomes`, which is its place in `result.outcomes`."""
     places = {id(outcome): index for index, outcome in enumerate(result.outcomes)}
-    outcomes = [{"label": label(outcome), "failed": _failed(outcome)} for outcome in result.outcomes]
+    outcomes = [{"label": label(outcome, mask), "failed": _failed(outcome)} for outcome in result.outcomes]
     prediction = []
     if guesses:
         compared = result.compare(guesses)
@@ -29,7 +31,7 @@ def verdict(result: Exploration, budget_seconds: float, guesses: Sequence[str] =
             row["guess"] = "missed" if id(outcome) in missed else "right"
         parts = {
             "right": [*map(_guess, compared.right)],
-            "missed": [one_line(label(outcome), 60) for outcome in compared.missed],
+            "missed": [one_line(label(outcome, mask), 60) for outcome in compared.missed],
             "impossible" if result.complete else "not-found": [*map(_guess, compared.not_found)],
         }
         prediction = [_prediction_part(kind, names) for kind, names in parts.items() if names]
@@ -44,12 +46,12 @@ def verdict(result: Exploration, budget_seconds: float, guesses: Sequence[str] =
     }
 
 
-def label(outcome: Outcome) -> str:
+def label(outcome: Outcome, mask: Callable[[str], str] = str) -> str:
     error, parts = outcome.error, [outcome.output]
     hang = _HANGS.get(error["type"]) if error and (outcome.deadlock or error["type"] == ENDLESS) else None
     if error is not None:
         parts.append(f"{say(hang)}. {error['message']}" if hang else error_text(error))
-    text = " | ".join(one_line(part, _LABEL_LENGTH) for part in parts if part) or say("tally.silent")
+    text = " | ".join(one_line(mask(part), _LABEL_LENGTH) for part in parts if part) or say("tally.silent")
     return say("explore.deadlock", outcome=text) if outcome.deadlock and not hang else text
 
 

@@ -1,6 +1,7 @@
 """Durations, reasons and values as short plain text. `player/wording.js` says the same in the browser."""
 
 import math
+import re
 import unicodedata
 from typing import Any
 
@@ -19,6 +20,7 @@ _UNITS = [
 _NAMES_LISTED = 3
 _ENTRIES_LISTED = 8
 _INVISIBLE_CATEGORIES = {"Cc", "Cs", "Zl", "Zp"}
+_UNUSUAL = re.compile(r"(?!\r\n)[^\t\n -~]")
 _DIRECTION_CONTROLS = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
 
 
@@ -34,7 +36,12 @@ def one_line(text: str, limit: int | None = None) -> str:
     text = " ".join(text.split())
     if limit is not None and len(text) > limit:
         text = text[: limit - 3] + "..."
-    return "".join(ascii(character)[1:-1] if _steers(character) else character for character in text)
+    return harmless(text)
+
+
+def harmless(text: str) -> str:
+    """The text with its line breaks and tabs, and with whatever else could steer a terminal spelled out."""
+    return _UNUSUAL.sub(lambda found: ascii(found[0])[1:-1] if _steers(found[0]) else found[0], text)
 
 
 def _steers(character: str) -> bool:
