@@ -1,32 +1,24 @@
 """Lark's LALR parser, fed one token at a time, with a way to ask what it would take next."""
 
-from functools import cache
-from importlib.resources import files
 from typing import Literal
 
-from lark import Lark, Token, Tree
+from lark import Token, Tree
 from lark.parsers.lalr_analysis import Shift
+from lark.parsers.lalr_parser_state import ParseConf, ParserState
+
+from cfkernel.syntax import tables
 
 Start = Literal["script", "template", "expression"]
 END = "$END"
-
-
-def build_grammar(*, debug: bool = False) -> Lark:
-    text = files(__package__).joinpath("grammar.lark").read_text(encoding="utf-8")
-    return Lark(text, parser="lalr", lexer="basic", start=["script", "template", "expression"], debug=debug)
-
-
-_grammar = cache(build_grammar)
 
 
 class Automaton:
     """A token's kind is its name in the grammar or, for punctuation, its text."""
 
     def __init__(self, start: Start) -> None:
-        grammar = _grammar()
-        self._names = {terminal.pattern.value: terminal.name for terminal in grammar.terminals}
-        self._parser = grammar.parse_interactive(start=start)
-        self._table = self._parser.parser_state.parse_conf
+        actions, node_builders, self._names = tables.load()
+        self._table = ParseConf(actions, node_builders, start)
+        self._parser = ParserState(self._table, lexer=None)  # type: ignore[arg-type]
 
     def accepts(self, *kinds: str) -> bool:
         """Whether these tokens could come next.
@@ -34,7 +26,7 @@ class Automaton:
         A state's own entries are not enough, since LALR may reduce before it finds an error,
         and lark's `accepts` copies the whole parser for each terminal. This follows the table alone.
         """
-        stack = self._parser.parser_state.state_stack
+        stack = self._parser.state_stack
         states = self._table.states
         kept = len(stack)
         pushed: list[int] = []
@@ -62,5 +54,5 @@ class Automaton:
         self._parser.feed_token(Token(self._names.get(kind, kind), value, offset))
 
     def finish(self) -> Tree[Token]:
-        tree: Tree[Token] = self._parser.feed_token(Token(END, ""))
+        tree: Tree[Token] = self._parser.feed_token(Token(END, ""), is_end=True)
         return tree

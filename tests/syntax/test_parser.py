@@ -1,13 +1,11 @@
 import logging
-import subprocess
-import sys
 
 import lark
 import pytest
 from syntax.sketch import error, program, tree
 
 from cfkernel.syntax import clean, nodes
-from cfkernel.syntax.automaton import build_grammar
+from cfkernel.syntax.make_tables import build_grammar
 
 
 def test_the_only_conflicts_are_the_dangling_clauses(caplog):
@@ -16,11 +14,6 @@ def test_the_only_conflicts_are_the_dangling_clauses(caplog):
         build_grammar(debug=True)
     conflicts = [record.args[0] for record in caplog.records if "Shift/Reduce" in record.msg]
     assert sorted(conflicts) == ["CATCH", "_ELSE", "_FINALLY"]
-
-
-def test_importing_builds_no_parser():
-    code = "import cfkernel.syntax.automaton as a; print(a._grammar.cache_info().currsize)"
-    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.strip() == "0"
 
 
 def test_clean():
