@@ -56,6 +56,8 @@ class RunWidget(KeyedWidget):
         """Send what is new in `trace`, as one message."""
         start = len(self._events)
         events = trace["events"][start:]
+        # A credential that has just come to light is masked in earlier events too.
+        self._events = list(trace["events"])
         header = {name: value for name, value in trace.items() if name != "events"}
         header["sources"] = list(header["sources"])
         if not events and header == self._header:
@@ -64,12 +66,17 @@ class RunWidget(KeyedWidget):
         if header["sources"] == self._header.get("sources"):
             del unsent["sources"]
         self._header = header
-        self._events += events
         self.batch = {"start": start, "events": events, "header": unsent}
 
     def on_stop(self, callback: Callable[[], object]) -> None:
         """Call `callback`, with no arguments, when the viewer presses Stop."""
         self._stop_callbacks.append(callback)
+
+    def close(self) -> None:
+        """nbconvert saves a closed widget's last state, which may be from before a credential was known."""
+        if self.comm is not None:
+            self.batch = {}
+        super().close()
 
     def get_state(self, key: Any = None, drop_defaults: bool = False) -> Json:
         """A browser that was reloaded asks for the whole state, and needs every event, not only the last batch."""
