@@ -17,6 +17,8 @@ class Drive:
     def __init__(self, rehearsal: Rehearsal, seed: int, *, traced: bool = False) -> None:
         self.session, self.run = rehearsal.begin_by_hand(seed, traced=traced)
         self.machine = self.run.page.machine
+        # A search must outlive the one schedule in which a loop never ends.
+        self.run.job.usage.waived = "passes"
         self.trail: list[str] = []
         self.over = False
         # Whether everything has stood still while threads waited for each other in a cycle, or for ever.

@@ -9,8 +9,10 @@ from types import GeneratorType
 from typing import TYPE_CHECKING, Any, Protocol
 
 from cfkernel.machine.events import Event, Key, Observer, Site
+from cfkernel.machine.limits import LIMITS, refusal
 from cfkernel.machine.strategies import Strategy
 from cfkernel.machine.threads import MS, SECOND, Job, Thread, Wait
+from cfkernel.machine.watchdog import WATCHDOG
 from cfkernel.values.containers import Scope, Struct, Value
 from cfkernel.values.errors import ForcedStop
 
@@ -138,12 +140,18 @@ class Machine:
 
     def step(self, thread: Thread) -> None:
         """Runs one thread up to its next announcement or wait."""
-        self.current = self.previous = thread
+        self.current = self.previous = WATCHDOG.stepping = thread
+        if not WATCHDOG.awake:
+            WATCHDOG.wake()
         self.effort += STEP_EFFORT
         stack = thread.stack
         sent: Value = None
         thrown: Exception | None = None
-        if thread.force_stop:
+        usage = thread.job.usage
+        usage.steps += 1
+        if (usage.passed or usage.steps > LIMITS["steps"]) and _is_in_its_body(thread):
+            thrown = refusal(usage.passed or "steps")
+        elif thread.force_stop:
             thread.force_stop, thrown = False, ForcedStop()
         while stack:
             try:
@@ -250,7 +258,18 @@ class Machine:
             self.clock = max(self.clock, int(limit))
             return False
         self.move_clock(due)
+        if page is not None and page.alive:
+            self._count_wait(page)
         return True
+
+    def _count_wait(self, page: Thread) -> None:
+        """A page that is still in one sleep is sure to wake, however often other threads do meanwhile."""
+        if page.ready_at < 0 and page.wait is not None and page.wait.kind == "sleep":
+            return
+        page.job.usage.add("waits", 1)
+        # The refusal comes at the run's next step, and a page that waits for an earlier cell's thread has none.
+        if page.job.usage.passed and not any(thread.job is page.job for thread in self.ready):
+            self.wake(page)
 
     def _settle_real_calls(self) -> float:
         """Gives each finished call a timer, and returns the time that all the others have lasted until."""
@@ -284,6 +303,10 @@ class Machine:
                 self.wake(thread)
             else:
                 self._set_timer(thread, wait)
+
+
+def _is_in_its_body(thread: Thread) -> bool:
+    return thread.pending is None or thread.pending.kind not in ("start", "end")
 
 
 def _awaits_a_timer(thread: Thread) -> bool:

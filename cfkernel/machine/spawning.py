@@ -8,6 +8,7 @@ from random import Random
 from cfkernel.machine.access import glance
 from cfkernel.machine.events import Site
 from cfkernel.machine.lifecycle import abandon, launch, locate, with_descendants
+from cfkernel.machine.limits import LIMITS, refusal
 from cfkernel.machine.spinning import changed
 from cfkernel.machine.threads import MS, Request, Thread, Wait
 from cfkernel.machine.waiting import announce, wait_for
@@ -20,7 +21,6 @@ from cfkernel.values.functions import Frame, Steps
 Body = Callable[[Thread, Frame], Steps]
 # Each stage of a retry plan: how many retries, and the wait before each.
 RetryPlan = tuple[tuple[int, int], ...]
-MOST_THREADS = 50_000
 
 
 def _own_frame(variables: Struct, given: Struct) -> Frame:
@@ -34,9 +34,11 @@ def _invent_name(parent: Thread) -> str:
 
 
 def check_room(parent: Thread) -> None:
-    if len(parent.job.threads) > MOST_THREADS:
-        hint = say("hint.thread.endless")
-        raise Refusal.worded("refusal.threads", "limit", hint=hint, limit=MOST_THREADS)
+    if len(parent.job.threads) > LIMITS["threads"]:
+        raise refusal("threads")
+    # A thread's id names all its ancestors, so a long line of them would cost the square of its length.
+    if parent.path.count(".") >= LIMITS["generations"]:
+        raise refusal("generations")
 
 
 def retire(threads: list[Thread], notices: list[str]) -> None:

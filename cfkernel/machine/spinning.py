@@ -57,6 +57,7 @@ def work(thread: Thread) -> Steps:
     machine = thread.machine
     thread.fuel = PASSES_PER_SLICE
     machine.effort += PASSES_PER_SLICE
+    thread.job.usage.add("passes", PASSES_PER_SLICE)
     thread.progress()
     machine.block(thread, Wait("work", machine.clock + SLICE))
     try:

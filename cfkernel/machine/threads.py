@@ -8,6 +8,7 @@ from random import Random
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from cfkernel.machine.events import Site, Step
+from cfkernel.machine.limits import Usage
 from cfkernel.machine.thread_scope import ThreadScope, ThreadTable
 from cfkernel.messages import say
 from cfkernel.values.components import Definition
@@ -103,6 +104,7 @@ class Job:
     threads: list[Thread] = field(default_factory=list)
     logs: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
+    usage: Usage = field(default_factory=Usage)
     # What ended the whole run from outside the page: a refusal in any thread, or a deadlock.
     halted_by: CfmlError | None = None
 

@@ -29,6 +29,7 @@ def wait_for(thread: Thread, wait: Wait, event: str | None = None, value: object
         thread.progress()
     if wait.until != machine.clock:
         # Work too short to cost any time is forgotten, so that a loop that polls comes back to the same state.
+        thread.job.usage.add("passes", PASSES_PER_SLICE - thread.fuel)
         thread.fuel = PASSES_PER_SLICE
     if not (wait.interruptible and thread.interrupt_pending):
         machine.block(thread, wait)

@@ -110,7 +110,8 @@ class Session:
             if machine.clock >= limit and not machine.ready:
                 break
         if machine.effort >= effort and not run.ended:
-            run.job.notices.append(say("notice.still-busy"))
+            run.left_busy = say("limit.after-page", limit=EFFORT_AFTER_PAGE)
+            run.job.notices.append(run.left_busy)
         self.settle()
         run.given_up = not run.ended
         return run

@@ -59,6 +59,8 @@ class Run:
         self.interrupted = False
         # Set when a command has stopped waiting for threads that are still alive.
         self.given_up = False
+        # The notice, if that was because they had used up the work that they get after the page.
+        self.left_busy = ""
         self._state = state
         self._machine = machine = state.machine
         self._recorded = recorded = options.checked_schedule()

@@ -7,7 +7,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from cfkernel.messages import say
 from cfkernel.session.run import Run, error_report
+from cfkernel.values.usage import UsageError
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +32,19 @@ class Tally:
     outcomes: list[Outcome]
 
 
+def _refuse_past_limit(run: Run, number: int) -> None:
+    """Reaching a limit takes seconds, and each of the other runs might take as long."""
+    error = run.error
+    if error is not None and error.type == "limit":
+        where = say("limit.tally.line", line=error.position.line) if error.position else ""
+        cause = " ".join(filter(None, (error.shown_message, where, error.hint)))
+    elif run.left_busy:
+        cause = run.left_busy
+    else:
+        return
+    raise UsageError(say("limit.tally", number=number, seed=run.seed, cause=cause))
+
+
 def count_outcomes(
     run_once: Callable[[int, bool], Run], seeds: range, progress: Callable[[int], None] | None = None
 ) -> Tally:
@@ -38,6 +53,7 @@ def count_outcomes(
     first_seeds: dict[object, int] = {}
     for done, seed in enumerate(seeds, 1):
         run = run_once(seed, False)
+        _refuse_past_limit(run, done)
         key = (run.shown_output, run.error and (run.error.type, run.error.message))
         counts[key] += 1
         first_seeds.setdefault(key, seed)

@@ -1,0 +1,68 @@
+"""Measures the memory and processor time of whichever run is taking steps.
+
+One step can hold a thousand passes of a loop, and each can take a hundred megabytes. So the measuring is done from an
+OS thread, which ends by itself when no steps are taken. It changes nothing in a run that is within its limits.
+"""
+
+from __future__ import annotations
+
+import threading
+import time
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from psutil import Process
+
+    from cfkernel.machine.threads import Thread
+
+LOOK_SECONDS = 0.02
+_IDLE_LOOKS = 10
+_MEGABYTE = 1_000_000
+
+
+class Watchdog:
+    __slots__ = ("awake", "stepping")
+
+    def __init__(self) -> None:
+        # The thread that last began a step. It is forgotten at the first look after that step.
+        self.stepping: Thread | None = None
+        self.awake = False
+
+    def wake(self) -> None:
+        import psutil
+
+        process = psutil.Process()
+        first = (process, process.memory_info().rss, time.process_time())
+        threading.Thread(target=self._watch, args=first, name="cfkernel watchdog", daemon=True).start()
+        self.awake = True
+
+    def _watch(self, process: Process, memory: int, seconds: float) -> None:
+        idle = 0
+        try:
+            while idle < _IDLE_LOOKS:
+                time.sleep(LOOK_SECONDS)
+                memory_before, seconds_before = memory, seconds
+                memory, seconds = process.memory_info().rss, time.process_time()
+                idle = 0 if self._charge(memory - memory_before, seconds - seconds_before) else idle + 1
+        finally:
+            self.awake = False
+
+    def _charge(self, memory: int, seconds: float) -> bool:
+        """Returns whether there was a run to charge."""
+        thread = self.stepping
+        if thread is None:
+            return False
+        usage = thread.job.usage
+        usage.add("megabytes", memory / _MEGABYTE)
+        if thread.machine.current is not thread:
+            # Time between steps goes on drawing, or on other cells.
+            self.stepping = None
+            return True
+        usage.add("seconds", seconds)
+        if usage.passed:
+            # With no fuel, its step ends at the next pass or call.
+            thread.fuel = 0
+        return True
+
+
+WATCHDOG = Watchdog()
