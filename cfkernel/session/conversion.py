@@ -27,7 +27,7 @@ def from_python(value: object, depth: int = 0) -> Value:
     if value is None or isinstance(value, bool):
         return value
     if isinstance(value, str):
-        return str(value)
+        return _plain(value)
     if isinstance(value, Real | Decimal):
         if isinstance(value, int) and abs(value) > 2**53:
             raise UsageError("CFML's numbers would round a whole number as large as this. Pass it as a string.")
@@ -35,13 +35,18 @@ def from_python(value: object, depth: int = 0) -> Value:
     if isinstance(value, date):
         return DateTime(value.replace(tzinfo=None) if isinstance(value, datetime) else datetime.combine(value, time()))
     if isinstance(value, Mapping):
-        struct = Struct(((str(key), from_python(item, depth + 1)) for key, item in value.items()), ordered=True)
+        struct = Struct(((_plain(key), from_python(item, depth + 1)) for key, item in value.items()), ordered=True)
         if struct.size() < len(value):
             raise UsageError("Two keys differ only in case, and a CFML struct would keep just one of them.")
         return struct
     if isinstance(value, Sequence) and not isinstance(value, bytes | bytearray):
         return Array([from_python(item, depth + 1) for item in value])
     raise UsageError(f"CFML has no value like a {type(value).__name__}. Pass strings, numbers, dates, lists and dicts.")
+
+
+def _plain(value: object) -> str:
+    """`str()` alone can give an instance of a subclass, with methods and attributes of its own."""
+    return str.__str__(str(value))
 
 
 def to_python(value: Value, spellings: Mapping[str, str], *, for_json: bool = False) -> Any:

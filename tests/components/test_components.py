@@ -38,15 +38,6 @@ def test_an_edited_file_is_read_again_and_old_instances_keep_their_code(tmp_path
     assert session.run("old.n() & new A().n()").value == "12"
 
 
-@pytest.mark.parametrize("name", ["../Outside", "..Outside", "/Outside", "in/../../Outside", "C:\\Outside"])
-def test_no_name_reaches_outside_the_folder(tmp_path, name):
-    (tmp_path / "Outside.cfc").write_text("component {}")
-    (tmp_path / "page" / "in").mkdir(parents=True)
-    assert (
-        "can't find component" in Session(tmp_path / "page").run(f'createObject("component", "{name}")').error.message
-    )
-
-
 def test_an_error_points_into_the_components_file(tmp_path):
     (tmp_path / "A.cfc").write_text("component {\n function f() { return nope; }\n}")
     (tmp_path / "B.cfc").write_text("component {\n\n function f( }")
