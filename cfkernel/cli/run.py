@@ -54,9 +54,10 @@ def run_file(args: argparse.Namespace) -> int:
 
 def _print_messages(run: Run, trace: dict[str, Any]) -> None:
     from cfkernel.view import errors, findings, text
+    from cfkernel.view.wording import harmless
 
     parts = [
-        "\n".join([*run.notices, *run.logs]),
+        harmless("\n".join([*run.notices, *run.logs])),
         text.table(trace) if run.has_threads else "\n".join(findings.finding_lines(trace["findings"])),
         errors.unnoticed_report(run.unnoticed_errors),
         errors.report(run.error) if run.error else "",

@@ -24,6 +24,7 @@ from cfkernel.jupyter.results import value_bundle
 from cfkernel.messages import say
 from cfkernel.session import Options, Rehearsal, Session, ThreadsAlive, UsageError
 from cfkernel.session.magic_lines import CHECK, MagicCall, leading_magic, mock_of
+from cfkernel.session.masking import mask_for
 from cfkernel.values.errors import CfmlError, did_you_mean
 from cfkernel.view import output, saved, tally
 from cfkernel.view.findings import explained
@@ -79,12 +80,12 @@ class Magics:
         frontend = Frontend.of(self._shell)
         run = self.session.start(text, options, name=self._cell_name(), cell_id=frontend.cell_id)
         with self._driver.page_run(run, frontend, speed=args.speed, with_player=not args.no_widget):
-            result = None if run.value is None else Shown(value_bundle(run.value))
+            result = None if run.value is None else Shown(value_bundle(run.value, mask_for(run)))
             for name in args.outputs if run.error is None else ():
                 with _blamed_on(f"-o {name}"):
                     python[name] = self.session.get_variable(name)
         if run.error is not None:
-            raise cfml_failure(run.error)
+            raise cfml_failure(run.error, mask_for(run))
         return result
 
     def _python_for(self, args: argparse.Namespace) -> dict[str, Any]:

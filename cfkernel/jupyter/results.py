@@ -6,6 +6,7 @@ from typing import cast
 from cfkernel.library.dump import dump
 from cfkernel.machine.threads import Thread
 from cfkernel.session import Run
+from cfkernel.session.masking import Mask, mask_for
 from cfkernel.values.casts import is_simple, to_string
 from cfkernel.values.containers import Value
 from cfkernel.view import output
@@ -14,7 +15,8 @@ from cfkernel.view import output
 def page_bundle(run: Run) -> dict[str, str]:
     """Each request's output starts a new line."""
     pages = [page for page in run.requests or [run.page] if page.output]
-    return output.bundle("\n".join("".join(page.output) for page in pages), "\n".join(map(_as_text, pages)))
+    html = "\n".join("".join(page.output) for page in pages)
+    return output.bundle(html, "\n".join(map(_as_text, pages)), mask_for(run)) if pages else {}
 
 
 def _as_text(page: Thread) -> str:
@@ -22,20 +24,20 @@ def _as_text(page: Thread) -> str:
     return "".join(piece if piece == plain else _verbatim(plain) for piece, plain in pieces)
 
 
-def value_bundle(value: Value) -> dict[str, str]:
+def value_bundle(value: Value, mask: Mask = str) -> dict[str, str]:
     """A simple value is text. Any other is drawn as `writeDump` draws it."""
     if is_simple(value):
-        return {"text/plain": output.remarks([to_string(value) or '""'])["text/plain"]}
+        return {"text/plain": output.remarks([to_string(value) or '""'], mask)["text/plain"]}
     sink = _Sink()
     dump(cast(Thread, sink), value)
-    return sink.bundle
+    return output.bundle(sink.html, _verbatim(sink.plain), mask)
 
 
 class _Sink:
     """Stands in for the thread that a dump writes to."""
 
     def write(self, html: str, plain: str) -> None:
-        self.bundle = output.bundle(html, _verbatim(plain))
+        self.html, self.plain = html, plain
 
 
 def _verbatim(dump_text: str) -> str:

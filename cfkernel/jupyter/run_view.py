@@ -9,6 +9,7 @@ from cfkernel.jupyter.live import LiveWidget
 from cfkernel.jupyter.results import page_bundle
 from cfkernel.messages import say
 from cfkernel.session import Run
+from cfkernel.session.masking import mask_for
 from cfkernel.view import errors, output, saved, text
 from cfkernel.view.findings import finding_lines, trace_with_findings
 from cfkernel.view.summary import Json
@@ -55,7 +56,7 @@ class RunView:
                 self._copy.draw(widget.as_copy(self._saved_player()))
 
     def cell_returns(self) -> None:
-        self._notices.settle(output.remarks(self.run.notices))
+        self._notices.settle(self._masked_remarks(self.run.notices))
         self._output.settle(page_bundle(self.run))
         if self._has_player:
             self._settle_player()
@@ -99,7 +100,7 @@ class RunView:
         """Returns how many characters that took."""
         page = {}
         if not self._returned:
-            self._notices.draw(output.remarks(self.run.notices))
+            self._notices.draw(self._masked_remarks(self.run.notices))
             page = page_bundle(self.run)
             self._output.draw(page)
         if remarks := self._remarks_bundle():
@@ -143,4 +144,7 @@ class RunView:
             lines += finding_lines(self._trace["findings"])
         if self._returned and run.error is not None and not self._error_was_raised:
             lines.append(errors.report(run.error))
-        return output.remarks(lines)
+        return self._masked_remarks(lines)
+
+    def _masked_remarks(self, lines: list[str]) -> dict[str, str]:
+        return output.remarks(lines, mask_for(self.run)) if lines else {}
