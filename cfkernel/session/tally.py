@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from cfkernel.messages import say
+from cfkernel.session.masking import mask_for
 from cfkernel.session.run import Run, error_report
 from cfkernel.values.usage import UsageError
 
@@ -63,5 +64,7 @@ def count_outcomes(
     for found, count in counts.most_common():
         run = run_once(first_seeds[found], True)
         trace = run.trace
-        outcomes.append(Outcome(run.shown_output, error_report(run.error), count, run.seed, trace["replay"], trace))
+        mask, error = mask_for(run), error_report(run.error)
+        error = error and error | {"message": mask(error["message"])}
+        outcomes.append(Outcome(mask(run.shown_output), error, count, run.seed, trace["replay"], trace))
     return Tally(len(seeds), outcomes)
