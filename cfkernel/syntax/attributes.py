@@ -1,5 +1,6 @@
 """Gives meaning to lists of names with and without values: attributes, parameters and the short forms of `param`."""
 
+import re
 from collections.abc import Sequence
 from itertools import takewhile
 from typing import NamedTuple
@@ -8,6 +9,8 @@ from cfkernel.syntax.nodes import Argument, Constant, Expression, Name, Paramete
 from cfkernel.syntax.source import ParseError, Position
 
 _PARAM_ATTRIBUTES = ("name", "type", "default", "min", "max", "pattern", "maxlength", "attributecollection")
+_BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
+_NUMBER = re.compile(r"[0-9]++(?:\.[0-9]++)?")
 
 
 class Attribute(NamedTuple):
@@ -18,6 +21,11 @@ class Attribute(NamedTuple):
     def spelled_out(self, name: str) -> "Attribute":
         """This word as the value of the attribute `name`."""
         return Attribute(self.at, name, Constant(self.at, self.name))
+
+
+def truth_of(literal: str) -> bool | None:
+    """What an attribute that is needed before the page runs says. None if it is neither true nor false."""
+    return float(literal) != 0 if _NUMBER.fullmatch(literal) else _BOOLEANS.get(literal.lower())
 
 
 def tag_arguments(attributes: Sequence[Attribute], *, valueless: str | bool) -> tuple[Argument, ...]:

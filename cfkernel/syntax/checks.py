@@ -1,7 +1,7 @@
 """Rules that only the finished tree can show: `1 = 2` is wrong, unless it turns out to be a struct's entry."""
 
 from cfkernel.syntax import nodes
-from cfkernel.syntax.cursor import MAX_DEPTH, too_deep
+from cfkernel.syntax.limits import MAX_CHAIN, MAX_DEPTH, too_deep, too_long_a_chain
 from cfkernel.syntax.source import ParseError
 
 _VARIABLES = (nodes.Name, nodes.Member, nodes.Index, nodes.Var)
@@ -9,26 +9,33 @@ _WRAPPERS = (nodes.Argument, nodes.Entry, nodes.Case, nodes.Catch, nodes.Paramet
 
 
 def check(root: nodes.Node) -> None:
-    pending = [(root, 0)]
+    pending = [(root, 0, 0)]
     while pending:
-        node, depth = pending.pop()
+        node, depth, links = pending.pop()
         if isinstance(node, nodes.Assign | nodes.Increment | nodes.ForIn):
             _check_target(node)
         children = list(nodes.children(node))
         if children and depth > MAX_DEPTH:
             raise too_deep(node.at)
-        pending += [(child, depth + _nests(node, child)) for child in reversed(children)]
+        if links >= MAX_CHAIN:
+            raise too_long_a_chain(node.at)
+        for child in reversed(children):
+            if _is_link(node, child):
+                pending.append((child, depth, links + 1))
+            else:
+                pending.append((child, depth + _nests(node, child), 0))
+
+
+def _is_link(parent: nodes.Node, child: nodes.Node) -> bool:
+    """Chains of operators and of else-ifs are flat to the writer, so they do not count as nesting."""
+    if isinstance(child, nodes.Binary):
+        return isinstance(parent, nodes.Binary) and child is parent.left
+    return isinstance(child, nodes.If) and isinstance(parent, nodes.If) and parent.otherwise == (child,)
 
 
 def _nests(parent: nodes.Node, child: nodes.Node) -> bool:
-    """Chains of operators and of else-ifs are flat to the writer, so they may be of any length."""
-    match parent:
-        case nodes.Binary():
-            return not (child is parent.left and isinstance(child, nodes.Binary))
-        case nodes.If(otherwise=(nodes.If() as chained,)):
-            return child is not chained
-        case nodes.Call(callee=nodes.Member() as method):
-            return child is not method
+    if isinstance(parent, nodes.Call) and child is parent.callee:
+        return not isinstance(child, nodes.Member)
     return not isinstance(parent, _WRAPPERS)
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from cfkernel.syntax import diagnosis, vocabulary
+from cfkernel.syntax import diagnosis, pasting, vocabulary
 from cfkernel.syntax.cursor import Cursor
 from cfkernel.syntax.lookahead import DOTTED_NAME, NAME, NAME_PART, after_blanks, follows_parentheses
 from cfkernel.syntax.words import Reading, Word
@@ -28,7 +28,7 @@ def scan_string(cursor: Cursor) -> None:
         open_hash(cursor)
     else:
         cursor.emit("_QUOTE_END", quote, cursor.offset + 1)
-        cursor.last_string = (cursor.frames.pop().start, cursor.offset)
+        cursor.close_string()
 
 
 def open_hash(cursor: Cursor, *, in_tag: bool | None = None) -> None:
@@ -55,6 +55,7 @@ def scan_code(cursor: Cursor) -> None:
     elif first == "#":
         _scan_hash(cursor)
     elif cursor.at("```"):
+        pasting.refuse_fence(cursor, cursor.offset)
         _take(cursor, [Reading("_ISLAND_START", "```", cursor.offset + 3)])
         cursor.open("text", "```", "```", in_tag=True)
     elif cursor.frames[-1].closer == "</cfscript>" and (end := cursor.match(_SCRIPT_END)):
@@ -148,6 +149,8 @@ def _colon_has_another_use(cursor: Cursor) -> bool:
 
 
 def _scan_number_or_sign(cursor: Cursor) -> None:
+    if cursor.at("%"):
+        pasting.refuse_magic(cursor)
     if number := cursor.match(_NUMBER):
         reading = Reading("NUMBER", number[0], number.end())
     elif elvis := cursor.match(_ELVIS):

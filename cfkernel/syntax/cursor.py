@@ -2,20 +2,18 @@
 
 import re
 from bisect import bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from cfkernel.syntax.automaton import Automaton
+from cfkernel.syntax.limits import MAX_DEPTH, MAX_TOKENS, too_deep, too_large
+from cfkernel.syntax.lookahead import NAME_PART
 from cfkernel.syntax.source import ParseError, Position, Source
-
-MAX_DEPTH = 100
 
 Mode = Literal["text", "tag", "string", "code"]
 
-
-def too_deep(at: Position) -> ParseError:
-    hint = "Move the inner part into a function or a variable."
-    return ParseError(f"This is nested more than {MAX_DEPTH} levels deep, which is the limit.", at, hint)
+_FOUND = re.compile(rf"[{NAME_PART}]{{1,40}}|</?cf\w{{1,40}}>?|=>|[=!]==?|[-+*/%&<>]=|\+\+|--|&&|\|\||\?:|```|.", re.S)
+_INDENT = re.compile(r"[ \t]{0,200}")
 
 
 class Locator:
@@ -28,6 +26,9 @@ class Locator:
     def position(self, offset: int) -> Position:
         line = bisect_right(self._line_starts, offset)
         return Position(self.source, line, offset - self._line_starts[line - 1] + 1)
+
+    def offset(self, position: Position) -> int:
+        return self._line_starts[position.line - 1] + position.column - 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +58,10 @@ class Cursor:
     previous_kind: str = ""
     previous_start: int = 0
     previous_end: int = 0
+    tokens: int = 0
     last_string: tuple[int, int] | None = None
+    # The strings that hold a line break, of which one may lack its closing quote.
+    long_strings: list[tuple[int, int]] = field(default_factory=list)
     # The first `{` whose `}` is indented less than it is, which is probably the one that lacks its own.
     misaligned_brace: int | None = None
 
@@ -86,6 +90,13 @@ class Cursor:
     def match(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         return pattern.match(self.text, self.offset)
 
+    def found(self) -> str:
+        """What comes next, in the words of a message."""
+        found = self.match(_FOUND)
+        if found is None:
+            return "the end of the condition" if self.base else "the end of the code"
+        return "a string" if found[0] in "\"'" else f'"{found[0]}"'
+
     def on_new_line(self) -> bool:
         return "\n" in self.text[self.previous_end : self.offset]
 
@@ -96,16 +107,24 @@ class Cursor:
             self.misaligned_brace = start
 
     def _indent(self, offset: int) -> int:
-        line = self.text[self.text.rfind("\n", 0, offset) + 1 : offset].expandtabs(4)
-        return len(line) - len(line.lstrip())
+        blanks = _INDENT.match(self.text, max(0, offset - self.position(offset).column + 1))
+        return len(blanks[0].expandtabs(4)) if blanks else 0
 
     def emit(self, kind: str, value: str = "", end: int | None = None) -> None:
         """Feeds a token that fits, and moves to its end. Without an end it takes no room."""
+        self.tokens += 1
+        if self.tokens > MAX_TOKENS:
+            raise too_large(self.position(self.offset), MAX_TOKENS, "words and signs")
         self.automaton.feed(kind, value, self.base + self.offset)
         self.previous_kind = kind
         if end is not None:
             self.previous_start = self.offset
             self.offset = self.previous_end = end
+
+    def close_string(self) -> None:
+        self.last_string = (self.frames.pop().start, self.offset)
+        if self.text.find("\n", *self.last_string) >= 0:
+            self.long_strings.append(self.last_string)
 
     def open(self, mode: Mode, opener: str, closer: str, *, in_tag: bool | None = None) -> None:
         """Notes that the token just emitted opens something."""

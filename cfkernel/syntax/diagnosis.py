@@ -2,18 +2,20 @@
 
 import re
 
+from cfkernel.messages import say
 from cfkernel.syntax import pasting, vocabulary
+from cfkernel.syntax.characters import CURLY_QUOTES
 from cfkernel.syntax.cursor import Cursor, Frame
 from cfkernel.syntax.hints import likely_fix
 from cfkernel.syntax.lookahead import NAME_PART
+from cfkernel.syntax.quoting import lone_hash, runaway_string, stray_quote
 from cfkernel.syntax.source import ParseError
 
 _TAG = re.compile(r"</?cf(\w++)(?=[\s>]|/>|\Z)", re.IGNORECASE | re.ASCII)
 _HTML_TAG = re.compile(r"</?[A-Za-z]\w*+(?:\s[^<>\n]*+)?/?>")
-_FOUND = re.compile(rf"[{NAME_PART}]{{1,40}}|</?cf\w{{1,40}}>?|=>|[=!]==?|[-+*/%&<>]=|\+\+|--|&&|\|\||\?:|```|.", re.S)
 _WORD_OR_STRING = re.compile(f"""[{NAME_PART}"']""")
+_ELLIPSIS = re.compile(r"\.{3,}+(?![\w\[{])")
 _BRACKETS = (")", "]", "}")
-_HASH_HINT = "Write ## for a plain #, or put a # on each side of an expression."
 _TAGS_IN_SCRIPT_HINT = "Use script alone, or start with a tag and put the script inside <cfscript> ... </cfscript>."
 
 # In the order of a message.
@@ -52,17 +54,18 @@ def missing_member(cursor: Cursor, after_dot: int) -> ParseError:
     if cursor.at("..."):
         return unexpected(cursor)
     cursor.offset = after_dot
-    message = f"Expected a name after the dot, but found {_found(cursor)}."
+    message = f"Expected a name after the dot, but found {cursor.found()}."
     plain = cursor.error(message, "Add the name, or remove the dot.", incomplete=cursor.can_go_on())
-    return _lone_hash(cursor) or pasting.odd_character(cursor) or plain
+    return lone_hash(cursor) or pasting.odd_character(cursor) or plain
 
 
 def unexpected(cursor: Cursor) -> ParseError:
     causes = (
         _open_comment,
         pasting.entity,
-        _lone_hash,
-        _stray_quote,
+        stray_quote,
+        runaway_string,
+        lone_hash,
         pasting.odd_character,
         _unsupported,
         _misplaced_tag,
@@ -74,15 +77,8 @@ def unexpected(cursor: Cursor) -> ParseError:
             return error
     frame = cursor.frames[-1]
     inside = f", inside {_describe(cursor, frame)}" if frame.opener else ""
-    message = f"Expected {_expected(cursor)}, but found {_found(cursor)}{inside}."
-    return cursor.error(message, likely_fix(cursor), incomplete=cursor.can_go_on())
-
-
-def _found(cursor: Cursor) -> str:
-    found = cursor.match(_FOUND)
-    if found is None:
-        return "the end of the condition" if cursor.base else "the end of the code"
-    return "a string" if found[0] in "\"'" else f'"{found[0]}"'
+    message = f"Expected {_expected(cursor)}, but found {cursor.found()}{inside}."
+    return cursor.error(message, _as_script_hint(cursor) or likely_fix(cursor), incomplete=cursor.can_go_on())
 
 
 def _name(frame: Frame) -> str:
@@ -118,47 +114,9 @@ def _open_comment(cursor: Cursor) -> ParseError | None:
     return cursor.error("This comment is never closed.", hint, incomplete=cursor.base == 0)
 
 
-def _lone_hash(cursor: Cursor) -> ParseError | None:
-    """After a lone #, a string's closing quote opens another string, and the next # opens another expression."""
-    first = None
-    for frame in reversed(cursor.frames):
-        if frame.opener == "#":
-            first = frame
-        elif frame.mode != "string":
-            break
-    if first is None or cursor.at(("\xa0", *pasting.CURLY_QUOTES)):
-        return None
-    if cursor.frames[-1].in_tag and cursor.at(">") and cursor.automaton.accepts("_HASH_END"):
-        message = "This # starts an expression, but a > comes before its closing #."
-        return cursor.error(message, f"Among tags, compare with GT or GTE. {_HASH_HINT}", first.start)
-    if cursor.at_end() or cursor.at(("'", '"')):
-        incomplete = cursor.can_go_on() and cursor.frames[-1] is first
-        return cursor.error(
-            "This # starts an expression that no # ends.", _HASH_HINT, first.start, incomplete=incomplete
-        )
-    line = cursor.position(cursor.offset).line
-    where = "" if line == cursor.position(first.start).line else f" on line {line}"
-    message = f"This # starts an expression, which breaks off at {_found(cursor)}{where}."
-    return cursor.error(message, _HASH_HINT, first.start)
-
-
-def _stray_quote(cursor: Cursor) -> ParseError | None:
-    """A word right after a string shows that its closing quote was meant to open a string, or to be part of it."""
-    if cursor.last_string is None or cursor.at_end():
-        return None
-    start, end = cursor.last_string
-    if not cursor.text[end : max(cursor.offset, end + 1)].isalnum():
-        return None
-    quote = cursor.text[start]
-    closing = cursor.position(end - 1)
-    message = f"This string runs to the {quote} at line {closing.line}, column {closing.column}, and a word follows it."
-    if cursor.text[end - 2] == "\\":
-        return cursor.error(message, f"A backslash escapes nothing in CFML: write {quote}{quote} for a quote.", start)
-    hint = f"Add its closing {quote}, write {quote}{quote} for a quote inside it, or join a value to it with &."
-    return cursor.error(message, hint, start)
-
-
 def _unsupported(cursor: Cursor) -> ParseError | None:
+    if cursor.match(_ELLIPSIS) and not (cursor.offset == cursor.previous_end and cursor.previous_kind == "NAME"):
+        return cursor.error("... is an ellipsis, which stands for something left out.", say("hint.paste.ellipsis"))
     if cursor.at("..."):
         hint = "Use append() to merge, and argumentCollection to pass a struct as arguments."
         return cursor.error("Spread and rest with ... are not supported.", hint)
@@ -201,13 +159,20 @@ def _unclosed(cursor: Cursor) -> ParseError | None:
 
 def _never_closed(cursor: Cursor, frame: Frame) -> ParseError:
     hint = f"End it with {frame.closer}"
-    if frame.mode == "string" and any(quote in cursor.text[frame.start :] for quote in pasting.CURLY_QUOTES):
+    if frame.mode == "string" and any(quote in cursor.text[frame.start :] for quote in CURLY_QUOTES):
         hint += " (a curly quote does not end it)"
     elif frame.opener == "{" and cursor.misaligned_brace is not None:
         line = cursor.position(cursor.misaligned_brace).line
         hint = f"Add a }}. By the indentation, it is the {{ on line {line} that lacks one"
+    elif frame.opener == "<cfscript>" and (line := _line_of_commented_end(cursor)):
+        hint = say("hint.source.hidden-end", line=line).removesuffix(".")
     message = f"This {_name(frame)} is never closed."
     return cursor.error(message, f"{hint}.", frame.start, incomplete=cursor.can_go_on())
+
+
+def _line_of_commented_end(cursor: Cursor) -> int:
+    end = cursor.text.lower().find("</cfscript", cursor.previous_end)
+    return cursor.position(end).line if end >= 0 and "//" in cursor.text[cursor.previous_end : end] else 0
 
 
 def _missing_separator(cursor: Cursor) -> ParseError | None:
@@ -216,11 +181,11 @@ def _missing_separator(cursor: Cursor) -> ParseError | None:
     if not cursor.match(_WORD_OR_STRING) or not accepts("_LAST"):
         return None
     if not accepts("_LINE_END") and not cursor.at(("'", '"')):
-        message = f"The tag before {_found(cursor)} is not ended."
+        message = f"The tag before {cursor.found()} is not ended."
         return cursor.error(message, "A tag in script needs a semicolon or { } after it, even at the end of a line.")
     if not accepts("TIMES"):
         return None
-    message = f"A semicolon or an operator is missing before {_found(cursor)}."
+    message = f"A semicolon or an operator is missing before {cursor.found()}."
     previous = cursor.previous_text().lower()
     if previous in ("let", "const"):
         hint = "Write var in a function, and nothing outside one."
@@ -231,6 +196,11 @@ def _missing_separator(cursor: Cursor) -> ParseError | None:
         return cursor.error(message, "In script, write a tag without its cf, or with its attributes in parentheses.")
     if previous in vocabulary.SCRIPT_TAGS and cursor.previous_kind == "NAME":
         return cursor.error(message, f'Write {previous}(...), or name each attribute: {previous} name="value";')
-    if not cursor.frames[0].in_tag and _TAG.search(cursor.text, cursor.offset):
-        return cursor.error(message, f"This is script, since it does not start with a tag. {_TAGS_IN_SCRIPT_HINT}")
-    return cursor.error(message, "End a statement with a semicolon, and join text with &.")
+    return cursor.error(message, _as_script_hint(cursor) or "End a statement with a semicolon, and join text with &.")
+
+
+def _as_script_hint(cursor: Cursor) -> str:
+    """For a page that starts with text, and so was taken for script."""
+    if len(cursor.frames) == 1 and not cursor.frames[0].in_tag and _TAG.search(cursor.text, cursor.offset):
+        return f"This is script, since it does not start with a tag. {_TAGS_IN_SCRIPT_HINT}"
+    return ""

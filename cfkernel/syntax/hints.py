@@ -15,7 +15,6 @@ _FOREIGN_SIGNS = {
     "*/": "This ends no comment: in script, comments do not nest.",
     "|": "Write || or OR between conditions, and one catch for each type.",
     "`": "Put text in double or single quotes, with #name# for a value.",
-    "%%": "A %% magic must be the first line of its cell.",
 }
 _NEGATION = re.compile(r"!(?!=)|not\b", re.IGNORECASE)
 

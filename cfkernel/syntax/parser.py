@@ -5,15 +5,17 @@ from typing import Any, Literal
 
 from lark.exceptions import VisitError
 
-from cfkernel.syntax import pasting
+from cfkernel.syntax import listings, pasting
 from cfkernel.syntax.automaton import Automaton, Start
 from cfkernel.syntax.checks import check
 from cfkernel.syntax.cursor import Cursor, Frame, Locator
+from cfkernel.syntax.limits import MAX_CHARACTERS, too_large
 from cfkernel.syntax.lookahead import after_blanks
 from cfkernel.syntax.nodes import Block, Evaluate, Expression, Program
 from cfkernel.syntax.scanner import Scanner
-from cfkernel.syntax.source import Source
+from cfkernel.syntax.source import ParseError, Position, Source
 from cfkernel.syntax.statements import Lowering
+from cfkernel.syntax.text_guard import TextGuard, refuse_pasted_page
 
 Style = Literal["tags", "script"]
 
@@ -37,11 +39,16 @@ def parse(source: Source, style: Style | None = None) -> Program:
     first = after_blanks(text, 0)
     tags = starts_with_tag(text) if is_cell else style == "tags"
     cursor = _cursor(source, "template" if tags else "script")
-    pasting.refuse_fence(cursor, is_cell=is_cell)
+    pasting.refuse_fence(cursor, first, of_any_language=is_cell)
+    if tags:
+        refuse_pasted_page(cursor)
     if is_cell and tags and _SCRIPT_COMMENT.search(text, 0, first):
         # Among tags a script comment would be printed.
         cursor.offset = first
-    Scanner(cursor, guard_script=is_cell and not pasting.shows_code(text)).run()
+    try:
+        Scanner(cursor, TextGuard(text) if is_cell else None).run()
+    except ParseError as error:
+        raise listings.explain(error, cursor.locator) from None
     body: Block = _lower(cursor)
     open_ended = cursor.previous_kind == "_LAST" and isinstance(body[-1], Evaluate) if body else False
     program = Program(cursor.position(0), body, open_ended)
@@ -58,6 +65,8 @@ def parse_expression(source: Source) -> Expression:
 
 
 def _cursor(source: Source, start: Start) -> Cursor:
+    if len(source.text) > MAX_CHARACTERS:
+        raise too_large(Position(source, 1, 1), MAX_CHARACTERS, "characters")
     whole = Frame("text", in_tag=True) if start == "template" else Frame("code")
     return Cursor(Locator(source), Automaton(start), source.text, [whole])
 

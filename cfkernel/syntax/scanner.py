@@ -4,10 +4,12 @@ import re
 from dataclasses import dataclass
 
 from cfkernel.syntax import diagnosis, pasting, vocabulary
+from cfkernel.syntax.attributes import truth_of
 from cfkernel.syntax.automaton import END
 from cfkernel.syntax.code_scanner import end_last_statement, open_hash, scan_code, scan_string
 from cfkernel.syntax.cursor import Cursor, Frame
 from cfkernel.syntax.lookahead import NAME_PART, NAME_START, after_blanks, after_tag_comment
+from cfkernel.syntax.text_guard import TextGuard, refuse_spoiled_tag
 
 _TEXT_STOP = re.compile(r"<!---|</?cf\w|```|##?", re.IGNORECASE | re.ASCII)
 _TAG_NAME = re.compile(r"</?cf(\w++)", re.IGNORECASE | re.ASCII)
@@ -15,7 +17,7 @@ _TAG_END = re.compile(r"(/\s*+)?>", re.ASCII)
 _ATTRIBUTE_NAME = re.compile(f"[{NAME_START}][{NAME_PART}:-]*+")
 _UNQUOTED_VALUE = re.compile(r"""(?:[^\s>/"'#“”‘’]|/(?!>))*+""")  # noqa: RUF001
 _WHILE_ATTRIBUTE = re.compile(r"\s++(?:condition|label)\s*+=(?!=)", re.IGNORECASE)
-_TRUE = re.compile(r"""["']?#?(?:true|yes|0*[1-9])""", re.IGNORECASE)
+_LITERAL = re.compile(r"""["']?#?([\w.]*+)""")
 _CONDITION = {quote: re.compile(f"{quote}((?:[^{quote}#]++|{quote}{quote}|#[^#]*+#)*+){quote}") for quote in "\"'"}
 
 
@@ -29,11 +31,11 @@ class _Region:
 
 
 class Scanner:
-    """With `guard_script`, text that is plainly script is refused instead of being printed."""
+    """With a `guard`, text that was plainly meant to run is refused instead of being printed."""
 
-    def __init__(self, cursor: Cursor, *, guard_script: bool = False) -> None:
+    def __init__(self, cursor: Cursor, guard: TextGuard | None = None) -> None:
         self.cursor = cursor
-        self.guard_script = guard_script
+        self.guard = guard
         self.regions = [_Region("", evaluates=False, forced=False)]
         self.function_outputs = False
 
@@ -64,8 +66,9 @@ class Scanner:
         end = self._end_of_text()
         if end > cursor.offset:
             text = cursor.text[cursor.offset : end]
-            if self.guard_script and not region.evaluates and len(cursor.frames) == 1:
-                pasting.refuse_script_in_text(cursor, end)
+            refuse_spoiled_tag(cursor, end)
+            if self.guard and not region.evaluates:
+                self.guard.check(cursor, end)
             self._mark_forced()
             cursor.emit("TEXT", text.replace("##", "#") if region.evaluates else text, end)
         elif cursor.at("#"):
@@ -127,7 +130,9 @@ class Scanner:
         if end := _TAG_END.match(cursor.text, after):
             return end
         hint = f"Write {tag[0]}> with nothing else in it."
-        raise cursor.error(f"The tag {tag[0]} lacks its >.", hint, incomplete=after == len(cursor.text))
+        lacking = cursor.error(f"The tag {tag[0]} lacks its >.", hint, incomplete=after == len(cursor.text))
+        cursor.offset = tag.end()
+        raise pasting.entity(cursor) or pasting.odd_character(cursor) or lacking
 
     def _finish_tag(self, end: re.Match[str]) -> None:
         cursor = self.cursor
@@ -156,7 +161,8 @@ class Scanner:
         cursor.offset = after_blanks(cursor.text, cursor.offset)
         which = (cursor.frames[-1].opener, name[0].lower())
         if which == ("<cffunction", "output"):
-            self.function_outputs = bool(cursor.match(_TRUE))
+            literal = cursor.match(_LITERAL)
+            self.function_outputs = bool(literal and truth_of(literal[1]))
         self._scan_value(is_condition=which == ("<cfloop", "condition"))
 
     def _scan_value(self, *, is_condition: bool) -> None:
@@ -165,6 +171,8 @@ class Scanner:
         if first == "#":
             open_hash(cursor, in_tag=False)
         elif first not in _CONDITION:
+            if escaped := pasting.entity(cursor):
+                raise escaped
             value = cursor.match(_UNQUOTED_VALUE)
             assert value is not None
             if cursor.text.startswith(("#", '"', "'"), value.end()):
@@ -188,5 +196,7 @@ class Scanner:
         cursor = self.cursor
         inner = Cursor(cursor.locator, cursor.automaton, text, [Frame("code")], base=cursor.base + start)
         cursor.emit("_CONDITION_START")
+        inner.tokens = cursor.tokens
         Scanner(inner).run(followed_by="_CONDITION_END")
+        cursor.tokens = inner.tokens
         cursor.emit("_CONDITION_END", "", end)

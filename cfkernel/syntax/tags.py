@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from cfkernel.syntax import nodes
+from cfkernel.syntax.attributes import truth_of
 from cfkernel.syntax.nodes import Argument, Block, Expression
 from cfkernel.syntax.source import ParseError, Position
 
@@ -17,7 +18,6 @@ _PARENTS = {
     "finally": "try",
     "argument": "function",
 }
-_BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,13 +64,11 @@ class Element:
 
     def flag(self, name: str) -> bool:
         text = self.literal(name, "false")
-        if text.isdecimal():
-            return bool(text.strip("0"))
-        if text.lower() not in _BOOLEANS:
+        if (truth := truth_of(text)) is None:
             raise ParseError(
                 f'The attribute {name} of <cf{self.name}> cannot be "{text}".', self.at, "Write true or false."
             )
-        return _BOOLEANS[text.lower()]
+        return truth
 
     def test(self) -> Expression:
         if self.expression is None:

@@ -50,7 +50,7 @@ MISTAKES = [
     ('f("Order ‸#1");', "This # starts an expression that no # ends.", "Write ##"),
     ('f("‸#1 of #2");', 'This # starts an expression, which breaks off at "of".', "Write ##"),
     ('f("a ‸#");\nf("b");', 'which breaks off at "b" on line 2.', "Write ##"),
-    ("<cfoutput>color: ‸#fff;</cfoutput>", 'breaks off at ";"', "Write ##"),
+    ("<cfoutput>color: ‸#fff;</cfoutput>", 'breaks off at ";"', "a colour as ##fff"),
     ('<cfoutput><a href="‸#">a</a></cfoutput>', "This # starts an expression", "Write ##"),
     ("<cfoutput>‸#a</cfoutput>", 'breaks off at "</cfoutput>"', "each side"),
     ("<cfoutput>‸#a > 1#</cfoutput>", "a > comes before its closing #", "GT"),

@@ -1,0 +1,23 @@
+"""How large and how deep source may be. docs/limits.md states these."""
+
+from cfkernel.messages import say
+from cfkernel.syntax.source import ParseError, Position
+
+MAX_CHARACTERS = 1_000_000
+MAX_TOKENS = 200_000
+MAX_DEPTH = 100
+MAX_CHAIN = 5_000
+
+
+def too_large(at: Position, most: int, things: str) -> ParseError:
+    return ParseError(f"This code has more than {most:,} {things}, which is the limit.", at, say("hint.source.large"))
+
+
+def too_deep(at: Position) -> ParseError:
+    message = f"This is nested more than {MAX_DEPTH} levels deep, which is the limit."
+    return ParseError(message, at, say("hint.source.deep"))
+
+
+def too_long_a_chain(at: Position) -> ParseError:
+    message = f"This chain has more than {MAX_CHAIN:,} links, which is the limit."
+    return ParseError(message, at, say("hint.source.chain"))
