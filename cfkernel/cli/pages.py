@@ -42,7 +42,9 @@ def _handle(command: str, handler: Handler, args: argparse.Namespace) -> int:
     try:
         return handler(args)
     except UsageError as error:
-        print(f"{command}: {error}", file=sys.stderr)
+        from cfkernel.view.wording import harmless
+
+        print(f"{command}: {harmless(str(error))}", file=sys.stderr)
         return 2
 
 
@@ -64,13 +66,14 @@ def open_page(args: argparse.Namespace) -> tuple[Session, str, Style | None]:
 
 
 def _read(path: Path) -> str:
+    from cfkernel.syntax.files import NotUtf8Error, read_text
+
     try:
-        return path.read_text(encoding="utf-8-sig")
+        return read_text(path)
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}") from None
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise UsageError(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from None
+    except NotUtf8Error as error:
+        raise UsageError(f"{path}, line {error.line}: this is not UTF-8 text. Save the file as UTF-8.") from None
 
 
 def print_output(text: str) -> None:

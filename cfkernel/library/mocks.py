@@ -10,12 +10,14 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 from cfkernel.library.exchange import METHODS, Reply, address, without_query
 from cfkernel.messages import say
+from cfkernel.syntax.characters import describe
 from cfkernel.values.errors import did_you_mean
 from cfkernel.values.usage import UsageError
 
 LONGEST_LATENCY = 86_400_000
 EXAMPLE = '[{"url": "https://api.example/prices", "body": "3"}]'
 _REASONS = {status.value: status.phrase for status in HTTPStatus}
+_HABITS = {"//": "hint.mocks.comment", "/*": "hint.mocks.comment", "'": "hint.mocks.quotes", "```": "hint.paste.fence"}
 
 Place = tuple[str, str, int, str]
 Query = tuple[tuple[str, str], ...]
@@ -94,6 +96,18 @@ def _from_json(entry: object) -> Mock:
     return Mock(**(entry | whole))
 
 
+def _why_not_json(error: json.JSONDecodeError) -> str:
+    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    in_text = error.msg.startswith("Invalid")
+    if rest and not in_text and (described := describe(rest[0], "JSON")):
+        return " ".join(described)
+    if "trailing comma" in error.msg or (before.endswith(",") and rest.startswith(("]", "}"))):
+        hint = say("hint.mocks.comma")
+    else:
+        hint = next((say(key) for start, key in _HABITS.items() if rest.startswith(start)), "")
+    return f"{error.msg.removesuffix(' at')}. {hint}".rstrip()
+
+
 class Mocks:
     def __init__(self) -> None:
         self._mocks: dict[tuple[Place, Query], dict[str | None, Mock]] = {}
@@ -114,7 +128,8 @@ class Mocks:
         try:
             entries = json.loads(text.removeprefix("\N{BYTE ORDER MARK}"))
         except json.JSONDecodeError as error:
-            raise UsageError(f"This is not JSON, at line {error.lineno}, column {error.colno}: {error.msg}.") from None
+            where = f"line {error.lineno}, column {error.colno}"
+            raise UsageError(f"This is not JSON, at {where}: {_why_not_json(error)}") from None
         except (ValueError, RecursionError):
             raise UsageError("This JSON is nested too deeply, or has a number that is too long.") from None
         if not isinstance(entries, list):

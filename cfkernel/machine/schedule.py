@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from cfkernel.messages import say
+from cfkernel.syntax.characters import INVISIBLE, plain_form
 from cfkernel.values.usage import UsageError
 
 VERSION = 1
@@ -16,6 +17,7 @@ _TEXT = re.compile(
     r"v1-(?P<code>[0-9a-f]{6})(?:\.(?P<state>[0-9a-f]{4}))?-s(?P<seed>[0-9]{1,20})"
     r"(?:r(?P<requests>[1-9][0-9]{0,3}))?(?P<java17>j17)?(?P<network>n)?(?P<delays>d)?(?:c(?P<date>[0-9]{1,14}))?(?:-(?P<choices>[0-9etx._]+))?"
 )
+_PASTED_BLANKS = re.compile(rf"[\s{INVISIBLE}]")
 _CHOICE = re.compile(r"(t|e?[0-9]+(?:\.[0-9]+)*)(?:x([1-9][0-9]{0,11}))?")
 
 
@@ -50,7 +52,7 @@ class Schedule:
 
     @staticmethod
     def parse(text: str) -> Schedule:
-        text = "".join(text.split())
+        text = "".join(map(plain_form, _PASTED_BLANKS.sub("", text))).strip("`\"'")
         version = re.match(r"v([0-9]{1,6})-", text)
         if version and int(version[1]) > VERSION:
             raise UsageError(say("usage.schedule.version", version=version[1]))

@@ -8,6 +8,7 @@ from pathlib import Path
 from cfkernel.compiler import compile_component
 from cfkernel.messages import say
 from cfkernel.syntax import clean, parse
+from cfkernel.syntax.files import NotUtf8Error, read_text
 from cfkernel.syntax.source import ParseError, Source
 from cfkernel.values.components import Definition
 from cfkernel.values.errors import CfmlError, template_error
@@ -71,11 +72,10 @@ class Components:
     @staticmethod
     def _read(path: Path) -> str:
         try:
-            return path.read_text(encoding="utf-8-sig")
-        except UnicodeDecodeError:
-            raise CfmlError(
-                f"{path.name} is not UTF-8 text.", "template", hint=say("hint.component.encoding")
-            ) from None
+            return read_text(path)
+        except NotUtf8Error as fault:
+            message = f"{path.name} is not UTF-8 text, at line {fault.line}."
+            raise CfmlError(message, "template", hint=say("hint.component.encoding")) from None
         except OSError as fault:
             raise CfmlError(f"{path.name} cannot be read: {fault.strerror}.", "template") from None
 

@@ -7,13 +7,15 @@ from typing import Any, NamedTuple, NoReturn
 
 from cfkernel.library.mocks import Mock
 from cfkernel.messages import say
+from cfkernel.syntax.characters import CURLY_QUOTES, INVISIBLE, describe, is_dash
 from cfkernel.values.errors import did_you_mean
 from cfkernel.values.usage import UsageError
 
 CHECK = "%cfcheck"
-_MAGIC_LINE = re.compile(r"[\s\ufeff]*(%%?\w*)(.*)(?:\n|\Z)")
+_MAGIC_LINE = re.compile(rf"[\s{INVISIBLE}]*(%%?\w*)(.*)(?:\n|\Z)")
 # A check's rules go on for as long as a quotation is open, or the next line starts with an option.
-_CHECK_LINES = re.compile(rf"""[\s\ufeff]*({CHECK})\b((?:"[^"]*"|'[^']*'|\n\s*(?=--)|.)*)(?:\n|\Z)""")
+_CHECK_LINES = re.compile(rf"""[\s{INVISIBLE}]*({CHECK})\b((?:"[^"]*"|'[^']*'|\n\s*(?=--)|.)*)(?:\n|\Z)""")
+_QUOTED_OR_ODD = re.compile(r"""("[^"]*"|'[^']*')|[^\x00-\x7f]""")
 
 
 class MagicCall(NamedTuple):
@@ -45,7 +47,7 @@ class MagicParser(argparse.ArgumentParser):
         raise UsageError(f"{self.prog}: {message}\n{self.format_usage().rstrip()}")
 
     def read(self, line: str) -> argparse.Namespace:
-        lexer = shlex.shlex(line.replace("\N{NO-BREAK SPACE}", " "), posix=True)
+        lexer = shlex.shlex(_QUOTED_OR_ODD.sub(self._plain, line), posix=True)
         lexer.whitespace_split, lexer.commenters, lexer.escape = True, "", "\\" * self._escapes
         try:
             words = list(lexer)
@@ -57,6 +59,18 @@ class MagicParser(argparse.ArgumentParser):
         if left_over:
             self.error(self._complaint(left_over[0].partition("=")[0]))
         return args
+
+    def _plain(self, found: re.Match[str]) -> str:
+        """Outside quotes, pasted blanks are mended. A pasted quote or dash would be taken for part of a value."""
+        text, before, after = found[0], found.string[found.start() - 1 : found.start()], found.end()
+        if found[1]:
+            return text
+        starts_word = not before.strip() or before == "="
+        starts_option = is_dash(text) and re.match(r"-?[a-z]", found.string[after : after + 2])
+        if starts_word and (text in CURLY_QUOTES or starts_option):
+            self.error(" ".join(describe(text, "a magic") or ()))
+        # A joiner after another such character is part of an emoji or a script.
+        return " " if text.isspace() else "" if before.isascii() and re.match(f"[{INVISIBLE}]", text) else text
 
     def _complaint(self, word: str) -> str:
         if word.startswith(("-", "\N{EN DASH}", "\N{EM DASH}")):

@@ -5,6 +5,8 @@ import unicodedata
 from cfkernel.messages import say
 
 CURLY_QUOTES = tuple("\u2018\u2019\u201a\u201b\u201c\u201d\u201e\u201f")
+# For a pattern's [ ]: a soft hyphen, zero-width spaces and joiners, direction marks and the byte order mark.
+INVISIBLE = "\xad\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff"
 _OTHER_QUOTES = "\xab\xbb\u2039\u203a\xb4\u2032\u2033\u300c\u300d\u300e\u300f"
 # Those that Unicode's own compatibility forms do not cover.
 _PLAIN_SIGNS = {
@@ -28,9 +30,11 @@ def is_dash(character: str) -> bool:
     return character != "-" and (unicodedata.category(character) == "Pd" or character == "\N{MINUS SIGN}")
 
 
-def is_invisible(character: str) -> bool:
-    """Whether it takes no room, as a zero-width space, a soft hyphen or a direction mark does."""
-    return unicodedata.category(character) == "Cf"
+def plain_form(character: str) -> str:
+    """What was typed before it was made prettier or wider. Most characters are their own plain form."""
+    if character in CURLY_QUOTES:
+        return "'" if character in CURLY_QUOTES[:4] else '"'
+    return "-" if is_dash(character) else _PLAIN_SIGNS.get(character) or unicodedata.normalize("NFKC", character)
 
 
 def describe(character: str, language: str = "CFML") -> tuple[str, str] | None:
@@ -51,9 +55,9 @@ def describe(character: str, language: str = "CFML") -> tuple[str, str] | None:
         return f"{character} is an ellipsis, which stands for something left out.", say("hint.paste.ellipsis")
     if is_dash(character):
         return f"{language} does not take {character} ({name}) for a hyphen or a minus.", say("hint.paste.dash")
-    plain = _PLAIN_SIGNS.get(character) or unicodedata.normalize("NFKC", character)
+    plain = plain_form(character)
     if plain.isascii() and unicodedata.category(character) != "No":
-        return f"{language} does not take {character} ({name}) for {plain}.", say("hint.paste.plain", plain=plain)
+        return f'{language} does not take {character} ({name}) for "{plain}".', say("hint.paste.plain", plain=plain)
     if character.isalnum() and language == "CFML":
         return f"A name cannot have {character} ({name}) in it.", say("hint.paste.name")
     return f"{character} ({name}) means nothing in {language} code.", say("hint.paste.stray")

@@ -15,6 +15,7 @@ _TAG = re.compile(r"</?cf(\w++)(?=[\s>]|/>|\Z)", re.IGNORECASE | re.ASCII)
 _HTML_TAG = re.compile(r"</?[A-Za-z]\w*+(?:\s[^<>\n]*+)?/?>")
 _WORD_OR_STRING = re.compile(f"""[{NAME_PART}"']""")
 _ELLIPSIS = re.compile(r"\.{3,}+(?![\w\[{])")
+_DASHED_END = re.compile(r"-?[\u2010-\u2015]-?>")
 _BRACKETS = (")", "]", "}")
 _TAGS_IN_SCRIPT_HINT = "Use script alone, or start with a tag and put the script inside <cfscript> ... </cfscript>."
 
@@ -109,6 +110,8 @@ def _open_comment(cursor: Cursor) -> ParseError | None:
         hint = "End it with */."
     elif cursor.at("<!---"):
         hint = "End it with --->, which has three dashes. A comment inside it needs an end of its own."
+        if end := _DASHED_END.search(cursor.text, cursor.offset):
+            hint = say("hint.paste.comment-end", end=end[0])
     else:
         return None
     return cursor.error("This comment is never closed.", hint, incomplete=cursor.base == 0)

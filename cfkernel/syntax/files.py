@@ -3,19 +3,19 @@
 from pathlib import Path
 
 
-class NotUtf8(Exception):
+class NotUtf8Error(Exception):
     def __init__(self, line: int) -> None:
         super().__init__(line)
         self.line = line
 
 
 def read_text(path: Path) -> str:
-    """Raises NotUtf8 or OSError."""
+    """Raises NotUtf8Error or OSError."""
     try:
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
-        raise NotUtf8(error.object.count(b"\n", 0, error.start) + 1) from None
+        raise NotUtf8Error(error.object.count(b"\n", 0, error.start) + 1) from None
     # UTF-16 with no byte order mark can be valid UTF-8, and would be printed with no tag run.
     if "\0" in text:
-        raise NotUtf8(text.count("\n", 0, text.index("\0")) + 1)
+        raise NotUtf8Error(text.count("\n", 0, text.index("\0")) + 1)
     return text

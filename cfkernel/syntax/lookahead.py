@@ -7,7 +7,8 @@ NAME_PART = NAME_START + "0-9"
 NAME = re.compile(f"[{NAME_START}][{NAME_PART}]*+")
 DOTTED_NAME = re.compile(rf"{NAME.pattern}(?:\.[{NAME_PART}]++)*+(?:\[\])*+")
 
-_BLANKS = re.compile(r"(?:[ \t\n\r\f]++|//[^\n]*+|/\*.*?\*/)*+", re.DOTALL)
+# A slide's line break ends a comment, and is then refused. Otherwise the comment would swallow the code after it.
+_BLANKS = re.compile(r"(?:[ \t\n\r\f]++|//[^\n\v\u2028\u2029]*+|/\*.*?\*/)*+", re.DOTALL)
 _COMMENT_MARK = re.compile("<!---|--->")
 _PARENTHESIS_MARK = re.compile(r"""[()]|"[^"]*+"|'[^']*+'|//[^\n]*+|/\*.*?(?:\*/|\Z)""", re.DOTALL)
 

@@ -7,6 +7,7 @@ from lark.exceptions import VisitError
 
 from cfkernel.syntax import listings, pasting
 from cfkernel.syntax.automaton import Automaton, Start
+from cfkernel.syntax.characters import INVISIBLE
 from cfkernel.syntax.checks import check
 from cfkernel.syntax.cursor import Cursor, Frame, Locator
 from cfkernel.syntax.limits import MAX_CHARACTERS, too_large
@@ -19,7 +20,7 @@ from cfkernel.syntax.text_guard import TextGuard, refuse_pasted_page
 
 Style = Literal["tags", "script"]
 
-_TAG_START = re.compile(r"\s*+<(?!!---)[A-Za-z!/?]")
+_TAG_START = re.compile(rf"\s*+<(?:(?!!---)[A-Za-z!/?]|[ {INVISIBLE}]++[cC][fF])")
 _SCRIPT_COMMENT = re.compile(r"(?:^|--->)\s*+/[/*]")
 
 

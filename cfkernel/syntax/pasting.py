@@ -46,11 +46,9 @@ def is_surely_entity(cursor: Cursor) -> bool:
 
 
 def escaped(spelling: str, at: Position) -> ParseError:
-    """A curly quote or a non-breaking space would be the next error, so the hint gives the plain one."""
-    meant = html.unescape(spelling)
-    if meant in characters.CURLY_QUOTES:
-        meant = "'" if meant in characters.CURLY_QUOTES[:4] else '"'
-    hint = say("hint.paste.entity", sign=meant) if meant.strip() else say("hint.paste.entity.space")
+    meant = characters.plain_form(html.unescape(spelling))
+    is_blank = meant.isspace() or not meant.isprintable()
+    hint = say("hint.paste.entity.space") if is_blank else say("hint.paste.entity", sign=meant)
     return ParseError(f"{spelling} is an HTML entity, not CFML.", at, hint)
 
 

@@ -5,6 +5,7 @@ from bisect import bisect_right
 
 from cfkernel.messages import say
 from cfkernel.syntax import characters, pasting, vocabulary
+from cfkernel.syntax.characters import INVISIBLE
 from cfkernel.syntax.cursor import Cursor
 
 _SHOWN_CODE = re.compile(r"<(script|style|pre|code|textarea|cfsavecontent)\b.*?(?:</\1\s*+>|\Z)", re.I | re.DOTALL)
@@ -23,10 +24,9 @@ _MEANT_TO_RUN = re.compile(
     re.VERBOSE | re.MULTILINE | re.IGNORECASE | re.ASCII,
 )
 _SPACED_TAG = re.compile(r"<(?:[ ]++/?[ ]*+cf|/[ ]++cf|/?cf[ ]++)([a-z]++)\b", re.IGNORECASE)
-_INVISIBLE = "\xad\u200b-\u200f\u2060\ufeff"
 # A tag's start with a character in it that hides it, and a comment's start whose hyphens became a dash.
 _SPOILED = re.compile(
-    rf"(?:\uff1c/?cf|<[/{_INVISIBLE}]*+c[{_INVISIBLE}]*+f[{_INVISIBLE}]*+)[a-z]|<!-*+[\u2010-\u2015]", re.IGNORECASE
+    rf"(?:\uff1c/?cf|<[/{INVISIBLE}]*+c[{INVISIBLE}]*+f[{INVISIBLE}]*+)[a-z]|<!-?+[\u2010-\u2015]", re.IGNORECASE
 )
 _ESCAPED_PAGE = re.compile(r"\s*+(&lt;)[^<]*+\Z")
 _LEADING_MAGIC = re.compile(rf"\s*+({pasting.MAGIC})")
