@@ -106,6 +106,15 @@ class Reading:
         return self.checks and any(called(node) in _EXISTENCE_TESTS for node in self.spot.levels[0].trail)
 
     @cached_property
+    def has_a_default(self) -> bool:
+        """Whether it stands left of `?:`, or is the variable of a `cfparam`."""
+        trail = self.spot.levels[0].trail
+        return is_tag(self.subject, "param") or any(
+            isinstance(parent, nodes.Binary) and parent.operator == "?:" and child is parent.left
+            for child, parent in pairwise(trail)
+        )
+
+    @cached_property
     def ignores_the_value(self) -> bool:
         """Whether all that it learns is that the variable exists."""
         trail = self.spot.levels[0].trail

@@ -57,7 +57,9 @@ class Results:
         if read.reading.repeats or (check is not None and check.reading.guards(read.spot)):
             return True
         dumps_the_status_too = read.event.key is None and read.reading.only_printed
-        return owner.thread in read.actor.gave_up and (read.reading.asks_if_it_exists or dumps_the_status_too)
+        return owner.thread in read.actor.gave_up and (
+            read.reading.asks_if_it_exists or read.reading.has_a_default or dumps_the_status_too
+        )
 
     def found_nothing(self, read: Read, owner: Actor) -> None:
         """The write that such a read races with may never come."""
