@@ -134,7 +134,7 @@ def test_clocks_agree_with_plain_vectors():
             continue
         other, number, past, vector = random.choice(stamps[-30:])
         if other != slot:
-            pasts[slot] = pasts[slot].after(other, number, past, now)
+            pasts[slot] = pasts[slot].after(other, number, past, now, slot)
             plain[slot] = {each: max(plain[slot].get(each, 0), vector.get(each, 0)) for each in slots}
             assert all(pasts[slot].time_of(each) == plain[slot][each] for each in slots if each != slot)
 

@@ -31,15 +31,19 @@ class Past:
             return self.floor
         return time if time > self.floor else self.floor
 
-    def after(self, slot: int, number: int, theirs: Past, now: int) -> Past:
+    def after(self, slot: int, number: int, theirs: Past, now: int, own_slot: int) -> Past:
         """This past, with event `number` of the thread in `slot`, and with `theirs`, the past of that event."""
         known = self.time_of(slot)
         if known >= number:
             return self
         # Whoever knows an event knows that event's past too, which spares most merges.
-        vector = self.vector if known >= theirs.since else _merged(self.vector, theirs.vector, 2)
-        path = (slot >> 10, slot >> 5 & 31, slot & 31)
-        return Past(_with_time(vector, path, number), max(self.floor, theirs.floor), now)
+        if known >= theirs.since:
+            vector = self.vector
+        elif theirs.time_of(own_slot) > self.since:
+            vector = theirs.vector
+        else:
+            vector = _merged(self.vector, theirs.vector, 2)
+        return Past(_with_time(vector, slot, number), self.floor if self.floor > theirs.floor else theirs.floor, now)
 
     def after_everything(self, until: int, now: int) -> Past:
         return self if until <= self.floor else Past(self.vector, until, now)
@@ -59,8 +63,16 @@ def _merged(first: Vector, second: Vector, depth: int) -> Vector:
     return first if both == first else second if both == second else both
 
 
-def _with_time(vector: Vector, path: tuple[int, ...], time: int) -> Vector:
-    index, rest = path[0], path[1:]
-    if index >= len(vector):
-        vector += (() if rest else 0,) * (index + 1 - len(vector))
-    return (*vector[:index], _with_time(vector[index], rest, time) if rest else time, *vector[index + 1 :])
+def _with_time(vector: Vector, slot: int, time: int) -> Vector:
+    top, middle, low = slot >> 10, slot >> 5 & 31, slot & 31
+    root = list(vector if top < len(vector) else _padded(vector, top, ()))
+    branch = list(root[top] if middle < len(root[top]) else _padded(root[top], middle, ()))
+    leaf = list(branch[middle] if low < len(branch[middle]) else _padded(branch[middle], low, 0))
+    leaf[low] = time
+    branch[middle] = tuple(leaf)
+    root[top] = tuple(branch)
+    return tuple(root)
+
+
+def _padded(level: Vector, index: int, nothing: object) -> Vector:
+    return level + (nothing,) * (index + 1 - len(level))

@@ -54,6 +54,7 @@ class Findings:
         self._shadowing = shadowing = Shadowing(order)
         self._handovers = handovers = Handovers(order, spots)
         hushes = Hushes(spots, memory)
+        self._actors, self._shadowed, self._told_to_stop = order.actors, shadowing.watched, terminations.pending
         # The threads that the page is not known to come after. With none, its accesses cannot race.
         self._unjoined = [actor for actor in order.actors.values() if actor is not order.page]
         self._accesses: dict[str, Handler] = {
@@ -93,17 +94,19 @@ class Findings:
             return
         try:
             thread = event.thread
-            if thread in self._shadowing.watched:
+            if self._shadowed and thread in self._shadowed:
                 self._shadowing.watch(event)
-            if thread in self._terminations.pending:
+            if self._told_to_stop and thread in self._told_to_stop:
                 self._terminations.watch(event)
             if event.target is thread.machine.statics:
                 self._order.static_block(event, self._order.actor(thread))
-            elif (handler := self._accesses.get(event.kind)) is None:
-                for handler in self._handlers.get(event.kind, ()):
-                    handler(event, self._order.actor(thread))
-            elif self._unjoined:
-                handler(event, self._order.actors[thread])
+            elif (handler := self._accesses.get(event.kind)) is not None:
+                if self._unjoined:
+                    handler(event, self._actors[thread])
+            elif (handlers := self._handlers.get(event.kind)) is not None:
+                actor = self._actors.get(thread) or self._order.actor(thread)
+                for handler in handlers:
+                    handler(event, actor)
         except Exception as fault:
             self._give_up(fault)
 

@@ -38,9 +38,10 @@ class LockOrder:
 
     def lock(self, event: Event, actor: Actor) -> None:
         """Call it before the lock counts as held."""
-        holds, wanted = actor.holds, Hold(event.target, event.value[0])
-        if not holds or event.site is None or any(hold.lock is wanted.lock for hold in holds):
+        holds = actor.holds
+        if not holds or event.site is None or any(hold.lock is event.target for hold in holds):
             return
+        wanted = Hold(event.target, event.value[0])
         for held in holds:
             pair = (held.lock, wanted.lock)
             if pair not in self._nestings and len(self._nestings) >= MOST_PAIRS:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from cfkernel.analysis.findings.order import Actor, Order, Stamp
 from cfkernel.analysis.findings.races import Races
-from cfkernel.analysis.findings.reading import reading_at
+from cfkernel.analysis.findings.reading import Reading, reading_at
 from cfkernel.analysis.findings.records import Access, Cell, Ledger, Read, Shelf, Write
 from cfkernel.analysis.findings.results import Results
 from cfkernel.analysis.findings.spots import Spots
-from cfkernel.analysis.findings.writing import writing_at
+from cfkernel.analysis.findings.writing import Writing, writing_at
 from cfkernel.machine.events import Event
 from cfkernel.machine.spinning import same_value
 from cfkernel.machine.thread_scope import ThreadScope, ThreadTable
@@ -22,6 +22,7 @@ MOST_JUDGED = 4
 # A variable that has raced this often has nothing more to tell.
 MOST_FAULTS = 2000
 
+_CONTAINERS = (Array, Struct)
 _APPENDS = frozenset(("arrayAppend", "arrayPush", "add", "arrayResize"))
 _INSERTS = frozenset(("arrayPrepend", "arrayUnshift", "arrayInsertAt"))
 # These find a position in one step and remove it in another, so another removal can come between.
@@ -60,7 +61,7 @@ class Memory:
 
     def meet(self, value: Value) -> Shelf | None:
         """Notes a container's size while it is at rest, to tell afterwards whether a write added a key."""
-        if not isinstance(value, Array | Struct):
+        if not isinstance(value, _CONTAINERS):
             return None
         if (shelf := self._shelves.get(value)) is None:
             shelf = self._shelves[value] = Shelf(_size(value))
@@ -86,6 +87,9 @@ class Memory:
         if self._records > MOST_RECORDS:
             self.forget()
         cell = shelf.cells[key] = Cell()
+        if (append := shelf.appended.pop(key, None)) is not None:
+            cell.writes.add(append)
+            cell.latest = append
         return cell
 
     def _meet_rivals(self, ledger: Ledger, access: Access, place: Cell | Shelf) -> None:
@@ -110,39 +114,46 @@ class Memory:
                 return
             value = None if key is None else _held(target, key)
         spot = self._spots.of(event)
-        read = Read(actor, event, spot, value)
-        reading = read.reading = reading_at(spot)
-        read.rival = None
+        reading: Reading = spot.notes.get(Reading) or reading_at(spot)
         shelf = self._shelves.get(target) or self._shelf(target)
-        owner = self._order.actor(target.thread) if type(target) is ThreadScope else shelf.owner
-        read.owner = owner
-        if type(target) is ThreadScope and owner is not None and self._results.settles(read, owner):
+        cell = None if key is None else shelf.cells.get(key)
+        of_a_thread = type(target) is ThreadScope
+        exhausted = cell is not None and cell.faults > MOST_FAULTS and not reading.checks
+        if exhausted and not of_a_thread:
+            return
+        read = Read(actor, event, spot, value)
+        read.reading, read.rival, read.check = reading, None, None
+        owner = read.owner = self._order.actor(target.thread) if of_a_thread else shelf.owner
+        if of_a_thread and owner is not None and self._results.settles(read, owner):
             self.meet(value)
             return
-        place = shelf if key is None else shelf.cells.get(key) or self._cell(shelf, key)
-        if isinstance(place, Cell) and place.faults > MOST_FAULTS and not reading.checks:
+        if exhausted:
             return
-        self._continue(read, place)
+        if cell is None and key is not None:
+            cell = self._cell(shelf, key)
+        self._continue(read, cell or shelf)
         read.excused = not reading.polls and (read.polled or (reading.samples and not actor.holds))
-        if (found := self.meet(value)) is not None and owner is not None:
+        if isinstance(value, _CONTAINERS) and (found := self._shelves.get(value) or self.meet(value)) and owner:
             found.owner = owner
         if owner is not None and owner is not actor:
             read.excused = self._results.excuses(read, owner) or read.excused
-            if value is None and type(target) is ThreadScope and key is not None:
+            if value is None and of_a_thread and key is not None:
                 self._results.found_nothing(read, owner)
-        if isinstance(place, Cell):
-            self._read_one(read, shelf, place)
-        else:
+        if cell is None:
             self._read_all(read, shelf)
+        else:
+            self._read_one(read, shelf, cell)
 
     def _continue(self, read: Read, place: Cell | Shelf) -> None:
         """Links a read to its thread's previous access."""
         prior = place.last.get(read.actor)
         place.last[read.actor] = read
-        self._records += prior is None
-        read.polled = read.reading.polls or (prior is not None and prior.polled)
-        read.check = None
-        if isinstance(prior, Read) and (check := prior if prior.reading.checks else prior.check) is not None:
+        if prior is None:
+            self._records += 1
+            read.polled = read.reading.polls
+            return
+        read.polled = read.reading.polls or prior.polled
+        if type(prior) is Read and (check := prior if prior.reading.checks else prior.check) is not None:
             if not read.reading.checks:
                 read.check = check
             elif read.holds != check.holds and check.reading.guards(read.spot):
@@ -150,7 +161,8 @@ class Memory:
 
     def _read_one(self, read: Read, shelf: Shelf, cell: Cell) -> None:
         actor, reading, latest = read.actor, read.reading, cell.latest
-        self._meet_rivals(cell.writes, read, cell)
+        if latest is not None and cell.writes.settled_for is not actor:
+            self._meet_rivals(cell.writes, read, cell)
         if shelf.moves.entries:
             self._meet_rivals(shelf.moves, read, shelf)
         if reading.checks:
@@ -177,7 +189,7 @@ class Memory:
     def _new_write(self, event: Event, actor: Actor, value: Value) -> Write:
         spot = self._spots.of(event)
         write = Write(actor, event, spot, value)
-        write.writing = writing_at(spot)
+        write.writing = spot.notes.get(Writing) or writing_at(spot)
         write.check = None
         write.checked_under_lock = write.replaces = write.updates = False
         return write
@@ -188,7 +200,7 @@ class Memory:
             value = None if key is None else _held(target, key)
         write = self._new_write(event, actor, value)
         shelf = self._shelves.get(target) or self._shelf(target)
-        size_before, shelf.size = shelf.size, _size(target)
+        size_before, shelf.size = shelf.size, len(target.items if type(target) is Array else target.data)
         if key is None:
             self._change_all(write, shelf)
             return
@@ -213,9 +225,11 @@ class Memory:
         """Links a write to its thread's previous access, and returns that if it is a read."""
         prior = place.last.get(write.actor)
         place.last[write.actor] = write
-        self._records += prior is None
-        write.polled = write.polled or (prior is not None and prior.polled)
-        if not isinstance(prior, Read) or prior.number < write.actor.hushed_until:
+        if prior is None:
+            self._records += 1
+            return None
+        write.polled = write.polled or prior.polled
+        if type(prior) is not Read or prior.number < write.actor.hushed_until:
             return None
         check = prior if prior.reading.checks else prior.check
         if check is not None and write.writing.acts_on(check.reading, takes):
@@ -232,9 +246,9 @@ class Memory:
             cell.temporary = write if bare and write.writing.temporary(site.key) else None
         if source is not None and write.updates:
             self._races.judge_update(source, write, cell)
-        self._meet_rivals(cell.writes, write, cell)
-        self._meet_rivals(cell.reads, write, cell)
-        self._meet_rivals(cell.glances, write, cell)
+        for ledger in (cell.writes, cell.reads, cell.glances):
+            if ledger.settled_for is not write.actor and ledger.entries:
+                self._meet_rivals(ledger, write, cell)
         if shelf.moves.entries:
             self._meet_rivals(shelf.moves, write, shelf)
         if write.polled and cell.latest is not None and write.actor.knows(cell.latest):
@@ -251,7 +265,8 @@ class Memory:
         function, actor = write.event.value, write.actor
         self._rely(write, shelf, function in _TAKES)
         for ledger in (shelf.measures, shelf.reads, shelf.glances, shelf.resets):
-            self._meet_rivals(ledger, write, shelf)
+            if ledger.entries:
+                self._meet_rivals(ledger, write, shelf)
         if function in _APPENDS:
             shelf.adds.add(write)
             self._append(write, shelf)
@@ -270,7 +285,7 @@ class Memory:
             shelf.resets.add(write)
         shelf.moves.add(write)
         # Positions now mean other items.
-        shelf.cells = {}
+        shelf.cells, shelf.appended = {}, {}
 
     def _take(self, write: Write, shelf: Shelf) -> None:
         for other in shelf.takes.unordered_with(write.actor):
@@ -281,10 +296,14 @@ class Memory:
 
     def _append(self, write: Write, shelf: Shelf) -> None:
         """It is also a write of the new last element."""
-        position = len(write.event.target.items)
-        cell = shelf.cells.get(position) or self._cell(shelf, position)
+        items = write.event.target.items
+        position = len(items)
         self._records += 1
-        write.value = _held(write.event.target, position)
+        write.value = items[-1] if items else None
+        if position not in shelf.cells and position not in shelf.appended and self._records <= MOST_RECORDS:
+            shelf.appended[position] = write
+            return
+        cell = shelf.cells.get(position) or self._cell(shelf, position)
         self._meet_rivals(cell.reads, write, shelf)
         cell.writes.add(write)
         cell.latest = write

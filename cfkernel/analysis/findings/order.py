@@ -61,11 +61,11 @@ class Actor:
     def follow(self, stamp: Stamp | None, now: int, *, firmly: bool = True) -> None:
         if stamp is None or stamp.actor is self:
             return
-        before = self.past
-        self.past = before.after(stamp.actor.slot, stamp.number, stamp.past, now)
+        before, slot = self.past, stamp.actor.slot
+        self.past = before.after(slot, stamp.number, stamp.past, now, self.slot)
         if firmly:
             alike = self.firm is before and stamp.firm is stamp.past
-            self.firm = self.past if alike else self.firm.after(stamp.actor.slot, stamp.number, stamp.firm, now)
+            self.firm = self.past if alike else self.firm.after(slot, stamp.number, stamp.firm, now, self.slot)
 
     def follow_everything(self, until: int, now: int) -> None:
         self.past, self.firm = self.past.after_everything(until, now), self.firm.after_everything(until, now)
@@ -149,7 +149,7 @@ class Order:
 
     def lock(self, event: Event, actor: Actor) -> None:
         lock, exclusive = event.target, event.value[0]
-        if any(hold.lock is lock for hold in actor.holds):
+        if actor.holds and any(hold.lock is lock for hold in actor.holds):
             return
         actor.holds += (Hold(lock, exclusive),)
         if (releases := self._releases.get(lock)) is not None:
@@ -164,7 +164,8 @@ class Order:
                     self._release(actor, hold, event.number)
 
     def _release(self, actor: Actor, hold: Hold, now: int) -> None:
-        actor.holds = tuple([each for each in actor.holds if each is not hold])
+        holds = actor.holds
+        actor.holds = holds[:-1] if holds[-1] is hold else tuple([each for each in holds if each is not hold])
         if hold.exclusive:
             self._releases[hold.lock] = (Stamp(actor, now), {})
         else:

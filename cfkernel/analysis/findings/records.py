@@ -79,8 +79,10 @@ class Ledger:
         else:
             entries.pop(actor, None)
             self.settled_for = None
-            if entries and actor.knows(entries[latest := next(reversed(entries))]):
-                del entries[latest]
+            if entries:
+                latest, theirs = entries.popitem()
+                if actor.past.time_of(latest.slot) < theirs.number:
+                    entries[latest] = theirs
             if not entries:
                 self.settled_for = actor
             elif len(entries) >= MOST_IN_LEDGER:
@@ -125,8 +127,10 @@ class Shelf:
         self.size = size
         self.owner: Actor | None = None
         self.cells: dict[str | int, Cell] = {}
+        # The append that made each element which nobody has used since. Most never need a cell.
+        self.appended: dict[str | int, Write] = {}
         self.last: dict[Actor, Access] = {}
         # Changes: of one value; of the keys or length; removals from an array; of everything; of items' positions.
-        self.edits, self.adds, self.takes, self.resets, self.moves = (Ledger() for _ in range(5))
+        self.edits, self.adds, self.takes, self.resets, self.moves = Ledger(), Ledger(), Ledger(), Ledger(), Ledger()
         # Reads: of the keys or length; of everything; excused ones of either; and any access to an array's element.
-        self.measures, self.reads, self.glances, self.elements = (Ledger() for _ in range(4))
+        self.measures, self.reads, self.glances, self.elements = Ledger(), Ledger(), Ledger(), Ledger()

@@ -6,11 +6,11 @@ import inspect
 from collections.abc import Hashable
 from functools import cached_property
 from types import FrameType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cfkernel.analysis.findings.outline import Outline, is_loop, outline_of
 from cfkernel.compiler.programs import PROGRAM
-from cfkernel.machine.events import Event
+from cfkernel.machine.events import Event, Site
 from cfkernel.machine.lifecycle import POSITIONS
 from cfkernel.syntax import nodes
 from cfkernel.syntax.nodes import Node
@@ -36,7 +36,7 @@ class Spot:
         self.levels = levels
         self.outline, self.node = levels[0]
         self.at = self.node.at
-        self.notes: dict[Hashable, object] = {}
+        self.notes: dict[Hashable, Any] = {}
 
     @cached_property
     def trail(self) -> list[Node]:
@@ -63,16 +63,21 @@ class Spots:
     def __init__(self) -> None:
         # The position is kept so that its id is not used again.
         self._known: dict[Hashable, tuple[Spot, Position | None]] = {}
+        self._outside_calls: dict[Site | None, Spot] = {}
 
     def of(self, event: Event) -> Spot:
-        at = event.site.at if event.site else None
-        depth = event.thread.depth
+        site, depth = event.site, event.thread.depth
+        if not depth and (spot := self._outside_calls.get(site)) is not None:
+            return spot
+        at = site.at if site else None
         frames = _compiled_frames(min(depth, MOST_CALLERS) + 1) if depth or at is None else None
         key = (id(at), *[(id(frame.f_code), frame.f_lasti) for frame in frames]) if frames else id(at)
         if (known := self._known.get(key)) is None:
             if len(self._known) > MOST_REMEMBERED:
                 self._known.clear()
             known = self._known[key] = (_spot(at, frames or _compiled_frames(1)), at)
+        if frames is None and len(self._outside_calls) < MOST_REMEMBERED:
+            self._outside_calls[site] = known[0]
         return known[0]
 
 
