@@ -3,7 +3,6 @@
 import argparse
 import sys
 from collections.abc import Sequence
-from importlib.metadata import version
 
 from cfkernel.cli import explore, grade, install, lab, lucee, run
 from cfkernel.cli.pages import INTERRUPTED
@@ -11,11 +10,21 @@ from cfkernel.cli.pages import INTERRUPTED
 INTERNAL_FAULT = 70
 
 
+class _ShowVersion(argparse.Action):
+    """The standard action needs the version beforehand, and finding it would slow every command."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print(f"cfkernel {version('cfkernel')}")
+        parser.exit()
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
         prog="cfkernel", description="Watch, rewind and replay CFML threads.", allow_abbrev=False
     )
-    parser.add_argument("--version", action="version", version=f"cfkernel {version('cfkernel')}")
+    parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
     for command in (lab, run, explore, lucee, grade, install):
         command.add_command(subparsers)

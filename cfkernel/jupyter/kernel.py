@@ -90,5 +90,8 @@ class CfmlKernelApp(IPKernelApp):
         self.config.HistoryManager.hist_file = ":memory:"
         super().init_kernel()  # type: ignore[no-untyped-call]
 
+    def init_path(self) -> None:
+        """The notebook's folder stays off Python's path, where its files would hide packages that are imported late."""
+
     def init_code(self) -> None:
         """The start-up lines and files of the user's IPython profile are Python, and are not for this kernel."""

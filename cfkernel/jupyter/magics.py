@@ -1,12 +1,14 @@
 """The magics, which the CFML kernel has from the start and `%load_ext cfkernel` gives to a Python kernel."""
 
+from __future__ import annotations
+
 import argparse
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from IPython.core.magic import no_var_expand
 
@@ -14,12 +16,10 @@ from cfkernel.analysis.exercises import Rules
 from cfkernel.analysis.exercises.staging import component_in
 from cfkernel.analysis.findings import Finding, Findings
 from cfkernel.jupyter import arguments
-from cfkernel.jupyter.by_hand import ByHand
 from cfkernel.jupyter.driver import Driver
 from cfkernel.jupyter.exercise_magics import Exercises
 from cfkernel.jupyter.failures import cfml_failure, reported
 from cfkernel.jupyter.frontend import Area, Frontend, Shown
-from cfkernel.jupyter.lucee_magic import LuceeMagic
 from cfkernel.jupyter.results import value_bundle
 from cfkernel.messages import say
 from cfkernel.session import Options, Rehearsal, Session, ThreadsAlive, UsageError
@@ -29,6 +29,10 @@ from cfkernel.values.errors import CfmlError, did_you_mean
 from cfkernel.view import output, saved, tally
 from cfkernel.view.findings import explained
 from cfkernel.view.summary import Summary
+
+if TYPE_CHECKING:
+    from cfkernel.jupyter.by_hand import ByHand
+    from cfkernel.jupyter.lucee_magic import LuceeMagic
 
 _PROGRESS_SECONDS = 0.5
 _CELL_MAGICS = {name for name in arguments.PARSERS if name.startswith("%%")}
@@ -42,8 +46,6 @@ class Magics:
         self._shell = shell
         self._python_variables = python_variables
         self._driver = Driver(self.session)
-        self._lucee = LuceeMagic(self.session)
-        self._by_hand = ByHand()
         self._exercises = Exercises(self.session)
         self._handlers: dict[str, Callable[[argparse.Namespace, str], Shown | None]] = {
             "%%cfml": self._cfml,
@@ -58,11 +60,24 @@ class Magics:
             "%cfreset": self._cfreset,
         }
 
+    # These two are slow to import, and most notebooks' first cells need neither.
+    @cached_property
+    def _by_hand(self) -> ByHand:
+        from cfkernel.jupyter.by_hand import ByHand
+
+        return ByHand()
+
+    @cached_property
+    def _lucee(self) -> LuceeMagic:
+        from cfkernel.jupyter.lucee_magic import LuceeMagic
+
+        return LuceeMagic(self.session)
+
     def call(self, magic: MagicCall) -> Shown | None:
         with reported():
             if magic.name not in self._handlers:
                 raise UsageError(_no_such_magic(magic.name))
-            if magic.name.startswith("%%"):
+            if magic.name.startswith("%%") and "_by_hand" in vars(self):
                 self._by_hand.forget(Frontend.of(self._shell))
             return self._handlers[magic.name](arguments.PARSERS[magic.name].read(magic.line), magic.body)
 

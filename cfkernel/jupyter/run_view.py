@@ -1,11 +1,14 @@
 """The outputs of one run, from its first step until its last thread ends."""
 
+from __future__ import annotations
+
 import time
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from cfkernel.analysis.findings import Findings
 from cfkernel.jupyter.frontend import Area, Frontend
-from cfkernel.jupyter.live import LiveWidget
+from cfkernel.jupyter.interrupts import interrupt_held
 from cfkernel.jupyter.results import page_bundle
 from cfkernel.messages import say
 from cfkernel.session import Run
@@ -14,6 +17,9 @@ from cfkernel.view import errors, output, saved, text
 from cfkernel.view.findings import finding_lines, trace_with_findings
 from cfkernel.view.summary import Json
 from cfkernel.view.wording import duration
+
+if TYPE_CHECKING:
+    from cfkernel.jupyter.live import LiveWidget
 
 FRAME_SECONDS = 0.1
 COPY_SECONDS = 2.0
@@ -111,6 +117,9 @@ class RunView:
 
     def _fed_widget(self) -> LiveWidget:
         if self._widget is None:
+            # The widget packages are slow to import, and a run that ends before its first frame needs none of them.
+            with interrupt_held():
+                from cfkernel.jupyter.live import LiveWidget
             self._widget = LiveWidget()
             self._widget.on_stop(self._on_stop)
         self._widget.show(self._trace)

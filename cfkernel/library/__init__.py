@@ -1,5 +1,5 @@
-"""Built-in functions and tags, by topic. Importing this package fills the registry."""
+"""Built-in functions and tags, by topic. These register on import, and those in `functions` as they are wanted."""
 
-from cfkernel.library import dump, flow, functions, http, locking, objects, output, threads, variables
+from cfkernel.library import dump, flow, http, locking, objects, output, threads, variables
 
-__all__ = ["dump", "flow", "functions", "http", "locking", "objects", "output", "threads", "variables"]
+__all__ = ["dump", "flow", "http", "locking", "objects", "output", "threads", "variables"]

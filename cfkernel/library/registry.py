@@ -14,6 +14,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
 
+from cfkernel.library.lucee_names import LUCEE_FUNCTIONS
+from cfkernel.library.topics import Table
 from cfkernel.values import casts
 from cfkernel.values.containers import Value
 from cfkernel.values.functions import Frame, Steps
@@ -150,9 +152,9 @@ class TagEntry:
     choices: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
 
-FUNCTIONS: dict[str, Builtin] = {}
-MEMBERS: dict[tuple[str, str], Builtin] = {}
-TAGS: dict[str, TagEntry] = {}
+FUNCTIONS: Table[str, Builtin] = Table(may_exist=LUCEE_FUNCTIONS.__contains__)
+MEMBERS: Table[tuple[str, str], Builtin] = Table()
+TAGS: Table[str, TagEntry] = Table()
 
 
 def builtin(

@@ -1,41 +1,4 @@
-"""The built-in functions that work on values, one module to a topic. Importing this package registers them."""
+"""The built-in functions that work on values, one module to a topic.
 
-from cfkernel.library.functions import (
-    array_changes,
-    arrays,
-    date_formats,
-    dates,
-    decisions,
-    encoding,
-    iteration,
-    java_methods,
-    json,
-    lists,
-    maths,
-    number_formats,
-    randomness,
-    regexes,
-    sorting,
-    strings,
-    structs,
-)
-
-__all__ = [
-    "array_changes",
-    "arrays",
-    "date_formats",
-    "dates",
-    "decisions",
-    "encoding",
-    "iteration",
-    "java_methods",
-    "json",
-    "lists",
-    "maths",
-    "number_formats",
-    "randomness",
-    "regexes",
-    "sorting",
-    "strings",
-    "structs",
-]
+A new module here needs no listing: `library.topics` finds it, and imports it when one of its names is first wanted.
+"""
