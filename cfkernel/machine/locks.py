@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import OrderedDict
+
 from cfkernel.machine.events import Step
 from cfkernel.machine.scheduler import Machine
 from cfkernel.machine.threads import Thread, Wait
@@ -17,8 +19,9 @@ class Lock:
     def __init__(self, identity: object, name: str) -> None:
         self.identity = identity
         self.name = name
-        self.holds: dict[Thread, list[bool]] = {}
-        self.queue: dict[Thread, bool] = {}
+        self.holds: OrderedDict[Thread, list[bool]] = OrderedDict()
+        # A plain dict takes longer to find its first key with each one that has left before it.
+        self.queue: OrderedDict[Thread, bool] = OrderedDict()
         self.released_by: Thread | None = None
 
     @property

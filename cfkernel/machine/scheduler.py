@@ -13,6 +13,7 @@ from cfkernel.machine.limits import LIMITS, refusal
 from cfkernel.machine.strategies import Strategy
 from cfkernel.machine.threads import MS, SECOND, Job, Thread, Wait
 from cfkernel.machine.watchdog import WATCHDOG
+from cfkernel.machine.watches import Readers
 from cfkernel.values.containers import Scope, Struct, Value
 from cfkernel.values.errors import ForcedStop
 
@@ -50,6 +51,7 @@ class Machine:
         # For each synchroniser, the threads that wait at it, in order of arrival.
         self.waiters: dict[Synchroniser, dict[Thread, Need]] = {}
         self.watchers: dict[Thread, None] = {}
+        self.readers = Readers()
         # Tasks run outside the page's application, in a nameless one that they all share.
         self.task_application: Scope = Scope("application", [("applicationname", "")])
         self.observers: list[Observer] = []
@@ -295,6 +297,7 @@ class Machine:
         was_ready = set(self.ready)
         self.alive = {thread: None for thread in self.alive if thread.alive}
         self.watchers = {thread: None for thread in self.alive if thread.watch is not None}
+        self.readers.rebuild([thread.watch for thread in self.alive if thread.watch is not None])
         self.ready, self._timers = [], []
         for thread in self.alive:
             thread.ready_at = -1

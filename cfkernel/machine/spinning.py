@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from operator import is_
 
 from cfkernel.machine.events import Key, Site
 from cfkernel.machine.scheduler import Machine
 from cfkernel.machine.threads import MS, PASSES_PER_SLICE, Thread, Wait
+from cfkernel.machine.watches import Watch
 from cfkernel.values.containers import Reference, Value
 from cfkernel.values.functions import Frame, Steps
 
@@ -15,24 +16,6 @@ from cfkernel.values.functions import Frame, Steps
 SLICE = MS // 5
 # A long loop inside a longer one would pay for being watched again each time it ends.
 MOST_RELISTENS = 20
-
-
-@dataclass(slots=True, eq=False)
-class Watch:
-    """What a thread has read since it last changed anything."""
-
-    reads: set[tuple[Reference, Key]] = field(default_factory=set)
-    objects: set[Reference] = field(default_factory=set)
-    clock: bool = False
-    sleeps: int = 0
-    futile: bool = False
-
-    def add(self, target: Reference, key: Key) -> None:
-        self.reads.add((target, key))
-        self.objects.add(target)
-
-    def covers(self, target: Reference, key: Key) -> bool:
-        return target in self.objects and (key is None or (target, key) in self.reads or (target, None) in self.reads)
 
 
 @dataclass(slots=True, eq=False)
@@ -46,7 +29,7 @@ class Lap:
 
 def changed(machine: Machine, target: Reference, key: Key) -> None:
     """Tells every thread that has read this place, and wakes those that spin on it."""
-    for thread in [each for each in machine.watchers if each.watch and each.watch.covers(target, key)]:
+    for thread in machine.readers.of(target, key):
         thread.progress()
         if thread.wait is not None and thread.wait.kind == "spin":
             machine.wake(thread)
@@ -104,7 +87,7 @@ def next_lap(thread: Thread, frame: Frame, site: Site, lap: Lap | None) -> Steps
             thread.wait = None
     if thread.watch is None:
         end_spin(thread, site)
-        thread.watch = Watch()
+        thread.watch = machine.readers.begin(thread)
         machine.watchers[thread] = None
     return Lap(thread.watch, thread.watch.sleeps, values)
 

@@ -6,8 +6,10 @@ thread runs first gets it, and the others go back to waiting.
 
 from __future__ import annotations
 
+from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import islice
 from typing import ClassVar, Literal, NamedTuple
 
 from cfkernel.machine.events import Key, Step
@@ -58,6 +60,11 @@ class Synchroniser(Opaque):
     @property
     def fair(self) -> bool:
         """Whether waiters pass in the order in which they came."""
+        return False
+
+    @property
+    def still_shut(self) -> bool:
+        """Whether its latest change is sure to have made no difference to any waiter."""
         return False
 
     @property
@@ -130,11 +137,17 @@ def admits(thread: Thread, target: Synchroniser, need: Need) -> bool:
 
 
 def _settle(machine: Machine, target: Synchroniser) -> None:
-    for waiter, need in machine.waiters.get(target, {}).items():
+    waiters = machine.waiters.get(target, {})
+    # A delay can put off a timeout that was due, so then any waiter may have to go back to waiting.
+    affected = len(waiters) if machine.strategy.delays else 0 if target.still_shut else 1 if target.fair else None
+    met: dict[Need, bool] = {}
+    for place, (waiter, need) in enumerate(islice(waiters.items(), affected)):
         wait = waiter.wait
         if wait is None:
             continue
-        if admits(waiter, target, need):
+        if need not in met:
+            met[need] = target.satisfies(need)
+        if met[need] and not (place and target.fair):
             machine.wake(waiter)
         elif waiter.ready_at >= 0 and not (waiter.force_stop or (wait.interruptible and waiter.interrupt_pending)):
             machine.block(waiter, wait)
@@ -169,7 +182,7 @@ def carry_out(thread: Thread, target: Synchroniser, method: str, operation: Oper
 def queue_up(thread: Thread, target: Synchroniser, need: Need, timeout: int | None, interruptible: bool) -> Steps:
     """Waits once. Returns whether it was interrupted, whether it may pass, and its need as others have left it."""
     machine = thread.machine
-    machine.waiters.setdefault(target, {})[thread] = need
+    machine.waiters.setdefault(target, OrderedDict())[thread] = need
     changed(machine, target, WAITERS)
     wait = Wait("sync", None if timeout is None else machine.clock + timeout, target, interruptible)
     if timeout is not None and thread.watch is not None:
@@ -183,7 +196,8 @@ def queue_up(thread: Thread, target: Synchroniser, need: Need, timeout: int | No
         if not machine.waiters[target]:
             del machine.waiters[target]
         changed(machine, target, WAITERS)
-        _settle(machine, target)
+        if target.fair or machine.strategy.delays:
+            _settle(machine, target)
 
 
 def give_up(thread: Thread, target: Synchroniser) -> None:

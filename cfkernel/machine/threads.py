@@ -18,7 +18,7 @@ from cfkernel.values.functions import Frame, Steps
 
 if TYPE_CHECKING:
     from cfkernel.machine.scheduler import Machine
-    from cfkernel.machine.spinning import Watch
+    from cfkernel.machine.watches import Watch
 
 # The clock counts whole microseconds, so that equal deadlines are exactly equal.
 MS = 1000
@@ -228,6 +228,7 @@ class Thread:
     def progress(self) -> None:
         """The thread changed something, or something that it read has changed: it is not just waiting."""
         if self.watch is not None:
+            self.machine.readers.forget(self.watch)
             self.watch = None
             del self.machine.watchers[self]
 

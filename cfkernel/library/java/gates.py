@@ -118,6 +118,10 @@ class CountDownLatch(JavaObject, Synchroniser):
             raise illegal_argument("count < 0")
         super().__init__(count=count)
 
+    @property
+    def still_shut(self) -> bool:
+        return bool(self.data["count"])
+
     def satisfies(self, need: Need) -> bool:
         return bool(self.data["count"] == 0)
 
@@ -150,6 +154,10 @@ class CyclicBarrier(JavaObject, Synchroniser):
         if parties <= 0:
             raise illegal_argument()
         super().__init__(parties=parties, waiting=0, broken=False)
+
+    @property
+    def still_shut(self) -> bool:
+        return bool(self.data["waiting"])
 
     def satisfies(self, need: Need) -> bool:
         return need != _WAITING
