@@ -11,12 +11,19 @@ from ipykernel.zmqshell import ZMQInteractiveShell
 from cfkernel.jupyter.cells import completeness
 from cfkernel.jupyter.completion import complete
 from cfkernel.jupyter.frontend import Shown
+from cfkernel.jupyter.history import CellHistory, OneNameCompiler
 from cfkernel.jupyter.inspection import explain
 from cfkernel.jupyter.magics import Magics
 from cfkernel.session.magic_lines import MagicCall, leading_magic
 
 
 class CfmlShell(ZMQInteractiveShell):
+    # No cell can reach `Out` or `_`, so results are not kept there.
+    cache_size = traitlets.Integer(0)
+
+    def init_history(self) -> None:
+        self.history_manager = CellHistory(self)
+
     def init_magics(self) -> None:
         super().init_magics()  # type: ignore[no-untyped-call]
         self.cfml = Magics(self, python_variables=None)
@@ -38,6 +45,7 @@ class CfmlShell(ZMQInteractiveShell):
 
 class CfmlKernel(IPythonKernel):
     shell_class = traitlets.Type(CfmlShell)
+    compiler_class = traitlets.Type(OneNameCompiler)  # type: ignore[assignment]
     shell: CfmlShell
 
     implementation = "cfkernel"
@@ -84,11 +92,6 @@ class CfmlKernel(IPythonKernel):
 
 class CfmlKernelApp(IPKernelApp):
     kernel_class = traitlets.Type(CfmlKernel)
-
-    def init_kernel(self) -> None:
-        # The history file is shared with every Python session of this user, where CFML would be in the way.
-        self.config.HistoryManager.hist_file = ":memory:"
-        super().init_kernel()  # type: ignore[no-untyped-call]
 
     def init_path(self) -> None:
         """The notebook's folder stays off Python's path, where its files would hide packages that are imported late."""
