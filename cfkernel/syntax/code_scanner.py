@@ -13,6 +13,7 @@ _NUMBER = re.compile(r"(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?")
 _MEMBER_NAME = re.compile(f"[{NAME_PART}]++")
 _SIGN = re.compile("|".join(map(re.escape, sorted(vocabulary.SIGN_OPERATORS, reverse=True))))
 _DOTS = {".": "MEMBER", "?.": "SAFE_MEMBER", "::": "STATIC_MEMBER"}
+_DOT = re.compile("|".join(map(re.escape, _DOTS)))
 _ELVIS = re.compile(r"\?\s*+:")
 _JUMP_LABEL = re.compile(rf"""(["']?)({NAME.pattern})\1""")
 _FIRST_KEY = re.compile(rf"""(?:{DOTTED_NAME.pattern}|"[^"]*+"|'[^']*+')\s*+:(?!:|\s*+(?:for|while|do)\b)""", re.I)
@@ -131,15 +132,15 @@ def _scan_hash(cursor: Cursor) -> None:
 
 
 def _scan_member(cursor: Cursor) -> bool:
-    dot = next((each for each in _DOTS if cursor.at(each)), ".")
-    if not cursor.at(dot) or not cursor.automaton.accepts("MEMBER"):
+    dot = cursor.match(_DOT)
+    if dot is None or not cursor.automaton.accepts("MEMBER"):
         return False
-    start = after_blanks(cursor.text, cursor.offset + len(dot))
+    start = after_blanks(cursor.text, dot.end())
     name = _MEMBER_NAME.match(cursor.text, start)
     if name is None:
         raise diagnosis.missing_member(cursor, start)
     cursor.offset = start
-    cursor.emit(_DOTS[dot], name[0], name.end())
+    cursor.emit(_DOTS[dot[0]], name[0], name.end())
     return True
 
 

@@ -4,8 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple, cast
 
-from lark import Token, v_args
-from lark.visitors import Transformer_NonRecursive
+from lark import Token, Tree
 
 from cfkernel.syntax import nodes
 from cfkernel.syntax.attributes import Attribute, function_attributes, script_parameter
@@ -58,13 +57,24 @@ def as_pair(item: Item) -> Pair | None:
     return item if isinstance(item, Pair) else None
 
 
-@v_args(inline=True)
-class ExpressionLowering(Transformer_NonRecursive[Token, Any]):
+class ExpressionLowering:
     def __init__(self, locator: Locator) -> None:
-        super().__init__(visit_tokens=False)
         self._locator = locator
         # "#x#" lowers to x, but as a key or a target it names what x holds.
         self._quoted: dict[Expression, Position] = {}
+
+    def lower(self, root: Tree[Token]) -> Any:
+        """From the leaves up, without recursion. Lark's own transformer wraps each method anew at every call."""
+        parents_first: list[Tree[Token]] = []
+        pending = [root]
+        while pending:
+            parents_first.append(tree := pending.pop())
+            pending += [child for child in tree.children if isinstance(child, Tree)]
+        lowered: dict[int, Any] = {}
+        for tree in reversed(parents_first):
+            parts = [lowered.pop(id(child)) if isinstance(child, Tree) else child for child in tree.children]
+            lowered[id(tree)] = getattr(self, tree.data)(*parts)
+        return lowered[id(root)]
 
     def _at(self, token: Token) -> Position:
         return self._locator.position(token.start_pos or 0)

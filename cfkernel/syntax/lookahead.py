@@ -11,6 +11,8 @@ DOTTED_NAME = re.compile(rf"{NAME.pattern}(?:\.[{NAME_PART}]++)*+(?:\[\])*+")
 _BLANKS = re.compile(r"(?:[ \t\n\r\f]++|//[^\n\v\u2028\u2029]*+|/\*.*?\*/)*+", re.DOTALL)
 _COMMENT_MARK = re.compile("<!---|--->")
 _PARENTHESIS_MARK = re.compile(r"""[()]|"[^"]*+"|'[^']*+'|//[^\n]*+|/\*.*?(?:\*/|\Z)""", re.DOTALL)
+# A ( inside a nested string seems never to close, and each such look would go on to the end of the source.
+_FARTHEST_LOOK = 5_000
 
 
 def after_tag_comment(text: str, start: int) -> int | None:
@@ -37,7 +39,7 @@ def after_blanks(text: str, start: int) -> int:
 def follows_parentheses(text: str, start: int, sign: str) -> bool:
     """Whether `sign` comes after the `)` that matches the `(` at `start`."""
     depth = 0
-    for mark in _PARENTHESIS_MARK.finditer(text, start):
+    for mark in _PARENTHESIS_MARK.finditer(text, start, start + _FARTHEST_LOOK):
         depth += {"(": 1, ")": -1}.get(mark[0], 0)
         if depth == 0:
             return text.startswith(sign, after_blanks(text, mark.end()))

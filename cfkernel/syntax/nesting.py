@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from cfkernel.syntax import vocabulary
+from cfkernel.syntax.limits import MAX_DEPTH, too_deep
 from cfkernel.syntax.nodes import Block
 from cfkernel.syntax.source import ParseError, Position
 from cfkernel.syntax.tags import Child, Element, block_of, lower
@@ -35,18 +36,23 @@ def nest(pieces: Iterable[Piece]) -> Block:
             open_tags.pop()
         return None
 
+    depth = 0
     for piece in pieces:
         if isinstance(piece, EndTag):
             innermost = close_optional(piece.name)
             if innermost is None or innermost.name != piece.name:
                 raise _mismatch(piece, innermost, any(tag.name == piece.name for _, tag in open_tags))
             index, tag = open_tags.pop()
+            depth -= tag.name in vocabulary.NEEDS_END_TAG
             children[index:] = [lower(tag, children[index + 1 :])]
         elif not isinstance(piece, Element):
             children.append(piece)
         elif piece.self_closed or piece.name in vocabulary.HAS_NO_END_TAG:
             children.append(lower(piece, [] if piece.name in vocabulary.NEEDS_END_TAG else None))
         else:
+            depth += piece.name in vocabulary.NEEDS_END_TAG
+            if depth > MAX_DEPTH:
+                raise too_deep(piece.at)
             open_tags.append((len(children), piece))
             children.append(())
     if unclosed := close_optional(None):

@@ -318,9 +318,14 @@ class Program(Node):
     open_ended: bool = False
 
 
+_PARTS: dict[type[Node], list[str]] = {}
+
+
 def children(parent: Node) -> Iterator[Node]:
-    for field in fields(parent):
-        value = getattr(parent, field.name)
+    if (names := _PARTS.get(type(parent))) is None:
+        names = _PARTS[type(parent)] = [field.name for field in fields(parent) if field.name != "at"]
+    for name in names:
+        value = getattr(parent, name)
         if isinstance(value, Node):
             yield value
         elif isinstance(value, tuple):

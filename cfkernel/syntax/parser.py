@@ -3,8 +3,6 @@
 import re
 from typing import Any, Literal
 
-from lark.exceptions import VisitError
-
 from cfkernel.syntax import listings, pasting
 from cfkernel.syntax.automaton import Automaton, Start
 from cfkernel.syntax.characters import INVISIBLE
@@ -73,7 +71,4 @@ def _cursor(source: Source, start: Start) -> Cursor:
 
 
 def _lower(cursor: Cursor) -> Any:
-    try:
-        return Lowering(cursor.locator).transform(cursor.automaton.finish())
-    except VisitError as wrapped:
-        raise wrapped.orig_exc from None
+    return Lowering(cursor.locator).lower(cursor.automaton.finish())

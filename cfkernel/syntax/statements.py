@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 
-from lark import Token, v_args
+from lark import Token
 
 from cfkernel.syntax import nodes, vocabulary
 from cfkernel.syntax.attributes import (
@@ -24,7 +24,6 @@ _ACCESS = ("public", "private", "package", "remote")
 _MODIFIERS = {"static": "modifier", "final": "final"}
 
 
-@v_args(inline=True)
 class Lowering(ExpressionLowering):
     def script(self, body: Block) -> Block:
         return body

@@ -60,6 +60,7 @@ NESTINGS = [
     ("a ? b : ", "c", ""),
     ("", "a", ".b()"),
     ("<cfif a>", "b", "</cfif>"),
+    ("<cfoutput>", "a", "</cfoutput>"),
     ("<cfthread>", "a", "</cfthread>"),
 ]
 
