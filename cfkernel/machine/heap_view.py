@@ -10,13 +10,14 @@ from operator import is_
 from typing import Any
 
 from cfkernel.machine.events import Key
+from cfkernel.machine.thread_scope import ThreadScope
+from cfkernel.machine.withheld import MOST_ENTRIES, UNTOUCHED, Withheld, reachable_from
 from cfkernel.values.casts import number_text
 from cfkernel.values.components import Component
-from cfkernel.values.containers import Array, Scope, Struct, Value
+from cfkernel.values.containers import Arguments, Array, Attributes, Scope, Struct, Value
 from cfkernel.values.functions import Function
 from cfkernel.values.opaque import Opaque
 
-MOST_ENTRIES = 100
 MOST_CHARACTERS = 500
 # How many objects one value may bring into view, and how many private ones are searched for changes after a step.
 MOST_AT_ONCE = 300
@@ -26,6 +27,9 @@ _IMPLICIT = ("ATTRIBUTES", "CFLOCK", "CFCATCH")
 
 Change = list[Any]
 Container = Struct | Array
+_CONTAINERS = (Struct, Array)
+# Those that show their `data` as it is.
+_PLAIN = frozenset((Struct, Arguments, Attributes, ThreadScope))
 
 
 @dataclass(slots=True, eq=False)
@@ -54,9 +58,32 @@ def _description(container: Container) -> list[str]:
     return ["array" if isinstance(container, Array) else "struct"]
 
 
+def _is_up_to_date(shadow: Shadow, container: Container) -> bool:
+    """A quick look that most steps end with. False is only a doubt."""
+    shown = shadow.entries
+    if type(container) is Array:
+        items = container.items
+        return len(shown) == min(len(items), MOST_ENTRIES) and all(map(is_, items, shown.values()))
+    if type(container) not in _PLAIN:
+        return False
+    assert isinstance(container, Struct)
+    same = 0
+    for key, value in container.data.items():
+        if shown.get(key, shadow) is value:
+            same += 1
+        elif key not in shadow.hidden:
+            return same == MOST_ENTRIES
+    return same == len(shown)
+
+
 class HeapView:
     def __init__(self, spellings: Mapping[str, str]) -> None:
         self.shadows: dict[Container, Shadow] = {}
+        # The objects on show that any thread can change.
+        self.common: dict[Container, None] = {}
+        self.withheld = Withheld()
+        # The scopes that all share, until the first of their keys comes into view.
+        self.unannounced: set[Scope] = set()
         self._spellings = spellings
         self._changes: list[Change] = []
         self._unfilled: deque[Container] = deque()
@@ -81,17 +108,46 @@ class HeapView:
             self._unfilled.append(container)
         return shadow
 
+    def touch(self, container: Container, key: Key, label: str) -> Shadow:
+        """Brings one key up to date or, with none, the whole object."""
+        shadow = self.shadows.get(container) or self.shadow(container, label)
+        if isinstance(container, Scope):
+            if container in self.unannounced:
+                self.unannounced.remove(container)
+                self.add(["scope", container.name, shadow.id])
+            if key is not None and key not in container.data and key not in shadow.entries:
+                return shadow
+        if isinstance(container, Struct) and key in container.data and key not in shadow.hidden:
+            self.put(container, key, container.data[key])
+            if container in self.withheld:
+                self._resize(shadow, container)
+        elif isinstance(container, Scope) and key is not None:
+            self._delete(shadow, key)
+        else:
+            self.refresh(container)
+        return shadow
+
+    def seal(self, container: Container) -> None:
+        """Another cell has changed it, so it may now hold what this run never touched."""
+        shadow = self.shadows.get(container)
+        self.withheld.seal(container, shadow.entries if shadow else {})
+
+    def seal_all(self, roots: list[Container]) -> None:
+        """Another cell has run unseen, and may have changed whatever it can reach."""
+        for container in reachable_from([*roots, *self.common]):
+            self.seal(container)
+
     def encode(self, value: Value, label: str) -> Any:
         if isinstance(value, str):
             return cut(value)
         if value is None or isinstance(value, bool):
             return value
-        if isinstance(value, float | int):
+        if isinstance(value, (float, int)):
             if abs(value) < 1e15 and value == int(value):
                 return int(value)
             text = number_text(value)
             return value if text == repr(float(value)) else {"type": "number", "text": text}
-        if isinstance(value, Struct | Array):
+        if isinstance(value, _CONTAINERS):
             if value not in self.shadows:
                 self._room -= 1
                 if self._room < 0 or len(self.shadows) > MOST_OBJECTS:
@@ -100,6 +156,8 @@ class HeapView:
             if shadow.private and value.shared:
                 self._unfilled.append(value)
             return {"ref": shadow.id}
+        if value is UNTOUCHED:
+            return {"type": "omitted", "text": "…"}
         if isinstance(value, Function):
             parameters = ", ".join(parameter.name for parameter in value.code.parameters)
             return {"type": "function", "text": f"{value.code.name}({parameters})"}
@@ -128,18 +186,34 @@ class HeapView:
             label = f"{shadow.label}[{name}]" if isinstance(name, int) else f"{shadow.label}.{name}"
             self.add(["set", shadow.id, name, self.encode(value, cut(label, 80))])
 
+    def _delete(self, shadow: Shadow, key: Key) -> None:
+        del shadow.entries[key]
+        self.add(["delete", shadow.id, shadow.names.pop(key)])
+
     def _resize(self, shadow: Shadow, container: Container) -> None:
         size = len(container.items) if isinstance(container, Array) else len(container.on_show())
-        if size != shadow.size and (size > MOST_ENTRIES or shadow.size is not None):
+        in_part = size > MOST_ENTRIES or (size > len(shadow.entries) and container in self.withheld)
+        if size != shadow.size and (in_part or shadow.size is not None):
             shadow.size = size
             self.add(["size", shadow.id, size])
 
     def refresh(self, container: Container) -> None:
         shadow = self.shadows[container]
-        shadow.private = not container.shared
+        if container.shared:
+            shadow.private = False
+            if type(container) is not ThreadScope:
+                self.common[container] = None
+        withheld = container in self.withheld
+        if not withheld and _is_up_to_date(shadow, container):
+            if shadow.size is not None or len(shadow.entries) == MOST_ENTRIES:
+                self._resize(shadow, container)
+            return
         now: dict[Key, Value]
         if isinstance(container, Array):
-            now = dict(enumerate(container.items[:MOST_ENTRIES], 1))
+            items = self.withheld.items_shown(container) if withheld else container.items[:MOST_ENTRIES]
+            now = dict(enumerate(items, 1))
+        elif withheld:
+            now = self.withheld.keys_shown(container)
         elif isinstance(container, Scope):
             now = {key: container.data[key] for key in shadow.entries if key in container.data}
         else:
@@ -149,23 +223,23 @@ class HeapView:
         shown = shadow.entries
         if now.keys() != shown.keys() or not all(map(is_, now.values(), shown.values())):
             for gone in [key for key in reversed(shown) if key not in now]:
-                del shown[gone]
-                self.add(["delete", shadow.id, shadow.names.pop(gone)])
+                self._delete(shadow, gone)
             for kept, value in now.items():
                 self.put(container, kept, value)
         if not isinstance(container, Scope):
             self._resize(shadow, container)
 
-    def refresh_private(self, roots: list[Container]) -> None:
+    def refresh_private(self, *roots: Container | None) -> None:
         """Finds a thread's changes to its own data, which are no steps and so no events."""
-        found = [root for root in roots if root in self.shadows]
+        shadows = self.shadows
+        found = [root for root in roots if root is not None and root in shadows]
         for container in islice(found, MOST_AT_ONCE):
             self.refresh(container)
-            for value in self.shadows[container].entries.values():
-                shadow = self.shadows.get(value) if isinstance(value, Struct | Array) else None
-                if shadow is not None and shadow.private and value not in found:
+            for value in shadows[container].entries.values():
+                if (
+                    isinstance(value, _CONTAINERS)
+                    and value in shadows
+                    and shadows[value].private
+                    and value not in found
+                ):
                     found.append(value)
-
-    def refresh_all(self) -> None:
-        for container in list(self.shadows):
-            self.refresh(container)

@@ -2,33 +2,48 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from types import NoneType
 from typing import Any
 
-from cfkernel.machine.events import Event, Key
-from cfkernel.machine.heap_view import Container, HeapView, cut
+from cfkernel.machine import event_args
+from cfkernel.machine.events import Event, Key, Site
+from cfkernel.machine.heap_view import Container, HeapView
 from cfkernel.machine.locks import Lock
-from cfkernel.machine.roster import Roster, mode_name
+from cfkernel.machine.roster import Roster
 from cfkernel.machine.scheduler import Machine
 from cfkernel.machine.synchronisers import CALLS, Synchroniser
-from cfkernel.machine.thread_scope import ThreadScope, ThreadTable, is_metadata
+from cfkernel.machine.thread_scope import ThreadScope, ThreadTable
 from cfkernel.machine.threads import Job, Request, Thread
+from cfkernel.machine.withheld import brought_by
 from cfkernel.syntax.source import Source
-from cfkernel.values.components import ComponentScope
-from cfkernel.values.containers import Arguments, Array, Scope, Struct, Value
+from cfkernel.values.containers import Scope
 from cfkernel.values.functions import Function
 
 VERSION = 1
 _ACCESSES = frozenset(("read", "write", "inspect", "mutate"))
-_LANDMARKS = frozenset(("begin", "spawn", "end", "fail", "stopped", "join-timeout", "lock-timeout", "retry"))
+_ENDS = frozenset(("end", "fail", "stopped"))
+_LANDMARKS = _ENDS | {"begin", "spawn", "join-timeout", "lock-timeout", "retry"}
 _ROUTINE = _ACCESSES | {"lock", "unlock", "output", "catch", "log"} | CALLS
+_NO_STEPS = frozenset(("bind", "glance", "timed-join", "bare-interval"))
+# Of another cell's thread that is in view, the steps that would tell of its data.
+_OWN_BUSINESS = _ACCESSES | {"output", "log", "catch", "call", "call-result", "quiet"}
+# A read that finds one of these may be noise.
+_UNTOLD = (Function, NoneType)
+_PAGES = ("page", "request")
 # A run of routine steps by one thread is folded past this length: sooner for a page alone, which nobody came to watch.
 MOST_IN_A_ROW = 200
 MOST_ALONE = 40
-# Past the first limit only landmarks and the page's last steps are kept, and past the second only the net effect.
+# Past the first limit only landmarks are kept, and past the second only their net effect.
 MOST_EVENTS = 10_000
-MOST_LANDMARKS = 40_000
+MOST_LANDMARKS = 12_000
+# Past the limit each place in the page's code keeps a few more steps, so that no loop crowds out its last lines.
+MOST_AT_A_SITE = 10
+MOST_SITES = 500
+# A scope with more keys on show is not searched, at each wait, for a change that was no step.
+MOST_SEARCHED = 50
 
 
 class Recorder:
@@ -44,52 +59,100 @@ class Recorder:
         self._scopes = list(request.scopes.values())
         # Each scope as it was when last seen whole, to find the keys that a hushed loop or a built-in added.
         self._baseline = {scope: dict(scope.data) for scope in self._scopes}
-        self._announced: set[Scope] = set()
+        self._withheld = self.heap.withheld
+        earlier = [thread.scope for thread in request.threads.values()]
+        self._withheld.add([*self._scopes, *earlier, machine.statics, machine.task_application])
+        self.heap.unannounced.update(self._scopes)
         self._last: Thread | None = None
         self._open: dict[str, Any] | None = None
         self._in_a_row = 0
-        self._after_limit = 0
+        self._after_limit: Counter[Site | None] = Counter()
         self._skipped = 0
         self._skipper: Thread | None = None
         self._stale_threads: dict[Thread, None] = {}
         self._stale_objects: dict[Container, None] = {}
         self._stale_keys: dict[tuple[Scope, Key], None] = {}
         self._stale_locks: dict[Lock, None] = {}
+        self._stale_waits: dict[Synchroniser, None] = {}
 
     def __call__(self, event: Event) -> None:
-        kind, thread = event.kind, event.thread
-        own = thread.job is self._job
-        if kind in ("write", "mutate") and event.target in self._baseline:
-            self._note_scope_change(event, own)
-        if kind in ("bind", "glance", "timed-join", "bare-interval"):
+        if event.kind not in _ACCESSES or event.thread.job is not self._job:
+            self._take_other(event)
             return
-        if kind == "spawn" and event.target.role == "request":
-            self._add_request(event.target)
-        if kind == "quiet" and event.target in self.heap.shadows:
-            self.heap.refresh(event.target)
-        if kind == "shadow":
+        # A long run is mostly this, so it calls as little as it can.
+        kind, thread, target, key = event.kind, event.thread, event.target, event.key
+        if target in self._withheld:
+            self._withheld.touch(event)
+        if kind == "write" or kind == "mutate":
+            if target in self._baseline:
+                self._note_scope_change(event, own=True)
+        elif (thread.spinning or type(event.value) in _UNTOLD or type(target) is ThreadTable) and self._is_noise(event):
+            return
+        if len(self.events) < MOST_EVENTS or self._open is not None or thread.role in _PAGES:
+            self._take_step(event)
+            return
+        self._skipped += 1
+        self._skipper = self._last = thread
+        self._stale_threads[thread] = None
+        if key is not None and type(target) is Scope:
+            self._stale_keys[target, key] = None
+        elif target in self.heap.shadows:
+            self._stale_objects[target] = None
+
+    def _take_other(self, event: Event) -> None:
+        kind, thread, target = event.kind, event.thread, event.target
+        own = thread.job is self._job
+        if kind in _NO_STEPS:
+            if kind == "bind" and self._is_too_big_to_search(target) and event.key in self.heap.shadows[target].entries:
+                self._stale_keys[target, event.key] = None
+            return
+        if kind == "spawn":
+            self._note_spawn(thread, target)
+        elif kind == "shadow":
             event, kind = replace(event, kind="write"), "write"
+        if not own:
+            self._withhold_change(event)
+        elif kind in CALLS and target in self._withheld:
+            self._withheld.touch(event)
+        if kind == "quiet" and target in self.heap.shadows:
+            self.heap.refresh(target)
         if kind == "hush":
             self._close()
         elif kind == "listen":
             self._catch_up(thread, own)
-        elif not own and not (thread in self.roster and (kind not in _ACCESSES or event.target is thread.scope)):
+        elif not own and (kind in _OWN_BUSINESS or thread not in self.roster):
             self._note_stranger(event)
-        elif not self._is_noise(event):
-            self._in_a_row = self._in_a_row + 1 if kind in _ROUTINE and thread is self._last else 0
-            if self._has_room(event):
-                self._record(event)
-            else:
-                self._skip(event)
-            self._last = thread
+        elif kind not in CALLS or not self._is_noise(event):
+            self._take_step(event)
+
+    def _take_step(self, event: Event) -> None:
+        self._in_a_row = self._in_a_row + 1 if event.thread is self._last and event.kind in _ROUTINE else 0
+        if self._has_room(event):
+            self._record(event)
+        else:
+            self._skip(event)
+        self._last = event.thread
+
+    def _note_spawn(self, parent: Thread, child: Thread) -> None:
+        if child.role == "request":
+            self._add_request(child)
+        elif child.role == "task" and self._withheld:
+            self._withheld.add_copy(child.request.scopes["request"], parent.request.scopes["request"])
+
+    def _withhold_change(self, event: Event) -> None:
+        """What another cell's thread stores is not this run's to show."""
+        if event.kind in ("write", "mutate") or (event.kind in CALLS and event.value.changed):
+            if event.target in self._baseline:
+                self._note_scope_change(event, own=False)
+            self.heap.seal(event.target)
+            self._withheld.add(brought_by(event), known=self.heap.shadows)
 
     def _add_request(self, page: Thread) -> None:
+        """Its scopes stand on its card, and not among those that all share."""
         for scope in page.request.scopes.values():
             if scope not in self._baseline:
                 self._scopes.append(scope)
                 self._baseline[scope] = dict(scope.data)
-                # It stands on the request's card, and not among the scopes that all share.
-                self._announced.add(scope)
 
     def flush(self) -> None:
         """Completes the latest event. Call it between steps, before the trace is read."""
@@ -99,7 +162,8 @@ class Recorder:
         self._emit_skip()
 
     def show(self, threads: Iterable[Thread]) -> None:
-        """Brings threads into view as they are now."""
+        """Brings threads into view as they are now, with all their results."""
+        self._withheld.clear()
         for thread in threads:
             self._skipper = self._skipper or thread
             self._stale_threads[thread] = None
@@ -120,15 +184,25 @@ class Recorder:
         )
 
     def _has_room(self, event: Event) -> bool:
-        alone = event.thread.role == "page" and len(self._machine.alive) <= 1
-        if self._in_a_row > (MOST_ALONE if alone else MOST_IN_A_ROW):
-            return False
+        thread = event.thread
         if len(self.events) < MOST_EVENTS:
+            if self._in_a_row <= MOST_ALONE:
+                return True
+            return self._in_a_row <= MOST_IN_A_ROW and (thread.role != "page" or len(self._machine.alive) > 1)
+        if event.kind in _LANDMARKS and len(self.events) < MOST_LANDMARKS:
             return True
-        if alone and self._after_limit < MOST_IN_A_ROW:
-            self._after_limit += 1
+        if thread.role not in _PAGES:
+            return False
+        if thread.role == "page" and event.kind in _ENDS:
             return True
-        return event.kind in _LANDMARKS and (alone or len(self.events) < MOST_LANDMARKS)
+        if self._after_limit[event.site] >= MOST_AT_A_SITE or len(self._after_limit) >= MOST_SITES:
+            return False
+        self._after_limit[event.site] += 1
+        return True
+
+    def _is_too_big_to_search(self, scope: Container) -> bool:
+        shadow = self.heap.shadows.get(scope)
+        return shadow is not None and len(shadow.entries) > MOST_SEARCHED and isinstance(scope, Scope)
 
     def _note_scope_change(self, event: Event, own: bool) -> None:
         scope, key = event.target, event.key
@@ -152,7 +226,10 @@ class Recorder:
         if own:
             self._skipper = thread
             self._stale_threads[thread] = None
-        self._stale_objects.update(dict.fromkeys(self.heap.shadows))
+        else:
+            self.heap.seal_all([*self._scopes, thread.scope])
+        self._stale_objects.update(self.heap.common)
+        self._stale_objects[thread.scope] = None
 
     def _note_stranger(self, event: Event) -> None:
         """Another cell's thread is not shown, but what it does to this cell's data, locks and threads is."""
@@ -161,7 +238,7 @@ class Recorder:
             self._stale_objects[target] = None
         elif event.kind in CALLS and target in self.heap.shadows:
             self._stale_objects[target] = None
-            self._stale_threads.update(dict.fromkeys(self._shown_waiters(target)))
+            self._stale_waits[target] = None
         elif isinstance(target, Lock) and target in self.roster.locks:
             self._stale_locks[target] = None
         elif isinstance(target, Thread) and target in self.roster:
@@ -171,37 +248,42 @@ class Recorder:
         return [waiter for waiter in self._machine.waiters.get(target, ()) if waiter in self.roster]
 
     def _skip(self, event: Event) -> None:
-        self._close()
+        if self._open is not None:
+            self._close()
         self._skipped += 1
         self._skipper = event.thread
         self._stale_threads[event.thread] = None
         target = event.target
-        if isinstance(target, Scope) and event.key is not None:
-            self._stale_keys[target, event.key] = None
-        elif isinstance(target, Struct | Array):
-            self._stale_objects[target] = None
-            if isinstance(target, Synchroniser):
-                self._stale_threads.update(dict.fromkeys(self._shown_waiters(target)))
-        elif isinstance(target, Lock):
+        if isinstance(target, Lock):
             self._stale_locks[target] = None
         elif isinstance(target, Thread):
             self._stale_threads[target] = None
+        elif isinstance(target, Scope) and event.key is not None:
+            self._stale_keys[target, event.key] = None
+        elif target in self.heap.shadows:
+            self._stale_objects[target] = None
+        if isinstance(target, Synchroniser):
+            self._stale_waits[target] = None
 
     def _refresh_stale(self) -> None:
         for scope, key in self._stale_keys:
-            self._touch(scope, key, "")
+            self.heap.touch(scope, key, "")
+        while self._stale_waits:
+            self._stale_threads.update(dict.fromkeys(self._shown_waiters(self._stale_waits.popitem()[0])))
         for container in self._stale_objects:
             if container in self.heap.shadows:
                 self.heap.refresh(container)
         for thread in self._stale_threads:
             self.roster.refresh_thread(thread)
             self.roster.refresh_own_data(thread)
+            if not thread.alive and self._skipped:
+                self.roster.refresh_after_end(thread)
         for lock in self._stale_locks:
             self.roster.refresh_lock(lock)
         self._stale_keys, self._stale_objects, self._stale_threads, self._stale_locks = {}, {}, {}, {}
 
     def _emit_skip(self, before: Event | None = None) -> None:
-        if not (self._stale_keys or self._stale_objects or self._stale_threads or self._stale_locks):
+        if not (before or self._stale_keys or self._stale_objects or self._stale_threads or self._stale_locks):
             return
         thread = self._skipper or self._last
         if thread is None:
@@ -209,12 +291,16 @@ class Recorder:
         self._refresh_stale()
         entry = self._entry("skip", self._machine.events - (before is not None), thread)
         if self._skipped:
-            entry["args"] = {"count": self._skipped}
+            entry["args"] = {"count": self._skipped} | ({"limit": MOST_EVENTS} if self._is_full else {})
         if changes := self.heap.take():
             entry["changes"] = changes
         if changes or self._skipped:
             self.events.append(entry)
         self._skipped, self._skipper = 0, None
+
+    @property
+    def _is_full(self) -> bool:
+        return len(self.events) >= MOST_EVENTS
 
     def _close(self) -> None:
         """What a thread does in private after a step belongs to that step's moment."""
@@ -229,7 +315,7 @@ class Recorder:
 
     def _record(self, event: Event) -> None:
         self._close()
-        thread, target = event.thread, event.target
+        thread, target, is_access = event.thread, event.target, event.kind in _ACCESSES
         if self._stale_keys or self._stale_objects or self._stale_threads or self._stale_locks:
             self._emit_skip_before(event)
         entry = self._entry(event.kind, event.number, thread)
@@ -240,14 +326,16 @@ class Recorder:
             entry["line"] = event.site.at.line
             if source is not self.sources[0]:
                 entry["src"] = self.sources.index(source)
-        if args := self._access(event) if event.kind in _ACCESSES else self._arguments(event):
+        if args := (
+            event_args.of_access(self.heap, event) if is_access else event_args.of_other(self.heap, self.roster, event)
+        ):
             entry["args"] = args
-        if event.kind not in _ACCESSES:
+        if not is_access:
             self.roster.refresh_thread(thread)
             for scope in thread.request.scopes.values():
-                if scope in self.heap.shadows:
+                if scope in self.heap.shadows and not self._is_too_big_to_search(scope):
                     self.heap.refresh(scope)
-        if isinstance(target, Thread | ThreadScope):
+        if isinstance(target, (Thread, ThreadScope)):
             other = target if isinstance(target, Thread) else target.thread
             if other is target or other in self.roster:
                 self.roster.refresh_thread(other)
@@ -256,7 +344,7 @@ class Recorder:
         if event.kind in CALLS and event.value.changed:
             for waiter in self._shown_waiters(target):
                 self.roster.refresh_thread(waiter)
-        if event.kind in ("end", "fail", "stopped"):
+        if event.kind in _ENDS:
             self.roster.refresh_after_end(thread)
         if changes := self.heap.take():
             entry["changes"] = changes
@@ -269,81 +357,4 @@ class Recorder:
             self._stale_keys.pop((event.target, event.key), None)
         if event.kind not in _ACCESSES and self._stale_threads.pop(event.thread, False) is None:
             self.roster.refresh_own_data(event.thread)
-        self._stale_objects.setdefault(self._scopes[0])
         self._emit_skip(event)
-
-    def _touch(self, container: Container, key: Key, label: str) -> None:
-        heap = self.heap
-        shadow = heap.shadow(container, label)
-        if isinstance(container, Scope) and container in self._baseline and container not in self._announced:
-            self._announced.add(container)
-            heap.add(["scope", container.name, shadow.id])
-        if isinstance(container, Struct) and key in container.data and key not in shadow.hidden:
-            heap.put(container, key, container.data[key])
-        else:
-            heap.refresh(container)
-
-    def _access(self, event: Event) -> dict[str, Any]:
-        container, key, site = event.target, event.key, event.site
-        owner = site.owner if site else ""
-        bare = event.kind in ("read", "write") and not owner
-        if isinstance(container, Scope):
-            owner = container.name
-        elif isinstance(container, ComponentScope):
-            owner = f"{container.component.name}.variables"
-        elif bare:
-            owner = "arguments" if isinstance(container, Arguments) else "local"
-        self._touch(container, key, owner)
-        shadow = self.heap.shadows[container]
-        if event.kind in ("inspect", "mutate"):
-            return {"name": shadow.label, "function": event.value, "object": shadow.id}
-        shown = self.heap.spell(container, key)
-        if site and site.key == key:
-            name = f"{owner}.{site.name}"
-        elif isinstance(container, ThreadScope) and is_metadata(key):
-            name = f"{container.thread.name}.{str(key).lower()}"
-        else:
-            name = f"{owner}[{shown}]" if isinstance(shown, int) else f'{owner}["{shown}"]'
-        args = {"name": name, "value": self.heap.encode(event.value, name), "object": shadow.id, "key": shown}
-        if bare and site:
-            args["typed"] = site.name
-            variables = event.thread.context
-            if container is not variables and key in variables.data:
-                args["hides"] = f"variables.{site.name}"
-        return args
-
-    def _call_arguments(self, event: Event) -> dict[str, Value]:
-        kind, target, call = event.kind, event.target, event.value
-        if kind.startswith("item"):
-            return {"item": call.result if kind == "item" else target.data["number"]}
-        name = self.roster.name_of(target, event.thread)
-        if kind != "future-done" or target in self.heap.shadows:
-            self._touch(target, None, name)
-        if kind == "future-done":
-            return {}
-        args = {"name": name, "object": self.heap.shadows[target].id}
-        if kind in ("call", "call-result"):
-            args["function"] = call.method
-        return args | ({"value": self.heap.encode(call.result, name)} if kind == "call-result" else {})
-
-    def _arguments(self, event: Event) -> dict[str, Value]:
-        kind, target, value, thread = event.kind, event.target, event.value, event.thread
-        if isinstance(target, Thread):
-            return {"thread": self.roster.id(target)}
-        if isinstance(target, Synchroniser):
-            return self._call_arguments(event)
-        if isinstance(target, Lock) and value is not None:
-            exclusive, handed_by = value
-            args = {"lock": self.roster.lock_id(target), "mode": mode_name(exclusive)}
-            return args if handed_by is None else args | {"from": self.roster.id(handed_by)}
-        if kind in ("output", "log"):
-            return {"text": cut(" ".join(value[:2000].split()), 200)}
-        if kind == "sleep":
-            return {"ms": value}
-        if kind in ("fail", "catch", "retry"):
-            args = {"type": cut(value.type), "message": cut(value.shown_message)}
-            if kind == "retry" and thread.attempt and thread.wait and thread.wait.until is not None:
-                pause = self.roster.ms(thread.wait.until) - self.roster.ms(self._machine.clock)
-                return args | {"attempt": thread.attempt[0], "of": thread.attempt[1], "ms": pause}
-            return args
-        return dict(value) if kind in ("http", "http-reply") else {}

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from itertools import islice
 from typing import Any
 
-from cfkernel.machine.heap_view import Container, HeapView, cut
+from cfkernel.machine.heap_view import HeapView, cut
 from cfkernel.machine.locks import Lock
 from cfkernel.machine.synchronisers import Synchroniser
 from cfkernel.machine.threads import MS, Job, Thread
 from cfkernel.messages import say
 
 MOST_OUTPUT = 10_000
+# A lock lists its holders and its queue anew at each change.
+MOST_AT_A_LOCK = 200
 
 
 def mode_name(exclusive: bool) -> str:
@@ -24,6 +27,8 @@ class Roster:
         self._heap = heap
         self._ids: dict[Thread, str] = {}
         self._shown: dict[Thread | Lock, dict[str, Any]] = {}
+        # The locks that each thread has been shown to hold or wait for.
+        self._locks_of: dict[Thread, dict[Lock, None]] = {}
         # How many pieces of each thread's output have been taken, and how many characters that was.
         self._output: dict[Thread, tuple[int, int]] = {}
 
@@ -82,6 +87,7 @@ class Roster:
             return None
         reason: dict[str, Any] = {"kind": wait.kind, "until": None if wait.until is None else self.ms(wait.until)}
         if wait.kind == "lock":
+            self._locks_of.setdefault(thread, {})[wait.on] = None
             reason |= {"lock": self.lock_id(wait.on), "mode": mode_name(wait.on.queue[thread])}
         elif wait.kind == "sync":
             need = thread.machine.waiters[wait.on][thread]
@@ -136,8 +142,9 @@ class Roster:
 
     def refresh_own_data(self, thread: Thread) -> None:
         """Its private scopes and its output."""
-        roots: list[Container | None] = [thread.frame.local, thread.frame.arguments]
-        self._heap.refresh_private([root for root in roots if root is not None])
+        self._heap.refresh_private(thread.frame.local, thread.frame.arguments)
+        if not thread.plain_output:
+            return
         taken, length = self._output.get(thread, (0, 0))
         if taken < len(thread.plain_output) and length < MOST_OUTPUT and thread.job is self._job:
             text = "".join(thread.plain_output[taken:])
@@ -150,21 +157,27 @@ class Roster:
     def refresh_lock(self, lock: Lock) -> None:
         id = self.lock_id(lock)
         shown = self._shown.get(lock, {})
-        newcomers = [holder for holder in lock.holds if self.id(holder) not in shown.get("holders", ())]
-        fields = {
+        holders, before = list(islice(lock.holds, MOST_AT_A_LOCK)), set(shown.get("holders", ()))
+        newcomers = [holder for holder in holders if self.id(holder) not in before]
+        fields: dict[str, Any] = {
             "name": cut(lock.name),
             "mode": mode_name(lock.exclusive) if lock.holds else None,
-            "holders": [self.id(holder) for holder in lock.holds],
-            "waiting": [self.id(waiter) for waiter in lock.queue],
+            "holders": [self.id(holder) for holder in holders],
+            "waiting": [self._ids.get(waiter) or self.id(waiter) for waiter in islice(lock.queue, MOST_AT_A_LOCK)],
         }
+        for name, count in (("more_holders", len(lock.holds)), ("more_waiting", len(lock.queue))):
+            if count > MOST_AT_A_LOCK or name in shown:
+                fields[name] = max(0, count - MOST_AT_A_LOCK)
         self._update(lock, "lock", id, fields)
         for holder in newcomers:
+            self._locks_of.setdefault(holder, {})[lock] = None
             self.refresh_thread(holder)
 
     def refresh_after_end(self, thread: Thread) -> None:
         """No event tells of the locks that a stopped thread loses, or of an error that a join rethrew."""
+        locks = self._locks_of.pop(thread, ())
         if thread.stopped or thread.terminated or thread.error:
-            for lock in list(self.locks):
+            for lock in locks:
                 self.refresh_lock(lock)
         if thread.role == "page":
             for other in list(self._ids):

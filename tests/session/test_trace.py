@@ -1,39 +1,14 @@
 """The trace, folded as the player folds it, against the real state."""
 
 import json
+from collections import Counter
 
 import pytest
 from pages import counter
+from traces import Folded
 
+from cfkernel.machine import recorder, roster
 from cfkernel.session import Options, Session
-
-
-class Folded:
-    def __init__(self, events):
-        self.objects, self.scopes, self.threads, self.locks, self.output = {}, {}, {}, {}, {}
-        for kind, subject, *rest in (change for event in events for change in event.get("changes", ())):
-            if kind == "object":
-                self.objects[subject] = {}
-            elif kind == "scope":
-                self.scopes[subject] = rest[0]
-            elif kind == "set":
-                self.objects[subject][rest[0]] = rest[1]
-            elif kind == "delete":
-                del self.objects[subject][rest[0]]
-            elif kind == "output":
-                self.output[subject] = self.output.get(subject, "") + rest[0]
-            elif kind in ("thread", "lock"):
-                getattr(self, kind + "s").setdefault(subject, {}).update(rest[0])
-
-    def tree(self, id):
-        entries = self.objects[id].items()
-        return {key: self.tree(value["ref"]) if isinstance(value, dict) else value for key, value in entries}
-
-    def shared(self, name):
-        return self.tree(self.scopes[name])
-
-    def own(self, thread, name):
-        return self.tree(self.threads[thread]["scopes"][name])
 
 
 def events_of(text, seed=1):
@@ -140,3 +115,52 @@ def test_a_failed_task_shows_its_error_and_its_far_retry():
     ).threads["0.1"]
     assert task["wait"] == {"kind": "retry", "until": 2000 * 86_400_000, "attempt": 1, "of": 3}
     assert (task["error"]["message"], task["noticed"]) == ("No matching function [WORK] found", False)
+
+
+def test_a_trace_past_its_limit_keeps_its_start_and_its_end_and_says_so(monkeypatch):
+    monkeypatch.setattr(recorder, "MOST_EVENTS", 100)
+    monkeypatch.setattr(recorder, "MOST_LANDMARKS", 120)
+    text = (
+        counter(60, 5, locked=True)
+        + """
+        thread name="idle" { sleep(9999999); }
+        for (i = 0; i < 300; i++) sleep(1);
+        request.last = 1; writeOutput("!");"""
+    )
+    run = Session().run(text, Options(seed=1))
+    events = run.trace["events"]
+    assert run.output == Session().run(text, Options(seed=1), traced=False).output == "300!"
+    assert events[0]["kind"] == "begin" and len(events) < 400
+    assert [event["kind"] for event in events if event["by"] == "0"][-3:] == ["write", "output", "end"]
+    skips = [event["args"] for event in events[100:] if event["kind"] == "skip" and "args" in event]
+    assert skips and all(skip["limit"] == 100 and skip["count"] > 0 for skip in skips)
+    assert Folded(events).shared("request") == {"n": 300, "last": 1}
+    assert Counter(thread["status"] for thread in Folded(events).threads.values()) == {"COMPLETED": 61, "RUNNING": 1}
+
+
+def test_a_crowded_lock_lists_the_head_of_its_queue_and_counts_the_rest(monkeypatch):
+    monkeypatch.setattr(roster, "MOST_AT_A_LOCK", 3)
+    events = events_of('for (t = 1; t <= 9; t++) thread { lock name="L" timeout=9 { sleep(5); } } threadJoin();')
+    lock = until(events, "wake").locks["L1"]
+    assert (len(lock["holders"]), len(lock["waiting"]), lock["more_waiting"]) == (1, 3, 5)
+    assert Folded(events).locks["L1"]["more_waiting"] == 0
+
+
+def test_cycles_through_arrays_private_data_and_earlier_cells_are_traced():
+    session = Session()
+    session.run("old = { list: [] }; old.list.append(old);")
+    run = session.run("thread { a = {}; b = { a: a }; a.b = [b]; sleep(1); a.n = old.list[1].list.len(); } sleep(5);")
+    state = Folded(run.trace["events"])
+    local = state.objects[state.threads["0.1"]["scopes"]["local"]]
+    a, old = state.objects[local["a"]["ref"]], state.objects[state.scopes["variables"]]["old"]
+    assert (a["n"], state.objects[a["b"]["ref"]], state.objects[local["b"]["ref"]]) == (
+        1,
+        {1: local["b"]},
+        {"a": local["a"]},
+    )
+    assert state.objects[state.objects[old["ref"]]["list"]["ref"]] == {1: old}
+
+
+def test_a_large_scope_follows_deletions():
+    events = events_of('for (i = 1; i <= 80; i++) request["k#i#"] = i; thread { request.delete("k7"); } threadJoin();')
+    assert Folded(events).shared("request") == {f"k{i}": i for i in range(1, 81) if i != 7}

@@ -1,0 +1,123 @@
+"""The structs and arrays that a run did not fill itself. Its trace is saved, so it shows only what the run touched."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterable, Iterator
+from typing import Any
+
+from cfkernel.machine.events import Event
+from cfkernel.machine.synchronisers import STATE, Synchroniser
+from cfkernel.values.containers import Array, Reference, Scope, Struct, Value
+from cfkernel.values.opaque import Opaque
+
+MOST_ENTRIES = 100
+# It keeps the place of an array's item.
+UNTOUCHED = object()
+# The built-ins that use every value. Any other, such as `structCount` or `isStruct`, brings none into view.
+_USES_ALL = frozenset(
+    (
+        *("dump", "writeDump", "serializeJSON", "duplicate", "structCopy", "structValueArray"),
+        *("arrayToList", "arraySort", "arraySum", "arrayAvg", "arrayMin", "arrayMax", "arrayReverse"),
+    )
+)
+_NEW_ITEM_AT = {"arrayAppend": -1, "arrayPush": -1, "arrayPrepend": 0, "arrayUnshift": 0}
+# What describes an object, and is none of its contents.
+_OUTLINE = ("class", "size", "capacity", "instance")
+
+
+class Withheld(dict[Struct | Array, dict[Any, Value]]):
+    """For each, the keys that were touched. An array's items can move, so for it they are the items, by their ids.
+
+    A shared scope is never here: it shows only touched keys whoever filled it.
+    """
+
+    def add(self, roots: Iterable[Value], known: Container[Value] = ()) -> None:
+        """Withholds all that the roots lead to, short of what is `known`."""
+        for container in reachable_from(roots, known):
+            self.seal(container, {})
+
+    def seal(self, container: Struct | Array, shown: dict[Any, Value]) -> None:
+        """From now on it shows no more than `shown`, and what is touched later."""
+        if container not in self and not isinstance(container, Scope):
+            is_array = isinstance(container, Array)
+            self[container] = {id(item): item for item in shown.values()} if is_array else dict.fromkeys(shown)
+
+    def add_copy(self, copy: Struct, original: Struct) -> None:
+        """What is withheld stays so in the copy of `request` that a task gets."""
+        for key, value in copy.data.items():
+            if any(source in self for source in reachable_from([original.data.get(key)])):
+                self.add([value])
+
+    def touch(self, event: Event) -> None:
+        """Takes the run's own accesses and calls."""
+        target, key = event.target, event.key
+        touched = self[target]
+        if isinstance(target, Opaque):
+            if "size" not in target.on_show():
+                del self[target]
+            elif key not in (None, STATE) and len(touched) < MOST_ENTRIES:
+                touched[key] = None
+        elif key is None and event.value in _USES_ALL:
+            del self[target]
+        elif isinstance(target, Array):
+            index = (
+                key - 1 if isinstance(key, int) and key > 0 else _NEW_ITEM_AT.get(event.value) if key is None else None
+            )
+            if index is not None:
+                self._touch_item(target, index)
+        elif key is not None and len(touched) < MOST_ENTRIES:
+            touched[key] = None
+
+    def _touch_item(self, array: Array, index: int) -> None:
+        touched = self[array]
+        for item in array.items[index : index + 1 or None]:
+            touched[id(item)] = item
+        if len(touched) > 10 * MOST_ENTRIES:
+            self[array] = {id(item): item for item in array.items[:MOST_ENTRIES] if id(item) in touched}
+
+    def items_shown(self, array: Array) -> list[Value]:
+        touched = self[array]
+        return [item if id(item) in touched else UNTOUCHED for item in array.items[:MOST_ENTRIES]]
+
+    def keys_shown(self, struct: Struct) -> dict[Any, Value]:
+        everything = struct.on_show()
+        always = _OUTLINE if isinstance(struct, Opaque) else ("VARIABLES",) if struct.partner else ()
+        keys = (*always, *self[struct])
+        return {key: everything[key] for key in keys if key in everything}
+
+
+def reachable_from(roots: Iterable[Value], known: Container[Value] = ()) -> Iterator[Struct | Array]:
+    """The structs and arrays that hold anything, short of what is `known`."""
+    pending = [root for root in roots if isinstance(root, Reference)]
+    seen = set(pending)
+    while pending:
+        item = pending.pop()
+        if item in known:
+            continue
+        if isinstance(item, Struct | Array) and not _is_empty(item):
+            yield item
+        for inner in item.reachable():
+            if isinstance(inner, Reference) and inner not in seen:
+                seen.add(inner)
+                pending.append(inner)
+
+
+def _is_empty(container: Struct | Array) -> bool:
+    if isinstance(container, Opaque):
+        return container.on_show().get("size") == 0
+    return not (container.items if isinstance(container, Array) else container.data)
+
+
+def brought_by(event: Event) -> Iterable[Value]:
+    """The values that a change may have stored, without going through a long array for each item that it gains."""
+    target = event.target
+    if event.kind == "write":
+        return (event.value,)
+    if isinstance(target, Struct) and event.key in target.data:
+        return (target.data[str(event.key)],)
+    if isinstance(target, Synchroniser) and isinstance(queue := target.parts()[-1], Array):
+        return queue.items[-1:]
+    if isinstance(target, Array) and event.value in _NEW_ITEM_AT:
+        return (*target.items[:1], *target.items[-1:])
+    values: Iterable[Value] = target.reachable()
+    return values
