@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
-from functools import lru_cache
 from typing import Any
 
 from cfkernel.syntax import nodes
@@ -74,11 +73,6 @@ class Outline:
 
     def spelling(self, key: str) -> str | None:
         return next((getattr(node, "name", None) for node in self.mentions.get(key, ())), None)
-
-
-@lru_cache(maxsize=64)
-def outline_of(program: nodes.Program) -> Outline:
-    return Outline(program)
 
 
 def _is_attribute(node: Node) -> bool:

@@ -8,7 +8,7 @@ from functools import cached_property
 from types import FrameType
 from typing import Any, NamedTuple
 
-from cfkernel.analysis.findings.outline import Outline, is_loop, outline_of
+from cfkernel.analysis.findings.outline import Outline, is_loop
 from cfkernel.compiler.programs import PROGRAM
 from cfkernel.machine.events import Event, Site
 from cfkernel.machine.lifecycle import POSITIONS
@@ -18,6 +18,7 @@ from cfkernel.syntax.source import Position
 
 MOST_CALLERS = 4
 MOST_REMEMBERED = 20_000
+_OUTLINE = "__outline__"
 
 
 class Level(NamedTuple):
@@ -93,10 +94,16 @@ def _compiled_frames(most: int) -> list[FrameType]:
     return found
 
 
+def _outline_of(code: dict[str, Any]) -> Outline:
+    """It is kept with the compiled code, and so lasts no longer than that does."""
+    outline: Outline = code.get(_OUTLINE) or code.setdefault(_OUTLINE, Outline(code[PROGRAM]))
+    return outline
+
+
 def _spot(at: Position | None, frames: list[FrameType]) -> Spot:
     levels: list[Level] = []
     for frame in frames:
-        outline = outline_of(frame.f_globals[PROGRAM])
+        outline = _outline_of(frame.f_globals)
         # The code of evaluate() has a source of its own, and counts as the call that ran it.
         exact = at is not None and not levels and at.source is outline.program.at.source
         levels.append(
