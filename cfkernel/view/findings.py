@@ -1,7 +1,8 @@
-"""Findings, for the trace and as plain text."""
+"""Findings, for the trace, and for where there is no player."""
 
 from __future__ import annotations
 
+from html import escape
 from typing import TYPE_CHECKING
 
 from cfkernel.messages import say
@@ -13,6 +14,11 @@ if TYPE_CHECKING:
     from cfkernel.session import Run
 
 MOST_LISTED = 12
+# The classes keep MathJax from reading dollar signs. The tint suits both themes.
+_BOX = (
+    '<div class="cf-finding tex2jax_ignore mathjax_ignore" style="font-size:16px;line-height:1.4;margin:6px 0;'
+    'padding:6px 12px;border-left:5px solid #d99000;border-radius:6px;background-color:rgba(217,144,0,0.12)">{}</div>'
+)
 
 
 def explained(run: Run, findings: Findings) -> tuple[Json, list[Finding]]:
@@ -33,8 +39,31 @@ def finding_lines(findings: list[Json]) -> list[str]:
         return []
     lines = [say("found.title.one" if len(findings) == 1 else "found.title", count=len(findings))]
     for finding in findings[:MOST_LISTED]:
-        kind, line = say(f"found.kind.{finding['kind']}"), say("card.line", line=finding["line"])
+        kind, line = _heading(finding)
         lines.append("- " + one_line(say("found.row", kind=kind, line=line, message=finding["message"])))
     if len(findings) > MOST_LISTED:
         lines.append(say("found.more", count=len(findings) - MOST_LISTED))
     return lines
+
+
+def with_findings(remarks: dict[str, str], findings: list[Json]) -> dict[str, str]:
+    """An output of remarks, which may be empty, with a box under it for each finding."""
+    if not findings:
+        return remarks
+    lines = finding_lines(findings)
+    boxes = [_box(finding) for finding in findings[:MOST_LISTED]]
+    if len(findings) > MOST_LISTED:
+        boxes.append(_BOX.format(escape(lines[-1])))
+    return {
+        "text/html": remarks.get("text/html", "") + "".join(boxes),
+        "text/plain": "\n".join(filter(None, [remarks.get("text/plain"), *lines])),
+    }
+
+
+def _heading(finding: Json) -> tuple[str, str]:
+    return say(f"found.kind.{finding['kind']}"), say("card.line", line=finding["line"])
+
+
+def _box(finding: Json) -> str:
+    kind, line = map(escape, _heading(finding))
+    return _BOX.format(f"<strong>{kind}</strong> · {line}<br>{escape(one_line(finding['message']))}")

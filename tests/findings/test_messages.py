@@ -20,8 +20,9 @@ WORDING = {
         "in every thread."
     ),
     "opposite-locks": (
-        'A deadlock: thread a holds lock "X" and waits for lock "Y" at line 1; thread b holds lock "Y" and waits '
-        'for lock "X" at line 2. Only a timeout ends it, so take the locks in the same order in every thread.'
+        'Thread a holds lock "X" and waits for lock "Y" at line 1; thread b holds lock "Y" and waits '
+        'for lock "X" at line 2. Only a timeout ends this deadlock, so take the locks in the same order in '
+        "every thread."
     ),
     "opposite-locks-that-got-away": (
         "These locks were taken in opposite orders, which can deadlock though it did not this time: thread a took "

@@ -13,8 +13,9 @@ from cfkernel.analysis.findings import KINDS
 from cfkernel.analysis.search import Budget, Exploration, Outcome, explore
 from cfkernel.messages import catalogue
 from cfkernel.session import Session
-from cfkernel.view import exploration, saved
+from cfkernel.view import exploration, output, saved
 from cfkernel.view.exploration import ExplorationView
+from cfkernel.view.findings import with_findings
 
 
 def explored(source, *guesses, budget=None):
@@ -35,6 +36,17 @@ def test_findings_are_in_the_text_and_in_the_untrusted_html():
     bundle = saved.bundle(trace)
     assert f"\n1 finding\n{line}\n" in bundle["text/plain"]
     assert line in [code.text for code in BeautifulSoup(bundle["text/html"], "html.parser").select("code")]
+
+
+def test_a_finding_with_no_player_is_a_box_that_names_its_kind_once():
+    source = 'lock name="<i>" type="readonly" timeout=1 { lock name="<i>" timeout=1 throwOnTimeout=false {} }'
+    findings = [each for each in runs.explained_trace(source)["findings"] if each["kind"] == "deadlock"]
+    bundle = with_findings(output.remarks(["a log line"]), findings)
+    [box] = BeautifulSoup(bundle["text/html"], "html.parser").select(".cf-remarks + .cf-finding")
+    assert box.strong.text == "Deadlock"
+    assert 'The page holds lock "<i>" read-only' in box.text
+    assert bundle["text/plain"].startswith("a log line\n1 finding\n- Deadlock, line 1: The page holds")
+    assert with_findings({}, []) == {}
 
 
 def test_a_correct_program_has_no_word_of_findings():
