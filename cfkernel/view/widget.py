@@ -12,11 +12,23 @@ from cfkernel.view.summary import Json
 
 
 class KeyedWidget(anywidget.AnyWidget):
+    """A subclass gives its module as `_esm`. That travels as `code`, which `widget-loader.js` imports only once."""
+
+    _esm: str
+    code = traitlets.Unicode().tag(sync=True)
     key = traitlets.Unicode().tag(sync=True)
     messages = traitlets.Dict().tag(sync=True)
 
     def __init__(self, **state: Any) -> None:
-        super().__init__(key=uuid.uuid4().hex, messages=player_messages(), **state)
+        loading = {"code": self._esm, "_esm": built("widget-loader.js")}
+        super().__init__(key=uuid.uuid4().hex, messages=player_messages(), **loading, **state)
+
+    def close(self) -> None:
+        """nbconvert saves a closed widget's last state, which would add a second player to each run."""
+        if self.comm is not None:
+            with self.hold_sync():
+                self.code, self.messages = "", {}
+        super().close()
 
 
 class ControlWidget(KeyedWidget):

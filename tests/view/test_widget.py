@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from view.runs import LOCKS, trace_of, up_to
 
@@ -8,7 +10,7 @@ from cfkernel.view.widget import RunWidget
 def widget():
     widget = RunWidget()
     widget.sent = []
-    widget._send = lambda message, buffers=None: widget.sent.append(message["state"]["batch"])
+    widget._send = lambda message, buffers=None: widget.sent.append(message["state"].get("batch"))
     yield widget
     widget.close()
 
@@ -51,6 +53,13 @@ def test_a_browser_that_missed_a_batch_gets_everything(widget):
     assert batch == widget.get_state()["batch"]
     assert batch["start"] == 0
     assert batch["header"] | {"events": batch["events"]} == trace
+
+
+def test_a_closed_widget_leaves_no_player_and_no_events_for_nbconvert_to_save(widget):
+    widget.show(trace_of(LOCKS))
+    assert len(json.dumps(widget.get_state())) > 50_000
+    widget.close()
+    assert len(json.dumps({name: getattr(widget, name) for name in widget.keys if name != "layout"})) < 2_000
 
 
 def test_stop(widget):

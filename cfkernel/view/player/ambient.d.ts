@@ -10,3 +10,4 @@ declare const saved: { version: number; code: string; data: string; key: string 
 declare var cfkernelViewers: Map<string, import("./viewer.js").Viewer> | undefined;
 declare var cfkernelKeyGuard: ((event: KeyboardEvent) => void) | undefined;
 declare var cfkernelBuilds: Map<number, Promise<typeof import("./index.js")>> | undefined;
+declare var cfkernelModules: Map<string, Promise<any>> | undefined;

@@ -19,6 +19,7 @@
  * @property {number | null} failure The step of its latest error.
  *
  * @typedef {{kind: "start" | "join" | "handover", tail: string, from: number, head: string, to: number}} Arrow
+ * @typedef {{from: number, to: number, count: number}} Cut
  */
 
 const COLOURS = 8;
@@ -30,6 +31,8 @@ export class History {
   lives = new Map();
   /** @type {Arrow[]} */
   arrows = [];
+  /** The first and last steps that stand for `count` others, which the trace's limit left out. @type {Cut | undefined} */
+  cut;
   /** @type {Map<string, string>} */
   #lockNames = new Map();
   /** @type {Map<string, string[]>} */
@@ -53,6 +56,10 @@ export class History {
       }
       this.lives.get(event.by)?.steps.push(step);
       this.#noteArrow(event, step);
+      if (event.kind === "skip" && event.args?.limit) {
+        const { from = step, count = 0 } = this.cut ?? {};
+        this.cut = { from, to: step, count: count + (event.args.count ?? 0) };
+      }
       if (event.args?.hides) this.#hidden.set(`${event.args.object}/${event.args.key}`.toLowerCase(), event.args.hides);
     }
   }

@@ -7,6 +7,8 @@
  * @property {Value} value
  * @property {number} step The step that changed it, or -1 if it was already there when the run first saw it.
  * @property {Value} [was]
+ * @property {boolean} unseen Whether it may have had a value that the trace left out.
+ * @property {number} rank Its place among its object's keys.
  *
  * @typedef {{type: string, title?: string, entries: Map<Key, Entry>, size: number}} Container
  */
@@ -29,7 +31,7 @@ export class Moment {
   positions = new Map();
   /** @type {Map<ObjectId, Container>} */
   #objects = new Map();
-  /** @type {(() => unknown)[]} */
+  /** In threes: a map, a key and its old value. One flat list spares the garbage collector. @type {any[]} */
   #undo = [];
   /** The length of the undo log before each applied step. @type {number[]} */
   #starts = [];
@@ -45,7 +47,9 @@ export class Moment {
     while (this.step < step) this.#advance(this.#events[++this.step]);
     if (this.step === step) return;
     const [start] = this.#starts.splice(step + 1);
-    for (const undo of this.#undo.splice(start).reverse()) undo();
+    const undo = this.#undo;
+    for (let at = undo.length - 3; at >= start; at -= 3) store(undo[at], undo[at + 1], undo[at + 2]);
+    undo.length = start;
     this.step = step;
   }
 
@@ -57,7 +61,9 @@ export class Moment {
   /** @param {ObjectId} id */
   entries(id) {
     const { type, entries } = this.object(id);
-    return type === "array" ? [...entries].sort(([a], [b]) => Number(a) - Number(b)) : [...entries];
+    return [...entries].sort(
+      type === "array" ? (a, b) => Number(a[0]) - Number(b[0]) : (a, b) => a[1].rank - b[1].rank,
+    );
   }
 
   /** @param {TraceEvent} event */
@@ -66,9 +72,10 @@ export class Moment {
     const position = { line: event.line ?? 0, src: event.src ?? 0 };
     if (event.line) this.#put(this.positions, event.by, position);
     if (event.line && event.kind === "spawn") this.#put(this.positions, event.args?.thread, position);
+    if (!event.changes) return;
     /** @type {Set<ObjectId>} */
     const created = new Set();
-    for (const change of event.changes ?? []) this.#apply(change, event, created);
+    for (const change of event.changes) this.#apply(change, event, created);
   }
 
   /**
@@ -85,12 +92,8 @@ export class Moment {
         return this.#put(this.scopes, id, detail);
       case "set":
         return this.#set(id, detail, value, event, created.has(id));
-      case "delete": {
-        // A copy, since putting a key back into the same Map would move it to the end.
-        const entries = new Map(this.object(id).entries);
-        entries.delete(detail);
-        return this.#put(this.#objects, id, { ...this.object(id), entries });
-      }
+      case "delete":
+        return this.#put(this.object(id).entries, detail, undefined);
       case "size":
         return this.#put(this.#objects, id, { ...this.object(id), size: detail });
       case "thread":
@@ -110,26 +113,37 @@ export class Moment {
    * @param {boolean} inNewObject
    */
   #set(id, key, value, event, inNewObject) {
-    const { entries, title } = this.object(id);
+    const { entries, title, size } = this.object(id);
     if (key === "class" && value === title) return;
-    const was = entries.get(key)?.value;
+    const { value: was, rank = this.#undo.length } = entries.get(key) ?? {};
+    const unseen = was === undefined ? entries.size < size : Object(was).type === "omitted";
     const accessed = touches(event, id, key);
     // A trace reveals a key when the run first touches it, which is not a change.
-    const revealed = accessed ? event.kind === "read" : inNewObject;
-    this.#put(entries, key, { value, was, step: revealed ? -1 : this.step });
+    const revealed = accessed ? event.kind === "read" : inNewObject || (unseen && event.kind === "inspect");
+    this.#put(entries, key, { value, was, unseen, rank, step: revealed ? -1 : this.step });
   }
 
   /**
    * @template K, V
    * @param {Map<K, V>} map
    * @param {K} key
-   * @param {V} value
+   * @param {V | undefined} value
    */
   #put(map, key, value) {
-    const old = map.get(key);
-    this.#undo.push(old === undefined ? () => map.delete(key) : () => map.set(key, old));
-    map.set(key, value);
+    this.#undo.push(map, key, map.get(key));
+    store(map, key, value);
   }
+}
+
+/**
+ * @template K, V
+ * @param {Map<K, V>} map
+ * @param {K} key
+ * @param {V | undefined} value Undefined removes the key.
+ */
+function store(map, key, value) {
+  if (value === undefined) map.delete(key);
+  else map.set(key, value);
 }
 
 /**

@@ -70,7 +70,13 @@
  * @property {boolean} [noticed]
  * @property {boolean} [stopped]
  *
- * @typedef {{name: string, mode?: string | null, holders?: string[], waiting?: string[]}} Lock
+ * @typedef {object} Lock
+ * @property {string} name
+ * @property {string | null} [mode]
+ * @property {string[]} [holders]
+ * @property {string[]} [waiting]
+ * @property {number} [more_holders]
+ * @property {number} [more_waiting]
  *
  * @typedef {object} Frame One moment of a run, with everything that a panel needs to draw it.
  * @property {import("./words.js").Words} words

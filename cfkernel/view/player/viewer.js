@@ -16,6 +16,8 @@
  * @property {number} height Kept free while a replacement loads, so that the notebook does not jump.
  */
 
+/** Each run of a cell has a new key, so the least recently used are forgotten. */
+const MOST_REMEMBERED = 200;
 const viewers = (globalThis.cfkernelViewers ??= new Map());
 
 /**
@@ -46,5 +48,8 @@ export function recall(key) {
  * @param {Viewer} viewer
  */
 export function remember(key, viewer) {
-  if (key) viewers.set(key, viewer);
+  if (!key) return;
+  viewers.delete(key);
+  viewers.set(key, viewer);
+  if (viewers.size > MOST_REMEMBERED) viewers.delete([...viewers.keys()][0]);
 }

@@ -69,8 +69,9 @@ function waitReason({ words, history, moment, clock }, wait) {
       return left === null ? text : words.say("reason.timeout", { reason: text, time });
     }
     case "lock": {
-      const holders = (moment.locks.get(wait.lock ?? "")?.holders ?? []).map((id) => history.threadName(id));
-      const args = { lock: history.lockName(wait.lock), holders: words.list(holders) };
+      const { holders = [], more_holders } = moment.locks.get(wait.lock ?? "") ?? {};
+      const names = holders.map((id) => history.threadName(id));
+      const args = { lock: history.lockName(wait.lock), holders: words.list(names, more_holders) };
       return words.say(holders.length ? "reason.lock.held" : "reason.lock", args);
     }
     default:

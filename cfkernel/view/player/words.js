@@ -51,10 +51,10 @@ export class Words {
   }
 
   /** @param {string[]} names */
-  list(names) {
+  list(names, unlisted = 0) {
     const shown = names.slice(0, NAMES_LISTED).join(", ");
-    const count = names.length - NAMES_LISTED;
-    return count > 0 ? this.say("list.more", { names: shown, count }) : shown;
+    const count = Math.max(names.length - NAMES_LISTED, 0) + unlisted;
+    return count > 0 ? this.say("list.more", { names: shown, count: this.number(count) }) : shown;
   }
 }
 

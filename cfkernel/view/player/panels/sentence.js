@@ -60,6 +60,7 @@ export function plainSentence(frame, event) {
 function messageKey({ history }, { kind, args = {} }) {
   if (kind === "read" && args.value === null) return "event.read.nothing";
   if (kind === "lock" && args.from) return "event.lock.from";
+  if (kind === "skip" && args.limit) return "event.skip.limit";
   if (kind === "skip" && args.count) return "event.skip.count";
   if (kind === "spawn" && history.lives.get(args.thread)?.role === "task") return "event.spawn.task";
   return `event.${kind}`;
@@ -113,6 +114,7 @@ function note(frame) {
 function detail({ words, event }) {
   const args = event?.args ?? {};
   if (event?.kind === "retry") return args.message;
+  if (event?.kind === "skip" && args.limit) return words.say("event.note.limit", { limit: words.number(args.limit) });
   if (args.hides) return words.say("event.note.hides", args);
   return args.typed && args.value !== null ? words.say("event.note.typed", args) : "";
 }

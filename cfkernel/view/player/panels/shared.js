@@ -38,7 +38,7 @@ export function locks(frame) {
  * @param {Frame} frame
  * @param {Lock} lock
  */
-function lock(frame, { name, mode, holders = [], waiting = [] }) {
+function lock(frame, { name, mode, holders = [], waiting = [], more_holders = 0, more_waiting = 0 }) {
   const { words } = frame;
   const held = holders.length > 0;
   return html`<div class="lock" data-lock=${name} ?data-held=${held}>
@@ -46,7 +46,7 @@ function lock(frame, { name, mode, holders = [], waiting = [] }) {
       ${icon(held ? "lock" : "unlocked")} <code>${name}</code>
       <span class="quiet">${words.say(held ? `lock.${mode}` : "lock.free")}</span>
     </p>
-    <p>${named(frame, "held", holders)} ${named(frame, "waiting", waiting)}</p>
+    <p>${named(frame, "held", holders, more_holders)} ${named(frame, "waiting", waiting, more_waiting)}</p>
   </div>`;
 }
 
@@ -54,11 +54,13 @@ function lock(frame, { name, mode, holders = [], waiting = [] }) {
  * @param {Frame} frame
  * @param {"held" | "waiting"} role
  * @param {string[]} ids
+ * @param {number} unlisted
  */
-function named(frame, role, ids) {
+function named(frame, role, ids, unlisted) {
   if (!ids.length) return "";
+  const others = Math.max(ids.length - TAGS, 0) + unlisted;
   return html`<span data-role=${role}>
     ${frame.words.say(`lock.${role}`)} ${ids.slice(0, TAGS).map((id) => [threadTag(frame, id), " "])}
-    ${ids.length > TAGS ? `+${ids.length - TAGS}` : ""}
+    ${others ? `+${frame.words.number(others)}` : ""}
   </span>`;
 }

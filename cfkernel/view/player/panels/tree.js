@@ -86,8 +86,10 @@ function row(frame, branch, key, entry) {
   const ref = refOf(entry.value);
   const address = slotOf(branch.address, key);
   const cyclic = ref !== undefined && branch.ancestors.includes(ref);
-  const size = ref === undefined || cyclic ? 0 : sizeOf(frame, ref);
-  const open = size > 0 && (viewer.open.get(address) ?? (branch.ancestors.length === 1 && size <= OPEN_AT_FIRST));
+  const size = ref === undefined ? 0 : sizeOf(frame, ref);
+  // A cycle opens only when asked, one turn at a time.
+  const openAtFirst = !cyclic && branch.ancestors.length === 1 && size <= OPEN_AT_FIRST;
+  const open = size > 0 && (viewer.open.get(address) ?? openAtFirst);
   const mark = markOf(frame, branch, key, entry, open || cyclic);
   const hidden = hiddenName(frame, branch, key);
   let text = clip(valueText(entry.value, moment, cyclic ? 0 : 1), 200);
@@ -152,10 +154,10 @@ function markOf(frame, branch, key, entry, open) {
  * @param {string | undefined} mark
  * @param {Entry} entry
  */
-function markLabel({ words, moment, since }, mark, { step, was }) {
+function markLabel({ words, moment, since }, mark, { step, was, unseen }) {
   if (!mark) return "";
   if (mark === "latest") return html`<em role="img" aria-label=${words.say("scope.latest")}>${icon("dot")}</em>`;
-  if (mark === "read" || step < since) return html`<em>${words.say(`scope.${mark}`)}</em>`;
+  if (mark === "read" || step < since || unseen) return html`<em>${words.say(`scope.${mark}`)}</em>`;
   if (was === undefined) return html`<em>${words.say("scope.new")}</em>`;
   return html`<em>${words.say("scope.was", { value: clip(valueText(was, moment, 0), 16) })}</em>`;
 }

@@ -31,19 +31,47 @@ export function shapes(plot) {
 }
 
 /** @param {Plot} plot */
-function axis({ scale: { ticks, gaps }, height, width }) {
-  const labelled = gaps.filter(({ left, right, label }) => right - left > label.length * CHARACTER_WIDTH);
+function axis(plot) {
+  const { height, width } = plot;
+  const { ticks, gaps } = plot.scale;
+  const cut = leftOut(plot);
+  /** @param {{left: number, right: number}} gap */
+  const underCut = (gap) => cut && gap.right > cut.caption.left && gap.left < cut.caption.right;
+  const labelled = gaps.filter((gap) => gap.right - gap.left > gap.label.length * CHARACTER_WIDTH && !underCut(gap));
+  if (cut) labelled.push(cut.caption);
   const clear = ticks.filter(({ x }) => !labelled.some(({ left, right }) => x > left - 12 && x < right + 12));
-  const zigzag = "l3 3-6 6 3 3".repeat(Math.ceil(height / 12));
   return svg`
     <path class="grid" d=${ticks.map(({ x }) => `M${x} ${AXIS_HEIGHT - 4}V${height}`).join("")} />
     ${clear.map(({ x, label }) => svg`<text class="tick" x=${Math.min(x, width - label.length * 5 - 2)} y="20">${label}</text>`)}
-    ${gaps.map(
-      ({ left, right }) => svg`
-        <rect class="gap" data-role="gap" x=${left} y=${AXIS_HEIGHT - 4} width=${right - left} height=${height} />
-        <path class="tear" d="M${left} ${AXIS_HEIGHT - 4}${zigzag}M${right} ${AXIS_HEIGHT - 4}${zigzag}" />`,
-    )}
+    ${gaps.map((gap) => tornOut(gap, "gap", height))}${cut ? tornOut(cut, "cut", height) : ""}
     ${labelled.map(({ left, right, label }) => svg`<text class="tick cut" x=${(left + right) / 2} y="20">${label}</text>`)}`;
+}
+
+/**
+ * @param {{left: number, right: number}} gap
+ * @param {string} role
+ * @param {number} height
+ */
+function tornOut({ left, right }, role, height) {
+  const top = AXIS_HEIGHT - 4;
+  const zigzag = "l3 3-6 6 3 3".repeat(Math.ceil(height / 12));
+  return svg`<rect class="gap" data-role=${role} x=${left} y=${top} width=${right - left} height=${height} />
+    <path class="tear" d="M${left} ${top}${zigzag}M${right} ${top}${zigzag}" />`;
+}
+
+/**
+ * Where the trace's limit left steps out, and a caption that stays within the view.
+ * @param {Plot} plot
+ */
+function leftOut({ frame: { history, words }, scale, width }) {
+  if (!history.cut) return undefined;
+  const { from, to, count } = history.cut;
+  const [left, right] = [scale.x(Math.max(from - 1, 0)) - 4, scale.x(to) + 4];
+  if (right < 0 || left > width) return undefined;
+  const label = words.say("timeline.cut", { count: words.number(count) });
+  const half = (label.length * CHARACTER_WIDTH) / 2 + 12;
+  const middle = Math.max(Math.min((Math.max(left, 0) + Math.min(right, width)) / 2, width - half), half);
+  return { left, right, caption: { left: middle - half, right: middle + half, label } };
 }
 
 /**
@@ -67,7 +95,13 @@ function bars(plot, { lives }) {
   for (const life of lives) {
     const { y, thickness } = /** @type {Lane} */ (plot.lanes.get(life.id));
     for (const { left, right, span } of visibleSpans(plot, life)) {
-      paths[span.wait ? "wait" : "run"] += box(left, y - thickness / 2, right - left, thickness);
+      // A busy loop keeps its processor at work, so it is drawn as running.
+      paths[span.wait && span.wait.kind !== "spin" ? "wait" : "run"] += box(
+        left,
+        y - thickness / 2,
+        right - left,
+        thickness,
+      );
       if (alone && span.wait) labels.push(waitLabel(plot, span.wait, span.from, left, right, y));
     }
     for (const hold of life.holds) {
@@ -136,7 +170,7 @@ function waitLabel({ frame: { words, history } }, wait, step, left, right, y) {
     name: wait.name,
     url: wait.url?.replace(/^https?:\/\//, ""),
   });
-  return svg`<text class="label" x=${(left + right) / 2} y=${y + 5}>${clip(text, room + 1)}</text>`;
+  return svg`<text class="label ${wait.kind}" x=${(left + right) / 2} y=${y + 5}>${clip(text, room + 1)}</text>`;
 }
 
 /**

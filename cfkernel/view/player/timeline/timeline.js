@@ -56,7 +56,7 @@ export class Timeline {
           ></div>
         </div>
       </div>
-      <div class="legend">${legend(frame)}${zoomable ? zoomButton(frame) : ""}</div>
+      <div class="legend">${legend(frame)}${cutButton(frame)}${zoomable ? zoomButton(frame) : ""}</div>
     </section>`;
   }
 
@@ -122,6 +122,14 @@ function zoomButton({ words, viewer, change }) {
   const toggle = () => change(() => (viewer.zoomed = !viewer.zoomed));
   return html`<button data-action="zoom" aria-pressed=${viewer.zoomed} @click=${toggle}>
     ${words.say("timeline.zoom")}
+  </button>`;
+}
+
+/** @param {Frame} frame */
+function cutButton({ words, history: { cut }, transport, change }) {
+  if (!cut) return "";
+  return html`<button class="caution" data-action="cut" @click=${() => change(() => transport.seek(cut.from))}>
+    ${words.say("timeline.cut.show")}
   </button>`;
 }
 

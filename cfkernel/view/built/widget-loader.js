@@ -1,0 +1,1 @@
+function r(e){let t=globalThis.cfkernelModules??=new Map;return t.has(e)||t.set(e,import(URL.createObjectURL(new Blob([e],{type:"text/javascript"})))),t.get(e)}var a=()=>{let e;return{async initialize(t){let i=t.model.get("code");return i&&(e=(await r(i)).default()),e?.initialize?.(t)},render:t=>e?.render?.(t)}};export{a as default};

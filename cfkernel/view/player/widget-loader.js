@@ -1,0 +1,29 @@
+/**
+ * What anywidget imports for each widget. A browser never frees a module, so this one is small, and the widget's real
+ * module, which comes as `code`, is imported once for the page.
+ */
+
+/** @import { Model } from "./widget.js" */
+
+/** @param {string} code */
+function load(code) {
+  const modules = (globalThis.cfkernelModules ??= new Map());
+  if (!modules.has(code)) modules.set(code, import(URL.createObjectURL(new Blob([code], { type: "text/javascript" }))));
+  return modules.get(code);
+}
+
+export default () => {
+  /** @type {any} */
+  let widget;
+  return {
+    /** @param {{model: Model}} context */
+    async initialize(context) {
+      // A widget that has closed has no code.
+      const code = context.model.get("code");
+      if (code) widget = (await load(code)).default();
+      return widget?.initialize?.(context);
+    },
+    /** @param {object} context */
+    render: (context) => widget?.render?.(context),
+  };
+};
