@@ -16,7 +16,9 @@ Mask = Callable[[str], str]
 DOTS = "•••"
 MASKED = {"type": "masked", "text": DOTS}
 
-_SECRET_KEY = re.compile(r"(proxy-)?authorization|set-cookie|cookie|(x-)?api-key", re.IGNORECASE)
+_SECRET_KEY = re.compile(r"(?:proxy-)?authorization|set-cookie|cookie|(?:x-)?api-key", re.IGNORECASE)
+# As a dump or JSON writes it.
+_WRITTEN_ENTRY = re.compile(rf'\b({_SECRET_KEY.pattern})"?: ?"([^"\n…]*)', re.IGNORECASE)
 _USER_INFO = re.compile(r"(?<=://)[^\s/?#\"'<>]+(?=@)")
 # The fields of events, threads and locks that hold the user's own text. The rest are the format's words and ids.
 _TEXT_FIELDS = frozenset(("name", "typed", "hides", "key", "text", "url", "message", "hint", "type"))
@@ -50,7 +52,7 @@ class Masker:
         return trace | {"events": self._events, "sources": sources}
 
     def text(self, text: str) -> str:
-        remember(self._secrets, token_secrets(text))
+        self._search_text(text)
         self._learn()
         masked: str = self._text(text)
         return masked
@@ -62,15 +64,23 @@ class Masker:
     def _find_secrets(self, event: Json) -> None:
         """A struct of headers holds credentials before it is sent, and even if it never is."""
         entries = [change[2:] for change in event.get("changes", ()) if change[0] == "set"]
+        entries += [(None, change[2]) for change in event.get("changes", ()) if change[0] == "output"]
         args = event.get("args", {})
         for key, value in (*entries, (args.get("key"), args.get("value"))):
-            if not isinstance(value, str):
-                continue
-            remember(self._secrets, token_secrets(value))
-            named = isinstance(key, str) and _SECRET_KEY.fullmatch(key)
-            # Lessons have cookies in jars, too.
-            if named and ("=" in value or key.lower() != "cookie"):
-                remember(self._secrets, header_secrets(key, value))
+            if isinstance(value, str):
+                self._search_text(value)
+                if isinstance(key, str) and _SECRET_KEY.fullmatch(key):
+                    self._note_header(key, value)
+
+    def _search_text(self, text: str) -> None:
+        remember(self._secrets, token_secrets(text))
+        for name, value in _WRITTEN_ENTRY.findall(text) if '"' in text else ():
+            self._note_header(name, value)
+
+    def _note_header(self, name: str, value: str) -> None:
+        # Lessons have cookies in jars, too.
+        if value != DOTS and ("=" in value or name.lower() != "cookie"):
+            remember(self._secrets, header_secrets(name, value))
 
     def _event(self, event: Json) -> Json:
         masked = dict(event)

@@ -9,13 +9,14 @@ from cfkernel.lucee.engine import Answer
 from cfkernel.lucee.pages import without_dump_code
 from cfkernel.lucee.verdicts import Verdict, identity_of_answer
 from cfkernel.lucee.words import say
+from cfkernel.session.masking import Mask, Masker
 from cfkernel.session.run import error_report
 from cfkernel.session.state import LUCEE_VERSION
 from cfkernel.values.casts import is_simple, to_string
 from cfkernel.view import output
 from cfkernel.view.static import html_table, literal, paragraph
 from cfkernel.view.text import columns
-from cfkernel.view.wording import one_line
+from cfkernel.view.wording import harmless, one_line
 
 MOST_ROWS = 50
 _LABEL_LENGTH = 200
@@ -50,14 +51,20 @@ def progress(doing: str, share: float | None) -> dict[str, str]:
 
 
 def text(comparison: Comparison) -> str:
-    parts = [*map(one_line, comparison.notes), one_line(_headline(comparison.verdict))]
+    mask = _mask(comparison)
+    parts = [*map(one_line, comparison.notes), one_line(mask(_headline(comparison.verdict)))]
     for title, page, lines in _sides(comparison):
         body = [*page.get("text/plain", "").splitlines(), *lines]
-        parts.append("\n".join([f"{title}:", *(f"  {_harmless(line)}" for line in body)]))
+        parts.append("\n".join([f"{title}:", *(f"  {harmless(line)}" for line in body)]))
     if comparison.settings.runs > 1:
         most = comparison.seen[0].count
         rows = [
-            [_label(each), f"{each.count:,}", "#" * max(round(each.count / most * _BAR_CHARACTERS), 1), _kind(each)]
+            [
+                _label(each, mask),
+                f"{each.count:,}",
+                "#" * max(round(each.count / most * _BAR_CHARACTERS), 1),
+                _kind(each),
+            ]
             for each in comparison.seen[:MOST_ROWS]
         ]
         parts += ["\n".join([_runs_title(comparison), *columns(_headings(), rows)]), *_footnotes(comparison)]
@@ -65,12 +72,12 @@ def text(comparison: Comparison) -> str:
 
 
 def _html(comparison: Comparison) -> str:
-    verdict, sides = comparison.verdict, _sides(comparison)
+    verdict, sides, mask = comparison.verdict, _sides(comparison), _mask(comparison)
     html = "".join(paragraph(literal(note), alarming=True) for note in comparison.notes)
     html += (
         f'<p style="margin:6px 0;font-size:15px;border-left:5px solid {_COLOURS[verdict.kind]};padding-left:8px;'
         f'overflow-wrap:anywhere" class="tex2jax_ignore mathjax_ignore">'
-        f"<strong>{escape(say(f'verdict.{verdict.kind}'))}.</strong> {escape(verdict.reason)}</p>"
+        f"<strong>{escape(say(f'verdict.{verdict.kind}'))}.</strong> {escape(mask(verdict.reason))}</p>"
     )
     head = "".join(f'<th style="{_SIDE}">{escape(title)}</th>' for title, _, _ in sides)
     cells = "".join(
@@ -85,10 +92,10 @@ def _html(comparison: Comparison) -> str:
         most = comparison.seen[0].count
         rows = [
             [
-                literal(_label(each)),
+                literal(_label(each, mask)),
                 f"{each.count:,}",
                 _bar(max(round(each.count / most * _BAR_PIXELS), 2), _COLOURS[each.verdict.kind]),
-                f'<span title="{escape(each.verdict.reason)}">{escape(_kind(each))}</span>',
+                f'<span title="{escape(mask(each.verdict.reason))}">{escape(_kind(each))}</span>',
             ]
             for each in comparison.seen[:MOST_ROWS]
         ]
@@ -99,24 +106,24 @@ def _html(comparison: Comparison) -> str:
 
 def _sides(comparison: Comparison) -> list[Side]:
     """Of Lucee's outcomes, it shows the one that the verdict is about."""
-    run = comparison.ours
+    run, mask = comparison.ours, _mask(comparison)
     if run is None:
         ours: Side = (say("title.ours"), {}, [say("side.unfinished", seconds=f"{comparison.settings.budget:g}")])
     else:
         value = to_string(run.value) if is_simple(run.value) else ""
-        ours = _side(say("title.ours"), Answer(run.output, error_report(run.error), value), run.plain_output)
+        ours = _side(say("title.ours"), Answer(run.output, error_report(run.error), value), run.plain_output, mask)
     answer = next(each.answer for each in comparison.seen if each.verdict is comparison.verdict)
     title = say("title.lucee", version=LUCEE_VERSION, java=comparison.java)
     shown = without_dump_code(answer.output)
     if shown != answer.output:
         shown = shown.replace("<table", '<table border="1"')
-    return [ours, _side(title, replace(answer, output=shown), shown)]
+    return [ours, _side(title, replace(answer, output=shown), shown, mask)]
 
 
-def _side(title: str, answer: Answer, plain_output: str) -> Side:
-    page = output.bundle(answer.output, plain_output)
-    lines = [say("side.value", value=one_line(answer.value, _MESSAGE_LENGTH))] if answer.value else []
-    lines += [_error(answer.error)] if answer.error else []
+def _side(title: str, answer: Answer, plain_output: str, mask: Mask) -> Side:
+    page = output.bundle(answer.output, plain_output, mask)
+    lines = [say("side.value", value=one_line(mask(answer.value), _MESSAGE_LENGTH))] if answer.value else []
+    lines += [mask(_error(answer.error))] if answer.error else []
     return title, page, lines if page or lines else [say("side.silent")]
 
 
@@ -127,21 +134,21 @@ def _error(error: dict[str, Any]) -> str:
     return one_line(say(key, type=error["type"], place=place, message=error["message"]), _MESSAGE_LENGTH)
 
 
-def _harmless(line: str) -> str:
-    """Keeps indentation, and spells out what would steer a terminal."""
-    return line if line.isprintable() else "".join(one_line(character) or character for character in line)
+def _mask(comparison: Comparison) -> Mask:
+    """Lucee sent the credentials that our run of the same code sent."""
+    return Masker(comparison.ours.traffic.secrets if comparison.ours else set()).text
 
 
 def _headline(verdict: Verdict) -> str:
     return f"{say(f'verdict.{verdict.kind}')}. {verdict.reason}"
 
 
-def _label(seen: Seen) -> str:
+def _label(seen: Seen, mask: Mask) -> str:
     parts = [
         output.plain_text(identity_of_answer(seen.answer)[0][: output.MOST_CHARACTERS]),
         _error(seen.answer.error) if seen.answer.error else "",
     ]
-    return one_line(" | ".join(filter(None, parts)), _LABEL_LENGTH) or say("side.silent")
+    return one_line(mask(" | ".join(filter(None, parts))), _LABEL_LENGTH) or say("side.silent")
 
 
 def _kind(seen: Seen) -> str:

@@ -3,7 +3,8 @@ import json
 import pytest
 
 from cfkernel.session import Mock, Options
-from cfkernel.session.masking import MASKED
+from cfkernel.session.masking import MASKED, mask_for
+from cfkernel.view import errors, output
 
 URL = "https://api.example/prices"
 SECRET = "hush7Hush42"
@@ -45,6 +46,9 @@ def with_param(param, attributes=""):
         'cfhttp(url="https://unmocked.example/", username="me", password=word);',
         f'cfhttp(url="{URL}", proxyServer="127.0.0.1", proxyPassword=word);',
         "headers = {Authorization: word};",
+        'header = "Bearer " & word;',
+        'header = "Basic " & toBase64("me:" & word);',
+        "json = serializeJSON({Authorization: word});",
     ],
 )
 def test_secret_is_hidden_wherever_it_stood_before_it_was_sent(session, send):
@@ -112,3 +116,25 @@ def test_small_values_and_the_formats_own_words_survive(session):
     assert run.trace["sources"][0]["text"] == run.source.text.replace("write", "•••")
     assert (shown(run.trace)["n"], shown(run.trace)["cookie"]) == (1, "oatmeal")
     assert "write" in {event["kind"] for event in run.trace["events"]}
+
+
+def test_masking_a_pages_output_breaks_no_tag_and_sees_through_entities(session):
+    run = session.run(f"""word = "a<b&" & "{SECRET}"; writeDump([word, "table"]);
+        cfhttp(url="{URL}", username="me", password=word);
+        {with_param('type="cookie", name="look", value="table"')}""")
+    html = output.bundle(run.output, run.output, mask_for(run))["text/html"]
+    assert SECRET not in html
+    assert html.count("•••") == 2
+    assert html.count("<table") == html.count("</table>") > 0
+
+
+def test_words_that_only_look_like_a_header_survive(session):
+    text = 'Basic training. Bearer instruments. Authorization: denied. cookie: "oatmeal"'
+    assert mask_for(session.run("1"))(text) == text
+
+
+def test_the_caret_follows_a_masked_source_line(session):
+    run = session.run(f'header = "Bearer {SECRET}"; x = missing;')
+    line, caret = errors.report(run.error, mask=mask_for(run)).splitlines()[2:4]
+    assert SECRET not in line
+    assert line[caret.index("^") :] == "missing;"

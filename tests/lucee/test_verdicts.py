@@ -12,7 +12,7 @@ from cfkernel.lucee.engine import Answer
 from cfkernel.lucee.java import Java
 from cfkernel.lucee.pages import as_page
 from cfkernel.lucee.settings import Settings
-from cfkernel.session import Options, Session, UsageError
+from cfkernel.session import Mock, Options, Session, UsageError
 from cfkernel.view import lucee as view
 
 SLOW_THREAD = 'thread name="t" { request.x = 1; } sleep(50); writeOutput(request.x ?: "unset");'
@@ -114,6 +114,15 @@ def test_what_cannot_reach_lucee_is_named(tmp_path):
     (tmp_path / "Application.cfc").write_text("component {}")
     notes = compared('if (false) cfhttp(url="", pooling=false);', "", notebook=Session(tmp_path)).notes
     assert [note.split()[0] for note in notes] == ["Application.cfc", "cfhttp"]
+
+
+def test_a_credential_is_masked_on_both_sides():
+    notebook, secret = Session(), "hush7Hush42"
+    notebook.mocks.define(Mock("https://a.example/", "3"))
+    page = f'cfhttp(url="https://a.example/", username="me", password="{secret}"); echo("ours {secret}");'
+    bundle = view.bundle(compared(page, failed("x", secret, secret), f"theirs {secret}", notebook=notebook))
+    assert "ours •••" in bundle["text/html"]
+    assert secret not in str(bundle)
 
 
 def test_lucees_text_stays_text():
