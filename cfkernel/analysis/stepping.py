@@ -29,6 +29,10 @@ TURN = 200
 MOST_WITHOUT_TIME = 5_000
 
 
+# What the notices can name.
+NOTICE_LIMITS = {"steps": MOVE_CHOICES, "move": MOVE_SECONDS, "run": RUN_SECONDS}
+
+
 class _Move(NamedTuple):
     """`start` is its place in the trail, and `told` is the place of the step that stands for it, if one does."""
 
@@ -167,12 +171,16 @@ class Stepper:
         start = len(self.drive.trail)
         for count, choice in enumerate(choices):
             if count >= MOVE_CHOICES or (count and time.monotonic() > self._deadline):
-                self.notice = "step.notice.paused" if self._seconds + MOVE_SECONDS < RUN_SECONDS else "step.notice.long"
+                self._pause()
                 break
             self._take(choice)
         self._moves.append(_Move(start, {"first": start, "last": len(self.drive.trail) - 1, None: None}[tell]))
         self._take_riders()
         self._seconds += time.monotonic() - began
+
+    def _pause(self) -> None:
+        has_time = self._seconds + MOVE_SECONDS < RUN_SECONDS
+        self.notice = self.notice or ("step.notice.paused" if has_time else "step.notice.long")
 
     def _follow(self, choices: Iterable[str]) -> None:
         """Takes someone else's choices, so that each decision among them can be undone."""
@@ -206,8 +214,9 @@ class Stepper:
 
     def _take_riders(self) -> None:
         left, most = MOST_RIDERS, len(self.drive.trail) + MOVE_CHOICES
-        while left and len(self.drive.trail) < most and (riders := self._riders()):
-            if self._is_solo and time.monotonic() > self._deadline:
+        while left and (riders := self._riders()):
+            if len(self.drive.trail) >= most or time.monotonic() > self._deadline + MOVE_SECONDS * (not self._is_solo):
+                self._pause()
                 return
             left -= not self._is_solo
             # A thread that is started takes its bare start before the page goes on.

@@ -50,10 +50,15 @@ class Driver:
                     self._session.advance(until=self._session.clock + _GRACE_MS, seconds=TICK_SECONDS)
         except BaseException as cause:
             if isinstance(cause, KeyboardInterrupt) or not run.page_done:
-                self._session.stop(run)
+                self._stop(run)
             raise
         finally:
             self._hand_over(watched)
+
+    def _stop(self, run: Run) -> None:
+        """A second press of the button must not cut short the freeing of locks, however many threads there are."""
+        with interrupt_held(insist=False):
+            self._session.stop(run)
 
     def _hand_over(self, watched: _Watched) -> None:
         watched.unpaced_until = self._session.clock + UNPACED_MS
@@ -61,7 +66,7 @@ class Driver:
             watched.view.cell_returns()
         except KeyboardInterrupt:
             # People press the button twice, and a half-finished drawing would leave a bare widget in the notebook.
-            self._session.stop(watched.view.run)
+            self._stop(watched.view.run)
             watched.view.cell_returns()
             raise
         finally:

@@ -14,23 +14,27 @@ PATIENCE_SECONDS = 0.4
 
 
 @contextmanager
-def interrupt_held() -> Iterator[None]:
-    """Raises an interrupt when the block ends, or inside it if it does not end soon."""
+def interrupt_held(*, insist: bool = True) -> Iterator[None]:
+    """Raises an interrupt when the block ends, or, with `insist`, inside it if it does not end soon."""
     on_main_thread = threading.current_thread() is threading.main_thread()
     if not on_main_thread or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
         yield
         return
-    insist = threading.Timer(PATIENCE_SECONDS, _thread.interrupt_main)
+    again = threading.Timer(PATIENCE_SECONDS, _thread.interrupt_main)
+    pressed = False
 
     def hold(_number: int, _frame: object) -> None:
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-        insist.start()
+        nonlocal pressed
+        pressed = True
+        if insist:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+            again.start()
 
     signal.signal(signal.SIGINT, hold)
     try:
         yield
     finally:
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        insist.cancel()
-    if insist.ident is not None:
+        again.cancel()
+    if pressed:
         raise KeyboardInterrupt

@@ -21,6 +21,8 @@ SAFE_METHODS = ("GET", "HEAD")
 MOST_AT_ONCE = 200
 # A URL that differs in each run of a tally would otherwise be fetched up to 100,000 times.
 MOST_IN_REPEATS = 500
+# An endless loop must not hammer somebody's server.
+MOST_IN_A_RUN = 2_000
 
 
 @dataclass(slots=True)
@@ -133,6 +135,8 @@ class Traffic:
             raise Refusal(message, "http", hint=hint)
         if calls is not None and len(calls) >= MOST_IN_REPEATS:
             raise Refusal(f"These runs passed the limit of {MOST_IN_REPEATS} real requests.", "limit", hint=hint)
+        if len(self._recording) >= MOST_IN_A_RUN:
+            raise Refusal(f"This run passed the limit of {MOST_IN_A_RUN:,} real requests.", "limit", hint=hint)
         if len(thread.machine.real_calls) >= MOST_AT_ONCE:
             raise Refusal(f"This run passed the limit of {MOST_AT_ONCE} real requests at once.", "limit", hint=hint)
         # Only a real request loads sockets and OS threads.

@@ -9,7 +9,7 @@ from cfkernel.machine.events import Site, Step
 from cfkernel.machine.locks import release_all
 from cfkernel.machine.scheduler import Machine
 from cfkernel.machine.spinning import changed
-from cfkernel.machine.threads import Job, Thread
+from cfkernel.machine.threads import Thread
 from cfkernel.values.containers import share
 from cfkernel.values.errors import Abort, CfmlError, ForcedStop, Refusal
 from cfkernel.values.functions import Steps
@@ -133,13 +133,6 @@ def halt(thread: Thread, error: CfmlError) -> None:
     _discard_stack(thread)
     _report_end(thread)
     abandon(machine, machine.threads_of(job))
-
-
-def stop_job(machine: Machine, job: Job) -> None:
-    """Also safe after a keyboard interrupt, which kills whichever thread was running."""
-    broken = [] if machine.current is None else [machine.current]
-    machine.rebuild()
-    abandon(machine, dict.fromkeys([*machine.threads_of(job), *broken]))
 
 
 def with_descendants(threads: Iterable[Thread]) -> list[Thread]:

@@ -37,8 +37,8 @@ class Lock:
             thread, exclusive = next(iter(self.queue.items()))
             if not self.admits(exclusive):
                 return
-            del self.queue[thread]
             self.holds[thread] = [exclusive]
+            del self.queue[thread]
             machine.wake(thread)
 
 

@@ -136,7 +136,7 @@ def admits(thread: Thread, target: Synchroniser, need: Need) -> bool:
     return first is thread and target.satisfies(need)
 
 
-def _settle(machine: Machine, target: Synchroniser) -> None:
+def settle_waiters(machine: Machine, target: Synchroniser) -> None:
     waiters = machine.waiters.get(target, {})
     # A delay can put off a timeout that was due, so then any waiter may have to go back to waiting.
     affected = len(waiters) if machine.strategy.delays else 0 if target.still_shut else 1 if target.fair else None
@@ -172,7 +172,7 @@ def carry_out(thread: Thread, target: Synchroniser, method: str, operation: Oper
         if is_change:
             thread.progress()
             changed(machine, target, key)
-            _settle(machine, target)
+            settle_waiters(machine, target)
         elif thread.watch is not None:
             thread.watch.add(target, key)
         kind = operation.event or ("call" if result is None else "call-result")
@@ -197,7 +197,7 @@ def queue_up(thread: Thread, target: Synchroniser, need: Need, timeout: int | No
             del machine.waiters[target]
         changed(machine, target, WAITERS)
         if target.fair or machine.strategy.delays:
-            _settle(machine, target)
+            settle_waiters(machine, target)
 
 
 def give_up(thread: Thread, target: Synchroniser) -> None:

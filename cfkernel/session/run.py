@@ -10,8 +10,9 @@ from typing import Any
 from cfkernel.compiler import Page
 from cfkernel.library.traffic import Traffic, Web
 from cfkernel.machine.events import Observer
-from cfkernel.machine.lifecycle import halt, launch, stop_job
+from cfkernel.machine.lifecycle import halt, launch
 from cfkernel.machine.recorder import VERSION, Recorder
+from cfkernel.machine.recovery import stop_job
 from cfkernel.machine.requests import serve
 from cfkernel.machine.schedule import Schedule, fingerprint
 from cfkernel.machine.spawning import Body, retire

@@ -4,7 +4,7 @@ import re
 
 from cfkernel.analysis.findings.wording import Wording
 from cfkernel.analysis.next_steps import next_step
-from cfkernel.analysis.stepping import Stepper
+from cfkernel.analysis.stepping import NOTICE_LIMITS, Stepper
 from cfkernel.machine.threads import MS, Thread
 from cfkernel.messages import catalogue, say
 from cfkernel.session.run import error_report
@@ -49,7 +49,7 @@ def steppable_trace(stepper: Stepper) -> Json:
         "over": drive.over,
         "since": since,
         "passed": passed,
-        "notice": say(stepper.notice) if stepper.notice else "",
+        "notice": say(stepper.notice, **NOTICE_LIMITS) if stepper.notice else "",
     }
     return trace | {"stepping": trace["stepping"] | {"moves": moves}}
 
