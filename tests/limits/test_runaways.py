@@ -136,4 +136,5 @@ def test_stepping_pauses_an_endless_page_and_names_its_limit(name, monkeypatch):
 
 def test_stepping_stops_at_the_limit_on_memory(session):
     stepper = stepping.Stepper(session.rehearse("a = []; loop times=500 { a.append(repeatString('x', 2e6)); }"))
+    stepper.run_to_end()
     assert "80 MB" in stepper.drive.run.error.message
