@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from cfkernel.analysis.findings.finding import Draft
 from cfkernel.analysis.findings.order import Actor, Order
-from cfkernel.analysis.findings.outline import Outline, is_constant, is_tag, is_update, key_of, stepping
+from cfkernel.analysis.findings.outline import Outline, is_constant, is_tag, is_update, key_of, local_key, stepping
 from cfkernel.analysis.findings.spots import Spot
 from cfkernel.analysis.findings.wording import Wording, sentence
 from cfkernel.analysis.findings.writing import sets_index
@@ -29,11 +29,15 @@ _SETTERS = {"http": "result", "savecontent": "variable"}
 
 
 class Local(NamedTuple):
-    """A name that a thread's body sets bare. With `for_the_page`, the code shows that the page was to get the value."""
+    """A name that a thread's body sets bare. With `for_the_page`, the code shows that the page was to get the value.
+
+    With `for_the_function`, the function that started the thread was to get it, in a local of its own.
+    """
 
     name: str
     write: Node
     for_the_page: bool
+    for_the_function: bool
 
 
 @dataclass(slots=True, eq=False)
@@ -61,7 +65,8 @@ class Shadowing:
         waiting = {
             key: local
             for key, local in _locals(tag).items()
-            if key not in frame.arguments.data and not isinstance(frame.variables.data.get(key), Function | None)
+            if key not in frame.arguments.data
+            and (local.for_the_function or not isinstance(frame.variables.data.get(key), Function | None))
         }
         if waiting:
             self.watched[thread] = _Watch(tag, waiting, set(), event.number)
@@ -89,7 +94,9 @@ class Shadowing:
         watch, own = self.watched[thread], thread.frame.local
         for key in [key for key in watch.waiting if own is not None and key in own.data]:
             local = watch.waiting.pop(key)
-            if local.for_the_page or key in watch.read:
+            if local.for_the_function:
+                self._note("finding.shadowed-write.function", thread, local, watch.latest)
+            elif local.for_the_page or key in watch.read:
                 self._note("finding.shadowed-write", thread, local, watch.latest)
 
     def _note(self, message: str, thread: Thread, local: Local, moment: int) -> None:
@@ -141,7 +148,9 @@ def _find_locals(outline: Outline, tag: Node) -> dict[str, Local]:
         name = _name_set_by(outline, node)
         key = name.upper()
         if name and key not in declared and key not in found:
-            found[key] = Local(name, node, _is_for_the_page(outline, tag, key, node))
+            found[key] = Local(
+                name, node, _is_for_the_page(outline, tag, key, node), _is_for_the_function(outline, tag, key)
+            )
     return found
 
 
@@ -183,6 +192,24 @@ def _is_for_the_page(outline: Outline, tag: Node, key: str, write: Node) -> bool
     if len(assigned) != 1 or not awaited or len(pages) != 1 + len(awaited):
         return False
     return outline.is_assigned(assigned[0]) and _is_placeholder(getattr(outline.parent[assigned[0]], "value", None))
+
+
+def _is_for_the_function(outline: Outline, tag: Node, key: str) -> bool:
+    """The function round the tag declares the name, and reads it afterwards without having set it again."""
+    function = outline.body[tag]
+    if not isinstance(function, nodes.Function):
+        return False
+    mentions = [node for node in outline.mentions.get(key, ()) if local_key(node)]
+    own = [node for node in mentions if _thread_of(outline, node) is tag]
+    theirs = [node for node in mentions if outline.body[node] is function]
+    before = [node for node in theirs if outline.rank[node] < outline.rank[tag]]
+    after = theirs[len(before) :]
+    if not after or outline.is_assigned(after[0]) or any(sets_index(outline.trail(node)) for node in (*own, *theirs)):
+        return False
+    if not any(not isinstance(node, nodes.Name) and outline.is_assigned(node) for node in before):
+        return False
+    unused = all(outline.is_assigned(node) for node in own)
+    return unused or (len(before) == 1 and _is_placeholder(getattr(outline.parent[before[0]], "value", None)))
 
 
 def _may_be_the_variable(node: Node) -> bool:

@@ -8,7 +8,7 @@ from functools import cached_property
 from types import FrameType
 from typing import Any, NamedTuple
 
-from cfkernel.analysis.findings.outline import Outline, is_loop
+from cfkernel.analysis.findings.outline import Outline, is_loop, is_tag
 from cfkernel.compiler.programs import PROGRAM
 from cfkernel.machine.events import Event, Site
 from cfkernel.machine.lifecycle import POSITIONS
@@ -109,6 +109,9 @@ def _spot(at: Position | None, frames: list[FrameType]) -> Spot:
         levels.append(
             Level(outline, outline.node_at(at if exact and at else frame.f_globals[POSITIONS][frame.f_lineno]))
         )
+    # A generated accessor has no code but its property, so the call is the place that reads or writes.
+    if len(levels) > 1 and is_tag(levels[0].node, "property"):
+        del levels[0]
     notes, key = levels[0].outline.notes, tuple(levels)
     if key not in notes:
         notes[key] = Spot(key)
