@@ -102,7 +102,9 @@ _CLEANER = nh3.Cleaner(
 def bundle(output: str, plain_output: str, mask: Callable[[str], str] = str) -> dict[str, str]:
     """A notebook output, empty when there is nothing to see. `plain_output` is HTML too, with dumps as text."""
     # The text comes first: masking it discovers credentials that tags break up in the HTML.
-    text = harmless(mask(plain_text(plain_output[:MOST_CHARACTERS])))
+    written = plain_text(plain_output[:MOST_CHARACTERS])
+    masked = mask(written)
+    text = harmless(masked)
     body = "".join(_masked(piece, mask) for piece in _pieces(output[:MOST_CHARACTERS]))
     if not body:
         return {}
@@ -110,7 +112,8 @@ def bundle(output: str, plain_output: str, mask: Callable[[str], str] = str) -> 
         cut = "\n" + say("notice.output-cut", count=len(output))
         body, text = body + cut, text + cut
     style = f"<style>{_STYLE}</style>" if "<" in body else ""
-    return {"text/html": style + _PAGE_BOX.format(body), "text/plain": text}
+    note = _REMARK_BOX.format(escape(say("notice.masked"))) if masked != written else ""
+    return {"text/html": style + _PAGE_BOX.format(body) + note, "text/plain": text}
 
 
 def remarks(lines: Sequence[str], mask: Callable[[str], str] = str) -> dict[str, str]:

@@ -106,7 +106,7 @@ class _Picture:
             # A span too thin to see joins the next, which bounds the picture's size.
             if width < 4 and end != lane.end:
                 continue
-            kind = "wait" if wait else "run"
+            kind = "wait" if wait and wait["kind"] != "spin" else "run"
             parts.append(f'<rect class="{kind}" x="{left}" y="{lane.y - 11}" width="{max(width, 4)}" height="22"/>')
             if wait and (room := int((width - 16) / _CHARACTER_WIDTH)) >= 7:
                 label = one_line(self._wait_label(wait, self.events[start]["at"]), room)

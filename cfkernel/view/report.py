@@ -71,6 +71,10 @@ def _notes(trace: Json, summary: Summary, shown: list[Json]) -> list[str]:
     ]
     if shared:
         notes.append(say("table.shared", values="; ".join(shared)))
+    cuts = [event["args"] for event in trace["events"] if event["kind"] == "skip" and "limit" in event.get("args", ())]
+    if cuts:
+        count = sum(cut.get("count", 0) for cut in cuts)
+        notes.append(say("table.cut", count=f"{count:,}", limit=f"{cuts[0]['limit']:,}"))
     if stepping := trace.get("stepping"):
         if goal := stepping.get("goal"):
             notes.append(f"{goal['verdict']} {goal['text']}")

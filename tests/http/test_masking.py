@@ -124,7 +124,8 @@ def test_masking_a_pages_output_breaks_no_tag_and_sees_through_entities(session)
         {with_param('type="cookie", name="look", value="table"')}""")
     html = output.bundle(run.output, run.output, mask_for(run))["text/html"]
     assert SECRET not in html
-    assert html.count("•••") == 2
+    assert html.count("<td>•••</td>") == 2
+    assert "stands for a credential" in html
     assert html.count("<table") == html.count("</table>") > 0
 
 

@@ -63,6 +63,12 @@ def test_a_crowd_is_cut_short_but_keeps_its_failure():
     assert "177 more threads: 177 COMPLETED" in text
 
 
+def test_a_trace_past_its_limit_says_so():
+    trace = trace_of(LOCKS)
+    gap = trace["events"][-1] | {"kind": "skip", "args": {"count": 2_500, "limit": 10_000}, "changes": []}
+    assert "2,500 steps are left out after the first 10,000" in table(trace | {"events": [*trace["events"], gap]})
+
+
 def test_control_characters_are_spelled_out():
     source = """bad = chr(27) & "[2J" & chr(155) & chr(8238) & chr(13) & chr(10) & "x";
         thread name="t#chr(7)#" bad="#bad#" { thread.v = attributes.bad; writeOutput(bad); throw(message=bad); }
