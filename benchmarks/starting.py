@@ -21,7 +21,7 @@ from cfkernel.lucee.java import find_java
 from cfkernel.lucee.words import Unavailable
 from tests.jupyter.client import PATIENCE, Notebook
 
-STARTS = 5
+STARTS = 3
 WARM_RUNS = 50
 SMALL_PAGE = """<cfscript>
 request.n = 0;
@@ -134,6 +134,8 @@ def rows() -> Iterator[Row]:
         baseline = Figure(lucee[0], of="Lucee from cold") if lucee else None
         yield Row("`cfkernel run` on a small thread page", Figure(ours), baseline, "0.25x at most")
 
-        ours, stock = warm_cell(*cfml), warm_cell(*python)
-        work = "A 20-line thread cell in a warm kernel"
-        yield Row(work, Figure(ours), Figure(stock, of="`6 * 7` in a Python kernel"), "50 ms")
+        baseline = Figure(warm_cell(*python), of="`6 * 7` in a Python kernel")
+        sleepless = CELL.replace("%%cfml --speed 0\n", "").replace("sleep(100);", "price = k * 5;")
+        for how, cell in (("with no sleeps", sleepless), ("with `--speed 0`", CELL)):
+            ours = warm_cell("cfkernel", cell, CELL_PRINTS, folder)
+            yield Row(f"A 20-line thread cell in a warm kernel, {how}", Figure(ours), baseline, "50 ms")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import json
 import sys
 from pathlib import Path
@@ -30,9 +31,14 @@ def add_command(subparsers: argparse._SubParsersAction[argparse.ArgumentParser])
 
 
 def run_file(args: argparse.Namespace) -> int:
+    # What the imports make lives as long as the command, so looking there for garbage, now or later, is wasted time.
+    gc.disable()
     from cfkernel.analysis.findings import Findings
     from cfkernel.session import Options
     from cfkernel.view.findings import trace_with_findings
+
+    gc.freeze()
+    gc.enable()
 
     session, text, style = open_page(args)
     if args.html and args.html.exists() and any(args.html.samefile(path) for path in (args.file, args.mocks) if path):
