@@ -36,7 +36,9 @@ def _handle(args: argparse.Namespace) -> int:
     try:
         _grade(args)
     except UsageError as error:
-        print(f"cfkernel grade: {error}", file=sys.stderr)
+        from cfkernel.view.wording import harmless
+
+        print(f"cfkernel grade: {harmless(str(error))}", file=sys.stderr)
         return 2
     return 0
 

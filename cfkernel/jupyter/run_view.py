@@ -14,7 +14,7 @@ from cfkernel.messages import say
 from cfkernel.session import Run
 from cfkernel.session.masking import mask_for
 from cfkernel.view import errors, output, saved, text
-from cfkernel.view.findings import finding_lines, trace_with_findings
+from cfkernel.view.findings import trace_with_findings, with_findings
 from cfkernel.view.summary import Json
 from cfkernel.view.wording import duration
 
@@ -149,11 +149,10 @@ class RunView:
             lines += run.notices[self._notices_shown :]
         if not self._with_player and run.unnoticed_errors:
             lines.append(errors.unnoticed_report(run.unnoticed_errors))
-        if not self._has_player and run.page_done:
-            lines += finding_lines(self._trace["findings"])
         if self._returned and run.error is not None and not self._error_was_raised:
             lines.append(errors.report(run.error))
-        return self._masked_remarks(lines)
+        findings = self._trace["findings"] if run.page_done and not self._has_player else []
+        return with_findings(self._masked_remarks(lines), findings)
 
     def _masked_remarks(self, lines: list[str]) -> dict[str, str]:
         return output.remarks(lines, mask_for(self.run)) if lines else {}
