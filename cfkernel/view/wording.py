@@ -2,7 +2,6 @@
 
 import math
 import re
-import unicodedata
 from typing import Any
 
 from cfkernel.messages import say
@@ -19,9 +18,8 @@ _UNITS = [
 ]
 _NAMES_LISTED = 3
 _ENTRIES_LISTED = 8
-_INVISIBLE_CATEGORIES = {"Cc", "Cs", "Zl", "Zp"}
-_UNUSUAL = re.compile(r"(?!\r\n)[^\t\n -~]")
-_DIRECTION_CONTROLS = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
+# Controls, line and paragraph separators, direction controls, lone surrogates, and two that XML cannot hold.
+_STEERS = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]|\r(?!\n)")
 
 
 def duration(ms: float) -> str:
@@ -41,15 +39,7 @@ def one_line(text: str, limit: int | None = None) -> str:
 
 def harmless(text: str) -> str:
     """The text with its line breaks and tabs, and with whatever else could steer a terminal spelled out."""
-    return _UNUSUAL.sub(lambda found: ascii(found[0])[1:-1] if _steers(found[0]) else found[0], text)
-
-
-def _steers(character: str) -> bool:
-    return (
-        unicodedata.category(character) in _INVISIBLE_CATEGORIES
-        or unicodedata.bidirectional(character) in _DIRECTION_CONTROLS
-        or character in "\ufffe\uffff"  # XML, and so the picture, cannot hold these.
-    )
+    return _STEERS.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def reason(thread: Json, summary: Summary) -> str:

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from cfkernel.session import Mock, Options
-from cfkernel.session.masking import MASKED, mask_for
+from cfkernel.session.masking import MASKED, Masker, mask_for
 from cfkernel.view import errors, output
 
 URL = "https://api.example/prices"
@@ -127,6 +127,11 @@ def test_masking_a_pages_output_breaks_no_tag_and_sees_through_entities(session)
     assert html.count("<td>•••</td>") == 2
     assert "stands for a credential" in html
     assert html.count("<table") == html.count("</table>") > 0
+
+
+def test_each_of_many_secrets_that_begin_alike_is_hidden_whole():
+    secrets = [f"Key-{number}" for number in range(3_000)] + ["a" * length for length in range(4, 100)]
+    assert Masker(set(secrets)).text(" ".join(secrets) + " Key- aaa") == "••• " * len(secrets) + "Key- aaa"
 
 
 def test_words_that_only_look_like_a_header_survive(session):
