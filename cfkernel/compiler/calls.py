@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 
+from cfkernel.compiler import shortcuts
 from cfkernel.compiler.places import is_static, read, spell, static_owner
 from cfkernel.compiler.writer import Operand, Writer, compile_expression
 from cfkernel.library.dispatch import bind
@@ -41,15 +43,21 @@ def check_names(builtin: Builtin, arguments: Sequence[nodes.Argument], noun: str
             raise ParseError(error.message, at, error.hint) from None
 
 
-def given_arguments(writer: Writer, arguments: Sequence[nodes.Argument]) -> str:
+def _evaluated(writer: Writer, arguments: Sequence[nodes.Argument]) -> tuple[str, list[Operand] | None]:
+    """Code for all the arguments and, where a shortcut could use them, each by itself."""
     if arguments and arguments[0].name is not None:
-        return named_values(writer, arguments)
-    return f"({''.join(writer.expression(argument.value).code + ', ' for argument in arguments)})"
+        return named_values(writer, arguments), None
+    values = [writer.expression(argument.value) for argument in arguments]
+    return f"({''.join(value.code + ', ' for value in values)})", values if writer.may_repeat else None
+
+
+def given_arguments(writer: Writer, arguments: Sequence[nodes.Argument]) -> str:
+    return _evaluated(writer, arguments)[0]
 
 
 def _check_count(builtin: Builtin, node: nodes.Call) -> None:
     count, usage = len(node.arguments), say("hint.call.signature", signature=builtin.signature)
-    if count < sum(parameter.required for parameter in builtin.parameters):
+    if count < builtin.fewest:
         raise ParseError(f"Too few arguments in function call [{builtin.name}]", node.at, usage)
     if count > len(builtin.parameters):
         raise ParseError(f"Too many arguments in function call [{builtin.name}]", node.at, usage)
@@ -63,16 +71,22 @@ def _call_builtin(writer: Writer, builtin: Builtin, node: nodes.Call) -> Operand
         _check_count(builtin, node)
     if builtin.name == "isNull":
         return writer.store(f"{read(writer, node.arguments[0].value, 'all').code} is None", "boolean")
-    given = given_arguments(writer, node.arguments)
+    given, values = _evaluated(writer, node.arguments)
     entry = writer.unit.constant(builtin)
     if builtin.needs_thread or builtin.looks_inside or builtin.takes_steps:
         writer.line(f"T.site = {writer.site(spell(node.arguments[0].value) if node.arguments else '')}")
     stepped, plain = f"yield from apply(T, F, {entry}, {given})", f"run_plain(T, F, {entry}, {given})"
+    result = Operand(writer.temporary(), shortcuts.kind_of_result(builtin))
+    with shortcuts.unless(
+        writer, [] if values is None else shortcuts.for_function(writer, builtin, values), result.code
+    ):
+        if builtin.takes_steps or named:
+            writer.line(f"{result.code} = {stepped}")
+        else:
+            writer.line(f"{result.code} = {f'({stepped}) if M.live else {plain}' if builtin.looks_inside else plain}")
     if builtin.takes_steps or named:
-        result = writer.store(stepped)
         writer.listen_again()
-        return result
-    return writer.store(f"({stepped}) if M.live else {plain}" if builtin.looks_inside else plain)
+    return result
 
 
 def _call_member(writer: Writer, node: nodes.Call, callee: nodes.Member) -> Operand:
@@ -84,14 +98,16 @@ def _call_member(writer: Writer, node: nodes.Call, callee: nodes.Member) -> Oper
         given = given_arguments(writer, node.arguments)
         return writer.store(f"yield from call_super(T, F, D, {callee.name!r}, {given})")
     owner = read(writer, callee.owner, "last" if callee.safe else "none")
-    result = writer.store("None")
-    with writer.under(f"if {owner.code} is not None:" if callee.safe else "if True:"):
-        given = given_arguments(writer, node.arguments)
+    result = writer.store("None") if callee.safe else Operand(writer.temporary())
+    with writer.under(f"if {owner.code} is not None:") if callee.safe else nullcontext():
+        given, values = _evaluated(writer, node.arguments)
         writer.at = callee.at
         site = writer.site(spell(callee.owner), callee.name)
         writer.line(f"T.site = {site}")
         call = f"call_member(T, F, {site}, {owner.code}, {callee.name!r}, {given}, {callee.safe})"
-        writer.line(f"{result.code} = yield from {call}")
+        quick = [] if values is None else shortcuts.for_member(writer, owner, callee.name, values)
+        with shortcuts.unless(writer, quick, result.code):
+            writer.line(f"{result.code} = yield from {call}")
     return result
 
 

@@ -16,8 +16,8 @@ def _constant(node: nodes.Constant, writer: Writer) -> Operand:
     if isinstance(value, bool):
         return Operand(repr(value), "boolean")
     if isinstance(value, str):
-        return Operand(repr(value), "string")
-    return Operand(f"({value!r})" if math.isfinite(value) else writer.unit.constant(value), "number")
+        return Operand(repr(value), "string", value)
+    return Operand(f"({value!r})" if math.isfinite(value) else writer.unit.constant(value), "number", value)
 
 
 @compile_expression.register
@@ -38,7 +38,7 @@ def _array(node: nodes.ArrayLiteral, writer: Writer) -> Operand:
 
 @compile_expression.register
 def _struct(node: nodes.StructLiteral, writer: Writer) -> Operand:
-    result = writer.store(f"Struct(ordered={node.ordered})")
+    result = writer.store("Struct(ordered=True)" if node.ordered else "Struct()")
     in_use = writer.temporaries
     for entry in node.entries:
         if entry.bare:
@@ -49,7 +49,11 @@ def _struct(node: nodes.StructLiteral, writer: Writer) -> Operand:
         target = result.code
         for owner in owners:
             target = f"inner_struct({target}, {owner})"
-        writer.line(f"{target}.set({key}, {value.code})")
+        writer.line(
+            f"{target}.data[{key}] = {value.code}"
+            if entry.bare and not owners
+            else f"{target}.set({key}, {value.code})"
+        )
         writer.temporaries = in_use
     return result
 
@@ -106,7 +110,9 @@ def _binary(node: nodes.Binary, writer: Writer) -> Operand:
 @compile_expression.register
 def _conditional(node: nodes.Conditional, writer: Writer) -> Operand:
     result = writer.temporary()
-    with writer.under(f"if {boolean(writer.expression(node.test))}:"):
+    at = writer.at
+    with writer.under(f"if {writer.test_of(writer.expression(node.test))}:"):
+        writer.at = at
         then = writer.expression(node.then)
         writer.line(f"{result} = {then.code}")
     with writer.under("else:"):

@@ -7,17 +7,17 @@ from collections.abc import Iterable, Iterator
 from cfkernel.compiler.calls import builtin_called
 from cfkernel.compiler.jumps import block
 from cfkernel.compiler.places import place
-from cfkernel.compiler.writer import Mode, Operand, Writer, compile_expression, compile_statement
+from cfkernel.compiler.writer import CALL, Mode, Operand, Writer, compile_expression, compile_statement
 from cfkernel.library.lucee_names import LUCEE_FUNCTIONS
 from cfkernel.messages import say
 from cfkernel.syntax import nodes
 from cfkernel.syntax.source import ParseError
+from cfkernel.values.declared_types import SURE_TO_FIT
 from cfkernel.values.functions import Parameter
 
 _OWN_SCOPES = ("LOCAL", "ARGUMENTS", "ATTRIBUTES")
 # These take the caller's frame, and keep nothing of it.
 _ONLY_LOOK = ("isDefined", "createObject", "invoke")
-_TRUE = ("true", "yes", "1", "1.0", "modern", "always")
 
 
 def _is_thread(node: nodes.Node) -> bool:
@@ -73,16 +73,38 @@ def setting(node: nodes.Function, name: str) -> str | None:
     return None
 
 
+def is_true(literal: str | None) -> bool:
+    """The rule for an attribute that is read when the code is compiled."""
+    return (literal or "").lower() in ("true", "yes", "1", "1.0")
+
+
+def _matcher(writer: Writer, parameters: tuple[Parameter, ...]) -> str:
+    """Code for `Code.match`."""
+    tests = [f"len(given) == {len(parameters)}"]
+    for index, each in enumerate(parameters):
+        if each.type in SURE_TO_FIT:
+            tests.append(f"type(given[{index}]) is {writer.unit.constant(SURE_TO_FIT[each.type])}")
+        elif each.type != "any":
+            return "lambda given: None"
+        elif each.required:
+            tests.append(f"given[{index}] is not None")
+    pairs = ", ".join(f"{each.key!r}: given[{index}]" for index, each in enumerate(parameters))
+    return f"lambda given: {{{pairs}}} if {' and '.join(tests)} else None"
+
+
 def _code(writer: Writer, node: nodes.Function, closure: bool) -> str:
     """Returns the name of the function's `Code`, which is made once, when the unit loads."""
     for inside in nodes.walk(node) if node.arrow else ():
         if isinstance(inside, nodes.Tag) and _is_thread(inside) and inside.body is not None:
             message = "Lucee cannot compile a thread inside an arrow function (missing parent Statement of Statement)."
             raise ParseError(message, inside.at, say("hint.function.arrow"))
-    keeps_writes = setting(node, "localmode") in _TRUE
+    local_mode = setting(node, "localmode")
+    keeps_writes = is_true(local_mode) or local_mode in ("modern", "always")
     mode = _mode([*node.parameters, *node.body])
     nested = closure and writer.mode != "page"
     inner = Writer(writer.unit, node.at, mode, outermost=False, nested=nested)
+    inner.parameters = frozenset(each.name.upper() for each in node.parameters)
+    inner.writes_through = not (nested or keeps_writes)
     for parameter in node.parameters:
         if parameter.default is not None:
             with inner.under(f"if A[{writer.unit.key(parameter.name)}] is None:"):
@@ -90,16 +112,20 @@ def _code(writer: Writer, node: nodes.Function, closure: bool) -> str:
                 scope = nodes.Name(parameter.at, "arguments")
                 place(inner, nodes.Member(parameter.at, scope, parameter.name)).write(inner, value)
     block(inner, node.body)
-    body = inner.finish()
+    body = inner.finish(CALL)
     parameters = tuple(
         Parameter(each.name, each.name.upper(), each.type.lower(), each.required, each.default is not None)
         for each in node.parameters
     )
     kind = "function" if not closure else "lambda" if node.arrow else "closure"
-    silent = setting(node, "output") not in (None, *_TRUE)
-    traits = (node.name or kind, kind, parameters, setting(node, "returntype") or "any", silent, keeps_writes)
+    output = setting(node, "output")
+    silent = output is not None and not is_true(output)
+    returns = setting(node, "returntype") or "any"
+    traits = writer.unit.constant(
+        (node.name or kind, kind, parameters, returns, silent, keeps_writes, mode == "sealed")
+    )
     name = writer.unit.fresh_name("code")
-    writer.unit.lines.append((f"{name} = Code(*{writer.unit.constant(traits)}, {body})", node.at))
+    writer.unit.lines.append((f"{name} = Code(*{traits}, {_matcher(writer, parameters)}, {body})", node.at))
     return name
 
 

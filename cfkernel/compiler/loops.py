@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 
 from cfkernel.compiler.jumps import barrier, block
-from cfkernel.compiler.places import place, spell
-from cfkernel.compiler.writer import Barrier, Operand, Writer, boolean, compile_statement, number, string
+from cfkernel.compiler.operators import combine
+from cfkernel.compiler.places import is_name, is_variable, place, spell
+from cfkernel.compiler.writer import Barrier, Operand, Writer, compile_statement, number, string
 from cfkernel.messages import say
 from cfkernel.syntax import nodes
 from cfkernel.syntax.source import ParseError
@@ -23,6 +24,7 @@ _FORMS = {
     "collection": ("index", "item"),
     "struct": ("index", "item"),
 }
+_ORDERINGS = ("<", "<=", ">", ">=", "!=")
 _ALIASES = {"key": "index", "value": "item", "delimiter": "delimiters"}
 _DOTTED = re.compile(r"[A-Za-z_$][\w$]*(\.[A-Za-z_$][\w$]*)*")
 
@@ -46,32 +48,75 @@ def _may_only_wait(node: nodes.Loop) -> bool:
     return not any(isinstance(each, nodes.Increment) for each in every_pass)
 
 
+def _counter(node: nodes.Loop) -> tuple[nodes.Name, float] | None:
+    """The `i` of `for (...; i < n; i++)`, and what each pass adds to it."""
+    test, update = node.test, node.update
+    if not (isinstance(test, nodes.Binary) and test.operator in _ORDERINGS and isinstance(test.left, nodes.Name)):
+        return None
+    if not isinstance(update, nodes.Increment | nodes.Assign) or not is_variable(test.left):
+        return None
+    key = test.left.name.upper()
+    if not is_name(update.target, key):
+        return None
+    if isinstance(update, nodes.Increment):
+        return test.left, float(update.by)
+    operator, amount = update.operator, update.value
+    if operator is None and isinstance(amount, nodes.Binary) and is_name(amount.left, key):
+        operator, amount = amount.operator, amount.right
+    if operator in ("+", "-") and isinstance(amount, nodes.Constant) and type(amount.value) is float:
+        return test.left, amount.value if operator == "+" else -amount.value
+    return None
+
+
 @compile_statement.register
 def _loop(node: nodes.Loop, writer: Writer) -> None:
     def test() -> None:
         if node.test is not None:
-            value = writer.expression(node.test)
-            writer.at = node.test.at
-            writer.line(f"if not {boolean(value)}: break")
+            writer.line(f"if not {writer.condition(node.test)}: break")
 
-    if node.start is not None:
-        writer.expression(node.start)
-    site = writer.site()
-    lap = writer.store("None").code if _may_only_wait(node) else ""
-    # What ends a pass stands at the top of the next, so that Python's own `continue` reaches it.
-    again = writer.store("False").code if node.update or not node.test_first else ""
-    with _passes(writer, node.label, lap and f"end_spin(T, {site})"):
+    def turn() -> None:
         with writer.under(f"if {again}:") if again else nullcontext():
             if node.update is not None:
-                writer.expression(node.update)
+                writer.statement(nodes.Evaluate(node.update.at, node.update, in_tag=True))
             if not node.test_first:
                 test()
         if again:
             writer.line(f"{again} = True")
         if lap:
             writer.line(f"if M.live: {lap} = yield from next_lap(T, F, {site}, {lap})")
-        if node.test_first:
-            test()
+
+    def count_and_test(variable: nodes.Name, amount: float) -> None:
+        """While the counter is a number that needs no step, one look at it serves both the update and the test."""
+        assert isinstance(node.test, nodes.Binary)
+        in_use, key = writer.temporaries, writer.unit.key(variable.name)
+        data = "V" if writer.mode == "page" else "L"
+        unseen = "" if writer.mode == "sealed" and not lap else " and not M.live"
+        count = writer.store(f"{data}.get({key}) if {again}{unseen} else None")
+        writer.line(
+            f"if type({count.code}) is float: {data}[{key}] = {count.code} = {count.code} + {writer.expression(nodes.Constant(node.at, amount)).code}"
+        )
+        with writer.under("else:"):
+            turn()
+            writer.line(f"{count.code} = {writer.expression(variable).code}")
+        writer.temporaries, writer.at = in_use + 1, node.test.at
+        holds = combine(writer, node.test.operator, count, writer.expression(node.test.right))
+        writer.line(f"if not {writer.test_of(holds)}: break")
+        writer.temporaries = in_use
+
+    if node.start is not None:
+        writer.statement(nodes.Evaluate(node.start.at, node.start, in_tag=True))
+    site = writer.site()
+    lap = writer.store("None").code if _may_only_wait(node) else ""
+    # What ends a pass stands at the top of the next, so that Python's own `continue` reaches it.
+    again = writer.store("False").code if node.update or not node.test_first else ""
+    counter = _counter(node) if node.test_first and writer.mode != "unknown" else None
+    with _passes(writer, node.label, lap and f"end_spin(T, {site})"):
+        if counter is not None:
+            count_and_test(*counter)
+        else:
+            turn()
+            if node.test_first:
+                test()
         block(writer, node.body)
 
 
@@ -88,11 +133,25 @@ def _iterate(
     site = writer.site(spell(subject))
     writer.line(f"T.site = {site}")
     cursor = writer.store(f"yield from open_cursor(T, {collection}, {grows})").code
+    entries = writer.store(f"{cursor}.entries").code
+    # A struct's keys alone need no look at the struct.
+    only_entries = "" if len(variables) == 1 and "value" in variables else f" and {entries} is not {cursor}.collection"
     with _passes(writer, label):
-        more = writer.store(f"yield from advance(T, {site}, {cursor}, {len(variables) == 2})")
-        writer.line(f"if not {more.code}: break")
+        position = writer.store(f"{cursor}.position").code
+        found = {field: writer.temporary() for field in variables}
+        within = f"{position} < len({entries}.items)" + ("" if grows else f" and {position} < {cursor}.last")
+        if len(variables) == 2:
+            quick = f"{found['key']} = {position} + 1.0; {found['value']} = {entries}.items[{position}]"
+            only_entries = f" and {entries} is {cursor}.collection"
+        else:
+            quick = f"{next(iter(found.values()))} = {entries}.items[{position}]"
+        writer.line(f"if not M.live and {within}{only_entries}: {cursor}.position = {position} + 1; {quick}")
+        with writer.under("else:"):
+            more = writer.store(f"yield from advance(T, {site}, {cursor}, {len(variables) == 2})")
+            writer.line(f"if not {more.code}: break")
+            writer.line("; ".join(f"{name} = {cursor}.{field}" for field, name in found.items()))
         for field, target in variables.items():
-            place(writer, target).write(writer, writer.store(f"{cursor}.{field}"))
+            place(writer, target).write(writer, Operand(found[field]))
         block(writer, body)
 
 

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from cfkernel.compiler.writer import Operand, Writer, number, string
+from cfkernel.values.operators import reads_as_number
 
+# More parts than this are measured before they are joined, or one string could take all the memory.
+MOST_ADDED = 4
 _BY_CALL = {
     "\\": ("divide_whole({}, {})", "number"),
     "^": ("power({}, {})", "number"),
@@ -19,13 +22,20 @@ _BY_CALL = {
 
 def concatenate(writer: Writer, parts: list[Operand]) -> Operand:
     texts = [string(part) for part in parts]
-    result = writer.store(" + ".join(texts) if len(texts) <= 2 else f"''.join(({', '.join(texts)}))", "string")
+    if len(texts) > MOST_ADDED:
+        return writer.store(f"joined(({', '.join(texts)}))", "string")
+    result = writer.store(" + ".join(texts), "string")
     writer.line(f"if len({result.code}) > STRING_LIMIT: raise string_too_long()")
     return result
 
 
 def _compare(writer: Writer, operator: str, left: Operand, right: Operand) -> Operand:
     fast, slow = f"{left.code} {operator} {right.code}", f"compare({left.code}, {right.code}) {operator} 0"
+    for word, other in ((left, right), (right, left)):
+        if isinstance(word.literal, str) and not reads_as_number(word.literal):
+            sides = (repr(word.literal.lower()), f"{other.code}.lower()")
+            as_text = f" {operator} ".join(sides if word is left else reversed(sides))
+            return writer.store(f"{as_text} if type({other.code}) is str else {slow}", "boolean")
     if {left.kind, right.kind} & {"string", "boolean"}:
         return writer.store(slow, "boolean")
     checks = [f"type({side.code}) is float" for side in (left, right) if side.kind != "number"]
@@ -37,6 +47,9 @@ def combine(writer: Writer, operator: str, left: Operand, right: Operand) -> Ope
         return writer.store(f"{number(left)} {operator} {number(right)}", "number")
     if operator in ("/", "%"):
         a, b = (side.code if side.kind == "number" else writer.store(number(side)).code for side in (left, right))
+        if isinstance(right.literal, float) and right.literal > 0:
+            code = f"{a} / {b}" if operator == "/" else f"{a} % {b} if {a} >= 0.0 else remainder({a}, {b})"
+            return writer.store(code, "number")
         # Python's % takes the sign of the divisor, and Java's that of the dividend.
         code = f"{a} / {b} if {b} else divide" if operator == "/" else f"{a} % {b} if {a} >= 0.0 < {b} else remainder"
         return writer.store(f"{code}({a}, {b})", "number")

@@ -1,4 +1,4 @@
-"""Variables, members and elements: reading them, and assigning to them.
+"""Variables, members and elements: reading them, and writing to them.
 
 Each access has a fast path for when it cannot be a step, and otherwise asks the machine.
 """
@@ -6,10 +6,9 @@ Each access has a fast path for when it cannot be a step, and otherwise asks the
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from cfkernel.compiler.operators import combine
-from cfkernel.compiler.writer import Operand, Writer, compile_expression, number, string
+from cfkernel.compiler.writer import Operand, Writer, compile_expression, string
 from cfkernel.machine.paths import CONTEXT_SCOPES
 from cfkernel.syntax import nodes
 from cfkernel.values.casts import to_string
@@ -35,8 +34,13 @@ def spell(node: nodes.Expression) -> str:
     return f"{spell(node.callee)}()" if isinstance(node, nodes.Call) else "…"
 
 
-def _is(node: nodes.Expression, key: str) -> bool:
+def is_name(node: nodes.Expression, key: str) -> bool:
     return isinstance(node, nodes.Name) and node.name.upper() == key
+
+
+def is_variable(node: nodes.Name) -> bool:
+    """Whether a name never means a scope."""
+    return node.name.upper() not in (*SHARED_SCOPES, *UNSUPPORTED_SCOPES, *CONTEXT_SCOPES, "VARIABLES", "STATIC")
 
 
 def _scope(writer: Writer, name: str) -> Operand | None:
@@ -55,7 +59,7 @@ def _scope(writer: Writer, name: str) -> Operand | None:
 
 
 def is_static(writer: Writer, node: nodes.Expression) -> bool:
-    return isinstance(node, nodes.Statics) or (writer.unit.in_component and _is(node, "STATIC"))
+    return isinstance(node, nodes.Statics) or (writer.unit.in_component and is_name(node, "STATIC"))
 
 
 def static_owner(writer: Writer, node: nodes.Expression, name: str) -> Operand:
@@ -70,20 +74,43 @@ def _name(writer: Writer, name: str, slow: str) -> Operand:
     if (scope := _scope(writer, name)) is not None:
         return scope
     key = writer.unit.key(name)
-    shared = [] if writer.nested else [f"None if M.live else V.get({key})"]
+    further = f"find_name(F, {key})" if writer.nested else f"V.get({key})"
     if name.upper() in CONTEXT_SCOPES:
-        tries = [f"context_scope(T, F, {key})"]
-    elif writer.mode == "sealed":
-        tries = [f"L.get({key})", f"A.get({key})", *shared]
-    elif writer.mode == "open":
-        tries = [f"None if M.live else L.get({key})", f"None if M.live else A.get({key})", *shared]
+        fast = f"context_scope(T, F, {key})"
+    elif writer.mode == "unknown":
+        return writer.store(f"yield from {slow}")
+    elif writer.mode == "page":
+        fast = f"None if M.live else {further}"
+    elif name.upper() in writer.declared:
+        fast = f"L.get({key})"
+    elif writer.mode == "sealed" and name.upper() in writer.parameters:
+        fast = f"L[{key}] if {key} in L else A[{key}]"
     else:
-        tries = shared if writer.mode == "page" else []
-    first, *rest = [*tries, f"yield from {slow}"]
-    result = writer.store(first)
-    for attempt in rest:
-        writer.line(f"if {result.code} is None: {result.code} = {attempt}")
+        further = f"None if M.live else {further}" if writer.mode == "sealed" else further
+        fast = f"L[{key}] if {key} in L else A[{key}] if {key} in A else {further}"
+    if writer.mode == "open" and name.upper() not in CONTEXT_SCOPES:
+        fast = f"None if M.live else {fast}"
+    result = writer.store(fast)
+    writer.line(f"if {result.code} is None: {result.code} = yield from {slow}")
     return result
+
+
+class Slot(NamedTuple):
+    """While `test` holds, a write is just an assignment to `target`."""
+
+    test: str
+    target: str
+
+
+def _shares(scope: str, value: Operand) -> str:
+    """The end of a slot's test, which marks the value as shared if it is about to be."""
+    return "" if value.kind != "any" else f" and (type({value.code}) in SIMPLE or entrust({scope}, {value.code}))"
+
+
+def _write(writer: Writer, slots: list[Slot], slow: str, value: Operand) -> None:
+    for index, slot in enumerate(slots):
+        writer.line(f"{'elif' if index else 'if'} {slot.test}: {slot.target} = {value.code}")
+    writer.line(f"else: {slow}" if slots else slow)
 
 
 @dataclass(frozen=True)
@@ -102,39 +129,64 @@ class NamePlace:
         slow = f"touch_name(T, {self.frame}, {self.site})"
         return _name(writer, self.name, slow) if self.frame == "F" else writer.store(f"yield from {slow}")
 
-    def write(self, writer: Writer, value: Operand, where_found: bool = False) -> None:
-        slow = f"yield from write_name(T, {self.frame}, {self.site}, {value.code}, {where_found})"
+    def slots(self, writer: Writer, value: Operand, where_found: bool = False) -> list[Slot]:
         key = writer.unit.key(self.name)
-        unseen = "not M.live" + ("" if value.kind != "any" else f" and type({value.code}) in SIMPLE")
         if self.frame != "F" or writer.mode == "unknown":
-            writer.line(slow)
-            return
+            return []
         if writer.mode == "page":
-            data, test = "V", f"{unseen} and {key} in V" if where_found else unseen
-        else:
-            data, test = "L", f"{key} in L"
-            test = test if writer.mode == "sealed" else f"{unseen} and {test}"
-        writer.line(f"if {test}: {data}[{key}] = {value.code}")
-        writer.line(f"else: {slow}")
+            return [Slot(f"not M.live{f' and {key} in V' * where_found}{_shares('F.variables', value)}", f"V[{key}]")]
+        own = f"{key} in L" if writer.mode == "sealed" else f"not M.live and {key} in L{_shares('F.local', value)}"
+        slots = [Slot(own, f"L[{key}]")]
+        if self.name.upper() in writer.declared or not writer.writes_through:
+            return slots
+        if self.name.upper() in writer.parameters:
+            shares = "" if writer.mode == "sealed" else _shares("F.arguments", value)
+            return [*slots, Slot(f"not M.live and A.get({key}) is not None{shares}", f"A[{key}]")]
+        return [
+            *slots,
+            Slot(
+                f"not M.live and V.get({key}) is not None and {key} not in A{_shares('F.variables', value)}",
+                f"V[{key}]",
+            ),
+        ]
+
+    def slow_write(self, value: Operand, where_found: bool) -> str:
+        return f"yield from write_name(T, {self.frame}, {self.site}, {value.code}, {where_found})"
+
+    def write(self, writer: Writer, value: Operand, where_found: bool = False) -> None:
+        _write(writer, self.slots(writer, value, where_found), self.slow_write(value, where_found), value)
 
 
 @dataclass(frozen=True)
 class MemberPlace:
-    """`owner.name`, when `named`, or `owner[index]`. A `private` owner is a sealed call's own scope."""
+    """`owner.name`, when `named`, or `owner[index]`. `private` is the dictionary of a sealed call's own scope."""
 
     owner: str
     index: Operand
     site: str
     named: bool
-    private: bool = False
+    private: str = ""
+
+    def _in_array(self) -> str:
+        owner, index = self.owner, self.index.code
+        is_number = "" if self.index.kind == "number" else f" and type({index}) is float"
+        return f"type({owner}) is Array{is_number} and 1.0 <= {index} <= len({owner}.items)"
+
+    @property
+    def _may_be_position(self) -> bool:
+        return self.index.kind in ("number", "any")
 
     def _try(self, writer: Writer, slow: str) -> Operand:
         owner, index = self.owner, self.index.code
         unseen = f"not (M.live and {owner}.shared)"
-        if self.named:
+        if self.private:
+            fast = f"{self.private}.get({index})"
+        elif self.named:
             fast = f"{owner}.data.get({index}) if type({owner}) in PLAIN and {unseen} else None"
         else:
             fast = f"peek({owner}, {index}, M.live)"
+            if writer.may_repeat and self._may_be_position:
+                fast = f"{owner}.items[floor({index}) - 1] if {self._in_array()} and {unseen} else {fast}"
         result = writer.store(fast)
         writer.line(f"if {result.code} is None: {result.code} = yield from {slow}")
         return result
@@ -145,16 +197,24 @@ class MemberPlace:
     def touch(self, writer: Writer) -> Operand:
         return self._try(writer, f"touch_member(T, {self.site}, {self.owner}, {self.index.code})")
 
-    def write(self, writer: Writer, value: Operand, where_found: bool = False) -> None:
+    def slots(self, writer: Writer, value: Operand, where_found: bool = False) -> list[Slot]:
         owner, index = self.owner, self.index.code
-        slow = f"yield from write_member(T, {self.site}, {owner}, {index}, {value.code})"
-        if not self.named:
-            writer.line(slow)
-            return
-        simple = "" if value.kind != "any" else f" and (not {owner}.shared or type({value.code}) in SIMPLE)"
-        test = "True" if self.private else f"not M.live and type({owner}) in PLAIN{simple}"
-        writer.line(f"if {test}: {owner}.data[{index}] = {value.code}")
-        writer.line(f"else: {slow}")
+        if self.private:
+            return [Slot("True", f"{self.private}[{index}]")]
+        if self.named:
+            return [Slot(f"not M.live and type({owner}) in PLAIN{_shares(owner, value)}", f"{owner}.data[{index}]")]
+        if writer.may_repeat and self._may_be_position:
+            test = f"not M.live and {self._in_array()}{_shares(owner, value)}"
+            return [Slot(test, f"{owner}.items[floor({index}) - 1]")]
+        return []
+
+    def slow_write(self, value: Operand, where_found: bool) -> str:
+        place = f"{self.owner}, {self.index.code}, {value.code}"
+        slow = f"yield from write_member(T, {self.site}, {place})"
+        return slow if self.named else f"(not M.live and poke({place})) or ({slow})"
+
+    def write(self, writer: Writer, value: Operand, where_found: bool = False) -> None:
+        _write(writer, self.slots(writer, value), self.slow_write(value, where_found), value)
 
 
 @dataclass(frozen=True)
@@ -185,18 +245,32 @@ def _link(writer: Writer, node: nodes.Member | nodes.Index, owner: Operand) -> P
     else:
         index = writer.expression(node.index)
     writer.at = node.at
-    if writer.nested and _is(node.owner, "VARIABLES"):
+    if writer.nested and is_name(node.owner, "VARIABLES"):
         site = writer.site("variables", name)
         site = site if name else writer.store(f"named_site({site}, {string(index)}, 'variables')").code
         return NamePlace(name, site, "F.outer")
-    private = writer.mode == "sealed" and (_is(node.owner, "LOCAL") or _is(node.owner, "ARGUMENTS"))
-    return MemberPlace(owner.code, index, writer.site(spell(node.owner), name), bool(name), private)
+    return MemberPlace(owner.code, index, writer.site(spell(node.owner), name), bool(name))
+
+
+def _own_key(writer: Writer, node: nodes.Expression) -> MemberPlace | None:
+    """`local.name` or `arguments.name` in a sealed call."""
+    if writer.mode != "sealed" or not isinstance(node, nodes.Member):
+        return None
+    scope = next((each for each in ("LOCAL", "ARGUMENTS") if is_name(node.owner, each)), None)
+    if scope is None:
+        return None
+    writer.at = node.at
+    key, site = Operand(writer.unit.key(node.name), "string"), writer.site(spell(node.owner), node.name)
+    return MemberPlace(f"F.{scope.lower()}", key, site, True, scope[0])
 
 
 def place(writer: Writer, node: nodes.Expression, creates: bool = True) -> Place:
     """Evaluates all of a target but its last link. With `creates`, a missing link becomes a struct."""
     writer.at = node.at
+    if own := _own_key(writer, node):
+        return own
     if isinstance(node, nodes.Var):
+        writer.declared.add(node.name.upper())
         if writer.mode == "page":
             writer.line("raise var_on_page()")
         return place(writer, nodes.Member(node.at, nodes.Name(node.at, "local"), node.name))
@@ -217,6 +291,8 @@ def read(writer: Writer, node: nodes.Expression, lenience: Lenience = "none") ->
     if not isinstance(node, nodes.Member | nodes.Index):
         return writer.expression(node)
     safe = isinstance(node, nodes.Member) and node.safe
+    if own := _own_key(writer, node):
+        return own.read(writer, safe or lenience != "none")
     owner = read(writer, node.owner, "all" if lenience == "all" else "last" if safe else "none")
     if not (safe or lenience == "all"):
         return _link(writer, node, owner).read(writer, lenience != "none")
@@ -229,31 +305,3 @@ def read(writer: Writer, node: nodes.Expression, lenience: Lenience = "none") ->
 @compile_expression.register
 def _read(node: nodes.Name | nodes.Member | nodes.Index, writer: Writer) -> Operand:
     return read(writer, node)
-
-
-@compile_expression.register
-def _declare(node: nodes.Var, writer: Writer) -> Operand:
-    place(writer, node).write(writer, Operand("''", "string"))
-    return Operand("None")
-
-
-@compile_expression.register
-def _assign(node: nodes.Assign, writer: Writer) -> Operand:
-    target = place(writer, node.target, creates=node.operator is None)
-    at = writer.at
-    value = writer.expression(node.value)
-    writer.at = at
-    if node.operator is not None:
-        # Lucee evaluates the right side first, and only then reads the target.
-        value = combine(writer, node.operator, target.read(writer), value)
-    target.write(writer, value, node.operator == "&")
-    return value
-
-
-@compile_expression.register
-def _increment(node: nodes.Increment, writer: Writer) -> Operand:
-    target = place(writer, node.target, creates=False)
-    before = writer.store(number(target.read(writer)), "number")
-    after = writer.store(f"{before.code} + {float(node.by)}", "number")
-    target.write(writer, after)
-    return after if node.prefix else before

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from math import floor
 from typing import Any
 
 from cfkernel.library import dispatch
@@ -17,26 +18,59 @@ from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.values import casts, operators
 from cfkernel.values.components import Component, ComponentScope
-from cfkernel.values.containers import Arguments, Array, Attributes, Scope, Struct, Value
+from cfkernel.values.containers import Arguments, Array, Attributes, Scope, Struct, Value, share
 from cfkernel.values.copying import duplicate
 from cfkernel.values.errors import Caught, CfmlError, Refusal, Unwind, did_you_mean
 from cfkernel.values.functions import Code, Frame, Function, Steps
 
 STRING_LIMIT = 50_000_000
+SIMPLE = frozenset((str, float, int, bool))
 
 
 def string_too_long() -> Refusal:
     return Refusal(f"A string grew past the limit of {STRING_LIMIT:,} characters.", "limit")
 
 
+def joined(parts: tuple[str, ...]) -> str:
+    if sum(map(len, parts)) > STRING_LIMIT:
+        raise string_too_long()
+    return "".join(parts)
+
+
 def peek(owner: Value, index: Value, live: bool) -> Value:
     """`owner[index]` in the common cases that need no step, and null in all others."""
-    if type(owner) is Array:
-        if type(index) is float and not (live and owner.shared) and 1.0 <= index <= len(owner.items):
-            return owner.items[int(index) - 1]
-    elif type(owner) is Struct and type(index) is str and not (live and owner.shared):
-        return owner.data.get(index.upper())
+    kind = type(owner)
+    if kind is Struct or kind is Scope:
+        if not (live and owner.shared):
+            if type(index) is str:
+                return owner.data.get(index.upper())
+            if type(index) is float:
+                return owner.data.get(casts.to_string(index).upper())
+    elif type(index) is float:
+        if kind is Array and not (live and owner.shared) and 1.0 <= index <= len(owner.items):
+            return owner.items[floor(index) - 1]
+        if kind is str and 1.0 <= index <= len(owner) and index.is_integer():
+            return owner[floor(index) - 1]
     return None
+
+
+def poke(owner: Value, index: Value, value: Value) -> bool:
+    """Does `owner[index] = value` for a hushed thread in the common cases, and says whether it did."""
+    kind = type(owner)
+    if kind is Struct or kind is Scope:
+        owner.set(index if type(index) is str else casts.to_string(index), value)
+    elif kind is Array and type(index) is float and len(owner.items) + 1 == index <= access.ARRAY_LIMIT:
+        owner.items.append(value)
+    else:
+        return False
+    return type(value) in SIMPLE or entrust(owner, value)
+
+
+def entrust(owner: Struct | Array, value: Value) -> bool:
+    """Comes with every write that bypasses the machine. It is true, so that it can end a test."""
+    if owner.shared:
+        share(value)
+    return True
 
 
 def inner_struct(owner: Struct, key: str) -> Struct:
@@ -121,23 +155,24 @@ def notice(thread: Thread, text: str) -> None:
 
 _NAMED = (
     *(access.read_member, access.write_member, access.touch_member),
-    *(names.read_name, names.write_name, names.touch_name, names.context_scope),
+    *(names.read_name, names.write_name, names.touch_name, names.find_name, names.context_scope),
     *(paths.read_path, paths.write_path, paths.named_site),
     *(iteration.open_cursor, iteration.advance, iteration.split_list),
     *(spinning.work, spinning.next_lap, spinning.end_spin, spinning.listen_again),
     *(dispatch.apply, dispatch.run_plain, dispatch.call_member, dispatch.open_tag, dispatch.unsupported),
-    *(casts.to_number, casts.to_string, casts.to_boolean, casts.to_array),
+    *(casts.to_number, casts.to_int, casts.to_string, casts.to_boolean, casts.to_array),
     *(operators.compare, operators.identical, operators.contains, operators.xor, operators.eqv, operators.imp),
     *(operators.divide, operators.divide_whole, operators.remainder, operators.power),
     *(objects.static_scope, objects.named_in, objects.call_static, objects.call_super),
     *(new_object, call_indexed, listen),
-    *(invoke, thread_tag, peek, inner_struct, not_callable, string_too_long),
+    *(invoke, thread_tag, floor, joined, peek, poke, entrust, inner_struct, not_callable, string_too_long),
     *(snapshot, held, catchable, choose_catch, enter_catch, leave_catch, var_on_page, notice),
     *(Array, Struct, Code, Function, CfmlError, Unwind),
 )
 NAMESPACE: dict[str, Any] = {each.__name__: each for each in _NAMED} | {
-    "__builtins__": {"type": type, "float": float, "str": str, "len": len},
-    "SIMPLE": frozenset((str, float, int, bool)),
+    "__builtins__": {"type": type, "float": float, "int": int, "str": str, "len": len},
+    "SIMPLE": SIMPLE,
+    "ARRAY_LIMIT": access.ARRAY_LIMIT,
     "PLAIN": frozenset((Struct, Scope, Arguments, Attributes, Component, ComponentScope)),
     "STRING_LIMIT": STRING_LIMIT,
 }

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from contextlib import nullcontext
 
+from cfkernel.compiler import assignments  # noqa: F401 (it registers its handlers)
 from cfkernel.compiler.jumps import barrier, block, guarded
 from cfkernel.compiler.places import place, spell
 from cfkernel.compiler.quirks import misdirect_jumps, warn
-from cfkernel.compiler.writer import Operand, Writer, boolean, compile_statement, string
+from cfkernel.compiler.writer import Operand, Writer, compile_statement, string
 from cfkernel.messages import say
 from cfkernel.syntax import nodes
 from cfkernel.syntax.source import ParseError
@@ -36,19 +37,13 @@ def _evaluate(node: nodes.Evaluate, writer: Writer) -> None:
     place(writer, subject).write(writer, Operand("''", "string"))
 
 
-def _test(writer: Writer, node: nodes.Expression) -> str:
-    value = writer.expression(node)
-    writer.at = node.at
-    return boolean(value)
-
-
 @compile_statement.register
 def _if(node: nodes.If, writer: Writer) -> None:
     chain = [node]
     while len(rest := chain[-1].otherwise) == 1 and isinstance(rest[0], nodes.If):
         chain.append(rest[0])
     if len(chain) == 1:
-        with writer.under(f"if {_test(writer, node.test)}:"):
+        with writer.under(f"if {writer.condition(node.test)}:"):
             block(writer, node.then)
         if node.otherwise:
             with writer.under("else:"):
@@ -57,7 +52,7 @@ def _if(node: nodes.If, writer: Writer) -> None:
     # A flag keeps a long else-if chain flat.
     looking = writer.store("True").code
     for branch in chain:
-        with writer.under(f"if {looking}:"), writer.under(f"if {_test(writer, branch.test)}:"):
+        with writer.under(f"if {looking}:"), writer.under(f"if {writer.condition(branch.test)}:"):
             writer.line(f"{looking} = False")
             block(writer, branch.then)
     with writer.under(f"if {looking}:"):

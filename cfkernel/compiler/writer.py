@@ -15,9 +15,11 @@ from typing import Any, Literal, NamedTuple
 
 from cfkernel.machine.events import Site
 from cfkernel.machine.lifecycle import POSITIONS
+from cfkernel.machine.spinning import MOST_RELISTENS
 from cfkernel.messages import say
 from cfkernel.syntax import nodes
 from cfkernel.syntax.source import ParseError, Position
+from cfkernel.values.casts import to_int
 
 # How bare names reach their scopes. A `sealed` call's own scopes can never be shared, so they need no check; an
 # `open` one's can; and `unknown` code, such as that of evaluate(), may run in any frame.
@@ -25,6 +27,9 @@ Mode = Literal["page", "sealed", "open", "unknown"]
 Kind = Literal["number", "string", "boolean", "any"]
 # Python's tokenizer stops at 100.
 MOST_INDENT = 95
+MOST_RELEASED = 24
+# What the body of a CFML function takes.
+CALL = "T, F, V, L, A"
 
 
 class Operand(NamedTuple):
@@ -32,6 +37,8 @@ class Operand(NamedTuple):
 
     code: str
     kind: Kind = "any"
+    # The value of a literal.
+    literal: str | float | None = None
 
 
 class Jump(NamedTuple):
@@ -111,6 +118,13 @@ class Writer:
         self.temporaries = 0
         self.barriers: list[Barrier] = []
         self.catching: str | None = None
+        # Where a bare name is likely to be, so that the fast path looks there first.
+        self.parameters: frozenset[str] = frozenset()
+        self.declared: set[str] = set()
+        # Whether a bare write that finds no local or argument goes to `variables`.
+        self.writes_through = False
+        self._most_temporaries = 0
+        self._releases: list[tuple[int, int]] = []
 
     def line(self, text: str) -> None:
         self.lines.append((" " * self.indent + text, self.at))
@@ -132,12 +146,35 @@ class Writer:
 
     def temporary(self) -> str:
         self.temporaries += 1
+        self._most_temporaries = max(self._most_temporaries, self.temporaries)
         return f"t{self.temporaries}"
 
     def store(self, code: str, kind: Kind = "any") -> Operand:
         name = self.temporary()
         self.line(f"{name} = {code}")
         return Operand(name, kind)
+
+    def condition(self, node: nodes.Expression) -> str:
+        """Code for an `if`, which must be written next. Python compares faster there than in an assignment."""
+        in_use = self.temporaries
+        value = self.expression(node)
+        self.at, self.temporaries = node.at, in_use
+        return self.test_of(value)
+
+    def test_of(self, value: Operand) -> str:
+        """Takes back the latest line, if all that it did was to store this boolean."""
+        text, at = self.lines[-1] if self.lines else ("", self.at)
+        stores = f"{' ' * self.indent}{value.code} = "
+        if value.kind != "boolean" or not text.startswith(stores) or "yield" in text:
+            return boolean(value)
+        self.lines.pop()
+        self.at = at
+        return f"({text.removeprefix(stores)})"
+
+    def release_temporaries(self) -> None:
+        """Empties those that are not in use: Python extends a string in place only if nothing else refers to it."""
+        self._releases.append((len(self.lines), self.temporaries))
+        self.line("")
 
     def site(self, owner: str = "", name: str = "") -> str:
         return self.unit.constant(Site(self.at, owner, name, name.upper()))
@@ -157,15 +194,26 @@ class Writer:
     def in_loop(self) -> bool:
         return any(barrier.kind == "loop" for barrier in self.barriers)
 
+    @property
+    def may_repeat(self) -> bool:
+        """Only such code repays the time that it takes to compile its fast paths."""
+        return self.in_loop or not self.outermost
+
     def listen_again(self) -> None:
         if not self.in_loop:
-            self.line(f"if not M.live: listen_again(T, {self.outermost})")
+            has_turns = "" if self.outermost else f"T.relistened < {MOST_RELISTENS} and "
+            self.line(f"if {has_turns}not M.live: listen_again(T, {self.outermost})")
 
     def finish(self, parameters: str = "T, F") -> str:
         """Adds the function to its unit, and returns its name."""
-        head = [f"def {self.name}({parameters}):", " M = T.machine", " V = F.variables.data"]
-        if self.mode in ("sealed", "open"):
-            head += [" L = F.local.data", " A = F.arguments.data"]
+        head = [f"def {self.name}({parameters}):", " M = T.machine"]
+        if parameters != CALL:
+            head += [" V = F.variables.data"]
+            head += [" L = F.local.data", " A = F.arguments.data"] if self.mode in ("sealed", "open") else []
+        for index, in_use in self._releases:
+            indent, at = self.lines[index]
+            spare = range(in_use + 1, min(self._most_temporaries, in_use + MOST_RELEASED) + 1)
+            self.lines[index] = (f"{indent}{''.join(f't{each} = ' for each in spare)}None", at)
         self.unit.lines += [(text, self.at) for text in head] + self.lines + [(" if 0: yield", self.at)]
         return self.name
 
@@ -175,6 +223,13 @@ def number(operand: Operand) -> str:
     if operand.kind == "any":
         return f"({code} if type({code}) is float else to_number({code}))"
     return code if operand.kind == "number" else f"to_number({code})"
+
+
+def whole(operand: Operand) -> str:
+    code = operand.code
+    if isinstance(operand.literal, float):
+        return f"({to_int(operand.literal)})"
+    return f"(floor({code}) if type({code}) is float and 0.0 <= {code} < 2e9 else to_int({code}))"
 
 
 def string(operand: Operand) -> str:

@@ -136,6 +136,13 @@ def member_kinds(value: Value) -> tuple[str, ...]:
     return ("numeric", "string") if is_simple(value) else ()
 
 
+def find_member(owner: Value, name: str) -> Builtin | None:
+    for kind in member_kinds(owner):
+        if found := MEMBERS.get((kind, name.lower())):
+            return found
+    return None
+
+
 def _no_such_member(owner: Value, name: str) -> CfmlError:
     kinds, lower = member_kinds(owner), name.lower()
     as_function = {kind + lower for kind in kinds} | ({lower} if is_simple(owner) else set())
@@ -170,7 +177,7 @@ def call_member(thread: Thread, frame: Frame, site: Site, owner: Value, name: st
         return (yield from call_method(thread, frame, owner, name, given, safe))
     if isinstance(owner, Opaque):
         return (yield from _call_opaque(thread, site, owner, name, given))
-    builtin = next(filter(None, (MEMBERS.get((kind, name.lower())) for kind in member_kinds(owner))), None)
+    builtin = find_member(owner, name)
     holds_functions = isinstance(owner, Struct) and not isinstance(owner, Attributes)
     if holds_functions:
         glance(thread, owner, name.upper())
@@ -189,7 +196,7 @@ def call_member(thread: Thread, frame: Frame, site: Site, owner: Value, name: st
         given = [*given[: builtin.receiver], owner, *given[builtin.receiver :]]
         if len(given) > len(builtin.parameters):
             raise CfmlError(f"too many arguments for function [{builtin.name.lower()}] call")
-        if len(given) < sum(parameter.required for parameter in builtin.parameters):
+        if len(given) < builtin.fewest:
             raise CfmlError(f"too few arguments for function [{builtin.name.lower()}] call")
     result = yield from apply(thread, frame, builtin, given)
     return owner if builtin.chains else result

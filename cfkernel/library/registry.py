@@ -117,6 +117,11 @@ class Builtin:
                 found.append(Parameter(name, type_name, cast, declared.default, aliases))
         return tuple(found)
 
+    @cached_property
+    def fewest(self) -> int:
+        """How many arguments a call must give."""
+        return sum(parameter.required for parameter in self.parameters)
+
     @property
     def help(self) -> str:
         return inspect.getdoc(self.implementation) or ""
@@ -131,14 +136,16 @@ class Builtin:
 
     def cast(self, arguments: Sequence[Value]) -> list[Value]:
         """Casts positional arguments. A null in an optional place takes the default."""
-        return [
-            parameter.default
-            if value is None and parameter.default is not REQUIRED
-            else value
-            if parameter.cast is None
-            else parameter.cast(value)
-            for parameter, value in zip(self.parameters, arguments, strict=False)
-        ]
+        values, index = [], 0
+        for parameter in self.parameters[: len(arguments)]:
+            value = arguments[index]
+            if value is None and parameter.default is not REQUIRED:
+                value = parameter.default
+            elif parameter.cast is not None:
+                value = parameter.cast(value)
+            values.append(value)
+            index += 1  # noqa: SIM113
+        return values
 
 
 @dataclass(eq=False)

@@ -41,8 +41,8 @@ def _fetch(owner: Value, place: str | int) -> Value:
         return owner.items[place - 1] if 1 <= place <= len(owner.items) else None
     if isinstance(owner, Struct):
         return owner.get(place)
-    if isinstance(owner, str) and place.isascii() and place.isdigit() and 1 <= int(place) <= len(owner):
-        return owner[int(place) - 1]
+    if isinstance(owner, str) and place.isascii() and place.isdigit() and 1 <= float(place) <= len(owner):
+        return owner[to_int(place) - 1]
     return None
 
 

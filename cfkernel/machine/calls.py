@@ -10,9 +10,9 @@ from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.values.casts import describe
 from cfkernel.values.containers import Arguments, Array, Struct, Value
-from cfkernel.values.declared_types import fits
+from cfkernel.values.declared_types import SURE_TO_FIT, fits
 from cfkernel.values.errors import CfmlError
-from cfkernel.values.functions import Code, Frame, Function, Steps
+from cfkernel.values.functions import Code, Frame, Function, LightFrame, Steps
 
 # Positional arguments, or named ones.
 Given = Sequence[Value] | Struct
@@ -41,23 +41,28 @@ def spread(thread: Thread, named: Struct, collection_key: str) -> Struct:
     return named
 
 
-def _bind(code: Code, given: Given) -> Arguments:
-    arguments = Arguments()
-    data, spellings = arguments.data, arguments.spellings
-    if isinstance(given, Struct):
-        for index, parameter in enumerate(code.parameters):
-            value = given.delete(parameter.key)
-            data[parameter.key] = given.delete(str(index + 1)) if value is None else value
-            spellings[parameter.key] = parameter.name
-        for key, value in given.items():
-            arguments.set(key, value)
-    else:
-        count = len(given)
-        for index, parameter in enumerate(code.parameters):
-            data[parameter.key] = given[index] if index < count else None
-            spellings[parameter.key] = parameter.name
-        for index in range(len(code.parameters), count):
-            data[str(index + 1)] = given[index]
+def _by_name(code: Code, given: Struct) -> Arguments:
+    arguments = code.arguments({})
+    for index, parameter in enumerate(code.parameters):
+        value = given.delete(parameter.key)
+        arguments.data[parameter.key] = given.delete(str(index + 1)) if value is None else value
+    for key, value in given.items():
+        arguments.set(key, value)
+    _check(code, arguments.data)
+    return arguments
+
+
+def _by_position(code: Code, given: Sequence[Value]) -> dict[str, Value]:
+    data, count = {}, len(given)
+    for index, parameter in enumerate(code.parameters):
+        data[parameter.key] = given[index] if index < count else None
+    for index in range(len(code.parameters), count):
+        data[str(index + 1)] = given[index]
+    _check(code, data)
+    return data
+
+
+def _check(code: Code, data: dict[str, Value]) -> None:
     for index, parameter in enumerate(code.parameters):
         value = data[parameter.key]
         if value is None:
@@ -70,17 +75,33 @@ def _bind(code: Code, given: Given) -> Arguments:
                 f"Invalid call of the function [{code.name}], {ordinal(index)} Argument [{parameter.name}] is of "
                 f"invalid type, Cannot cast {describe(value)} to a value of type [{parameter.type}]"
             )
-    return arguments
 
 
 def invoke(thread: Thread, function: Function, given: Given, owner: Struct | None = None) -> Steps:
     """A closure runs in the `variables` that it was made in; a declared function in `owner`, or else its caller's."""
     code, outer = function.code, function.made_in
-    if isinstance(given, Struct):
-        spread(thread, given, "argumentCollection")
     context = thread.context
     variables = (owner or context) if outer is None else outer.variables
-    frame = Frame(variables, Struct(), _bind(code, given), outer, code.keeps_writes)
+    frame: Frame
+    if type(given) is not tuple and isinstance(given, Struct):
+        arguments = _by_name(code, spread(thread, given, "argumentCollection"))
+        frame = Frame(variables, local := Struct(), arguments, outer, code.keeps_writes)
+        body = code.body(thread, frame, variables.data, local.data, arguments.data)
+    else:
+        passed = code.match(given)
+        if passed is None:
+            passed = _by_position(code, given)
+        if code.sealed and not thread.machine.live:
+            frame = LightFrame()
+            frame.variables = variables
+            frame.outer = outer
+            frame.code = code
+            frame.passed = passed
+            frame.own = own = {}
+            body = code.body(thread, frame, variables.data, own, passed)
+        else:
+            frame = Frame(variables, local := Struct(), code.arguments(passed), outer, code.keeps_writes)
+            body = code.body(thread, frame, variables.data, local.data, passed)
     if thread.depth >= MOST_DEPTH:
         raise CfmlError.worded(
             "refusal.depth",
@@ -98,15 +119,17 @@ def invoke(thread: Thread, function: Function, given: Given, owner: Struct | Non
         thread.captures.append([])
     try:
         if thread.depth % CHAIN:
-            result = yield from code.body(thread, frame)
+            result = yield from body
         else:
-            result = yield code.body(thread, frame)
+            result = yield body
     finally:
         thread.depth -= 1
         thread.site, thread.context = site, context
         if code.silent:
             thread.captures.pop()
-    if result is not None and code.returns != "any" and not fits(result, code.returns):
+    if code.returns == "any" or result is None or type(result) is SURE_TO_FIT.get(code.returns):
+        return result
+    if not fits(result, code.returns):
         fault = f"Cannot cast {describe(result)} to a value of type [{code.returns}]"
         if code.returns == "void":
             fault = f"The function [{code.name}] has an invalid return value , [{fault}]"

@@ -16,13 +16,13 @@ LOOP = "loop"
 
 
 class Cursor:
-    """`key` is a position or a struct's key. `keys` is None for an array, which is read live, up to `last`."""
+    """`key` is a position or a struct's key. `entries` is a struct's keys, or the array itself, read up to `last`."""
 
-    __slots__ = ("collection", "key", "keys", "last", "position", "value")
+    __slots__ = ("collection", "entries", "key", "last", "position", "value")
 
-    def __init__(self, collection: Array | Struct, keys: tuple[str, ...] | None, last: float) -> None:
+    def __init__(self, collection: Array | Struct, entries: Array, last: float) -> None:
         self.collection = collection
-        self.keys = keys
+        self.entries = entries
         self.last = last
         self.position = 0
         self.key: Value = None
@@ -41,12 +41,12 @@ def open_cursor(thread: Thread, collection: Value, grows: bool) -> Steps:
     if not isinstance(collection, Array | Struct):
         raise cannot_cast(collection, "collection")
     if isinstance(collection, Array) and grows:
-        return Cursor(collection, None, float("inf"))
+        return Cursor(collection, collection, float("inf"))
     yield from inspect(thread, collection, LOOP)
     if isinstance(collection, Array):
-        return Cursor(collection, None, len(collection.items))
-    keys = tuple(collection.own_keys() if isinstance(collection, ThreadTable) else collection.keys())
-    return Cursor(collection, keys, len(keys))
+        return Cursor(collection, collection, len(collection.items))
+    keys = list(collection.own_keys() if isinstance(collection, ThreadTable) else collection.keys())
+    return Cursor(collection, Array(keys), len(keys))
 
 
 def advance(thread: Thread, site: Site, cursor: Cursor, wants_value: bool) -> Steps:
@@ -55,12 +55,11 @@ def advance(thread: Thread, site: Site, cursor: Cursor, wants_value: bool) -> St
     cursor.position += 1
     if cursor.position > cursor.last:
         return False
-    if cursor.keys is not None:
-        cursor.key = cursor.value = cursor.keys[cursor.position - 1]
+    if isinstance(collection, Struct):
+        cursor.key = cursor.value = cursor.entries.items[cursor.position - 1]
         if wants_value:
             cursor.value = yield from read_member(thread, site, collection, cursor.key, True)
         return True
-    assert isinstance(collection, Array)
     observed = machine.live and collection.shared
     if observed and len(machine.ready) > machine.uncontested:
         yield Step("read", site, collection, cursor.position)

@@ -46,6 +46,16 @@ def _locate(thread: Thread, frame: Frame, key: str) -> tuple[Struct, Value, bool
     return frame.variables, None, True
 
 
+def find_name(frame: Frame, key: str) -> Value:
+    """What a closure finds in the calls that made it, or else in `variables`. It takes no step."""
+    level = frame.outer
+    while level is not None and level.local is not None and level.arguments is not None:
+        if (value := level.local.data.get(key)) is not None or (value := level.arguments.data.get(key)) is not None:
+            return value
+        level = level.outer
+    return frame.variables.data.get(key)
+
+
 def _destination(frame: Frame, key: str) -> Struct:
     level: Frame | None = frame
     while level is not None and level.local is not None and level.arguments is not None:

@@ -18,7 +18,7 @@ INT_MAX = 2**31 - 1
 LONG_MAX = 2**63 - 1
 
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
-_WORDS = {"true": True, "yes": True, "false": False, "no": False}
+BOOLEAN_WORDS = {"true": True, "yes": True, "false": False, "no": False}
 _TWELVE_PLACES = Decimal("1e-12")
 _WIDE = Context(prec=400, rounding=ROUND_HALF_EVEN)
 
@@ -38,7 +38,7 @@ def parse_number(text: str) -> float | None:
 
 
 def parse_boolean_word(text: str) -> bool | None:
-    return _WORDS.get(text.strip().lower())
+    return BOOLEAN_WORDS.get(text.strip().lower())
 
 
 def type_name(value: Value) -> str:
@@ -83,6 +83,8 @@ def number_text(number: float) -> str:
 
 
 def to_string(value: Value) -> str:
+    if type(value) is float and -1e15 < value < 1e15 and value.is_integer():
+        return f"{math.floor(value)}"
     if isinstance(value, str):
         return value
     if isinstance(value, bool):
@@ -131,6 +133,8 @@ def _text_to_number(text: str) -> float:
 
 def to_int(value: Value) -> int:
     """Java's `(int)`: towards zero, and held to 32 bits."""
+    if type(value) is float and -2e9 < value < 2e9:
+        return math.trunc(value)
     number = to_number(value)
     return 0 if math.isnan(number) else int(max(-INT_MAX - 1, min(INT_MAX, number)))
 

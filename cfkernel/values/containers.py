@@ -143,8 +143,7 @@ class Array(Reference):
 def share(value: Value) -> None:
     """Marks `value`, and all that it leads to, as shared. All that is stored in a shared object passes through here."""
     pending = [value]
-    while pending:
-        item = pending.pop()
+    for item in pending:
         if isinstance(item, Reference) and not item.shared:
             item.shared = True
-            pending.extend(item.reachable())
+            pending += item.reachable()

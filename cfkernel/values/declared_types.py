@@ -49,6 +49,16 @@ _CHECKS: dict[str, Callable[[Value], bool]] = {
     "guid": _looks_like(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"),
     "variablename": _looks_like(r"[a-z_$][\w$]*(\.[a-z_$][\w$]*)*"),
 }
+# The Python type whose every value fits a declared type.
+SURE_TO_FIT: dict[str, type] = {
+    "numeric": float,
+    "number": float,
+    "string": str,
+    "boolean": bool,
+    "array": Array,
+    "struct": Struct,
+    "function": Function,
+}
 
 
 def is_known_type(name: str) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
@@ -40,6 +40,28 @@ class Frame(Reference):
         return (self.variables, self.local, self.arguments, self.outer)
 
 
+class LightFrame(Frame):
+    """The frame of a call that cannot hand its scopes to other code. They are bare dictionaries until one is asked for.
+
+    Its maker sets the fields, since a constructor would cost as much as the rest of the call.
+    """
+
+    __slots__ = ("code", "own", "passed")
+    __init__ = object.__init__
+
+    code: Code
+    own: dict[str, Value]
+    passed: dict[str, Value]
+
+    def __getattr__(self, name: str) -> Value:
+        if name not in ("local", "arguments", "keeps_writes", "shared"):
+            raise AttributeError(name)
+        local, code = Struct(), self.code
+        local.data = self.own
+        Frame.__init__(self, self.variables, local, code.arguments(self.passed), self.outer, code.keeps_writes)
+        return getattr(self, name)
+
+
 @dataclass(frozen=True, slots=True)
 class Parameter:
     name: str
@@ -51,7 +73,12 @@ class Parameter:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Code:
-    """What the compiler makes of a function. `body` takes the thread and a frame, and fills in the defaults itself."""
+    """What the compiler makes of a function.
+
+    `body` takes the thread, a frame, and the dictionaries of its `variables`, `local` and `arguments`; it fills in the
+    defaults itself. `match` pairs arguments with parameters when they plainly fit, and otherwise gives None.
+    `sealed` says that the body never hands its own scopes to other code.
+    """
 
     name: str
     kind: Literal["function", "closure", "lambda"]
@@ -59,7 +86,16 @@ class Code:
     returns: str
     silent: bool
     keeps_writes: bool
-    body: Callable[[Any, Frame], Steps]
+    sealed: bool
+    match: Callable[[Sequence[Value]], dict[str, Value] | None]
+    body: Callable[[Any, Frame, dict[str, Value], dict[str, Value], dict[str, Value]], Steps]
+
+    def arguments(self, passed: dict[str, Value]) -> Arguments:
+        scope = Arguments()
+        scope.data = passed
+        for parameter in self.parameters:
+            scope.spellings[parameter.key] = parameter.name
+        return scope
 
 
 class Function(Reference):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 
 from cfkernel.values.casts import (
+    BOOLEAN_WORDS,
     is_number,
     is_simple,
     parse_boolean_word,
@@ -67,6 +68,11 @@ def _as_number(value: Value) -> float | None:
     return to_number(value)
 
 
+def reads_as_number(text: str) -> bool:
+    """If one of two strings does not, they are compared as text."""
+    return (not text.isalpha() or text.lower() in BOOLEAN_WORDS) and _as_number(text) is not None
+
+
 def _whole_seconds(date: Value) -> float:
     """Lucee compares dates without their milliseconds."""
     return (to_number(date) * MS_PER_DAY + 0.5) // 1000
@@ -74,6 +80,8 @@ def _whole_seconds(date: Value) -> float:
 
 def compare(left: Value, right: Value) -> int:
     """As numbers when both sides read as numbers or booleans; otherwise as text, ignoring case."""
+    if type(left) is str and type(right) is str and not (reads_as_number(left) and reads_as_number(right)):
+        return _sign(left.lower(), right.lower())
     if left is None or right is None:
         left, right = ("" if side is None else side for side in (left, right))
     if isinstance(left, Reference) or isinstance(right, Reference):
