@@ -71,6 +71,8 @@ def _assign_with_additions(writer: Writer, target: Place, links: list[nodes.Bina
 def _assign(node: nodes.Assign, writer: Writer) -> Operand:
     target = place(writer, node.target, creates=node.operator is None)
     at = writer.at
+    if isinstance(node.value, nodes.Function):
+        writer.unit.assigned_to[node.value] = spell(node.target)
     in_place = writer.may_repeat and not isinstance(target, PathPlace)
     if in_place and (links := _additions(node)):
         return _assign_with_additions(writer, target, links)

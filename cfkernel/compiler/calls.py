@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 
 from cfkernel.compiler import shortcuts
+from cfkernel.compiler.entries import unless_entered
 from cfkernel.compiler.places import is_static, read, spell, static_owner
 from cfkernel.compiler.writer import Operand, Writer, compile_expression
 from cfkernel.library.dispatch import bind
@@ -127,10 +128,12 @@ def _call(node: nodes.Call, writer: Writer) -> Operand:
         result = writer.store(f"yield from call_indexed(T, F, {site}, {owner}, {index}, {given})")
     else:
         function = read(writer, callee, "last" if isinstance(callee, nodes.Name) else "none")
-        given = given_arguments(writer, node.arguments)
+        given, values = _evaluated(writer, node.arguments)
         writer.at = node.at
         name = repr(spell(callee))
         writer.line(f"if type({function.code}) is not Function: raise not_callable(T, F, {name}, {function.code})")
-        result = writer.store(f"yield from invoke(T, {function.code}, {given})")
+        result = Operand(writer.temporary())
+        with unless_entered(writer, spell(callee), function.code, values, result.code):
+            writer.line(f"{result.code} = yield from invoke(T, {function.code}, {given})")
     writer.listen_again()
     return result

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from cfkernel.compiler.calls import given_arguments
-from cfkernel.compiler.functions import declared_code, is_true, setting
+from cfkernel.compiler.functions import declared_code, setting
 from cfkernel.compiler.jumps import block
 from cfkernel.compiler.programs import PROGRAM
 from cfkernel.compiler.runtime import NAMESPACE
@@ -13,6 +13,7 @@ from cfkernel.compiler.writer import Operand, Unit, Writer, compile_expression, 
 from cfkernel.machine.schedule import fingerprint
 from cfkernel.messages import say
 from cfkernel.syntax import nodes
+from cfkernel.syntax.attributes import truth_of
 from cfkernel.syntax.source import ParseError
 from cfkernel.values.components import Definition, Method
 from cfkernel.values.functions import Function
@@ -64,10 +65,10 @@ def _accessors(tag: nodes.Tag) -> Iterator[nodes.Function]:
     at, name = tag.at, _text(tag, "name")
     stored = nodes.Member(at, nodes.Name(at, "variables"), name)
     suffix = name[:1].upper() + name[1:]
-    if is_true(_text(tag, "getter", "true")):
+    if truth_of(_text(tag, "getter", "true")):
         value = nodes.Member(at, nodes.Name(at, "variables"), name, safe=True)
         yield nodes.Function(at, f"get{suffix}", (), (nodes.Return(at, value),))
-    if is_true(_text(tag, "setter", "true")):
+    if truth_of(_text(tag, "setter", "true")):
         assign = nodes.Assign(at, stored, nodes.Member(at, nodes.Name(at, "arguments"), name))
         body = (nodes.Evaluate(at, assign), nodes.Return(at, nodes.Name(at, "this")))
         yield nodes.Function(at, f"set{suffix}", (nodes.Parameter(at, name, _text(tag, "type", "any"), True),), body)
@@ -91,14 +92,14 @@ def compile_component(program: nodes.Program, name: str) -> tuple[Definition, di
     body = tag.body or ()
     properties = [each for each in body if isinstance(each, nodes.Tag) and each.name == "property"]
     statics = [each for each in body if isinstance(each, nodes.Tag) and each.name == "static"]
-    accessible = properties if is_true(_text(tag, "accessors")) else []
+    accessible = properties if truth_of(_text(tag, "accessors")) else []
     functions = [function for each in accessible for function in _accessors(each)]
     functions += [each.function for each in body if isinstance(each, nodes.Declare)]
     rest = [each for each in body if not isinstance(each, nodes.Declare) and each not in (*properties, *statics)]
 
     key = f"{name}#{fingerprint(program.at.source.text)}".upper()
     definition = Definition(name, key, _text(tag, "extends"), tuple(_text(each, "name") for each in accessible))
-    definition.silent = not is_true(_text(tag, "output", "true"))
+    definition.silent = not truth_of(_text(tag, "output", "true"))
     unit = Unit(NAMESPACE | {PROGRAM: program, "D": definition}, in_component=True)
     constructor = Writer(unit, tag.at, "page", outermost=False)
     block(constructor, (*(statement for each in properties for statement in _default(each)), *rest))

@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from cfkernel.compiler.calls import builtin_called
+from cfkernel.compiler.entries import fit_tests, paired
 from cfkernel.compiler.jumps import block
 from cfkernel.compiler.places import place
-from cfkernel.compiler.writer import CALL, Mode, Operand, Writer, compile_expression, compile_statement
+from cfkernel.compiler.writer import CALL, Callee, Mode, Operand, Writer, compile_expression, compile_statement
 from cfkernel.library.lucee_names import LUCEE_FUNCTIONS
 from cfkernel.messages import say
 from cfkernel.syntax import nodes
+from cfkernel.syntax.attributes import truth_of
 from cfkernel.syntax.source import ParseError
-from cfkernel.values.declared_types import SURE_TO_FIT
 from cfkernel.values.functions import Parameter
 
 _OWN_SCOPES = ("LOCAL", "ARGUMENTS", "ATTRIBUTES")
@@ -73,23 +74,11 @@ def setting(node: nodes.Function, name: str) -> str | None:
     return None
 
 
-def is_true(literal: str | None) -> bool:
-    """The rule for an attribute that is read when the code is compiled."""
-    return (literal or "").lower() in ("true", "yes", "1", "1.0")
-
-
 def _matcher(writer: Writer, parameters: tuple[Parameter, ...]) -> str:
     """Code for `Code.match`."""
-    tests = [f"len(given) == {len(parameters)}"]
-    for index, each in enumerate(parameters):
-        if each.type in SURE_TO_FIT:
-            tests.append(f"type(given[{index}]) is {writer.unit.constant(SURE_TO_FIT[each.type])}")
-        elif each.type != "any":
-            return "lambda given: None"
-        elif each.required:
-            tests.append(f"given[{index}] is not None")
-    pairs = ", ".join(f"{each.key!r}: given[{index}]" for index, each in enumerate(parameters))
-    return f"lambda given: {{{pairs}}} if {' and '.join(tests)} else None"
+    given = [f"given[{index}]" for index in range(len(parameters))]
+    tests = " and ".join([f"len(given) == {len(given)}", *fit_tests(writer, parameters, given)])
+    return f"lambda given: {paired(parameters, given)} if {tests} else None"
 
 
 def _code(writer: Writer, node: nodes.Function, closure: bool) -> str:
@@ -98,13 +87,23 @@ def _code(writer: Writer, node: nodes.Function, closure: bool) -> str:
         if isinstance(inside, nodes.Tag) and _is_thread(inside) and inside.body is not None:
             message = "Lucee cannot compile a thread inside an arrow function (missing parent Statement of Statement)."
             raise ParseError(message, inside.at, say("hint.function.arrow"))
-    local_mode = setting(node, "localmode")
-    keeps_writes = is_true(local_mode) or local_mode in ("modern", "always")
+    local_mode, output = setting(node, "localmode") or "", setting(node, "output")
+    keeps_writes = local_mode in ("modern", "always") or bool(truth_of(local_mode))
+    silent = output is not None and not truth_of(output)
+    returns = setting(node, "returntype") or "any"
+    parameters = tuple(
+        Parameter(each.name, each.name.upper(), each.type.lower(), each.required, each.default is not None)
+        for each in node.parameters
+    )
     mode = _mode([*node.parameters, *node.body])
     nested = closure and writer.mode != "page"
     inner = Writer(writer.unit, node.at, mode, outermost=False, nested=nested)
-    inner.parameters = frozenset(each.name.upper() for each in node.parameters)
+    inner.parameters = frozenset(each.key for each in parameters)
     inner.writes_through = not (nested or keeps_writes)
+    name = writer.unit.fresh_name("code")
+    if mode == "sealed":
+        called = writer.unit.assigned_to.get(node) or node.name or ""
+        writer.unit.callees[called.upper()] = Callee(name, inner.name, parameters, returns, closure, silent)
     for parameter in node.parameters:
         if parameter.default is not None:
             with inner.under(f"if A[{writer.unit.key(parameter.name)}] is None:"):
@@ -113,18 +112,10 @@ def _code(writer: Writer, node: nodes.Function, closure: bool) -> str:
                 place(inner, nodes.Member(parameter.at, scope, parameter.name)).write(inner, value)
     block(inner, node.body)
     body = inner.finish(CALL)
-    parameters = tuple(
-        Parameter(each.name, each.name.upper(), each.type.lower(), each.required, each.default is not None)
-        for each in node.parameters
-    )
     kind = "function" if not closure else "lambda" if node.arrow else "closure"
-    output = setting(node, "output")
-    silent = output is not None and not is_true(output)
-    returns = setting(node, "returntype") or "any"
     traits = writer.unit.constant(
         (node.name or kind, kind, parameters, returns, silent, keeps_writes, mode == "sealed")
     )
-    name = writer.unit.fresh_name("code")
     writer.unit.lines.append((f"{name} = Code(*{traits}, {_matcher(writer, parameters)}, {body})", node.at))
     return name
 

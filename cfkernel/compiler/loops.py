@@ -92,9 +92,8 @@ def _loop(node: nodes.Loop, writer: Writer) -> None:
         data = "V" if writer.mode == "page" else "L"
         unseen = "" if writer.mode == "sealed" and not lap else " and not M.live"
         count = writer.store(f"{data}.get({key}) if {again}{unseen} else None")
-        writer.line(
-            f"if type({count.code}) is float: {data}[{key}] = {count.code} = {count.code} + {writer.expression(nodes.Constant(node.at, amount)).code}"
-        )
+        step = writer.expression(nodes.Constant(node.at, amount)).code
+        writer.line(f"if type({count.code}) is float: {data}[{key}] = {count.code} = {count.code} + {step}")
         with writer.under("else:"):
             turn()
             writer.line(f"{count.code} = {writer.expression(variable).code}")

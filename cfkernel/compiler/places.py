@@ -167,10 +167,10 @@ class MemberPlace:
     named: bool
     private: str = ""
 
-    def _in_array(self) -> str:
+    def _is_position(self) -> str:
         owner, index = self.owner, self.index.code
         is_number = "" if self.index.kind == "number" else f" and type({index}) is float"
-        return f"type({owner}) is Array{is_number} and 1.0 <= {index} <= len({owner}.items)"
+        return f"type({owner}) is Array{is_number} and {index} >= 1.0"
 
     @property
     def _may_be_position(self) -> bool:
@@ -185,9 +185,13 @@ class MemberPlace:
             fast = f"{owner}.data.get({index}) if type({owner}) in PLAIN and {unseen} else None"
         else:
             fast = f"peek({owner}, {index}, M.live)"
-            if writer.may_repeat and self._may_be_position:
-                fast = f"{owner}.items[floor({index}) - 1] if {self._in_array()} and {unseen} else {fast}"
-        result = writer.store(fast)
+        result = Operand(writer.temporary())
+        if not self.named and writer.may_repeat and self._may_be_position:
+            element = f"{owner}.items[floor({index}) - 1] if {self._is_position()} and {unseen}"
+            writer.line(f"try: {result.code} = {element} else {fast}")
+            writer.line(f"except PAST_THE_END: {result.code} = None")
+        else:
+            writer.line(f"{result.code} = {fast}")
         writer.line(f"if {result.code} is None: {result.code} = yield from {slow}")
         return result
 
@@ -204,7 +208,7 @@ class MemberPlace:
         if self.named:
             return [Slot(f"not M.live and type({owner}) in PLAIN{_shares(owner, value)}", f"{owner}.data[{index}]")]
         if writer.may_repeat and self._may_be_position:
-            test = f"not M.live and {self._in_array()}{_shares(owner, value)}"
+            test = f"not M.live and {self._is_position()} and {index} <= len({owner}.items){_shares(owner, value)}"
             return [Slot(test, f"{owner}.items[floor({index}) - 1]")]
         return []
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from math import floor
+from types import NoneType
 from typing import Any
 
 from cfkernel.library import dispatch
@@ -11,7 +12,7 @@ from cfkernel.library.objects import new_object
 from cfkernel.library.registry import FUNCTIONS
 from cfkernel.library.threads import thread_tag
 from cfkernel.machine import access, iteration, names, objects, paths, spinning
-from cfkernel.machine.calls import Given, invoke
+from cfkernel.machine.calls import Given, check_result, invoke
 from cfkernel.machine.events import Site
 from cfkernel.machine.lifecycle import locate
 from cfkernel.machine.threads import Thread
@@ -21,7 +22,7 @@ from cfkernel.values.components import Component, ComponentScope
 from cfkernel.values.containers import Arguments, Array, Attributes, Scope, Struct, Value, share
 from cfkernel.values.copying import duplicate
 from cfkernel.values.errors import Caught, CfmlError, Refusal, Unwind, did_you_mean
-from cfkernel.values.functions import Code, Frame, Function, Steps
+from cfkernel.values.functions import Code, Frame, Function, LightFrame, Steps
 
 STRING_LIMIT = 50_000_000
 SIMPLE = frozenset((str, float, int, bool))
@@ -167,10 +168,12 @@ _NAMED = (
     *(new_object, call_indexed, listen),
     *(invoke, thread_tag, floor, joined, peek, poke, entrust, inner_struct, not_callable, string_too_long),
     *(snapshot, held, catchable, choose_catch, enter_catch, leave_catch, var_on_page, notice),
-    *(Array, Struct, Code, Function, CfmlError, Unwind),
+    *(type, int, float, str, len),
+    *(Array, Struct, Code, Function, LightFrame, NoneType, check_result, CfmlError, Unwind),
 )
 NAMESPACE: dict[str, Any] = {each.__name__: each for each in _NAMED} | {
-    "__builtins__": {"type": type, "float": float, "int": int, "str": str, "len": len},
+    "__builtins__": {},
+    "PAST_THE_END": (IndexError, OverflowError),
     "SIMPLE": SIMPLE,
     "ARRAY_LIMIT": access.ARRAY_LIMIT,
     "PLAIN": frozenset((Struct, Scope, Arguments, Attributes, Component, ComponentScope)),

@@ -1,6 +1,6 @@
 """Ways to call a built-in without the dispatcher, when the call cannot be a step.
 
-Each gives what the dispatcher would. Where its test fails, as for any error or limit, the dispatcher is asked after all.
+Each gives what the dispatcher would. Where its test fails, as for any error or limit, the dispatcher is asked.
 """
 
 from __future__ import annotations
@@ -28,6 +28,7 @@ _TEXT = "type({0}) is str"
 _ARRAY = "not M.live and type({0}) is Array"
 _KEYED = "not M.live and type({0}) is Struct and type({1}) is str"
 _ROOM = _ARRAY + " and len({0}.items) < ARRAY_LIMIT and (type({1}) in SIMPLE or entrust({0}, {1}))"
+_REPLACES = "type({0}) is type({1}) is type({2}) is str and {1} and len({0}) * (len({2}) + 1) < STRING_LIMIT"
 _ARRAY_LENGTH = Shortcut(_ARRAY, "len({0}.items) + 0.0")
 _TEXT_LENGTH = Shortcut(_TEXT, "len({0}) + 0.0")
 # The busiest built-ins, written out, by name and number of arguments. tests/compiler holds them to the originals.
@@ -36,6 +37,8 @@ WRITTEN_OUT: dict[tuple[str, int], tuple[Shortcut, ...]] = {
     ("stringLen", 1): (_TEXT_LENGTH,),
     ("uCase", 1): (Shortcut(_TEXT, "{0}.upper()"),),
     ("lCase", 1): (Shortcut(_TEXT, "{0}.lower()"),),
+    ("replace", 3): (Shortcut(_REPLACES, "{0}.replace({1}, {2}, 1)"),),
+    ("replace", 4): (Shortcut(_REPLACES + " and {3} in ('all', 'ALL')", "{0}.replace({1}, {2})"),),
     ("arrayLen", 1): (_ARRAY_LENGTH,),
     ("arrayIsEmpty", 1): (Shortcut(_ARRAY, "not {0}.items"),),
     ("arrayAppend", 2): (Shortcut(_ROOM, "True", "{0}.items.append({1})"),),

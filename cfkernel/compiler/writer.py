@@ -20,6 +20,7 @@ from cfkernel.messages import say
 from cfkernel.syntax import nodes
 from cfkernel.syntax.source import ParseError, Position
 from cfkernel.values.casts import to_int
+from cfkernel.values.functions import Parameter
 
 # How bare names reach their scopes. A `sealed` call's own scopes can never be shared, so they need no check; an
 # `open` one's can; and `unknown` code, such as that of evaluate(), may run in any frame.
@@ -56,6 +57,17 @@ class Barrier:
     exits: list[Jump] = field(default_factory=list)
 
 
+class Callee(NamedTuple):
+    """A function of this unit whose body a call may enter by itself. `code` and `body` are names in generated code."""
+
+    code: str
+    body: str
+    parameters: tuple[Parameter, ...]
+    returns: str
+    closure: bool
+    silent: bool
+
+
 class Unit:
     """One compilation: its functions' lines, and the constants that they name."""
 
@@ -66,6 +78,9 @@ class Unit:
         self.lines: list[tuple[str, Position]] = []
         self.spellings: dict[str, str] = {}
         self.misdirected: dict[nodes.Node, nodes.Break | nodes.Continue] = {}
+        # The function that a name probably means. A call checks before it relies on that.
+        self.callees: dict[str, Callee] = {}
+        self.assigned_to: dict[nodes.Node, str] = {}
         self._names = 0
 
     def fresh_name(self, prefix: str) -> str:

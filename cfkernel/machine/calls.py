@@ -94,8 +94,8 @@ def invoke(thread: Thread, function: Function, given: Given, owner: Struct | Non
         if code.sealed and not thread.machine.live:
             frame = LightFrame()
             frame.variables = variables
+            frame.function = function
             frame.outer = outer
-            frame.code = code
             frame.passed = passed
             frame.own = own = {}
             body = code.body(thread, frame, variables.data, own, passed)
@@ -127,14 +127,17 @@ def invoke(thread: Thread, function: Function, given: Given, owner: Struct | Non
         thread.site, thread.context = site, context
         if code.silent:
             thread.captures.pop()
-    if code.returns == "any" or result is None or type(result) is SURE_TO_FIT.get(code.returns):
-        return result
-    if not fits(result, code.returns):
+    if code.returns != "any" and type(result) is not SURE_TO_FIT.get(code.returns):
+        check_result(code, result)
+    return result
+
+
+def check_result(code: Code, result: Value) -> None:
+    if result is not None and not fits(result, code.returns):
         fault = f"Cannot cast {describe(result)} to a value of type [{code.returns}]"
         if code.returns == "void":
             fault = f"The function [{code.name}] has an invalid return value , [{fault}]"
         raise CfmlError(fault)
-    return result
 
 
 def call(thread: Thread, function: Function, *arguments: Value) -> Steps:

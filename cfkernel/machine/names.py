@@ -9,7 +9,7 @@ from cfkernel.messages import say
 from cfkernel.values.components import Component
 from cfkernel.values.containers import Struct, Value
 from cfkernel.values.errors import CfmlError, did_you_mean
-from cfkernel.values.functions import Frame, Steps
+from cfkernel.values.functions import Frame, Function, Steps
 
 
 def search_order(thread: Thread, frame: Frame) -> list[Struct]:
@@ -99,6 +99,11 @@ def _undefined(thread: Thread, frame: Frame, site: Site) -> CfmlError:
     return CfmlError(f"variable [{shown}] doesn't exist", hint=advice(thread, frame, site.name))
 
 
+def _is_idle_lookup(thread: Thread, value: Value) -> bool:
+    """A long recursion is heard again and again. With no other thread, its finding a function tells nobody anything."""
+    return type(value) is Function and thread.watch is None and len(thread.machine.alive) == 1
+
+
 def read_name(thread: Thread, frame: Frame, site: Site, optional: bool = False) -> Steps:
     """The whole search is one step, or none if it ends in a private scope."""
     machine = thread.machine
@@ -111,7 +116,8 @@ def read_name(thread: Thread, frame: Frame, site: Site, optional: bool = False) 
             for scope in reversed(search_order(thread, frame)):
                 thread.watch.add(scope, site.key)
             scope = frame.variables
-        report_read(thread, "read", site, scope, site.key, value)
+        if not (thread.relistened and _is_idle_lookup(thread, value)):
+            report_read(thread, "read", site, scope, site.key, value)
     if value is None and not optional:
         raise _undefined(thread, frame, site)
     return value

@@ -46,19 +46,20 @@ class LightFrame(Frame):
     Its maker sets the fields, since a constructor would cost as much as the rest of the call.
     """
 
-    __slots__ = ("code", "own", "passed")
+    __slots__ = ("function", "own", "passed")
     __init__ = object.__init__
 
-    code: Code
+    function: Function
     own: dict[str, Value]
     passed: dict[str, Value]
 
     def __getattr__(self, name: str) -> Value:
-        if name not in ("local", "arguments", "keeps_writes", "shared"):
+        if name not in ("local", "arguments", "outer", "keeps_writes", "shared"):
             raise AttributeError(name)
-        local, code = Struct(), self.code
+        local, code = Struct(), self.function.code
         local.data = self.own
-        Frame.__init__(self, self.variables, local, code.arguments(self.passed), self.outer, code.keeps_writes)
+        arguments = code.arguments(self.passed)
+        Frame.__init__(self, self.variables, local, arguments, self.function.made_in, code.keeps_writes)
         return getattr(self, name)
 
 

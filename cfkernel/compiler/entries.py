@@ -1,0 +1,54 @@
+"""Entering a function whose code is known, without `invoke`: half of a call's cost is that one generator."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from cfkernel.compiler.writer import Operand, Writer
+from cfkernel.machine.calls import CHAIN
+from cfkernel.values.declared_types import SURE_TO_FIT
+from cfkernel.values.functions import Parameter
+
+
+def fit_tests(writer: Writer, parameters: Sequence[Parameter], values: Sequence[str]) -> Iterator[str]:
+    """Code that is true only of values that the parameters accept."""
+    for parameter, value in zip(parameters, values, strict=True):
+        if parameter.type != "any":
+            yield f"type({value}) is {writer.unit.constant(SURE_TO_FIT.get(parameter.type))}"
+        elif parameter.required:
+            yield f"type({value}) is not NoneType"
+
+
+def paired(parameters: Sequence[Parameter], values: Sequence[str]) -> str:
+    return f"{{{', '.join(f'{each.key!r}: {value}' for each, value in zip(parameters, values, strict=True))}}}"
+
+
+@contextmanager
+def unless_entered(
+    writer: Writer, name: str, function: str, values: list[Operand] | None, result: str
+) -> Iterator[None]:
+    """Does as `invoke` would for a hushed thread with fuel to spare. In any other case, what is written inside runs."""
+    callee = writer.unit.callees.get(name.upper())
+    if callee is None or values is None or len(values) != len(callee.parameters):
+        yield
+        return
+    codes = [value.code for value in values]
+    tests = ["not M.live", f"{function}.code is {callee.code}", "T.fuel > 1", f"T.depth < {CHAIN - 1}"]
+    tests += [f"{function}.made_in.variables is T.context"] * callee.closure
+    with writer.under(f"if {' and '.join([*tests, *fit_tests(writer, callee.parameters, codes)])}:"):
+        in_use = writer.temporaries
+        frame, site, own, passed = (writer.temporary() for _ in range(4))
+        writer.line(f"{frame} = LightFrame(); {frame}.variables = T.context; {frame}.function = {function}")
+        if callee.closure:
+            writer.line(f"{frame}.outer = {function}.made_in")
+        writer.line(f"{frame}.own = {own} = {{}}; {frame}.passed = {passed} = {paired(callee.parameters, codes)}")
+        writer.line(f"{site} = T.site; T.fuel -= 1; T.depth += 1{'; T.captures.append([])' * callee.silent}")
+        writer.line(f"try: {result} = yield from {callee.body}(T, {frame}, T.context.data, {own}, {passed})")
+        writer.line(f"finally: T.depth -= 1; T.site = {site}{'; T.captures.pop()' * callee.silent}")
+        if callee.returns != "any":
+            sure = writer.unit.constant(SURE_TO_FIT.get(callee.returns))
+            writer.line(f"if type({result}) is not {sure}: check_result({callee.code}, {result})")
+        writer.temporaries = in_use
+    with writer.under("else:"):
+        yield

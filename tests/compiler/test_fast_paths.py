@@ -1,0 +1,123 @@
+"""A long loop is hushed, and then takes the compiler's fast paths. They must give what the machine gives."""
+
+import pytest
+
+from cfkernel.compiler import runtime
+from cfkernel.compiler.shortcuts import WRITTEN_OUT
+from cfkernel.compiler.writer import Writer
+from cfkernel.library.registry import FUNCTIONS
+from cfkernel.machine.threads import PASSES_PER_SLICE
+from cfkernel.session import Session
+
+HELPERS = """function none() {}
+function values() { return ["aB", "", "2", 2, 1.5, -1, true, none(), [1, "x"], [], {ab: 1, "2": 5}]; }
+"""
+PLACES = {
+    "page": "{}",
+    "function": "function main(given = 'g') {{ var own = 'o'; {} }} main();",
+    "open function": "function main(given = 'g') {{ var own = 'o'; var scope = local; {} }} main();",
+    "closure": "function main(given = 'g') {{ var own = 'o'; var inner = function() {{ {} }}; inner(); }} main();",
+}
+
+
+def on_pass(number, code):
+    return f"for (pass = 1; pass <= {number}; pass++) if (pass == {number}) {{ {code} }}"
+
+
+def hushed(code):
+    return on_pass(PASSES_PER_SLICE + 1, code)
+
+
+def outcome(page):
+    run = Session().run(page, traced=False)
+    return run.output, run.error and (run.error.message, run.error.position.line)
+
+
+def check(code, monkeypatch, place="page"):
+    fast = outcome(HELPERS + PLACES[place].format(hushed(code)))
+    monkeypatch.setattr(Writer, "may_repeat", False)
+    slow = outcome(HELPERS + PLACES[place].format(on_pass(1, code)))
+    assert fast == slow
+    assert slow[0]
+    assert slow[1] is None
+
+
+def on_all_values(statement):
+    """Runs it on each pair of values `a` and `b`, and shows the result `r`, or the error, and what became of `a`."""
+    return f"""for (i = 1; i <= 11; i++) for (j = 1; j <= 11; j++) {{
+        a = values()[i] ?: none(); b = values()[j] ?: none(); r = "";
+        try {{ {statement}; }} catch (any e) {{ r = e.message; }}
+        writeOutput(serializeJSON([r ?: "null", a ?: ""]));
+    }}"""
+
+
+def calls(name, count):
+    arguments = ["a ?: none()", "b ?: none()", "'B'", "'all'"][:count]
+    yield f"r = {name}({', '.join(arguments)})"
+    for member in FUNCTIONS[name.lower()].members[:1]:
+        yield f"r = a.{member.partition('.')[2]}({', '.join(arguments[1:])})"
+
+
+CALLED = [*WRITTEN_OUT, ("mid", 2), ("left", 2), ("listGetAt", 2), ("listLen", 2), ("structCount", 1)]
+OPERATIONS = [
+    *("r = a[b]", "a[b] = 7", "a[b + 1] = 7", "a[b] &= 'x'", "a[b]++", "a.ab &= b"),
+    *("a &= b", "a = a & b & 1", "r = a < 'Ab'", "r = 'ab' == a", "r = a >= b", "r = a % 2 & a / 2"),
+    *("for (x in a) r &= x", "loop collection=a item='x' { r &= x; }"),
+    "loop collection=a index='k' item='x' { r &= k & x; }",
+    "for (k = a; k < 3; k = k + 1) { r &= k; if (len(r) > 9) break; }",
+]
+
+
+@pytest.mark.parametrize("statement", sorted({call for each in CALLED for call in calls(*each)}) + OPERATIONS)
+def test_on_every_kind_of_value(statement, monkeypatch):
+    check(on_all_values(statement), monkeypatch)
+
+
+NAMES = """given &= 1; own &= 2; shared = "s"; shared &= 3; copy = shared; shared = shared & 4;
+    variables.shared &= 5; own = none(); variables.own = "page"; box = {}; box.text = "t"; box.text &= own;
+    for (n = 5; n > 0; n -= 2) { shared &= n; if (n == 3) n = "2"; }
+    list = [1, 2]; for (x in list) if (x < 3) list.append(x + 2);
+    box.count = function() { return "mine"; };
+    writeOutput([given, own, shared, copy, box.text, n, list.toList(), box.count()].toList(" "));"""
+
+
+@pytest.mark.parametrize("place", PLACES)
+def test_names_reach_the_same_scopes(place, monkeypatch):
+    check(f"given = 'G'; own = 'O'; {NAMES}", monkeypatch, place)
+
+
+def test_calls_check_and_bind_alike(monkeypatch):
+    declared = """numeric function typed(required numeric a, b = "default") { return b; }
+        function quiet(required a) output=false { writeOutput("lost"); return arguments[1]; }
+        function missing(a) { return arguments.other; }
+        function modern(a) localmode=true { r = a; return variables.r; }
+        closure = function(a) { return isDefined("a") & isDefined("local.a"); };"""
+    tries = ["r = typed(a, b ?: none())", "r = quiet(a ?: none())", "r = missing(a)", "r = modern(a)", "r = closure(a)"]
+    check(declared + "".join(map(on_all_values, tries)), monkeypatch)
+
+
+def test_what_a_hushed_loop_stores_is_shared():
+    code = "a = []; s = {}; a.append({}); a[2] = {}; a[1] = []; s['k'] = {}; s.n = []; structInsert(s, 'i', {});"
+    run = Session().run(hushed(code))
+    stored = run.page.request.variables.data
+    assert [each.shared for name in "AS" for each in stored[name].reachable()] == [True] * 5
+
+
+@pytest.mark.parametrize(
+    "growth",
+    ["s &= s", "s = s & s", f"s = '{'#s#' * 2000}'", "a[1e9] = 1", "a[1e300] = 1", "a.append(1)", "a[a.len() + 1] = 1"],
+)
+def test_limits_hold(growth, monkeypatch):
+    monkeypatch.setitem(runtime.NAMESPACE, "ARRAY_LIMIT", 5000)
+    for module in ("machine.access", "library.functions._checks"):
+        monkeypatch.setattr(f"cfkernel.{module}.ARRAY_LIMIT", 5000)
+    run = Session().run(hushed(f"s = 'x'; a = []; while (true) {growth};"), traced=False)
+    assert run.error.type == "limit"
+    assert "past the limit" in run.error.message or "pass the limit" in run.error.message
+
+
+def test_cyclic_structs_copy_and_compare():
+    page = """a = {n: 1}; a.self = a; a.all = [a]; b = duplicate(a); b.n = 2;
+        writeOutput([b.self.n, b.all[1].n, a.self.n, b.self === b, a === b].toList());
+        try { a == b; } catch (any e) { writeOutput(" " & e.message); }"""
+    assert outcome(page) == ("2,2,1,true,false Can't cast Complex Object Type [Struct] to String", None)
