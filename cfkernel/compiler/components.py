@@ -95,7 +95,8 @@ def compile_component(program: nodes.Program, name: str) -> tuple[Definition, di
     accessible = properties if truth_of(_text(tag, "accessors")) else []
     functions = [function for each in accessible for function in _accessors(each)]
     functions += [each.function for each in body if isinstance(each, nodes.Declare)]
-    rest = [each for each in body if not isinstance(each, nodes.Declare) and each not in (*properties, *statics)]
+    apart = {*properties, *statics}
+    rest = [each for each in body if not isinstance(each, nodes.Declare) and each not in apart]
 
     key = f"{name}#{fingerprint(program.at.source.text)}".upper()
     definition = Definition(name, key, _text(tag, "extends"), tuple(_text(each, "name") for each in accessible))

@@ -152,7 +152,8 @@ class Writer:
         self.indent += 1
         self.blocks += counted
         if self.indent > MOST_INDENT:
-            raise ParseError("This expression is nested too deeply.", self.at, say("hint.nested.expression"))
+            message = f"This expression is nested too deeply: the limit is {MOST_INDENT} levels."
+            raise ParseError(message, self.at, say("hint.nested.expression"))
         yield
         if len(self.lines) == start:
             self.line("pass")

@@ -97,7 +97,8 @@ def invoke(thread: Thread, function: Function, given: Given, owner: Struct | Non
             frame.function = function
             frame.outer = outer
             frame.passed = passed
-            frame.own = own = {}
+            own: dict[str, Value] = {}
+            frame.own = own
             body = code.body(thread, frame, variables.data, own, passed)
         else:
             frame = Frame(variables, local := Struct(), code.arguments(passed), outer, code.keeps_writes)
