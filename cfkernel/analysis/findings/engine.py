@@ -87,9 +87,9 @@ class Findings:
             "hush": (hushes.hush,),
             "listen": (hushes.listen,),
         }
-        run.observe(self)
+        run.observe(self._take)
 
-    def __call__(self, event: Event) -> None:
+    def _take(self, event: Event) -> None:
         if self.fault is not None:
             return
         try:
