@@ -9,6 +9,7 @@ from types import GeneratorType
 from typing import TYPE_CHECKING, Any, Protocol
 
 from cfkernel.machine.events import Event, Key, Observer, Site
+from cfkernel.machine.garbage import rarer_collections
 from cfkernel.machine.limits import LIMITS, refusal
 from cfkernel.machine.strategies import Strategy
 from cfkernel.machine.threads import MS, SECOND, Job, Thread, Wait
@@ -234,13 +235,14 @@ class Machine:
 
     def advance(self, page: Thread | None, limit: float, deadline: float, effort: float = math.inf) -> None:
         """Runs until `page` ends, the clock reaches `limit`, real time reaches `deadline`, or nothing is left."""
-        while (page is None or page.alive) and self.effort < effort:
-            if self.ready:
-                self.take(self.strategy.choose(self) if self.has_choice() else self.ready[0])
-            elif not self._idle(page, limit, deadline):
-                return
-            if time.monotonic() > deadline:
-                return
+        with rarer_collections():
+            while (page is None or page.alive) and self.effort < effort:
+                if self.ready:
+                    self.take(self.strategy.choose(self) if self.has_choice() else self.ready[0])
+                elif not self._idle(page, limit, deadline):
+                    return
+                if time.monotonic() > deadline:
+                    return
 
     def pass_time(self, page: Thread | None) -> bool:
         """With nobody ready, moves the clock to the next timer, and says whether there was one."""

@@ -1,0 +1,18 @@
+"""Keeps Python's cycle collector from walking a growing crowd of threads again and again."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_NEW_OBJECTS = 50_000
+
+
+@contextmanager
+def rarer_collections() -> Iterator[None]:
+    """The setting is the whole process's, which may be someone's Python kernel, so it is put back."""
+    before = gc.get_threshold()
+    try:
+        gc.set_threshold(_NEW_OBJECTS, *before[1:])
+        yield
+    finally:
+        gc.set_threshold(*before)
