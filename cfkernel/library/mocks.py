@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import difflib
 import json
+import re
 from dataclasses import dataclass, fields
 from http import HTTPStatus
 from urllib.parse import parse_qsl, unquote, urlsplit
@@ -17,6 +18,7 @@ from cfkernel.values.usage import UsageError
 LONGEST_LATENCY = 86_400_000
 EXAMPLE = '[{"url": "https://api.example/prices", "body": "3"}]'
 _REASONS = {status.value: status.phrase for status in HTTPStatus}
+_NUMBERS = ("status", "latency", "fail_first")
 _HABITS = {"//": "hint.mocks.comment", "/*": "hint.mocks.comment", "'": "hint.mocks.quotes", "```": "hint.paste.fence"}
 
 Place = tuple[str, str, int, str]
@@ -92,12 +94,22 @@ def _from_json(entry: object) -> Mock:
             raise UsageError(f"A mock needs a {key}.")
     if isinstance(entry["body"], dict | list):
         entry = entry | {"body": json.dumps(entry["body"], ensure_ascii=False)}
-    whole = {key: int(value) for key, value in entry.items() if type(value) is float and value.is_integer()}
-    return Mock(**(entry | whole))
+    numbers = {key: _whole(entry[key]) for key in _NUMBERS if key in entry}
+    given = {key: value for key, value in (entry | numbers).items() if value is not None or key not in _NUMBERS}
+    return Mock(**given)
+
+
+def _whole(value: object) -> object:
+    """Spreadsheets and forms write 200 as 200.0 or as "200"."""
+    if isinstance(value, str) and re.fullmatch(" *[0-9]{1,15} *", value):
+        return int(value)
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _why_not_json(error: json.JSONDecodeError) -> str:
     before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if not error.doc.strip():
+        return f"it is empty. Mocks are a JSON list, such as {EXAMPLE}."
     in_text = error.msg.startswith("Invalid")
     if rest and not in_text and (described := describe(rest[0], "JSON")):
         return " ".join(described)

@@ -12,14 +12,14 @@ from cfkernel.values.errors import did_you_mean
 from cfkernel.values.usage import UsageError
 
 CHECK = "%cfcheck"
-_MAGIC_LINE = re.compile(rf"[\s{INVISIBLE}]*(%%?\w*)(.*)(?:\n|\Z)")
+_MAGIC_LINE = re.compile(rf"[\s{INVISIBLE}]*(%%?\w*)([^\r\n]*)(?:\r\n?|\n|\Z)")
 # A check's rules go on for as long as a quotation is open, or the next line starts with an option.
-_CHECK_LINES = re.compile(rf"""[\s{INVISIBLE}]*({CHECK})\b((?:"[^"]*"|'[^']*'|\n\s*(?=--)|.)*)(?:\n|\Z)""")
+_CHECK_LINES = re.compile(rf"""[\s{INVISIBLE}]*({CHECK})\b((?:"[^"]*"|'[^']*'|\n\s*(?=--)|.)*)(?:\n|\Z)""", re.I)
 _QUOTED_OR_ODD = re.compile(r"""("[^"]*"|'[^']*')|[^\x00-\x7f]""")
 
 
 class MagicCall(NamedTuple):
-    """`name` has its percent signs, `line` is the rest of that line, and `body` is the rest of the cell."""
+    """`name` is in lower case with its percent signs, `line` is the rest of that line, and `body` is the rest of the cell."""
 
     name: str
     line: str
@@ -28,7 +28,7 @@ class MagicCall(NamedTuple):
 
 def leading_magic(cell: str) -> MagicCall | None:
     found = _CHECK_LINES.match(cell) or _MAGIC_LINE.match(cell)
-    return MagicCall(found[1], found[2].strip(), cell[found.end() :]) if found else None
+    return MagicCall(found[1].lower(), found[2].strip(), cell[found.end() :]) if found else None
 
 
 class MagicParser(argparse.ArgumentParser):

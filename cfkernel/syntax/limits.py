@@ -4,7 +4,8 @@ from cfkernel.messages import say
 from cfkernel.syntax.source import ParseError, Position
 
 MAX_CHARACTERS = 1_000_000
-MAX_TOKENS = 200_000
+# Python needs up to 7 kB for each to compile a page.
+MAX_TOKENS = 100_000
 MAX_DEPTH = 100
 MAX_CHAIN = 5_000
 

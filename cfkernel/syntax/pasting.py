@@ -14,7 +14,7 @@ MAGIC = r"%%?(?:cf[a-z]++|lucee|load_ext)\b"
 
 _CFML_FENCE = re.compile(CFML_FENCE, re.IGNORECASE)
 _ANY_FENCE = re.compile(r"(?:```++|~~~++)[ \t]*+\w*+[ \t]*+\n|```[^<`]++```\s*+\Z")
-_MAGIC = re.compile(rf"{MAGIC}|%%[a-z]++")
+_MAGIC = re.compile(rf"{MAGIC}|%%[a-z]++", re.IGNORECASE)
 _ENTITY = re.compile(r"&(?:#[0-9]{1,7}|#x[0-9a-f]{1,6}|[a-z]{2,8});", re.IGNORECASE | re.ASCII)
 _SURE_ENTITY = re.compile(r"&(?:lt|gt|amp|quot|nbsp);(?![ \t]*+$)|(?<= )&amp;|&#(?:[0-9]++|x[0-9a-f]++);", re.MULTILINE)
 _LONGEST_ENTITY = 10

@@ -150,7 +150,7 @@ def test_load(session):
         ({"url": 3}, "url must be"),
         ({"body": None}, "body must be text, or a JSON object or array, not null"),
         ({"method": "FETCH"}, "method must be one of GET, POST"),
-        ({"status": "503"}, 'status must be a whole number from 200 to 599, not "503"'),
+        ({"status": "busy"}, 'status must be a whole number from 200 to 599, not "busy"'),
         ({"status": 99}, "status must be"),
         ({"latency": -1}, "latency must be a number of ms"),
         ({"latency": float("nan")}, "latency must be"),

@@ -42,6 +42,7 @@ def test_utf_16_with_no_mark_is_not_taken_for_a_page(tmp_path, encoding):
         ("[\n\xa0{}]", "line 2, column 1: This is a non-breaking space"),
         ('[{"url": "a",}]', "no comma after the last"),
         ("[{},\n]", "no comma after the last"),
+        ("\n", "it is empty"),
         ("// prices\n[]", "no comments"),
         ("[{'url': 1}]", "double quotes"),
         ("```json\n[]\n```", "Remove the ```"),
@@ -52,9 +53,20 @@ def test_a_mock_file_that_is_not_json_says_why(text, cause):
         Mocks().load(text)
 
 
+def test_a_mock_takes_numbers_as_spreadsheets_write_them():
+    mocks = Mocks()
+    mocks.load('[{"url": "https://a.example", "body": "7", "status": "404", "latency": null, "fail_first": 2.0}]')
+    assert [(mock.body, mock.status, mock.latency, mock.fail_first) for mock in mocks.all()] == [("7", 404, 100, 2)]
+
+
 def read(cell):
     magic = leading_magic(cell)
     return PARSERS[magic.name].read(magic.line)
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_a_magic_is_read_in_any_case_and_with_any_line_end(newline):
+    assert leading_magic(f"%%CFML --seed 1{newline}a = 1;") == ("%%cfml", "--seed 1", "a = 1;")
 
 
 def test_pasted_blanks_in_a_magic_line_are_mended_outside_quotes():
