@@ -7,6 +7,7 @@ import json
 import re
 from dataclasses import dataclass, fields
 from http import HTTPStatus
+from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from cfkernel.library.exchange import METHODS, Reply, address, without_query
@@ -99,7 +100,7 @@ def _from_json(entry: object) -> Mock:
     return Mock(**given)
 
 
-def _whole(value: object) -> object:
+def _whole(value: object) -> Any:
     """Spreadsheets and forms write 200 as 200.0 or as "200"."""
     if isinstance(value, str) and re.fullmatch(" *[0-9]{1,15} *", value):
         return int(value)

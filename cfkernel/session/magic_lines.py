@@ -19,7 +19,7 @@ _QUOTED_OR_ODD = re.compile(r"""("[^"]*"|'[^']*')|[^\x00-\x7f]""")
 
 
 class MagicCall(NamedTuple):
-    """`name` is in lower case with its percent signs, `line` is the rest of that line, and `body` is the rest of the cell."""
+    """`name` is in lower case, with its percent signs. `line` is the rest of that line, and `body` of the cell."""
 
     name: str
     line: str
