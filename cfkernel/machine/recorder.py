@@ -162,9 +162,11 @@ class Recorder:
         self._emit_skip()
 
     def show(self, threads: Iterable[Thread]) -> None:
-        """Brings threads into view as they are now, with all their results."""
+        """Brings threads into view as they are now, with their results, short of the variables that those lead to."""
         self._withheld.clear()
+        self._withheld.add(self._scopes)
         for thread in threads:
+            self._withheld.pop(thread.scope, None)
             self._skipper = self._skipper or thread
             self._stale_threads[thread] = None
         self._emit_skip()
@@ -234,6 +236,8 @@ class Recorder:
     def _note_stranger(self, event: Event) -> None:
         """Another cell's thread is not shown, but what it does to this cell's data, locks and threads is."""
         target = event.target
+        if event.kind in CALLS and event.thread in self.roster:
+            self._stale_threads[event.thread] = None
         if event.kind in ("write", "mutate") and target in self.heap.shadows:
             self._stale_objects[target] = None
         elif event.kind in CALLS and target in self.heap.shadows:

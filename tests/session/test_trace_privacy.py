@@ -99,3 +99,20 @@ def test_a_later_cell_adds_nothing_to_a_struct_on_show():
     session.advance()
     session.run('mine.a = 5; mine.note = "hid" & "den"; sleep(100);')
     assert Folded(run.trace["events"]).shared("variables") == {"mine": {"a": 5, "b": 2}}
+
+
+def test_the_list_of_threads_shows_their_results_and_no_variables():
+    session = Session()
+    session.run(f'config = {CONFIG}; thread name="w" {{ thread.sums = [3]; thread.used = config; }} threadJoin();')
+    state = Folded(session.overview()["events"])
+    (thread,) = state.threads
+    assert state.own(thread, "thread") == {"sums": {1: 3}, "used": {}}
+
+
+def test_an_earlier_cells_thread_is_seen_to_pass_a_latch():
+    earlier = f"""gate = {JAVA("CountDownLatch").replace("()", "(1)")};
+        thread name="old" {{ gate.await(); sleep(5); }} sleep(1);"""
+    events = trace_after(earlier, 'threadJoin("old", 1); gate.countDown(); threadJoin("old");')["events"]
+    changes = [change for event in events for change in event.get("changes", ()) if change[:2] == ["thread", "e1"]]
+    waits = [fields["wait"] and fields["wait"]["kind"] for _, _, fields in changes if "wait" in fields]
+    assert waits == ["sync", None, "sleep", None]
