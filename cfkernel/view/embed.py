@@ -11,11 +11,11 @@ from cfkernel.messages import catalogue
 from cfkernel.view.summary import Json
 
 _SHARED = "globalThis.cfkernelCode"
-_PLAYER_TOPICS = {
+_RUN_TOPICS = {
     *("language", "event", "reason", "time", "list", "lock"),
-    *("card", "scope", "group", "timeline", "player", "tally"),
-    *("found", "step", "outcome"),
+    *("card", "scope", "group", "timeline", "player", "found", "step"),
 }
+_ALL_TOPICS = {*_RUN_TOPICS, "tally", "outcome"}
 
 
 @cache
@@ -24,18 +24,20 @@ def built(name: str) -> str:
     return files("cfkernel.view").joinpath("built", name).read_text(encoding="utf-8")
 
 
-def player_messages() -> dict[str, str]:
-    return {key: text for key, text in catalogue().items() if key.partition(".")[0] in _PLAYER_TOPICS}
+def player_messages(*, run_only: bool = False) -> dict[str, str]:
+    topics = _RUN_TOPICS if run_only else _ALL_TOPICS
+    return {key: text for key, text in catalogue().items() if key.partition(".")[0] in topics}
 
 
 def upgradable(static_html: str, content: Json, key: str | None = None, *, shared: bool = False) -> str:
     """`static_html`, and a script that replaces it with the player showing `content`: a `trace`, `tally` or `search`.
 
     The user's text reaches the script only as base64, so nothing in it can end the element. With `shared`, the
-    player's code is left out, for a page that has `shared_player()`.
+    player's code is left out of a `trace`, for a page that has `shared_player()`.
     """
-    version, code = _packed_player()
-    data = _pack(json.dumps({**content, "messages": player_messages()}, separators=(",", ":")))
+    run_only = "trace" in content
+    version, code = _packed("run.js" if run_only else "player.js")
+    data = _pack(json.dumps({**content, "messages": player_messages(run_only=run_only)}, separators=(",", ":")))
     arguments = json.dumps({"version": version, "data": data, "key": key}).replace("<", "\\u003c")
     player = _SHARED if shared else json.dumps(code)
     script = f"{{const saved={arguments};saved.code={player};{built('loader.js').strip()}}}"
@@ -43,12 +45,13 @@ def upgradable(static_html: str, content: Json, key: str | None = None, *, share
 
 
 def shared_player() -> str:
-    return f"<script>{_SHARED}={json.dumps(_packed_player()[1])}</script>"
+    """The player for a page's shared traces."""
+    return f"<script>{_SHARED}={json.dumps(_packed('run.js')[1])}</script>"
 
 
 @cache
-def _packed_player() -> tuple[int, str]:
-    code = built("player.js")
+def _packed(name: str) -> tuple[int, str]:
+    code = built(name)
     return zlib.crc32(code.encode()), _pack(code)
 
 

@@ -4,6 +4,7 @@ from functools import cache
 
 from cfkernel.analysis.findings import Findings
 from cfkernel.session import Options, Session
+from cfkernel.view import saved
 from cfkernel.view.findings import trace_with_findings
 
 RACE = """request.n = 0;
@@ -114,6 +115,22 @@ thread action="join";"""
 
 def counter(times):
     return RACE.replace("request.n++;", f"for (var i = 0; i < {times}; i++) request.n++;")
+
+
+LESSONS = {
+    "race": RACE,
+    "locks": LOCKS,
+    "scopes": SCOPES,
+    "failures": FAILURES,
+    "retry": RETRY,
+    "long gap": LONG_GAP,
+    "deadlock": DEADLOCK,
+    "counter": counter(10),
+}
+
+
+def saved_size(source):
+    return sum(len(part.encode()) for part in saved.bundle(explained_trace(source)).values())
 
 
 @cache

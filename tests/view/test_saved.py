@@ -8,8 +8,6 @@ from view.runs import trace_of
 
 from cfkernel.view import saved, text
 
-LESSONS = ["RACE", "LOCKS", "SCOPES", "FAILURES", "RETRY", "LONG_GAP", "DEADLOCK"]
-
 
 def parsed(html):
     return BeautifulSoup(html, "html.parser")
@@ -21,9 +19,9 @@ def picture_text(trace):
     return [each.text for each in ElementTree.fromstring(base64.b64decode(data)).findall(".//{*}text")]
 
 
-@pytest.mark.parametrize("source", [*(getattr(runs, name) for name in LESSONS), runs.counter(10)], ids=[*LESSONS, "10"])
+@pytest.mark.parametrize("source", runs.LESSONS.values(), ids=list(runs.LESSONS))
 def test_a_lesson_stays_under_60_kb(source):
-    assert sum(len(part.encode()) for part in saved.bundle(runs.explained_trace(source)).values()) < 60_000
+    assert runs.saved_size(source) < 60_000
 
 
 def test_a_run_with_no_events_can_be_saved():

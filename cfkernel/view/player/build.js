@@ -23,7 +23,12 @@ const stylesAsText = {
   },
 };
 
-await build({ ...common, entryPoints: { player: "index.js" }, globalName: "cfkernelPlayer", plugins: [stylesAsText] });
+await build({
+  ...common,
+  entryPoints: { player: "index.js", run: "index-run.js" },
+  globalName: "cfkernelPlayer",
+  plugins: [stylesAsText],
+});
 await build({ ...common, entryPoints: ["loader.js"] });
 await build({ ...common, entryPoints: ["widget-loader.js"], format: "esm" });
 

@@ -1,8 +1,8 @@
 /** Who holds each struct and array at one moment: the places that share it, and the latest change inside it. */
 
-/** @import { Key, ObjectId } from "./types.js" */
+/** @import { Key, ObjectId, Thread } from "./types.js" */
 /** @import { Moment } from "./moment.js" */
-/** @typedef {{holder: ObjectId | null, slot: string, path: string}} Place `slot` is unique; `path` is for people. */
+/** @typedef {{holder: ObjectId | null, key: Key, thread?: Thread}} Place A key of an object, or else a scope's name. */
 
 import { refOf } from "./wording.js";
 
@@ -14,22 +14,19 @@ export class Heap {
 
   /** @param {Moment} moment */
   constructor(moment) {
-    for (const [name, id] of moment.scopes) this.#hold(id, { holder: null, slot: name, path: name });
+    for (const [name, id] of moment.scopes) this.#hold(id, { holder: null, key: name });
     for (const thread of moment.threads.values()) {
-      for (const [name, id] of Object.entries(thread.scopes ?? {})) {
-        this.#hold(id, { holder: null, slot: slotOf(thread.id, name), path: `${thread.name}: ${name}` });
-      }
+      for (const key in thread.scopes) this.#hold(thread.scopes[key], { holder: null, key, thread });
     }
     /** @type {[ObjectId, number][]} */
     const changes = [];
     // A Map's loop also visits what is added on the way, so this walks breadth first and ends on cycles.
-    for (const [id, [{ path }]] of this.#places) {
+    for (const id of this.#places.keys()) {
       let latest = -1;
       for (const [key, { value, step }] of moment.object(id).entries) {
         latest = Math.max(latest, step);
         const ref = refOf(value);
-        if (ref === undefined) continue;
-        this.#hold(ref, { holder: id, slot: slotOf(`#${id}`, key), path: pathTo(path, key) });
+        if (ref !== undefined) this.#hold(ref, { holder: id, key });
       }
       if (latest >= 0) changes.push([id, latest]);
     }
@@ -39,6 +36,18 @@ export class Heap {
   /** @param {ObjectId} id */
   places(id) {
     return this.#places.get(id) ?? [];
+  }
+
+  /**
+   * The shortest way from a scope to the place, for people.
+   * @param {Place} place
+   */
+  path(place) {
+    let path = "";
+    for (; place.holder !== null; [place] = this.places(place.holder)) {
+      path = (typeof place.key === "number" ? `[${place.key}]` : `.${place.key}`) + path;
+    }
+    return (place.thread ? `${place.thread.name}: ` : "") + place.key + path;
   }
 
   /**
@@ -83,9 +92,10 @@ export function slotOf(owner, key) {
 }
 
 /**
- * @param {string} path
- * @param {Key} key
+ * A name that no other place has.
+ * @param {Place} place
  */
-function pathTo(path, key) {
-  return typeof key === "number" ? `${path}[${key}]` : `${path}.${key}`;
+export function slotAt({ holder, key, thread }) {
+  if (holder !== null) return slotOf(`#${holder}`, key);
+  return thread ? slotOf(thread.id, key) : key;
 }

@@ -11,6 +11,7 @@ import { firstOf } from "./panels/parts.js";
 import { replayLine } from "./panels/replay.js";
 import { mount } from "./player.js";
 import { createShell } from "./shell.js";
+import styles from "./styles/search.css";
 import { clip, Words } from "./words.js";
 
 /**
@@ -62,7 +63,7 @@ class Search {
   constructor(...[parent, verdict, options]) {
     this.#verdict = verdict;
     this.#options = options;
-    this.#shell = createShell(parent, "search");
+    this.#shell = createShell(parent, "search", styles);
     this.#lister = {
       words: new Words(options.messages),
       viewer: { shown: new Map() },

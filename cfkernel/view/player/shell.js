@@ -7,14 +7,15 @@ import styles from "./styles/index.css";
 /**
  * @param {HTMLElement} parent
  * @param {"player" | "tally" | "search"} kind
+ * @param {string} ownStyles What only this kind needs, and a saved run need not carry.
  */
-export function createShell(parent, kind) {
+export function createShell(parent, kind, ownStyles = "") {
   const host = document.createElement("div");
   host.dataset.cfkernel = kind;
   host.append(styleElement(hostStyles));
   const root = document.createElement("div");
   keepKeysFromNotebook(root);
-  host.attachShadow({ mode: "open" }).append(styleElement(styles), root);
+  host.attachShadow({ mode: "open" }).append(styleElement(styles + ownStyles), root);
   parent.append(host);
   return { host, root };
 }

@@ -9,7 +9,7 @@ const UNITS = /** @type {const} */ ([
   [10, 1, "time.ms", 0],
   [0, 1, "time.ms", 2],
 ]);
-const NAMES_LISTED = 3;
+export const NAMES_LISTED = 3;
 
 export class Words {
   #messages;

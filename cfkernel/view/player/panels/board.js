@@ -1,7 +1,6 @@
 /** Lays out the cards, with the page, the shared scopes and the locks beside them. */
 
 /** @import { Frame } from "../types.js" */
-/** @import { Life } from "../history.js" */
 
 import { html } from "lit-html";
 import { repeat } from "lit-html/directives/repeat.js";
@@ -23,7 +22,7 @@ export function board(frame) {
     ${side} ${crowded ? groups(frame) : ""}
     <div class="cards">
       ${repeat(
-        crowded ? pickedOut(frame, others) : others,
+        crowded ? pickedOut(frame) : others,
         // The card of whoever took the step is one element, which changes hands at nearly every step.
         ({ id }) => (crowded && id === frame.event?.by && !frame.viewer.pinned.has(id) ? "" : id),
         (life) => card(frame, life),
@@ -47,11 +46,9 @@ export function snapshot(frame) {
 /**
  * The threads that the viewer chose, the first that failed unnoticed, and the one that this step is about.
  * @param {Frame} frame
- * @param {Life[]} lives
  */
-function pickedOut({ viewer, moment, event }, lives) {
+function pickedOut({ viewer, history, moment, event }) {
   const failed = [...moment.threads.values()].find(failedUnnoticed);
-  const byId = new Map(lives.map((life) => [life.id, life]));
   const ids = new Set([...viewer.pinned, failed?.id, event?.by, event?.args?.thread]);
-  return [...ids].flatMap((id) => byId.get(id) ?? []);
+  return [...ids].flatMap((id) => (id && id !== "0" && history.lives.get(id)) || []);
 }

@@ -4,10 +4,10 @@
 /** @import { Entry } from "../moment.js" */
 
 import { html, nothing } from "lit-html";
-import { slotOf } from "../heap.js";
+import { slotAt, slotOf } from "../heap.js";
 import { touches } from "../moment.js";
 import { refOf, valueText } from "../wording.js";
-import { clip } from "../words.js";
+import { clip, NAMES_LISTED } from "../words.js";
 import { icon } from "./icons.js";
 import { firstOf } from "./parts.js";
 
@@ -97,7 +97,7 @@ function row(frame, branch, key, entry) {
   let notes, children;
   if (ref !== undefined) {
     notes = cyclic
-      ? remark("cycle", "link", words.say("scope.cycle", { place: heap.places(ref)[0].path }))
+      ? remark("cycle", "link", words.say("scope.cycle", { place: heap.path(heap.places(ref)[0]) }))
       : sameObject(frame, ref, slotOf(`#${branch.id}`, key));
     if (counted) {
       const { type, title } = moment.object(ref);
@@ -184,9 +184,10 @@ function hiddenName({ history, moment }, { id, beforeVariables, ancestors }, key
  * @param {string} slot
  */
 function sameObject({ words, heap }, id, slot) {
-  const others = heap.places(id).filter((place) => place.slot !== slot && place.holder !== id);
+  const others = heap.places(id).filter((place) => place.holder !== id && slotAt(place) !== slot);
   if (!others.length) return "";
-  return remark("same", "link", words.say("scope.same", { places: words.list(others.map(({ path }) => path)) }));
+  const paths = others.slice(0, NAMES_LISTED).map((place) => heap.path(place));
+  return remark("same", "link", words.say("scope.same", { places: words.list(paths, others.length - paths.length) }));
 }
 
 /**
@@ -195,7 +196,7 @@ function sameObject({ words, heap }, id, slot) {
  * @param {string} text
  */
 function remark(role, picture, text) {
-  return html`<p class="remark ${role}" data-role=${role}>${icon(picture)}<span>${text}</span></p>`;
+  return html`<p class="remark" data-role=${role}>${icon(picture)}<span>${text}</span></p>`;
 }
 
 /**
