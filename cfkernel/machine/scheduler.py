@@ -154,6 +154,7 @@ class Machine:
         usage.steps += 1
         if (usage.passed or usage.steps > LIMITS["steps"]) and _is_in_its_body(thread):
             thrown = refusal(usage.passed or "steps")
+            self.uncontested = 0 if self.strategy.delays else 1
         elif thread.force_stop:
             thread.force_stop, thrown = False, ForcedStop()
         while stack:
@@ -177,7 +178,7 @@ class Machine:
 
     def take(self, choice: Thread | None) -> None:
         """Carries out a choice: a ready thread's step or, for None, a delay until the next timer."""
-        if self.has_choice():
+        if len(self.ready) > 1 or self.can_delay():
             if self.choices and self.choices[-1][0] is choice:
                 self.choices[-1] = (choice, self.choices[-1][1] + 1)
             else:
@@ -236,9 +237,9 @@ class Machine:
     def advance(self, page: Thread | None, limit: float, deadline: float, effort: float = math.inf) -> None:
         """Runs until `page` ends, the clock reaches `limit`, real time reaches `deadline`, or nothing is left."""
         with rarer_collections():
-            while (page is None or page.alive) and self.effort < effort:
+            while (page is None or page.ended is None) and self.effort < effort:
                 if self.ready:
-                    self.take(self.strategy.choose(self) if self.has_choice() else self.ready[0])
+                    self.take(self.strategy.choose(self) if len(self.ready) > 1 or self.can_delay() else self.ready[0])
                 elif not self._idle(page, limit, deadline):
                     return
                 if time.monotonic() > deadline:

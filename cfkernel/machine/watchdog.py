@@ -6,6 +6,8 @@ OS thread, which ends by itself when no steps are taken. It changes nothing in a
 
 from __future__ import annotations
 
+import gc
+import math
 import threading
 import time
 from typing import TYPE_CHECKING
@@ -18,15 +20,17 @@ if TYPE_CHECKING:
 LOOK_SECONDS = 0.02
 _IDLE_LOOKS = 10
 _MEGABYTE = 1_000_000
+_GROWTH_BETWEEN_COLLECTIONS = 200 * _MEGABYTE
 
 
 class Watchdog:
-    __slots__ = ("awake", "stepping")
+    __slots__ = ("_least_memory", "awake", "stepping")
 
     def __init__(self) -> None:
         # The thread that last began a step. It is forgotten at the first look after that step.
         self.stepping: Thread | None = None
         self.awake = False
+        self._least_memory = math.inf
 
     def wake(self) -> None:
         import psutil
@@ -44,8 +48,17 @@ class Watchdog:
                 memory_before, seconds_before = memory, seconds
                 memory, seconds = process.memory_info().rss, time.process_time()
                 idle = 0 if self._charge(memory - memory_before, seconds - seconds_before) else idle + 1
+                if not idle:
+                    self._collect_if_grown(memory)
         finally:
             self.awake = False
+
+    def _collect_if_grown(self, memory: int) -> None:
+        """Python collects by the number of new objects, so a few huge strings of past runs could pile up unseen."""
+        self._least_memory = min(self._least_memory, memory)
+        if memory > self._least_memory + _GROWTH_BETWEEN_COLLECTIONS:
+            self._least_memory = memory
+            gc.collect()
 
     def _charge(self, memory: int, seconds: float) -> bool:
         """Returns whether there was a run to charge."""
@@ -60,8 +73,8 @@ class Watchdog:
             return True
         usage.add("seconds", seconds)
         if usage.passed:
-            # With no fuel, its step ends at the next pass or call.
-            thread.fuel = 0
+            # Its step now ends at the next pass, call or shared access. The machine puts this right as it refuses.
+            thread.fuel = thread.machine.uncontested = 0
         return True
 
 

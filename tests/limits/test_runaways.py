@@ -26,10 +26,11 @@ RUNAWAYS = {
     "threads in a loop": ("while (true) thread { sleep(1000); }", "60 threads"),
     "tasks in a loop": ("while (true) thread type='task' { sleep(1000); }", "60 threads"),
     "futures in a loop": ("while (true) runAsync(() => 1);", "60 threads"),
-    "futures in a line": ("f = () => runAsync(f).get(); f();", "limit of 20."),
+    "futures in a line": ("variables.f = () => runAsync(f).get(); f();", "limit of 20."),
     "threads in a line": ("function f() { thread { f(); } } f(); sleep(9);", "limit of 20."),
     "parallel loops in each other": ("f = () => [1, 2, 3, 4].each(f, true); f();", "60 threads"),
     "a doubling string": ("s = 'x'; while (true) s &= s;", "limit of"),
+    "a doubling array": ("a = [1]; while (true) a.append(a, true);", "limit of"),
     "many large strings": ("a = []; loop times=500 { a.append(repeatString('x', 2e6)); } sleep(1);", "80 MB"),
 }
 PLACES = {
@@ -63,9 +64,6 @@ def check_refused(session, run, named):
 @pytest.mark.parametrize("name", RUNAWAYS)
 def test_a_runaway_is_refused_and_the_next_cell_works(session, name, place):
     code, named = RUNAWAYS[name]
-    if place == "joined":
-        # A name that a thread assigns is its own, and not one that the threads which it starts can see.
-        code = code.replace("f = () => runAsync", "variables.f = () => runAsync")
     check_refused(session, session.run(PLACES[place].replace("CODE", code), Options(seed=1), traced=False), named)
 
 
@@ -82,6 +80,13 @@ def test_slow_passes_meet_the_limit_on_time_inside_one_step(session, monkeypatch
     run = session.run("s = repeatString('x', 5e6); n = 0; while (true) { n++; hash(s); }")
     assert session.get_variable("n") < 1000
     check_refused(session, run, "seconds of processor time")
+
+
+def test_one_long_call_of_a_built_in_meets_the_limit_on_time(session, monkeypatch):
+    session.run("a = listToArray(repeatString('a', 5e5), '');", traced=False)
+    monkeypatch.setitem(LIMITS, "seconds", 0.1)
+    check_refused(session, session.run("a.delete('a', 'all');"), "seconds of processor time")
+    assert session.run("a.len()").value > 0
 
 
 def test_a_busy_thread_is_stopped_after_its_cell_has_returned(session):

@@ -19,6 +19,9 @@ from cfkernel.values.copying import duplicate
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Steps
 
+# More items than this are not worth an event each.
+_MANY = 1000
+
 
 def _splice(array: Array, start: int | None, count: int, values: list[Value]) -> bool:
     """Puts `values` in the place of `count` items from index `start`, or at the end."""
@@ -43,13 +46,19 @@ def _takes_steps(thread: Thread, array: Array) -> bool:
     return bool(array.shared and thread.machine.live)
 
 
+def _is_unobserved(thread: Thread) -> bool:
+    """Whether no other thread could run, or be woken, between two of its changes."""
+    machine = thread.machine
+    return len(machine.ready) <= machine.uncontested and all(each is thread for each in machine.watchers)
+
+
 def _add(thread: Thread, name: str, array: Array, start: int | None, value: Value, merge: bool) -> Steps:
     """Adds at index `start`, or at the end: `value` or, with `merge`, each of its items in turn."""
     values = [value]
     if merge and isinstance(value, Array):
         yield from inspect(thread, value, name)
         values = list(value.items)
-    if not _takes_steps(thread, array):
+    if not _takes_steps(thread, array) or (len(values) > _MANY and _is_unobserved(thread)):
         yield from mutate(thread, array, name, partial(_splice, array, start, 0, values[:: -1 if start == 0 else 1]))
         return True
     done = 0
