@@ -95,9 +95,8 @@ def _from_json(entry: object) -> Mock:
             raise UsageError(f"A mock needs a {key}.")
     if isinstance(entry["body"], dict | list):
         entry = entry | {"body": json.dumps(entry["body"], ensure_ascii=False)}
-    numbers = {key: _whole(entry[key]) for key in _NUMBERS if key in entry}
-    given = {key: value for key, value in (entry | numbers).items() if value is not None or key not in _NUMBERS}
-    return Mock(**given)
+    texts: dict[str, Any] = {key: value for key, value in entry.items() if key not in _NUMBERS}
+    return Mock(**texts, **{key: _whole(entry[key]) for key in _NUMBERS if entry.get(key) is not None})
 
 
 def _whole(value: object) -> Any:

@@ -19,7 +19,9 @@ from cfkernel.session import Options, Session
 from cfkernel.session.magic_lines import leading_magic, mock_of
 from cfkernel.values.usage import UsageError
 
-TOKEN = re.compile(r"""</?\w+|"[^"\n#]*"|[\w.]+|\S""")
+TOKEN = re.compile(r"""</?\w+|"[^"\n#]*"|\w+|\S""")
+FRAMING = "<>(){}[];#'"
+OPERATORS = ["+", "-", "*", "/", "^", "&", "=", "+=", "==", "===", "&&", "?:", ",", " mod ", " contains "]
 VALUES = ["0", "-1", "1e308", "0.5", '""', '"a"', "[]", "{}", "true", "nullValue()", "variables", "(() => 1)", "now()"]
 SCRAPS = [*"-_.x=:,#%[]{}\"'\\ \n\0\xa0\u200b\u201c\u2013\ud83d²٣é", "9" * 5000, "nan", "1e999", "null", "[::", "%zz"]
 MAGIC_LINES = [
@@ -48,14 +50,15 @@ def pages():
 
 def mutate(page, rng):
     """Swaps whole tokens and lines, so that many pages still reach the compiler."""
-    for _ in range(rng.randint(1, 3)):
-        tokens = list(TOKEN.finditer(page))
+    for _ in range(rng.choice([1, 1, 2])):
+        tokens = [token for token in TOKEN.finditer(page) if token[0][0] not in FRAMING] or [TOKEN.search(page)]
         old, donor = rng.choice(tokens), rng.choice([page, rng.choice(pages())])
-        if rng.random() < 0.3:
+        if rng.random() < 0.15:
             place = page.find("\n", old.start()) + 1
             page = f"{page[:place]}{rng.choice(donor.splitlines())}\n{page[place:]}"
         else:
-            alike = [token for token in TOKEN.findall(donor) if token[0].isalnum() == old[0][0].isalnum()]
+            is_word = old[0][0].isalnum()
+            alike = [token for token in TOKEN.findall(donor) if token[0].isalpha()] if is_word else OPERATORS
             new = rng.choice(VALUES if old[0][0] in '"0123456789' or not alike else alike)
             page = page[: old.start()] + new + page[old.end() :]
     return page
