@@ -13,10 +13,11 @@ from playwright.sync_api import expect
 WIDGET = "application/vnd.jupyter.widget-view+json"
 PATIENCE = 60_000
 
-# The page waits for ever, so that the cell is certainly still busy however slow the browser is.
-BUSY = """thread name="tea" {
+# The page is paced for a whole minute, so that the cell is still busy however slow the browser is.
+BUSY = """%%cfml --speed 0.25
+thread name="tea" {
     thread.stage = "boiling";
-    for (i = 1; i <= 4; i++) sleep(2000);
+    for (i = 1; i <= 4; i++) sleep(500);
     thread.stage = "ready";
 }
 thread action="join" name="tea";

@@ -52,13 +52,17 @@ def _is_unobserved(thread: Thread) -> bool:
     return len(machine.ready) <= machine.uncontested and all(each is thread for each in machine.watchers)
 
 
+def _one_by_one(thread: Thread, array: Array, count: int) -> bool:
+    return _takes_steps(thread, array) and not (count > _MANY and _is_unobserved(thread))
+
+
 def _add(thread: Thread, name: str, array: Array, start: int | None, value: Value, merge: bool) -> Steps:
     """Adds at index `start`, or at the end: `value` or, with `merge`, each of its items in turn."""
     values = [value]
     if merge and isinstance(value, Array):
         yield from inspect(thread, value, name)
         values = list(value.items)
-    if not _takes_steps(thread, array) or (len(values) > _MANY and _is_unobserved(thread)):
+    if not _one_by_one(thread, array, len(values)):
         yield from mutate(thread, array, name, partial(_splice, array, start, 0, values[:: -1 if start == 0 else 1]))
         return True
     done = 0
@@ -201,7 +205,7 @@ def array_set(thread: Thread, array: Array, start: int, end: int, value: Value) 
         now = f"now [start:{start}, end:{end}]"
         raise CfmlError(f"End index of the function arraySet must be greater than the Start index; {now}")
     check_size(end)
-    stride = 1 if _takes_steps(thread, array) else end - start + 1
+    stride = 1 if _one_by_one(thread, array, end - start + 1) else end - start + 1
     while start <= end:
         copies = _copies(value, stride)
         yield from mutate(thread, array, "arraySet", partial(_splice, array, start - 1, stride, copies), start)

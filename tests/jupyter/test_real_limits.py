@@ -7,7 +7,8 @@ from random import Random
 
 import psutil
 import pytest
-from jupyter.client import notebook_on
+
+from .client import notebook_on
 
 HOARD = "a = []; s = repeatString('x', 1e7); i = 0; while (true) a.append(s & i++);"
 CROWDED = """request.n = 0; writeOutput("begun");
