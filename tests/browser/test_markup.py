@@ -92,6 +92,12 @@ def test_live_in_jupyterlab(lab, requests):
     expect(role(lab.player, "result")).to_contain_text("</script>")
     assert_only_text(lab.page, requests)
 
+    lab.notebook.locator(".jp-Cell .cm-content").nth(1).fill(f"{PAGE}\nwhile (true) sleep(2000);")
+    lab.page.keyboard.press("Control+Enter")
+    expect(lab.player).to_have_attribute("data-state", "running")
+    expect(lab.notebook.locator("table.cf-dump").first).to_contain_text(MARKUP)
+    assert_only_text(lab.page, requests)
+
 
 @pytest.mark.parametrize("scripts", [True, False])
 def test_an_export_of_every_view(page, requests, notebook, scripts):
