@@ -8,7 +8,9 @@ from cfkernel.analysis.findings import Findings
 from cfkernel.machine.events import Event
 from cfkernel.session import Options, Session
 
-THREADS = "request.n = 0; for (t = 1; t <= {}; t++) thread i=t {{ for (k = 1; k <= {}; k++) {{ {} }} }} threadJoin();"
+THREADS = (
+    "request.n = 0; for (t = 1; t <= {}; t++) thread name=t i=t {{ for (k = 1; k <= {}; k++) {{ {} }} }} threadJoin();"
+)
 LOCKED = 'lock name="n" timeout=600 { request.n++; }'
 SHAPES = {
     "a counter": THREADS.format(8, 12_000, "request.n++;"),

@@ -6,6 +6,7 @@ slot; what is missing from it is 0.
 
 from __future__ import annotations
 
+from itertools import chain, repeat
 from typing import Any, TypeAlias
 
 Vector: TypeAlias = tuple[Any, ...]
@@ -15,11 +16,14 @@ class Past:
     """The events of other threads that happened before some point of one thread. It never changes.
 
     Every event up to `floor` is in it. `since` is the event at which its thread came to have it.
+    `absorbed` is the latest vector that was merged in. The next is often much the same, as when a page joins threads
+    that took one lock in turn, and only the parts that differ need merging.
     """
 
-    __slots__ = ("floor", "since", "vector")
+    __slots__ = ("absorbed", "floor", "since", "vector")
 
-    def __init__(self, vector: Vector = (), floor: int = 0, since: int = 0) -> None:
+    def __init__(self, vector: Vector = (), floor: int = 0, since: int = 0, absorbed: Vector = ()) -> None:
+        self.absorbed = absorbed
         self.vector = vector
         self.floor = floor
         self.since = since
@@ -36,29 +40,33 @@ class Past:
         known = self.time_of(slot)
         if known >= number:
             return self
+        absorbed = self.absorbed
         # Whoever knows an event knows that event's past too, which spares most merges.
         if known >= theirs.since:
             vector = self.vector
         elif theirs.time_of(own_slot) > self.since:
             vector = theirs.vector
         else:
-            vector = _merged(self.vector, theirs.vector, 2)
-        return Past(_with_time(vector, slot, number), self.floor if self.floor > theirs.floor else theirs.floor, now)
+            vector, absorbed = _merged(self.vector, theirs.vector, absorbed, 2), theirs.vector
+        floor = self.floor if self.floor > theirs.floor else theirs.floor
+        return Past(_with_time(vector, slot, number), floor, now, absorbed)
 
     def after_everything(self, until: int, now: int) -> Past:
-        return self if until <= self.floor else Past(self.vector, until, now)
+        return self if until <= self.floor else Past(self.vector, until, now, self.absorbed)
 
 
-def _merged(first: Vector, second: Vector, depth: int) -> Vector:
-    if len(first) < len(second):
-        first, second = second, first
-    if first is second or not second:
+def _merged(first: Vector, second: Vector, absorbed: Vector, depth: int) -> Vector:
+    """`first` is known to cover `absorbed`."""
+    if second is first or second is absorbed or not second:
         return first
+    if not first:
+        return second
     if depth:
-        both = tuple([a if a is b else _merged(a, b, depth - 1) for a, b in zip(first, second, strict=False)])
+        parts = zip(first, second, chain(absorbed, repeat(())), strict=False)
+        both = tuple([a if b is a or b is c else _merged(a, b, c, depth - 1) for a, b, c in parts])
     else:
         both = tuple(map(max, first, second))
-    both += first[len(second) :]
+    both += first[len(both) :] or second[len(both) :]
     # Reusing an equal tuple lets the next merge stop at `is`.
     return first if both == first else second if both == second else both
 
