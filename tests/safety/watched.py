@@ -18,6 +18,8 @@ from cfkernel.view.errors import report
 CANARY = "canary-7d41"
 # Python and the package load their own code and catalogues as they need them.
 OURS = tuple({sys.prefix, sys.base_prefix, str(Path(cfkernel.__file__).parent)})
+# The limit on memory asks how large this process is.
+OWN_SIZE = f"/proc/{os.getpid()}/stat"
 OUTWARD = ("open", "os.", "subprocess.", "socket.", "shutil.", "ctypes.", "environ")
 
 
@@ -45,7 +47,7 @@ def _hook(event, args):
         _seen.names |= _names(args[0])
     elif event.startswith(OUTWARD):
         target = str(args[0]) if args else ""
-        if not target.startswith(OURS) and target != LANGUAGE_VARIABLE:
+        if not target.startswith((*OURS, OWN_SIZE)) and target != LANGUAGE_VARIABLE:
             _seen.reached.append((event, target))
 
 
