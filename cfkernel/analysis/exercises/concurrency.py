@@ -12,7 +12,8 @@ from cfkernel.analysis.exercises.survey import Survey
 from cfkernel.analysis.exercises.verdict import SEED, Witness
 from cfkernel.analysis.search.budget import Budget
 from cfkernel.analysis.search.footprint import DATA_STEPS, Footprint
-from cfkernel.analysis.search.model import Effect, Model, Reorder, Trail
+from cfkernel.analysis.search.model import Model, Reorder
+from cfkernel.analysis.search.packing import Effect, Trail
 from cfkernel.analysis.search.walk import Visitor, walk
 from cfkernel.analysis.search.world import Relearn, Setting
 from cfkernel.machine.strategies import DELAY
@@ -104,7 +105,7 @@ class _Staffed(Model):
 
     def _note(self, state: int) -> None:
         for thread in filter(self._at_work, self._world.machine.alive):
-            own = self._field(("own", thread.path)).mask
+            own = self.layout.actors[thread.path].own
             self._working.setdefault(own, set()).add(state & own)
 
     def _learn(self, state: int, choice: str, trail: Trail) -> tuple[Effect, int]:

@@ -17,7 +17,8 @@ from cfkernel.analysis.findings import Findings
 from cfkernel.analysis.search.budget import Budget
 from cfkernel.analysis.search.contention import overlap
 from cfkernel.analysis.search.footprint import DATA_STEPS, Mark, mark_of
-from cfkernel.analysis.search.model import Effect, Model, Trail, effects_of
+from cfkernel.analysis.search.model import Model
+from cfkernel.analysis.search.packing import Effect, Trail, effects_of
 from cfkernel.analysis.search.tidy import spelled_out
 from cfkernel.session import Rehearsal
 

@@ -38,6 +38,9 @@ class Collector:
         self._provisional: dict[Identity, tuple[Iterable[list[str]], bool]] = {}
         self._findings: dict[Hashable, tuple[Finding, Identity]] = {}
 
+    def has(self, identity: Identity) -> bool:
+        return identity in self._final
+
     def offer(self, identity: Identity, trails: Iterable[list[str]], *, final: bool, delayed: bool) -> None:
         """Takes an outcome that is new, or that was known only with a delay. `trails` is read only if it is needed."""
         if final:

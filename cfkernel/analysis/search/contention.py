@@ -37,7 +37,14 @@ class Contention:
 
     def __init__(self) -> None:
         self.places: set[Place] = set()
+        # For each access, the bits of those that it contends with.
+        self.rivals: dict[Access, int] = {}
+        self.version = 0
+        self._bits: dict[Hashable, int] = {}
         self._accesses: dict[Hashable, dict[Hashable, set[Access]]] = {}
+
+    def bit(self, touched: Hashable) -> int:
+        return self._bits.setdefault(touched, 1 << len(self._bits))
 
     def add(self, accesses: Iterable[Access]) -> bool:
         """Returns whether a place turned out to be contended."""
@@ -52,4 +59,7 @@ class Contention:
                     for other in others:
                         if _contend(access, other):
                             self.places |= {access.place, other.place}
+                            self.version += 1
+                            self.rivals[access] = self.rivals.get(access, 0) | self.bit(other)
+                            self.rivals[other] = self.rivals.get(other, 0) | self.bit(access)
         return len(self.places) > before

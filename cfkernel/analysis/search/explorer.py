@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import replace
 from functools import partial
 from random import Random
 
 from cfkernel.analysis.drive import Drive
 from cfkernel.analysis.search.budget import Budget, Spent
 from cfkernel.analysis.search.collector import Collector, TooMany
-from cfkernel.analysis.search.model import Model, Reorder, effects_of
+from cfkernel.analysis.search.model import Model, Reorder
+from cfkernel.analysis.search.packing import effects_of
 from cfkernel.analysis.search.results import Exploration
+from cfkernel.analysis.search.sleepless import Sleepless, TimeMatters, with_sleeps
 from cfkernel.analysis.search.tidy import spelled_out, with_few_switches
 from cfkernel.analysis.search.walk import Ending, Visitor, walk
 from cfkernel.analysis.search.world import Relearn, Setting, shown
@@ -79,7 +82,45 @@ def _walks(
             if model.delays or not (delays and model.has_sleepers):
                 return
             result.tried_delays = True
+            if visit is None and (yield from _walk_without_sleeps(setting, collector)):
+                return
             model.allow_delays()
+
+
+def _walk_without_sleeps(setting: Setting, collector: Collector) -> Generator[None, None, bool]:
+    """Returns whether it settled the schedules with delays. It leaves `setting` as it was, since it may be given up."""
+    model, own = None, replace(setting)
+    while not own.reads_clock:
+        try:
+            model = model or Sleepless(own)
+            for ending in walk(model):
+                if ending is not None and ending.final:
+                    _confirm(model, collector, ending)
+                yield None
+        except Relearn:
+            model = None
+        except Reorder:
+            yield None
+        except (TimeMatters, Refusal):
+            break
+        else:
+            setting.used_random = own.used_random
+            return True
+    return False
+
+
+def _confirm(model: Sleepless, collector: Collector, ending: Ending) -> None:
+    identity = (ending.page, ending.deadlock)
+    if ending.page is None:
+        raise TimeMatters
+    if collector.has(identity):
+        return
+    for order in (with_few_switches, list):
+        drive = with_sleeps(model.setting, model.prefix, spelled_out(order(effects_of(ending.trail))))
+        if drive.over and (shown(drive), drive.deadlocked) == identity:
+            collector.offer(identity, [drive.trail], final=True, delayed=True)
+            return
+    raise TimeMatters
 
 
 def _collect(model: Model, collector: Collector, ending: Ending) -> None:

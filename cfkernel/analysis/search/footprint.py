@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -24,6 +24,9 @@ Part = tuple[Any, ...]
 Place = tuple[Hashable, Key]
 ORDER, STATUS, NAMES = "#order", "#status", "#names"
 DATA_STEPS = frozenset(("read", "write", "inspect", "mutate"))
+# An array's first items are parts of their own, so that a step on one of them does not depend on the others.
+SEPARATE_ITEMS = 32
+LOCK_STEPS = frozenset(("lock", "unlock"))
 _CHANGING_METADATA = frozenset(("STATUS", "OUTPUT", "ERROR", "ELAPSEDTIME", "INTERRUPTED", "STARTTIME"))
 
 
@@ -57,6 +60,8 @@ class Footprint:
     reads: set[Part] = field(default_factory=set)
     # Parts whose new value does not depend on their old one.
     overwritten: set[Part] = field(default_factory=set)
+    # The threads in the queue of its lock. A handover ends a wait whatever is left of its timeout.
+    queued: set[str] = field(default_factory=set)
     written: dict[tuple[Struct | Array, Key], None] = field(default_factory=dict)
     accesses: set[Access] = field(default_factory=set)
     # Locks and threads that it dealt with, whether or not it contends for them.
@@ -64,6 +69,8 @@ class Footprint:
     # Its events, each with the simple value that it wrote, if any.
     marks: dict[Mark, Hashable] = field(default_factory=dict)
     everything: bool = False
+    # It stands for all the steps of a thread while no other is alive.
+    alone: bool = False
     names_objects: bool = False
     # It races with a timeout that is due; it depends on the clock; it interrupts or terminates a thread.
     ties: bool = False
@@ -126,6 +133,7 @@ class Watcher:
             ("own", thread.path),
             ("control", thread.path),
             ("ready", thread.path),
+            ("timer", thread.path),
             ("watches",),
             ("time",),
         }
@@ -165,6 +173,9 @@ class Watcher:
     def after_step(self, thread: Thread, clock_matters: bool) -> None:
         footprint = self.footprint
         assert footprint is not None
+        if thread.job.read_time_left or thread.spawned or thread.role == "task":
+            # A thread's start, and each new attempt of a task, is stamped with it.
+            footprint.reads.add(("elapsed",))
         timed = thread.wait is not None and thread.wait.until is not None
         stamped = clock_matters and footprint.kind in ("spawn", "end", "retry")
         footprint.timing = footprint.timing or timed or stamped or thread.job.read_clock
@@ -189,6 +200,7 @@ class Watcher:
         footprint.dealt_with.add(name)
         for waiter in lock.queue:
             footprint.reads |= {("control", waiter.path), ("ready", waiter.path)}
+            footprint.queued.add(waiter.path)
             footprint.ties = footprint.ties or waiter.ready_at >= 0
         # A release contends with nobody, and nor does taking up a lock that was handed over.
         if kind != "unlock" and (thread.pending is not None or thread in lock.queue):
@@ -198,7 +210,7 @@ class Watcher:
         for part in target.parts() if isinstance(target, Synchroniser) else (target,):
             name = self._encoder.name(part)
             footprint.reads.add(("keys", name))
-            footprint.reads.update(("at", name, key) for key in (part.data if isinstance(part, Struct) else ()))
+            footprint.reads.update(("at", name, key) for key in keys_in(part, None))
 
     def _before_call(self, footprint: Footprint, thread: Thread, target: Any) -> None:
         self._depend_on(footprint, target)
@@ -251,8 +263,7 @@ class Watcher:
         for shared in found:
             name = self._encoder.name(shared)
             footprint.reads.add(("keys", name))
-            if isinstance(shared, Struct):
-                footprint.reads.update(("at", name, each) for each in (shared.data if key is None else (key,)))
+            footprint.reads.update(("at", name, each) for each in keys_in(shared, key))
             self._access(footprint, thread, (name, key), False)
             inner = list(shared.reachable()) if deep and key is None else []
             if isinstance(shared, ThreadScope) and (key is None or key in _CHANGING_METADATA):
@@ -264,10 +275,13 @@ class Watcher:
     def _write(self, footprint: Footprint, thread: Thread, target: Any, key: Key, blind: bool) -> None:
         name = self._encoder.name(target)
         resized = self._key_counts.get(target) != _size(target)
-        footprint.written[target, key] = None
         footprint.reads.add(("keys", name))
         if isinstance(target, Array):
             key = None if resized else key
+            if blind and not thread.machine.watchers and keys_in(target, key) == (key,):
+                footprint.overwritten.add(("at", name, key))
+            else:
+                footprint.reads.update(("at", name, each) for each in keys_in(target, key))
         elif key is not None:
             if blind and not thread.machine.watchers:
                 footprint.overwritten.add(("at", name, key))
@@ -275,7 +289,16 @@ class Watcher:
                 footprint.reads.add(("at", name, key))
             if resized:
                 self._access(footprint, thread, (name, ORDER), True)
+        footprint.written[target, key] = None
         self._access(footprint, thread, (name, key), True)
+
+
+def keys_in(shared: Struct | Array, key: Key) -> Iterable[Key]:
+    """The keys of the parts that an access covers. An array's further items go with its length."""
+    if isinstance(shared, Struct):
+        return shared.data if key is None else (key,)
+    separate = range(1, min(len(shared.items), SEPARATE_ITEMS) + 1)
+    return (key,) if key in separate else separate
 
 
 def _size(container: Struct | Array) -> int:

@@ -7,129 +7,64 @@ unknown step costs a replay; there are hundreds of those where there are tens of
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-from dataclasses import dataclass, field
-from typing import TypeAlias
-
-from cfkernel.analysis.search.budget import Spent
 from cfkernel.analysis.search.contention import Contention
-from cfkernel.analysis.search.footprint import DATA_STEPS, STATUS, Footprint, Part
-from cfkernel.analysis.search.world import ABSENT, Setting, Shown, World, shown
+from cfkernel.analysis.search.footprint import DATA_STEPS, STATUS, Footprint
+from cfkernel.analysis.search.packing import Actor, Effect, Layout, Trail
+from cfkernel.analysis.search.pauses import may_be_deadlocked, plain_pause
+from cfkernel.analysis.search.persistence import Persistence
+from cfkernel.analysis.search.world import ABSENT, Setting, World, shown
 from cfkernel.machine.strategies import DELAY
 
-FIELD_BITS = 20
-_FLAGS = ("ready", "asleep", "deadlocked")
-_NOT_CONTROL = ("own", "keys", "at")
 EVERYTHING = -1
-
-
-@dataclass(slots=True, eq=False)
-class Effect:
-    """What a choice does: `state & keep | bits`. `page` is what the page showed, if this ended it or the run."""
-
-    choice: str
-    keep: int
-    bits: int
-    footprint: Footprint
-    woken: frozenset[str]
-    page: Shown | None = None
-    final: bool = False
-    # Whether the order of this step and others' can matter; and whether a search has relied on it not mattering.
-    matters: bool = True
-    went_first: bool = False
-
-
-# The way to a state, as a chain back to the start: the chain so far, the last effect, and the chain's length.
-Trail: TypeAlias = "tuple[Trail, Effect, int] | None"
 
 
 class Reorder(Exception):  # noqa: N818
     """A step that a search let go first has turned out to matter."""
 
 
-def effects_of(trail: Trail) -> list[Effect]:
-    effects = []
-    while trail is not None:
-        trail, effect, _ = trail
-        effects.append(effect)
-    return effects[::-1]
-
-
-@dataclass(slots=True, eq=False)
-class Field:
-    shift: int
-    mask: int
-    # A heap part that no step has written is 0, whatever it holds.
-    numbers: dict[Hashable, int] = field(default_factory=dict)
-
-
-@dataclass(slots=True, eq=False)
-class Actor:
-    """A thread's remembered steps: for each of its own states, tables of effects by the fields that they read."""
-
-    path: str
-    own: int
-    tables: dict[int, dict[int, dict[int, Effect]]] = field(default_factory=dict)
-
-
 class Model:
     def __init__(self, setting: Setting) -> None:
         self.setting = setting
         self.delays = False
-        self.asleep = self.deadlocked = 0
-        self._fields: dict[Part, Field] = {}
-        self._keys_of: dict[Hashable, list[Part]] = {}
-        self._width = self._control = self._ready = 0
-        self._actors: dict[int, Actor] = {}
+        self.layout = layout = Layout()
+        self.deadlocked = layout.field(("deadlocked",)).mask
         self._ready_sets: dict[int, tuple[Actor, ...]] = {}
+        # The effects of letting time pass: as the machine showed them, and as worked out from the timers.
         self._pauses: dict[int, Effect | None] = {}
+        self._plain_pauses: dict[int, Effect | None] = {}
         self._effects: list[Effect] = []
         self._contention = Contention()
+        self._persistence = Persistence(layout, self._contention)
         self._interrupts = self._delicate = False
-        self._world = World(setting)
+        self._world = self._new_world()
         self._world_at: tuple[Trail, Effect, int] | None = None
         self.prefix = self._world.prefix
-        self.start = sum(self._bits(part, value) for part, value in self._world.root_parts.items())
+        self.start = sum(layout.bits(part, value) for part, value in self._world.root_parts.items())
         self.over_at_start = self._world.drive.over
-        self.page_at_start = None if self._world.drive.run.page.alive else shown(self._world.drive)
+        page = self._world.drive.run.page
+        self.page_at_start = None if page.alive else shown(self._world.drive)
+        self._page = layout.actors[page.path]
 
-    def _field(self, part: Part) -> Field:
-        found = self._fields.get(part)
-        if found is None:
-            kind = part[0]
-            width = 1 if kind in _FLAGS else FIELD_BITS
-            found = self._fields[part] = Field(self._width, ((1 << width) - 1) << self._width)
-            self._width += width
-            if kind not in _NOT_CONTROL:
-                self._control |= found.mask
-            if kind == "at":
-                self._keys_of.setdefault(part[1], []).append(part)
-            elif kind == "ready":
-                self._ready |= found.mask
-                self._actors[found.mask] = Actor(part[1], self._field(("own", part[1])).mask)
-            elif kind == "asleep":
-                self.asleep |= found.mask
-            elif kind == "deadlocked":
-                self.deadlocked = found.mask
-        return found
+    def _new_world(self) -> World:
+        return World(self.setting)
 
-    def _bits(self, part: Part, value: Hashable) -> int:
-        found = self._field(part)
-        if part[0] in _FLAGS:
-            return found.mask if value else 0
-        if value is None and part[0] != "at":
-            return 0
-        number = found.numbers.setdefault(value, len(found.numbers) + 1)
-        if number >> FIELD_BITS:
-            raise Spent
-        return number << found.shift
+    @property
+    def conflicts_known(self) -> int:
+        """It grows with whatever can make `enough` ask for more."""
+        return self._persistence.version + self._contention.version + self._delicate
 
     def ready(self, state: int) -> tuple[Actor, ...]:
-        flags = state & self._ready
+        flags = state & self.layout.ready
         actors = self._ready_sets.get(flags)
         if actors is None:
-            actors = self._ready_sets[flags] = tuple(actor for flag, actor in self._actors.items() if flags & flag)
+            actors = self._ready_sets[flags] = tuple(each for each in self.layout.actors.values() if flags & each.ready)
         return actors
+
+    def enough(self, state: int, effects: list[Effect], taken: list[Effect]) -> list[Effect]:
+        """Those of a state's steps that lose no outcome, as far as is known. With all of them goes any delay."""
+        if len(effects) < 2 or self._delicate:
+            return effects
+        return self._persistence.smallest(state, effects, taken, self.delays)
 
     def effect(self, state: int, actor: Actor, trail: Trail) -> Effect:
         tables = actor.tables.get(state & actor.own)
@@ -140,20 +75,41 @@ class Model:
                     return effect
         effect, mask = self._learn(state, actor.path, trail)
         actor.tables.setdefault(state & actor.own, {}).setdefault(mask, {})[state & mask] = effect
+        self._persistence.add(state & actor.own, effect)
         self._weigh(effect)
         return effect
 
     def pause(self, state: int, trail: Trail) -> Effect | None:
         """The effect of letting time pass, if it can."""
-        key = state & self._control
+        layout = self.layout
+        if self._is_plain(state):
+            key = state & (layout.timers | layout.ready | layout.field(("elapsed",)).mask)
+            if key not in self._plain_pauses:
+                self._plain_pauses[key] = plain_pause(layout, state)
+            if pause := self._plain_pauses[key]:
+                return pause
+        # Once every thread has ended, all that is left of them is what the page showed.
+        key = state & (layout.control if state & layout.alive else self._page.control.mask | self.deadlocked)
         if key not in self._pauses:
             possible = DELAY in self._reach(trail).drive.choices
             self._pauses[key] = self._learn(state, DELAY, trail)[0] if possible else None
         return self._pauses[key]
 
+    def _is_plain(self, state: int) -> bool:
+        """Whether passing time changes nothing but the timers."""
+        layout = self.layout
+        if not state & layout.timers or layout.field(("time",)).of(state) != (True, None):
+            return False
+        if state & layout.ready:
+            return True
+        if state & layout.field(("watches",)).mask:
+            return False
+        return bool(state & self.deadlocked) or not may_be_deadlocked(layout, state)
+
     @property
     def has_sleepers(self) -> bool:
-        return bool(self.start & self.asleep) or any(effect.bits & self.asleep for effect in self._effects)
+        asleep = self.layout.asleep
+        return bool(self.start & asleep) or any(effect.bits & asleep for effect in self._effects)
 
     def allow_delays(self) -> None:
         self.delays = True
@@ -166,31 +122,34 @@ class Model:
             effects.append(link[1])
             link = link[0]
         if link is None and at is not None:
-            self._world = World(self.setting)
+            self._world = self._new_world()
         self._world_at = trail
         for effect in reversed(effects):
             if effect.footprint.names_objects:
-                self._world.step(effect.choice, single=not effect.footprint.everything)
+                self._world.step(effect.choice, alone=effect.footprint.alone, known=True)
                 continue
             for _ in range(max(1, effect.footprint.steps)):
                 self.setting.budget.check()
-                self._world.drive.take(effect.choice)
+                self._world.repeat(effect.choice)
         return self._world
 
     def _learn(self, state: int, choice: str, trail: Trail) -> tuple[Effect, int]:
-        world = self._reach(trail)
+        world, layout = self._reach(trail), self.layout
         page_was_alive = world.drive.run.page.alive
-        footprint, parts = world.step(choice)
+        footprint, parts = world.step(choice, alone=world.runs_on(choice))
         for _, name in [part for part in parts if part[0] == "cleared"]:
             del parts["cleared", name]
-            for part in self._keys_of.get(name, ()):
+            for part in layout.keys_of.get(name, ()):
                 parts.setdefault(part, ABSENT)
-            footprint.reads.update(self._keys_of.get(name, ()))
-        mask = sum(self._field(part).mask for part in footprint.reads)
+            footprint.reads.update(layout.keys_of.get(name, ()))
+        for path in footprint.queued:
+            if parts["timer", path] is None:
+                footprint.overwritten.add(("timer", path))
+        mask = sum(layout.field(part).mask for part in footprint.reads)
         written = bits = 0
         woken = set()
         for part, value in parts.items():
-            new, place = self._bits(part, value), self._field(part).mask
+            new, place = layout.bits(part, value), layout.field(part).mask
             if part in footprint.overwritten or new != state & place:
                 written |= place
                 bits |= new

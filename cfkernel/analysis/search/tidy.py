@@ -2,24 +2,43 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Hashable
+
 from cfkernel.analysis.search.contention import overlap
-from cfkernel.analysis.search.model import Effect
+from cfkernel.analysis.search.footprint import Place
+from cfkernel.analysis.search.packing import Effect
 from cfkernel.machine.strategies import DELAY
 
 LONGEST = 600
 
 
-def _must_precede(earlier: Effect, later: Effect) -> bool:
-    first, second = earlier.footprint, later.footprint
-    if earlier.choice == later.choice or DELAY in (earlier.choice, later.choice) or later.choice in earlier.woken:
-        return True
-    if first.everything or second.everything or first.dealt_with & second.dealt_with:
-        return True
-    return any(
-        (one.writes or other.writes) and overlap(one.place, other.place)
-        for one in first.accesses
-        for other in second.accesses
-    )
+def _predecessors(effects: list[Effect]) -> list[int]:
+    """For each step, the earlier ones that must stay before it, as bits."""
+    needs = []
+    barriers = 0
+    # The steps so far, by the thread that took them or that they woke, by what they dealt with, and by their accesses.
+    by_thread: dict[str, int] = defaultdict(int)
+    by_dealing: dict[Hashable, int] = defaultdict(int)
+    by_access: dict[Hashable, dict[tuple[Place, bool], int]] = defaultdict(lambda: defaultdict(int))
+    for index, effect in enumerate(effects):
+        footprint, bit = effect.footprint, 1 << index
+        need = barriers | by_thread[effect.choice]
+        if effect.choice == DELAY or footprint.everything:
+            need, barriers = bit - 1, barriers | bit
+        for path in (effect.choice, *effect.woken):
+            by_thread[path] |= bit
+        for each in footprint.dealt_with:
+            need |= by_dealing[each]
+            by_dealing[each] |= bit
+        for access in footprint.accesses:
+            earlier = by_access[access.place[0]]
+            for (place, writes), steps in earlier.items():
+                if (writes or access.writes) and overlap(place, access.place):
+                    need |= steps
+            earlier[access.place, access.writes] |= bit
+        needs.append(need & ~bit)
+    return needs
 
 
 def spelled_out(effects: list[Effect]) -> list[str]:
@@ -30,10 +49,7 @@ def with_few_switches(effects: list[Effect]) -> list[Effect]:
     """Stays on a thread for as long as it can, and then takes the one that can go furthest."""
     if len(effects) > LONGEST:
         return effects
-    needs = [
-        sum(1 << before for before in range(index) if _must_precede(effects[before], effect))
-        for index, effect in enumerate(effects)
-    ]
+    needs = _predecessors(effects)
     queues: dict[str, list[int]] = {}
     for index, effect in enumerate(effects):
         queues.setdefault(effect.choice, []).append(index)

@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from cfkernel.analysis.search.model import Effect, Model, Trail
+from cfkernel.analysis.search.model import Model
+from cfkernel.analysis.search.packing import Effect, Trail
 from cfkernel.analysis.search.world import Shown
 
 STATES_PER_BREATH = 200
 # It hears of each state that branches, with its steps, and of each step that goes first, at least once.
 Visitor = Callable[[Model, int, Trail, list[Effect]], None]
+# A state, the trail to it, the state that it came from, and the thread that ran last.
+_Entry = tuple[int, Trail, int | None, str]
 
 
 class Ending(NamedTuple):
@@ -22,8 +25,51 @@ class Ending(NamedTuple):
     trail: Trail
 
 
+class _Frontier:
+    """The states still to visit. Those that cost one more preemption are kept for `later`."""
+
+    def __init__(self, model: Model, reduces: bool) -> None:
+        self.now: list[_Entry] = [(model.start, None, None, "0")]
+        self.later: list[_Entry] = []
+        self._model = model
+        self._reduces = reduces
+        # The states in which only some steps were taken: the way there, all the steps, and those taken.
+        self._reduced: dict[int, tuple[Trail, str, list[Effect], list[Effect]]] = {}
+        self._checked_at = -1
+
+    def branch(self, state: int, trail: Trail, last: str, effects: list[Effect], taken: list[Effect]) -> None:
+        model, depth = self._model, 1 if trail is None else trail[2] + 1
+        new = model.enough(state, effects, taken) if self._reduces else effects
+        if taken:
+            new = [effect for effect in new if effect not in taken]
+        can_stay = any(effect.choice == last for effect in new)
+        for effect in reversed(new):
+            entry = (state & effect.keep | effect.bits, (trail, effect, depth), state, effect.choice)
+            (self.later if can_stay and effect.choice != last else self.now).append(entry)
+        if len(taken) + len(new) < len(effects):
+            self._reduced[state] = (trail, last, effects, taken + new)
+        elif (not effects or (model.delays and state & model.layout.asleep)) and (pause := model.pause(state, trail)):
+            entry = (state & pause.keep | pause.bits, (trail, pause, depth), state, last)
+            (self.later if effects else self.now).append(entry)
+
+    def refill(self) -> None:
+        """Before the walk ends, it takes the steps that it left out and that have since turned out to be needed."""
+        while not self.later and not self.now and self._checked_at != self._model.conflicts_known:
+            self._checked_at = self._model.conflicts_known
+            reduced, self._reduced = self._reduced, {}
+            for count, (state, way) in enumerate(reduced.items()):
+                self.branch(state, *way)
+                if count % STATES_PER_BREATH == 0:
+                    self._model.setting.budget.check_now()
+        self.now += self.later
+        self.later.clear()
+
+
 def walk(model: Model, visit: Visitor | None = None) -> Iterator[Ending | None]:
-    """Gives each way of ending once, and None every so often so that its caller can do something else."""
+    """Gives each way of ending once, and None every so often so that its caller can do something else.
+
+    A visitor is shown every order of contended steps, and not only enough of them to reach every outcome.
+    """
     if model.over_at_start:
         yield Ending(model.page_at_start, bool(model.start & model.deadlocked), True, None)
         return
@@ -33,9 +79,8 @@ def walk(model: Model, visit: Visitor | None = None) -> Iterator[Ending | None]:
     visited: dict[int, tuple[Trail, list[int]]] = {}
     page_ends: set[int] = set()
     endings: set[tuple[Shown, bool, bool]] = set()
-    # Each entry: a state, the trail to it, the state that it came from, and the thread that ran last.
-    now: list[tuple[int, Trail, int | None, str]] = [(model.start, None, None, "0")]
-    later: list[tuple[int, Trail, int | None, str]] = []
+    frontier = _Frontier(model, reduces=visit is None)
+    now = frontier.now
     while now:
         state, trail, origin, last = now.pop()
         depth = 0 if trail is None else trail[2]
@@ -60,6 +105,7 @@ def walk(model: Model, visit: Visitor | None = None) -> Iterator[Ending | None]:
                     depth += 1
                     state, trail = state & effect.keep | effect.bits, (trail, effect, depth)
                     if depth % STATES_PER_BREATH == 0:
+                        budget.check_now()
                         yield None
                     break
                 effects.append(effect)
@@ -67,13 +113,7 @@ def walk(model: Model, visit: Visitor | None = None) -> Iterator[Ending | None]:
                 visited[state] = (trail, [])
                 if visit is not None:
                     visit(model, state, trail, effects)
-                can_stay = any(effect.choice == last for effect in effects)
-                for effect in reversed(effects):
-                    entry = (state & effect.keep | effect.bits, (trail, effect, depth + 1), state, effect.choice)
-                    (later if can_stay and effect.choice != last else now).append(entry)
-                if (not effects or (model.delays and state & model.asleep)) and (pause := model.pause(state, trail)):
-                    entry = (state & pause.keep | pause.bits, (trail, pause, depth + 1), state, last)
-                    (later if effects else now).append(entry)
+                frontier.branch(state, trail, last, effects, [])
                 budget.states += 1
                 if budget.states % STATES_PER_BREATH == 0:
                     budget.check_now()
@@ -82,7 +122,7 @@ def walk(model: Model, visit: Visitor | None = None) -> Iterator[Ending | None]:
         if origin is not None and state in visited:
             visited[state][1].append(origin)
         if not now:
-            now, later = later, now
+            frontier.refill()
     if model.page_at_start is None:
         yield from _endless(visited, page_ends)
 

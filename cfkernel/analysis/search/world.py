@@ -5,23 +5,37 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from types import CodeType
-from typing import Any
+from typing import Any, NamedTuple
 
 from cfkernel.analysis.drive import Drive
 from cfkernel.analysis.search.budget import Budget
 from cfkernel.analysis.search.encoding import ROOT, Encoder
-from cfkernel.analysis.search.footprint import Footprint, Part, Watcher
+from cfkernel.analysis.search.footprint import SEPARATE_ITEMS, Footprint, Part, Watcher, keys_in
 from cfkernel.analysis.search.liveness import Liveness
 from cfkernel.machine.strategies import DELAY
 from cfkernel.machine.synchronisers import Synchroniser
 from cfkernel.machine.threads import Thread
 from cfkernel.session import Rehearsal
-from cfkernel.values.containers import Array, Struct
+from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.errors import Refusal
 
 ABSENT = ("absent",)
 # One step of a loop that computes runs many passes, and a budget in states must feel them.
 PASSES_PER_STEP = 32
+# Single steps serve many states, but cost more to learn. A thread that is alone takes this many before it runs on.
+MOST_STEPS_ALONE = 100
+
+
+class Timer(NamedTuple):
+    kind: str
+    left: int
+
+
+class Control(NamedTuple):
+    """A thread as others see it. `waits` is the kind of its wait, and what that is for."""
+
+    waits: tuple[str, Any]
+    rest: Hashable
 
 
 @dataclass(eq=False)
@@ -49,6 +63,7 @@ class World:
 
     def __init__(self, setting: Setting) -> None:
         self.setting = setting
+        self._steps_alone = 0
         self.drive = drive = Drive(setting.rehearsal, setting.seed)
         self.machine, self.job = drive.machine, drive.run.job
         self.encoder = encoder = Encoder(self.job, setting.places)
@@ -66,16 +81,20 @@ class World:
         ):
             encoder.name(scope)
         encoder.name(self.machine.task_application)
-        self.root_parts = self.control_parts() | self._private_parts(self.job.threads)
+        self.root_parts = self.control_parts(self.job.threads) | self._private_parts(self.job.threads)
         # Whatever is shared by now counts as unchanged until a step writes it, and needs only its name.
         for shared in encoder.fresh:
             for value in shared.reachable():
                 encoder.value(value)
         encoder.fresh.clear()
 
+    def repeat(self, choice: str) -> None:
+        """Takes a step whose effect is known."""
+        self.drive.take(choice)
+
     def take(self, choice: str) -> None:
         effort = self.machine.effort
-        self.drive.take(choice)
+        self.repeat(choice)
         self.setting.budget.steps += (self.machine.effort - effort) // PASSES_PER_STEP
         self._check()
 
@@ -93,21 +112,27 @@ class World:
         if news:
             raise Relearn
 
-    def step(self, choice: str, *, single: bool = False) -> tuple[Footprint, dict[Part, Hashable]]:
-        """Takes one choice or, for a thread that is the only one alive, all its steps until that changes.
+    def runs_on(self, choice: str) -> bool:
+        """Whether a step that is to be learned stands for all the thread's steps, until it is no longer alone."""
+        machine = self.machine
+        if choice == DELAY or len(machine.alive) > 1:
+            return False
+        self._steps_alone += 1
+        wait = machine.ready[0].wait
+        return self._steps_alone > MOST_STEPS_ALONE or not machine.live or (wait is not None and wait.kind == "work")
 
-        `single` repeats a step that was learned while others were alive.
-        """
+    def step(self, choice: str, *, alone: bool, known: bool = False) -> tuple[Footprint, dict[Part, Hashable]]:
+        """A `known` step is taken for the names that it gives to objects, and only some of its parts are returned."""
         machine, encoder = self.machine, self.encoder
         footprint = self.watcher.footprint = Footprint()
         if choice == DELAY:
             self.take(choice)
             encoder.namer = ROOT
-            return footprint, self.control_parts()
-        thread, known = self.drive.thread(choice), len(self.job.threads)
+            return footprint, self.control_parts(self.job.threads)
+        thread, older = self.drive.thread(choice), len(self.job.threads)
         encoder.namer = choice
-        alone = footprint.everything = len(machine.alive) == 1 and not single
-        self.job.read_clock = False
+        footprint.alone = footprint.everything = alone
+        self.job.read_clock = self.job.read_time_left = False
         while footprint.steps == 0 or (alone and machine.ready == [thread] and len(machine.alive) == 1):
             self.setting.budget.check()
             self.watcher.before_step(thread)
@@ -115,7 +140,8 @@ class World:
             self.watcher.after_step(thread, self.setting.reads_clock)
         self.watcher.footprint = None
 
-        parts = self.control_parts() | self._private_parts([*self.job.threads[known:], thread])
+        changed = [thread, *self.job.threads[older:]]
+        parts = self.control_parts(changed if known else self.job.threads) | self._private_parts([*changed[1:], thread])
         if alone:
             # Its writes may have gone unreported, in a hushed loop.
             footprint.written = dict.fromkeys(
@@ -130,28 +156,36 @@ class World:
         return footprint, parts
 
     def _private_parts(self, threads: Iterable[Thread]) -> dict[Part, Hashable]:
-        private, joined = self.encoder.private, self.watcher.joined
-        return {("own", each.path): (private(each), joined(each)) if each.alive else None for each in threads}
+        private = self.encoder.private
+        return {("own", each.path): (private(each), self.history(each)) if each.alive else None for each in threads}
+
+    def history(self, thread: Thread) -> object:
+        """What the search remembers of a thread's past, beyond the thread's own data."""
+        return self.watcher.joined(thread)
 
     def _heap_parts(self, shared: Struct | Array, key: Any) -> dict[Part, Hashable]:
         encoder = self.encoder
         name = encoder.name(shared)
+        parts: dict[Part, Hashable] = {("cleared", name): None} if key is None else {}
         if isinstance(shared, Array):
-            return {("keys", name): tuple(map(encoder.value, shared.items))}
-        parts: dict[Part, Hashable] = {("keys", name): encoder.keys(shared)}
-        if key is None:
-            parts["cleared", name] = None
-        for each in shared.data if key is None else (key,):
-            parts["at", name, each] = encoder.value(shared.data[each]) if each in shared.data else ABSENT
+            data: dict[Any, Value] = dict(enumerate(shared.items[:SEPARATE_ITEMS], 1))
+            parts["keys", name] = (len(data), *map(encoder.value, shared.items[SEPARATE_ITEMS:]))
+        else:
+            data = shared.data
+            parts["keys", name] = encoder.keys(shared)
+        for each in keys_in(shared, key):
+            parts["at", name, each] = encoder.value(data[each]) if each in data else ABSENT
         return parts
 
-    def control_parts(self) -> dict[Part, Hashable]:
+    def control_parts(self, threads: Iterable[Thread]) -> dict[Part, Hashable]:
         """Threads as others see them, locks, and time."""
         machine, encoder, setting = self.machine, self.encoder, self.setting
         parts: dict[Part, Hashable] = {}
-        for thread in self.job.threads:
+        for thread in threads:
             path, wait, ready = thread.path, thread.wait, thread.ready_at >= 0
+            parts["alive", path] = thread.alive
             parts["ready", path] = ready
+            parts["timer", path] = self._timer(thread)
             parts["asleep", path] = not ready and wait is not None and wait.until is not None and not wait.is_timeout
             parts["control", path] = self._control(thread)
             parts["joiners", path] = frozenset(joiner.path for joiner in thread.joiners)
@@ -164,11 +198,8 @@ class World:
         parts["waiters",] = frozenset(map(self._waiters, machine.waiters)) or None
         parts["watches",] = frozenset(map(self._watch, machine.watchers)) or None
         parts["http",] = self.drive.run.traffic.failures_served
-        parts["time",] = (
-            machine.live,
-            machine.clock if setting.reads_clock else None,
-            machine.clock - machine.stalled if setting.reads_time_left else None,
-        )
+        parts["time",] = (machine.live, machine.clock if setting.reads_clock else None)
+        parts["elapsed",] = machine.clock - machine.stalled if setting.reads_time_left else None
         for page in self.drive.run.requests or [self.drive.run.page]:
             # A deadlock ends the page with whatever it has written.
             parts["output", page.path] = "".join(page.plain_output)
@@ -184,15 +215,21 @@ class World:
             thread.started - thread.stalled_before if setting.reads_time_left and thread.alive else None,
         )
         state: Hashable = None
+        waits: tuple[str, Any] = ("", None)
         if not thread.alive:
             error = thread.error and encoder.name(thread.error.as_struct())
             result = shown(self.drive) if thread is self.drive.run.page else "".join(thread.output)
             state = (result, error, self.watcher.joined(thread))
         elif wait is not None:
-            over = thread.ready_at >= 0 and wait.kind not in ("join", "sync")
-            left = None if wait.until is None or over else max(0, wait.until - self.machine.clock)
-            state = (wait.kind, encoder.value(wait.on), left, thread.site and thread.site.at.line)
-        return (thread.name, thread.priority, thread.alive, scopes, flags, times, state)
+            waits = (wait.kind, encoder.value(wait.on))
+            state = (wait.until is None, thread.site and thread.site.at.line)
+        return Control(waits, (thread.name, thread.priority, thread.alive, scopes, flags, times, state))
+
+    def _timer(self, thread: Thread) -> Timer | None:
+        wait = thread.wait
+        if wait is None or wait.until is None or (thread.ready_at >= 0 and wait.kind not in ("join", "sync")):
+            return None
+        return Timer(wait.kind, max(0, wait.until - self.machine.clock))
 
     def _waiters(self, target: Synchroniser) -> Hashable:
         needs = [(waiter.path, need) for waiter, need in self.machine.waiters[target].items()]

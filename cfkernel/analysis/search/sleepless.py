@@ -1,0 +1,120 @@
+"""A shortcut for schedules with delays: the same program with sleeps that take no time.
+
+A delay can end a sleep at any moment, so all that the length of a sleep decides is when a timeout fires. While all the
+sleeps together are shorter than every timeout, one fires only after a standstill. This model then fires all of them
+together, to run in any order, and so has every outcome of the real program. It has far fewer states, and may have more
+outcomes. Each one must therefore be shown on the real machine, or the shortcut is given up.
+"""
+
+from __future__ import annotations
+
+from cfkernel.analysis.drive import Drive
+from cfkernel.analysis.search.model import Model
+from cfkernel.analysis.search.packing import Effect, Trail
+from cfkernel.analysis.search.world import Setting, World
+from cfkernel.machine.scheduler import HORIZON
+from cfkernel.machine.strategies import DELAY
+from cfkernel.machine.threads import Thread
+
+_SLEEPS = ("sleep", "http")
+# A thread that sleeps more often may be in a loop, whose states would here never repeat.
+MOST_SLEEPS = 20
+
+
+class TimeMatters(Exception):  # noqa: N818
+    """The shortcut does not hold for this program."""
+
+
+class _Lengths:
+    """The longest that each thread sleeps in all, and the shortest timeout."""
+
+    def __init__(self) -> None:
+        self._longest: dict[str, int] = {}
+        self._total = 0
+        self._shortest = HORIZON
+
+    def slept(self, path: str, in_all: int) -> None:
+        more = max(0, in_all - self._longest.setdefault(path, 0))
+        self._longest[path] += more
+        self._total += more
+        self.timeout(HORIZON)
+
+    def timeout(self, length: int) -> None:
+        self._shortest = min(self._shortest, length)
+        if self._total >= self._shortest or length > HORIZON:
+            raise TimeMatters
+
+
+class _SleeplessWorld(World):
+    def __init__(self, setting: Setting, lengths: _Lengths) -> None:
+        self._lengths = lengths
+        self._sleeps: dict[str, tuple[int, ...]] = {}
+        self._begun = False
+        super().__init__(setting)
+        self._begun = True
+
+    def repeat(self, choice: str) -> None:
+        if choice == DELAY or not self._begun:
+            super().repeat(choice)
+            return
+        thread, clock = self.drive.thread(choice), self.machine.clock
+        super().repeat(choice)
+        if self.setting.reads_time_left and thread.alive:
+            self._lengths.timeout(thread.timeout - (clock - thread.started))
+        wait = thread.wait
+        if wait is None or wait.until is None:
+            return
+        if wait.kind == "lock":
+            self._lengths.timeout(wait.until - clock)
+        elif wait.kind in _SLEEPS and not thread.polling and len(self._sleeps.get(choice, ())) < MOST_SLEEPS:
+            sleeps = self._sleeps[choice] = (*self._sleeps.get(choice, ()), wait.until - clock)
+            self._lengths.slept(choice, sum(sleeps))
+            wait.until = clock
+            self.machine.wake(thread)
+        else:
+            raise TimeMatters
+
+    def history(self, thread: Thread) -> object:
+        return super().history(thread), self._sleeps.get(thread.path)
+
+
+class Sleepless(Model):
+    """Any of its methods can raise TimeMatters."""
+
+    def __init__(self, setting: Setting) -> None:
+        self._lengths = _Lengths()
+        super().__init__(setting)
+
+    def _new_world(self) -> World:
+        return _SleeplessWorld(self.setting, self._lengths)
+
+    def _learn(self, state: int, choice: str, trail: Trail) -> tuple[Effect, int]:
+        effect, mask = super()._learn(state, choice, trail)
+        if effect.footprint.interrupts or self.setting.reads_clock:
+            raise TimeMatters
+        return effect, mask
+
+    def pause(self, state: int, trail: Trail) -> Effect | None:
+        pause = super().pause(state, trail)
+        if pause is not None and state & self.layout.timers:
+            after = state & pause.keep | pause.bits
+            # What is left of the request's time would be in the timeout's message.
+            if after & self.layout.timers or not after & self.deadlocked or self.setting.reads_time_left:
+                raise TimeMatters
+        return pause
+
+
+def with_sleeps(setting: Setting, prefix: list[str], choices: list[str]) -> Drive:
+    """Follows a schedule of the sleepless model as far as it fits, with a delay to end each sleep."""
+    drive = Drive(setting.rehearsal, setting.seed)
+    for choice in prefix:
+        drive.take(choice)
+    for choice in choices:
+        setting.budget.check()
+        if choice not in drive.choices:
+            break
+        thread = None if choice == DELAY else drive.thread(choice)
+        drive.take(choice)
+        while thread and thread.wait and thread.wait.kind in _SLEEPS and thread.ready_at < 0 and DELAY in drive.choices:
+            drive.take(DELAY)
+    return drive
