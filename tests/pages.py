@@ -11,11 +11,11 @@ threadJoin();
 writeOutput(request.n);"""
 
 
-def philosophers(count=5, ordered=False):
+def philosophers(count=5, ordered=False, between=""):
     forks = "first = min(left, right); second = max(left, right);" if ordered else "first = left; second = right;"
     return f"""for (i = 1; i <= {count}; i++) thread name="p#i#" left=i right=i % {count} + 1 {{
     {forks}
-    lock name="fork#first#" timeout=5 {{
+    lock name="fork#first#" timeout=5 {{{between}
         lock name="fork#second#" timeout=5 {{ thread.ate = true; }}
     }}
 }}

@@ -1,26 +1,41 @@
-"""Compares the search with plain enumeration on generated programs:  python check_generated.py COUNT [FIRST_SEED]
+"""Checks the search on generated programs:  python check_generated.py COUNT [FIRST_SEED] [--only KIND]
 
-It goes on until COUNT programs have been small enough to enumerate, and skips the rest.
+It goes on until COUNT programs of each kind have been small enough to compare, and skips the rest.
 """
 
+import argparse
 import sys
+from functools import partial
 from itertools import count, islice
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from generated import compare_with_enumeration
+import generated
+import generated_locks
+
+KINDS = {
+    "mixed": generated.compare_with_enumeration,
+    "locks": partial(generated.compare_with_enumeration, make=generated_locks.program),
+    "larger-mixed": partial(generated_locks.compare_with_every_order, size=3, make=generated.program),
+    "larger-locks": generated_locks.compare_with_every_order,
+}
 
 
-def main(wanted, first=0):
-    compared = ((seed, faults) for seed in count(first) if (faults := compare_with_enumeration(seed)) is not None)
+def check(kind, wanted, first):
+    compared = ((seed, faults) for seed in count(first) if (faults := KINDS[kind](seed)) is not None)
     wrong = 0
     for done, (seed, faults) in enumerate(islice(compared, wanted), 1):
         wrong += bool(faults)
-        if faults or done % 100 == 0 or done == wanted:
-            print(f"{done} compared by seed {seed}, {wrong} wrong", *faults, flush=True)
-    return bool(wrong)
+        if faults or done % 20 == 0 or done == wanted:
+            print(f"{kind}: {done} compared by seed {seed}, {wrong} wrong", *faults, flush=True)
+    return wrong
 
 
 if __name__ == "__main__":
-    sys.exit(main(*map(int, sys.argv[1:])))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("count", type=int)
+    parser.add_argument("first_seed", type=int, nargs="?", default=0)
+    parser.add_argument("--only", choices=KINDS)
+    args = parser.parse_args()
+    sys.exit(bool(sum(check(kind, args.count, args.first_seed) for kind in ([args.only] if args.only else KINDS))))

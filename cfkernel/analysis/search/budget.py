@@ -6,11 +6,18 @@ import math
 import time
 from collections.abc import Callable
 
+import psutil
+
 REPORT_EVERY = 0.1
+MOST_MEGABYTES = 500
 
 
 class Spent(Exception):  # noqa: N818
     """The budget, or the present share of it, is used up."""
+
+
+class Full(Spent):
+    """The search has taken as much memory as any search may."""
 
 
 class Budget:
@@ -27,9 +34,9 @@ class Budget:
         self.states = 0
         # Real steps, which are the cost where states are few.
         self.steps = 0
-        self._checks = 0
         self._report = report
         self._began = self._reported = time.monotonic()
+        self._memory_before = psutil.Process().memory_info().rss
 
     @property
     def elapsed(self) -> float:
@@ -41,14 +48,15 @@ class Budget:
 
     def check(self) -> None:
         self.steps += 1
-        self._checks += 1
-        if self._checks % 16 == 0:
-            self.check_now()
+        self.check_now()
 
     def check_now(self) -> None:
         used = self.used
         if used >= 1:
             raise Spent
-        if self._report is not None and time.monotonic() - self._reported > REPORT_EVERY:
+        if time.monotonic() - self._reported > REPORT_EVERY:
             self._reported = time.monotonic()
-            self._report(used)
+            if psutil.Process().memory_info().rss - self._memory_before > MOST_MEGABYTES * 1e6:
+                raise Full
+            if self._report is not None:
+                self._report(used)

@@ -30,6 +30,12 @@ ROOT = ""
 _TRUE, _FALSE, _NAN = ("true",), ("false",), ("nan",)
 # Generated code's aliases of what its frame already holds.
 _ALIASES = frozenset("TMVLAF")
+LONGEST_KEPT = 200
+
+
+def text_key(text: str) -> Hashable:
+    """Long text counts by its hash, or a search would keep every version of a string that grows."""
+    return text if len(text) <= LONGEST_KEPT else ("text", len(text), hash(text))
 
 
 class Encoder:
@@ -74,15 +80,17 @@ class Encoder:
         return (
             self.value(thread.stack),
             self.value(thread.open_tags),
-            "".join(thread.output),
-            tuple("".join(capture) for capture in thread.captures),
+            text_key("".join(thread.output)),
+            tuple(text_key("".join(capture)) for capture in thread.captures),
             (thread.fuel, thread.relistened, thread.output_only, thread.timeout, thread.spawned, thread.attempt),
             None if stream is None else hash(stream.getstate()),
         )
 
     def value(self, value: Any) -> Hashable:
         kind = type(value)
-        if kind is str or kind is float or kind is int or value is None:
+        if kind is str:
+            return text_key(value)
+        if kind is float or kind is int or value is None:
             plain: Hashable = value
             return plain if value == value else _NAN
         if kind is bool:

@@ -8,7 +8,7 @@ from functools import partial
 from random import Random
 
 from cfkernel.analysis.drive import Drive
-from cfkernel.analysis.search.budget import Budget, Spent
+from cfkernel.analysis.search.budget import Budget, Full, Spent
 from cfkernel.analysis.search.collector import Collector, TooMany
 from cfkernel.analysis.search.model import Model, Reorder
 from cfkernel.analysis.search.packing import effects_of
@@ -48,6 +48,8 @@ def explore(
             if not hunted and budget.used > HUNT_FROM:
                 hunted = True
                 _hunt(setting, collector, delays)
+    except Full:
+        result.stopped = "memory"
     except Spent:
         result.stopped = "budget"
     except TooMany:

@@ -47,7 +47,7 @@ class Prediction:
 
 @dataclass(eq=False)
 class Exploration:
-    """`stopped` is None for a complete search, and otherwise `budget`, `interrupt` or `outcomes`.
+    """`stopped` is None for a complete search, and otherwise `budget`, `memory`, `interrupt` or `outcomes`.
 
     `error` is what kept the search from running: code that does not compile, or that we refuse.
     """

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from cfkernel.analysis.drive import Drive
 from cfkernel.analysis.search.budget import Budget
-from cfkernel.analysis.search.encoding import ROOT, Encoder
+from cfkernel.analysis.search.encoding import ROOT, Encoder, text_key
 from cfkernel.analysis.search.footprint import SEPARATE_ITEMS, Footprint, Part, Watcher, keys_in
 from cfkernel.analysis.search.liveness import Liveness
 from cfkernel.machine.strategies import DELAY
@@ -202,7 +202,7 @@ class World:
         parts["elapsed",] = machine.clock - machine.stalled if setting.reads_time_left else None
         for page in self.drive.run.requests or [self.drive.run.page]:
             # A deadlock ends the page with whatever it has written.
-            parts["output", page.path] = "".join(page.plain_output)
+            parts["output", page.path] = text_key("".join(page.plain_output))
         parts["deadlocked",] = self.drive.deadlocked
         return parts
 
@@ -218,7 +218,7 @@ class World:
         waits: tuple[str, Any] = ("", None)
         if not thread.alive:
             error = thread.error and encoder.name(thread.error.as_struct())
-            result = shown(self.drive) if thread is self.drive.run.page else "".join(thread.output)
+            result = shown(self.drive) if thread is self.drive.run.page else text_key("".join(thread.output))
             state = (result, error, self.watcher.joined(thread))
         elif wait is not None:
             waits = (wait.kind, encoder.value(wait.on))
