@@ -14,7 +14,9 @@ def program(seed, size=1):
     pick = random.choice
     names = "pqrs"[: 2 if size == 1 else pick([3, 3, 4])]
     locks = "wxyz"[: pick([2, len(names)])]
-    timeouts = pick([["timeout=1"], ["timeout=1"], ["timeout=1", "timeout=2"], ["timeout=0.003"], [""]])
+    timeouts = pick(
+        [["timeout=1"], ["timeout=1"], ["timeout=1", "timeout=2"], ["timeout=0.003"], ["timeout=0.002"], [""]]
+    )
     sleeps = pick([[], [], ["sleep(2);"], ["sleep(1);", "sleep(2);"]])
 
     def plain(index):

@@ -34,16 +34,31 @@ def test_philosophers_who_sleep_between_forks_all_eat_only_after_a_delay():
 def test_a_thread_that_comes_to_a_lock_late_can_still_be_first():
     text = """order = "";
     thread { lock name="x" timeout=1 { variables.order &= "a"; } }
-    thread { lock name="y" timeout=1 { thread { lock name="x" timeout=1 { variables.order &= "b"; } } threadJoin(); } }
+    thread { lock name="y" timeout=1 {
+        thread name="late" { lock name="x" timeout=1 { variables.order &= "b"; } }
+        threadJoin("late");
+    } }
     thread { lock name="y" timeout=1 {} }
     threadJoin(); echo(order);"""
     assert outputs(text) == {"ab", "ba"}
 
 
-def test_sleeps_that_add_up_to_a_timeout_are_not_left_out():
-    text = """request.held = false;
-    thread name="a" { sleep(5); lock name="x" timeout=0.01 { request.held = true; sleep(6); sleep(6); } }
-    thread name="b" { if (request.held) lock name="x" timeout=0.01 {} }
+@pytest.mark.parametrize(
+    ("hold", "wait"),
+    [
+        ('lock name="x" timeout=1 { NAPS }', 'lock name="x" timeout=0.01 {}'),
+        ('lock name="x" timeout=1 { NAPS }', 'lock name="x" timeout=createTimeSpan(0, 0, 0, 0, 10) {}'),
+        ('lock name="x" timeout=1 { NAPS }', 'setting requestTimeout=0.01; lock name="x" {}'),
+        ("NAPS request.done = true;", 'threadJoin("a", 10); request.done && 1;'),
+        ("NAPS latch.countDown();", 'if (!latch.await(10, unit.MILLISECONDS)) throw "late";'),
+    ],
+)
+def test_sleeps_that_add_up_to_a_timeout_are_not_left_out(hold, wait):
+    text = f"""request.held = false;
+    latch = createObject("java", "java.util.concurrent.CountDownLatch").init(1);
+    unit = createObject("java", "java.util.concurrent.TimeUnit");
+    thread name="a" {{ sleep(5); {hold.replace("NAPS", "request.held = true; sleep(6); sleep(6);")} }}
+    thread name="b" {{ if (request.held) {{ {wait} }} }}
     threadJoin(); echo(b.status);"""
     assert outputs(text) == {"COMPLETED", "TERMINATED*"}
 

@@ -100,7 +100,9 @@ class Watcher:
         footprint = self.footprint
         if footprint is None:
             return
-        footprint.marks[mark_of(event)] = event.value if kind == "write" and is_simple(event.value) else None
+        footprint.marks[mark_of(event)] = (
+            self._encoder.value(event.value) if kind == "write" and is_simple(event.value) else None
+        )
         if kind in CALLS:
             self._call(footprint, thread, target, event.key, event.value)
         elif kind in ("sync-wait", "item-wait"):

@@ -8,13 +8,21 @@ outcomes. Each one must therefore be shown on the real machine, or the shortcut 
 
 from __future__ import annotations
 
+from typing import Any
+
 from cfkernel.analysis.drive import Drive
 from cfkernel.analysis.search.model import Model
 from cfkernel.analysis.search.packing import Effect, Trail
 from cfkernel.analysis.search.world import Setting, World
+from cfkernel.library.locking import lock_tag
 from cfkernel.machine.scheduler import HORIZON
 from cfkernel.machine.strategies import DELAY
-from cfkernel.machine.threads import Thread
+from cfkernel.machine.synchronisers import announce_call
+from cfkernel.machine.threads import MS, Thread
+from cfkernel.values.casts import to_number
+from cfkernel.values.containers import Value
+from cfkernel.values.dates import MS_PER_DAY, TimeSpan
+from cfkernel.values.errors import CfmlError
 
 _SLEEPS = ("sleep", "http")
 # A thread that sleeps more often may be in a loop, whose states would here never repeat.
@@ -41,8 +49,38 @@ class _Lengths:
 
     def timeout(self, length: int) -> None:
         self._shortest = min(self._shortest, length)
-        if self._total >= self._shortest or length > HORIZON:
+        if self._total >= self._shortest:
             raise TimeMatters
+
+
+def _coming_timeout(thread: Thread) -> int:
+    """The timeout of the lock that it is about to ask for. Raises TimeMatters for any other step with a timeout.
+
+    It is read before the step, because a walk need not take an order in which the thread has to wait.
+    """
+    kind = thread.pending.kind if thread.pending else ""
+    generator: Any = thread.stack[-1] if kind in ("lock", "join", "sync") else None
+    while generator is not None:
+        given = generator.gi_frame.f_locals
+        if kind == "lock" and generator.gi_code is lock_tag.__code__:
+            return _in_microseconds(given["timeout"]) or HORIZON
+        if kind == "join" and given.get("timeout_ms"):
+            raise TimeMatters
+        if generator.gi_code is announce_call.__code__ and given["operation"].timeout:
+            raise TimeMatters
+        generator = generator.gi_yieldfrom
+    if kind == "lock":
+        raise TimeMatters
+    return HORIZON
+
+
+def _in_microseconds(timeout: Value) -> int:
+    """It is 0 for none, which leaves the request's timeout."""
+    try:
+        ms = to_number(timeout) * (MS_PER_DAY if isinstance(timeout, TimeSpan) else 1000)
+    except CfmlError:
+        return 0
+    return int(min(ms * MS, HORIZON)) // MS * MS if ms >= 1 else 0
 
 
 class _SleeplessWorld(World):
@@ -58,21 +96,19 @@ class _SleeplessWorld(World):
             super().repeat(choice)
             return
         thread, clock = self.drive.thread(choice), self.machine.clock
+        self._lengths.timeout(_coming_timeout(thread))
         super().repeat(choice)
-        if self.setting.reads_time_left and thread.alive:
+        if self.setting.reads_time_left:
             self._lengths.timeout(thread.timeout - (clock - thread.started))
         wait = thread.wait
-        if wait is None or wait.until is None:
+        if wait is None or wait.until is None or wait.kind == "lock":
             return
-        if wait.kind == "lock":
-            self._lengths.timeout(wait.until - clock)
-        elif wait.kind in _SLEEPS and not thread.polling and len(self._sleeps.get(choice, ())) < MOST_SLEEPS:
-            sleeps = self._sleeps[choice] = (*self._sleeps.get(choice, ()), wait.until - clock)
-            self._lengths.slept(choice, sum(sleeps))
-            wait.until = clock
-            self.machine.wake(thread)
-        else:
+        sleeps = self._sleeps[choice] = (*self._sleeps.get(choice, ()), wait.until - clock)
+        if wait.kind not in _SLEEPS or thread.polling or len(sleeps) > MOST_SLEEPS:
             raise TimeMatters
+        self._lengths.slept(choice, sum(sleeps))
+        wait.until = clock
+        self.machine.wake(thread)
 
     def history(self, thread: Thread) -> object:
         return super().history(thread), self._sleeps.get(thread.path)
@@ -96,8 +132,8 @@ class Sleepless(Model):
 
     def pause(self, state: int, trail: Trail) -> Effect | None:
         pause = super().pause(state, trail)
-        if pause is not None and state & self.layout.timers:
-            after = state & pause.keep | pause.bits
+        if state & self.layout.timers:
+            after = state if pause is None else state & pause.keep | pause.bits
             # What is left of the request's time would be in the timeout's message.
             if after & self.layout.timers or not after & self.deadlocked or self.setting.reads_time_left:
                 raise TimeMatters
