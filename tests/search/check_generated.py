@@ -14,6 +14,8 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 import generated
 import generated_locks
 
+from cfkernel.analysis.search import world
+
 KINDS = {
     "mixed": generated.compare_with_enumeration,
     "locks": partial(generated.compare_with_enumeration, make=generated_locks.program),
@@ -38,4 +40,6 @@ if __name__ == "__main__":
     parser.add_argument("first_seed", type=int, nargs="?", default=0)
     parser.add_argument("--only", choices=KINDS)
     args = parser.parse_args()
+    # Programs this small would hardly ever be given single steps for a thread that is alone.
+    world.FEW_STATES = 0
     sys.exit(bool(sum(check(kind, args.count, args.first_seed) for kind in ([args.only] if args.only else KINDS))))

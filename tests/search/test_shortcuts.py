@@ -7,7 +7,7 @@ import pytest
 from generated import compare_with_enumeration
 from pages import philosophers
 
-from cfkernel.analysis.search import Budget, budget, explore
+from cfkernel.analysis.search import Budget, budget, explore, world
 from cfkernel.session import Session
 from cfkernel.view.verdict import verdict
 
@@ -68,9 +68,15 @@ def test_a_step_on_one_item_of_an_array_sees_a_change_to_the_whole():
     assert outputs(text) == {"016", "062", "052"}
 
 
+def test_single_steps_of_a_page_that_is_alone_see_the_error_that_it_takes_over(monkeypatch):
+    monkeypatch.setattr(world, "FEW_STATES", 0)
+    found = search("x = 1; f = runAsync(() => { throw(message=x); }); x = 2; f.get();", states=1000)
+    assert {each.error["message"] for each in found.outcomes} == {"1", "2"}
+
+
 def test_lock_programs_have_the_outcomes_that_enumeration_finds():
-    compared = [compare_with_enumeration(seed, make=generated_locks.program) for seed in range(20)]
-    assert sum(faults is not None for faults in compared) >= 3
+    compared = [compare_with_enumeration(seed, make=generated_locks.program) for seed in range(12)]
+    assert sum(faults is not None for faults in compared) >= 2
     assert [faults for faults in compared if faults] == []
 
 

@@ -178,6 +178,9 @@ class Watcher:
         if thread.job.read_time_left or thread.spawned or thread.role == "task":
             # A thread's start, and each new attempt of a task, is stamped with it.
             footprint.reads.add(("elapsed",))
+        if thread.error is not None and thread.role in ("page", "request"):
+            # The outcome has the error's message, which is not in the thread's own state if the error is shared.
+            footprint.everything = True
         timed = thread.wait is not None and thread.wait.until is not None
         stamped = clock_matters and footprint.kind in ("spawn", "end", "retry")
         footprint.timing = footprint.timing or timed or stamped or thread.job.read_clock

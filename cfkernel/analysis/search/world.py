@@ -22,8 +22,9 @@ from cfkernel.values.errors import Refusal
 ABSENT = ("absent",)
 # One step of a loop that computes runs many passes, and a budget in states must feel them.
 PASSES_PER_STEP = 32
-# Single steps serve many states, but cost more to learn. A thread that is alone takes this many before it runs on.
-MOST_STEPS_ALONE = 100
+# A thread that is alone runs on, as one step that serves one state. Single steps serve many, but cost more to learn.
+# So they are used only once it has run on from FEW_STATES, and only for the first MOST_STEPS_ALONE.
+FEW_STATES, MOST_STEPS_ALONE = 20, 100
 
 
 class Timer(NamedTuple):
@@ -51,6 +52,7 @@ class Setting:
     reads_clock: bool = False
     reads_time_left: bool = False
     used_random: bool = False
+    ran_on: int = 0
     places: dict[tuple[int, int], tuple[CodeType, Liveness]] = field(default_factory=dict)
 
 
@@ -119,7 +121,10 @@ class World:
             return False
         self._steps_alone += 1
         wait = machine.ready[0].wait
-        return self._steps_alone > MOST_STEPS_ALONE or not machine.live or (wait is not None and wait.kind == "work")
+        may_hush = not machine.live or (wait is not None and wait.kind == "work")
+        runs_on = may_hush or self.setting.ran_on < FEW_STATES or self._steps_alone > MOST_STEPS_ALONE
+        self.setting.ran_on += runs_on
+        return runs_on
 
     def step(self, choice: str, *, alone: bool, known: bool = False) -> tuple[Footprint, dict[Part, Hashable]]:
         """A `known` step is taken for the names that it gives to objects, and only some of its parts are returned."""
