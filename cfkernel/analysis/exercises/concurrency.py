@@ -28,8 +28,8 @@ class _Found(Exception):  # noqa: N818
         self.drive = drive
 
 
-def _exhaust(new_model: Callable[[], Model], visit: Visitor | None = None) -> None:
-    """Walks every schedule with no delay."""
+def _exhaust(new_model: Callable[[], Model], visit: Visitor = lambda *_: None) -> None:
+    """Walks every schedule with no delay. It has a visitor, since persistent sets need runs that go to their end."""
     model = None
     while True:
         try:
