@@ -21,6 +21,10 @@ class CfmlShell(ZMQInteractiveShell):
     # No cell can reach `Out` or `_`, so results are not kept there.
     cache_size = traitlets.Integer(0)
 
+    def init_instance_attrs(self) -> None:
+        self.compiler_class = OneNameCompiler
+        super().init_instance_attrs()  # type: ignore[no-untyped-call]
+
     def init_history(self) -> None:
         self.history_manager = CellHistory(self)
 
@@ -45,7 +49,6 @@ class CfmlShell(ZMQInteractiveShell):
 
 class CfmlKernel(IPythonKernel):
     shell_class = traitlets.Type(CfmlShell)
-    compiler_class = traitlets.Type(OneNameCompiler)  # type: ignore[assignment]
     shell: CfmlShell
 
     implementation = "cfkernel"
