@@ -21,8 +21,8 @@ def test_nothing_grows_with_the_runs(page, server, name):
     cell.run(RUNS)
     growth = {kind: count - before[kind] for kind, count in cell.counts().items()}
     assert page.evaluate("modelsMade()") >= RUNS
-    # JupyterLab's own counts wander a little. A leak adds at least one of its kind in each run, and many nodes.
-    assert growth["DOM nodes"] < 20 * RUNS
+    # The counts wander, since the last run is still live. A leak adds one of its kind in each run, or 400 nodes.
+    assert growth["DOM nodes"] < 150 * RUNS, growth
     assert [kind for kind in ("listeners", "observers", "timers", "widget models") if growth[kind] >= RUNS] == [], (
         growth
     )
