@@ -1,4 +1,4 @@
-"""Real HTTP. This is the only module of the core that has sockets and OS threads."""
+"""Real HTTP. This is the only module of the core that has sockets."""
 
 from __future__ import annotations
 

@@ -30,7 +30,12 @@ def _own_frame(variables: Struct, given: Struct) -> Frame:
 
 def _invent_name(parent: Thread) -> str:
     letters = Random(f"{parent.job.seed}/{parent.path}/{parent.spawned}")
-    return "thread" + "".join(letters.choices("abcdefghijklmnopqrstuvwxyz0123456789", k=5))
+    # Among 10,000 such names, two are alike as often as not.
+    while True:
+        name = "thread" + "".join(letters.choices("abcdefghijklmnopqrstuvwxyz0123456789", k=5))
+        namesake = parent.request.threads.get(name.upper())
+        if namesake is None or namesake.job is not parent.job:
+            return name
 
 
 def check_room(parent: Thread) -> None:
@@ -72,9 +77,11 @@ def start_thread(
 ) -> Steps:
     """Without `attributes` the thread shares the caller's frame, as with separateScopes=false. Returns its name."""
     machine, request = parent.machine, parent.request
-    name = name or _invent_name(parent)
+    unnamed, name = not name, name or _invent_name(parent)
     yield from announce(parent, "spawn", name)
     check_room(parent)
+    if unnamed and name.upper() in request.threads:
+        name = _invent_name(parent)
     _claim(parent, name)
     thread = Thread(machine, parent.job, request, name, "thread", parent)
     thread.priority, thread.site = priority, parent.site

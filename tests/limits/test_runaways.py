@@ -143,3 +143,14 @@ def test_stepping_stops_at_the_limit_on_memory(session):
     stepper = stepping.Stepper(session.rehearse("a = []; loop times=500 { a.append(repeatString('x', 2e6)); }"))
     stepper.run_to_end()
     assert "80 MB" in stepper.drive.run.error.message
+
+
+def test_an_unnamed_thread_never_takes_a_name_that_is_in_use():
+    def names(code):
+        run = Session().run(code, Options(seed=1))
+        assert run.error is None
+        return [thread.name for thread in run.job.threads[1:]]
+
+    _, invented = names("thread name='first' {} thread {}")
+    given, other = names(f"thread name='{invented}' {{}} thread {{}}")
+    assert given == invented != other
