@@ -28,13 +28,18 @@ def paired(parameters: Sequence[Parameter], values: Sequence[str]) -> str:
 def unless_entered(
     writer: Writer, name: str, function: str, values: list[Operand] | None, result: str
 ) -> Iterator[None]:
-    """Does as `invoke` would for a hushed thread with fuel to spare. In any other case, what is written inside runs."""
+    """Does as `invoke` would in a long computation with fuel to spare. Otherwise, what is written inside runs."""
     callee = writer.unit.callees.get(name.upper())
     if callee is None or values is None or len(values) != len(callee.parameters):
         yield
         return
     codes = [value.code for value in values]
-    tests = ["not M.live", f"{function}.code is {callee.code}", "T.fuel > 1", f"T.depth < {CHAIN - 1}"]
+    tests = [
+        "(not M.live or T.relistened)",
+        f"{function}.code is {callee.code}",
+        "T.fuel > 1",
+        f"T.depth < {CHAIN - 1}",
+    ]
     tests += [f"{function}.made_in.variables is T.context"] * callee.closure
     with writer.under(f"if {' and '.join([*tests, *fit_tests(writer, callee.parameters, codes)])}:"):
         in_use = writer.temporaries

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from cfkernel.compiler.calls import builtin_called
 from cfkernel.compiler.entries import fit_tests, paired
 from cfkernel.compiler.jumps import block
-from cfkernel.compiler.places import place
+from cfkernel.compiler.places import is_name, place
 from cfkernel.compiler.writer import CALL, Callee, Mode, Operand, Writer, compile_expression, compile_statement
 from cfkernel.library.lucee_names import LUCEE_FUNCTIONS
 from cfkernel.messages import say
@@ -59,6 +59,12 @@ def _mode(body: Iterable[nodes.Node]) -> Mode:
     return "sealed"
 
 
+def _may_make_local(node: nodes.Node) -> bool:
+    if isinstance(node, nodes.Assign | nodes.Increment | nodes.ForIn):
+        return not isinstance(node.target, nodes.Name | nodes.Member | nodes.Index)
+    return isinstance(node, nodes.Var | nodes.Tag | nodes.Try) or is_name(node, "LOCAL")
+
+
 def thread_body(writer: Writer, node: nodes.Tag) -> str:
     body = node.body or ()
     mode = "unknown" if may_share_frame(node) else _mode(body)
@@ -100,6 +106,8 @@ def _code(writer: Writer, node: nodes.Function, closure: bool) -> str:
     inner = Writer(writer.unit, node.at, mode, outermost=False, nested=nested)
     inner.parameters = frozenset(each.key for each in parameters)
     inner.writes_through = not (nested or keeps_writes)
+    parts = in_same_frame([*node.parameters, *node.body])
+    inner.may_have_locals = mode != "sealed" or keeps_writes or any(map(_may_make_local, parts))
     name = writer.unit.fresh_name("code")
     if mode == "sealed":
         called = writer.unit.assigned_to.get(node) or node.name or ""

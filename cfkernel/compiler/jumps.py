@@ -132,5 +132,9 @@ def _leave(node: nodes.Break | nodes.Continue, writer: Writer) -> None:
 
 @compile_statement.register
 def _return(node: nodes.Return, writer: Writer) -> None:
-    writer.line(f"R = {'None' if node.value is None else writer.expression(node.value).code}")
-    jump(writer, Jump("return"))
+    value = "None" if node.value is None else writer.expression(node.value).code
+    if writer.barriers:
+        writer.line(f"R = {value}")
+        jump(writer, Jump("return"))
+    else:
+        writer.line(f"return {value}")

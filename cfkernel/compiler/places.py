@@ -34,7 +34,7 @@ def spell(node: nodes.Expression) -> str:
     return f"{spell(node.callee)}()" if isinstance(node, nodes.Call) else "…"
 
 
-def is_name(node: nodes.Expression, key: str) -> bool:
+def is_name(node: nodes.Node, key: str) -> bool:
     return isinstance(node, nodes.Name) and node.name.upper() == key
 
 
@@ -83,11 +83,13 @@ def _name(writer: Writer, name: str, slow: str) -> Operand:
         fast = f"None if M.live else {further}"
     elif name.upper() in writer.declared:
         fast = f"L.get({key})"
-    elif writer.mode == "sealed" and name.upper() in writer.parameters:
-        fast = f"L[{key}] if {key} in L else A[{key}]"
     else:
-        further = f"None if M.live else {further}" if writer.mode == "sealed" else further
-        fast = f"L[{key}] if {key} in L else A[{key}] if {key} in A else {further}"
+        if writer.mode == "sealed":
+            heard = f"idle_lookup(T, {further})" if name.upper() in writer.unit.callees else "None"
+            further = f"{heard} if M.live else {further}"
+        is_passed = writer.mode == "sealed" and name.upper() in writer.parameters
+        fast = f"A[{key}]" if is_passed else f"A[{key}] if {key} in A else {further}"
+        fast = f"L[{key}] if {key} in L else {fast}" if writer.may_have_locals else fast
     if writer.mode == "open" and name.upper() not in CONTEXT_SCOPES:
         fast = f"None if M.live else {fast}"
     result = writer.store(fast)

@@ -156,7 +156,7 @@ def notice(thread: Thread, text: str) -> None:
 
 _NAMED = (
     *(access.read_member, access.write_member, access.touch_member),
-    *(names.read_name, names.write_name, names.touch_name, names.find_name, names.context_scope),
+    *(names.read_name, names.write_name, names.touch_name, names.find_name, names.idle_lookup, names.context_scope),
     *(paths.read_path, paths.write_path, paths.named_site),
     *(iteration.open_cursor, iteration.advance, iteration.split_list),
     *(spinning.work, spinning.next_lap, spinning.end_spin, spinning.listen_again),

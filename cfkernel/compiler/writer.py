@@ -138,6 +138,7 @@ class Writer:
         self.declared: set[str] = set()
         # Whether a bare write that finds no local or argument goes to `variables`.
         self.writes_through = False
+        self.may_have_locals = True
         self._most_temporaries = 0
         self._releases: list[tuple[int, int]] = []
 

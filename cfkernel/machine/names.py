@@ -99,9 +99,14 @@ def _undefined(thread: Thread, frame: Frame, site: Site) -> CfmlError:
     return CfmlError(f"variable [{shown}] doesn't exist", hint=advice(thread, frame, site.name))
 
 
-def _is_idle_lookup(thread: Thread, value: Value) -> bool:
-    """A long recursion is heard again and again. With no other thread, its finding a function tells nobody anything."""
-    return type(value) is Function and thread.watch is None and len(thread.machine.alive) == 1
+def idle_lookup(thread: Thread, value: Value) -> Value:
+    """Gives the value back if finding it tells nobody anything, and otherwise null.
+
+    A long recursion is heard again and again. With no other thread, the look for its function is not worth an event.
+    """
+    machine = thread.machine
+    alone = thread.relistened and thread.watch is None and len(machine.alive) <= machine.uncontested
+    return value if alone and type(value) is Function else None
 
 
 def read_name(thread: Thread, frame: Frame, site: Site, optional: bool = False) -> Steps:
@@ -116,8 +121,7 @@ def read_name(thread: Thread, frame: Frame, site: Site, optional: bool = False) 
             for scope in reversed(search_order(thread, frame)):
                 thread.watch.add(scope, site.key)
             scope = frame.variables
-        if not (thread.relistened and _is_idle_lookup(thread, value)):
-            report_read(thread, "read", site, scope, site.key, value)
+        report_read(thread, "read", site, scope, site.key, value)
     if value is None and not optional:
         raise _undefined(thread, frame, site)
     return value
