@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 
+from cfkernel.compiler import sprints
 from cfkernel.compiler.jumps import barrier, block
 from cfkernel.compiler.operators import combine
 from cfkernel.compiler.places import is_name, is_variable, place, spell
@@ -29,17 +30,33 @@ _ALIASES = {"key": "index", "value": "item", "delimiter": "delimiters"}
 _DOTTED = re.compile(r"[A-Za-z_$][\w$]*(\.[A-Za-z_$][\w$]*)*")
 
 
-@contextmanager
-def _passes(writer: Writer, label: str | None, last_words: str = "") -> Iterator[None]:
+def _passes(
+    writer: Writer, label: str | None, parts: Sequence[nodes.Node], one_pass: Callable[[], None], last_words: str = ""
+) -> None:
+    """`one_pass` writes a pass, and `parts` stand for all the CFML that it runs."""
+
     def afterwards(_: Barrier) -> None:
         if last_words:
             writer.line(last_words)
         writer.listen_again()
 
+    uses = sprints.plan(writer, parts)
+    hopeful = writer.store("True").code if uses else ""
     with barrier(writer, "loop", label, afterwards):
         writer.line("T.fuel -= 1")
         writer.line("if T.fuel <= 0: yield from work(T)")
-        yield
+        if uses:
+            sprints.write(writer, uses, hopeful, one_pass)
+        one_pass()
+
+
+def _as_statement(node: nodes.Expression) -> nodes.Evaluate:
+    return nodes.Evaluate(node.at, node, in_tag=True)
+
+
+def _setting(target: nodes.Expression, example: str | float) -> nodes.Evaluate:
+    """Stands for a loop's giving its variable a value."""
+    return _as_statement(nodes.Assign(target.at, target, nodes.Constant(target.at, example)))
 
 
 def _may_only_wait(node: nodes.Loop) -> bool:
@@ -77,7 +94,7 @@ def _loop(node: nodes.Loop, writer: Writer) -> None:
     def turn() -> None:
         with writer.under(f"if {again}:") if again else nullcontext():
             if node.update is not None:
-                writer.statement(nodes.Evaluate(node.update.at, node.update, in_tag=True))
+                writer.statement(_as_statement(node.update))
             if not node.test_first:
                 test()
         if again:
@@ -102,21 +119,24 @@ def _loop(node: nodes.Loop, writer: Writer) -> None:
         writer.line(f"if not {writer.test_of(holds)}: break")
         writer.temporaries = in_use
 
-    if node.start is not None:
-        writer.statement(nodes.Evaluate(node.start.at, node.start, in_tag=True))
-    site = writer.site()
-    lap = writer.store("None").code if _may_only_wait(node) else ""
-    # What ends a pass stands at the top of the next, so that Python's own `continue` reaches it.
-    again = writer.store("False").code if node.update or not node.test_first else ""
-    counter = _counter(node) if node.test_first and writer.mode != "unknown" else None
-    with _passes(writer, node.label, lap and f"end_spin(T, {site})"):
-        if counter is not None:
+    def one_pass() -> None:
+        if counter is not None and not writer.held:
             count_and_test(*counter)
         else:
             turn()
             if node.test_first:
                 test()
         block(writer, node.body)
+
+    if node.start is not None:
+        writer.statement(_as_statement(node.start))
+    site = writer.site()
+    lap = writer.store("None").code if _may_only_wait(node) else ""
+    # What ends a pass stands at the top of the next, so that Python's own `continue` reaches it.
+    again = writer.store("False").code if node.update or not node.test_first else ""
+    counter = _counter(node) if node.test_first and writer.mode != "unknown" else None
+    parts = [each for each in (node.test, node.update and _as_statement(node.update), *node.body) if each]
+    _passes(writer, node.label, parts, one_pass, lap and f"end_spin(T, {site})")
 
 
 def _iterate(
@@ -133,15 +153,16 @@ def _iterate(
     writer.line(f"T.site = {site}")
     cursor = writer.store(f"yield from open_cursor(T, {collection}, {grows})").code
     entries = writer.store(f"{cursor}.entries").code
-    # A struct's keys alone need no look at the struct.
-    only_entries = "" if len(variables) == 1 and "value" in variables else f" and {entries} is not {cursor}.collection"
-    with _passes(writer, label):
+    # The fast path serves an array's values, with or without their positions, and a struct's keys.
+    over = "is" if len(variables) == 2 else "is not" if "key" in variables else ""
+    only_entries = over and f" and {entries} {over} {cursor}.collection"
+
+    def one_pass() -> None:
         position = writer.store(f"{cursor}.position").code
         found = {field: writer.temporary() for field in variables}
         within = f"{position} < len({entries}.items)" + ("" if grows else f" and {position} < {cursor}.last")
         if len(variables) == 2:
             quick = f"{found['key']} = {position} + 1.0; {found['value']} = {entries}.items[{position}]"
-            only_entries = f" and {entries} is {cursor}.collection"
         else:
             quick = f"{next(iter(found.values()))} = {entries}.items[{position}]"
         writer.line(f"if not M.live and {within}{only_entries}: {cursor}.position = {position} + 1; {quick}")
@@ -152,6 +173,8 @@ def _iterate(
         for field, target in variables.items():
             place(writer, target).write(writer, Operand(found[field]))
         block(writer, body)
+
+    _passes(writer, label, [*(_setting(target, "") for target in variables.values()), *body], one_pass)
 
 
 @compile_statement.register
@@ -178,13 +201,16 @@ def _count(writer: Writer, given: dict[str, nodes.Expression], body: nodes.Block
     current, last, step = (writer.store(number(writer.expression(each)), "number").code for each in bounds)
     variable = given.get("index") or given.get("item")
     again = writer.store("False").code
-    with _passes(writer, label):
+
+    def one_pass() -> None:
         writer.line(f"if {again}: {current} += {step}")
         writer.line(f"{again} = True")
         if variable is not None:
             place(writer, _target(variable)).write(writer, Operand(current, "number"))
         writer.line(f"if not ({current} <= {last} if {step} > 0.0 else {step} < 0.0 and {current} >= {last}): break")
         block(writer, body)
+
+    _passes(writer, label, body if variable is None else [_setting(_target(variable), 0.0), *body], one_pass)
 
 
 def _form(node: nodes.Tag, given: dict[str, nodes.Expression]) -> str:

@@ -74,6 +74,9 @@ def _name(writer: Writer, name: str, slow: str) -> Operand:
     if (scope := _scope(writer, name)) is not None:
         return scope
     key = writer.unit.key(name)
+    if held := writer.held.get(name.upper()):
+        # Any other operand may be cast where it is.
+        return held if held.kind == "number" else writer.store(held.code)
     further = f"find_name(F, {key})" if writer.nested else f"V.get({key})"
     if name.upper() in CONTEXT_SCOPES:
         fast = f"context_scope(T, F, {key})"
@@ -156,7 +159,11 @@ class NamePlace:
         return f"yield from write_name(T, {self.frame}, {self.site}, {value.code}, {where_found})"
 
     def write(self, writer: Writer, value: Operand, where_found: bool = False) -> None:
-        _write(writer, self.slots(writer, value, where_found), self.slow_write(value, where_found), value)
+        if held := writer.held.get(self.name.upper()):
+            data = "V" if writer.mode == "page" else "L"
+            writer.line(f"{data}[{writer.unit.key(self.name)}] = {held.code} = {value.code}")
+        else:
+            _write(writer, self.slots(writer, value, where_found), self.slow_write(value, where_found), value)
 
 
 @dataclass(frozen=True)

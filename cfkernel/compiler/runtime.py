@@ -168,7 +168,7 @@ _NAMED = (
     *(new_object, call_indexed, listen),
     *(invoke, thread_tag, floor, joined, peek, poke, entrust, inner_struct, not_callable, string_too_long),
     *(snapshot, held, catchable, choose_catch, enter_catch, leave_catch, var_on_page, notice),
-    *(type, int, float, str, len),
+    *(type, int, float, str, len, range),
     *(Array, Struct, Code, Function, LightFrame, NoneType, check_result, CfmlError, Unwind),
 )
 NAMESPACE: dict[str, Any] = {each.__name__: each for each in _NAMED} | {

@@ -139,6 +139,8 @@ class Writer:
         # Whether a bare write that finds no local or argument goes to `variables`.
         self.writes_through = False
         self.may_have_locals = True
+        # The variables that a sprint keeps at hand, by key.
+        self.held: dict[str, Operand] = {}
         self._most_temporaries = 0
         self._releases: list[tuple[int, int]] = []
 
@@ -147,7 +149,7 @@ class Writer:
 
     @contextmanager
     def under(self, header: str) -> Iterator[None]:
-        counted = header.startswith(("while", "try"))
+        counted = header.startswith(("while", "for", "try"))
         self.line(header)
         start = len(self.lines)
         self.indent += 1

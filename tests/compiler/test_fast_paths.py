@@ -2,7 +2,7 @@
 
 import pytest
 
-from cfkernel.compiler import runtime
+from cfkernel.compiler import runtime, sprints
 from cfkernel.compiler.shortcuts import WRITTEN_OUT
 from cfkernel.compiler.writer import Writer
 from cfkernel.library.registry import FUNCTIONS
@@ -94,6 +94,35 @@ def test_calls_check_and_bind_alike(monkeypatch):
         closure = function(a) { return isDefined("a") & isDefined("local.a"); };"""
     tries = ["r = typed(a, b ?: none())", "r = quiet(a ?: none())", "r = missing(a)", "r = modern(a)", "r = closure(a)"]
     check(declared + "".join(map(on_all_values, tries)), monkeypatch)
+
+
+LONG_LOOPS = [
+    "for (i = 1; i <= 2500; i++) { if (i % 3 == 0) continue; t += i; if (i > 2400) break; }",
+    "i = 0; do { i += 1; t = t + i; s &= comma; } while (i < 2500);",
+    "loop from=1 to=2500 index='i' { a.append(i); i = 0; t += a[a.len()]; }",
+    "for (i = 1; i <= 2500; i++) a[i] = i; for (x in a) t += x; for (i = 2; i <= arrayLen(a); i++) a[i] += a[i - 1];",
+    "outer: for (i = 1; i <= 90; i++) for (j = 1; j <= 90; j++) { t++; if (j > i) continue outer; }",
+    "for (i = 1; i <= 2500; i++) { t = t + 1; if (i == 1500) t = '7'; }",
+    "for (i = 1; i <= 2500; i++) { if (i > 1500) late = i * 2; t += late ?: 0; }",
+    "alias = variables; for (i = 1; i <= 2500; i++) { alias['comma'] = i; t += comma; }",
+    "alias = variables; for (i = 1; i <= 2500; i++) { t++; s = alias['t']; }",
+    "box = {len: function() { comma++; return 1; }}; for (i = 1; i <= 2500; i++) t += box.len() + comma;",
+    "try { for (i = 1; i <= 2500; i++) t += 1 / (1500 - i); } catch (any e) { s = e.message; }",
+]
+
+
+@pytest.mark.parametrize("loop", LONG_LOOPS)
+@pytest.mark.parametrize("place", ["{}", "function main() {{ var t = 0; var i = 0; var a = []; {} }} main();"])
+def test_a_sprint_changes_no_result_and_no_fuel(loop, place, monkeypatch):
+    def results():
+        code = place.format(f"{loop} writeOutput([t, i, s, comma, a.sum()].toList());")
+        run = Session().run(f"t = 0; s = ''; comma = 1; a = []; {code}", traced=False)
+        assert run.error is None
+        return run.output, run.elapsed_ms, run.page.fuel
+
+    fast = results()
+    monkeypatch.setattr(sprints, "MOST_NODES", 0)
+    assert fast == results()
 
 
 def test_what_a_hushed_loop_stores_is_shared():
