@@ -37,15 +37,17 @@ def unsupported(what: str) -> Refusal:
 def bind(builtin: Builtin, named: Struct, noun: str = "function") -> list[Value]:
     """Puts named arguments, or a tag's attributes, in the order of the parameters."""
     given: list[Value] = [None] * len(builtin.parameters)
+    filled = set()
     for name, value in named.items():
-        index = next((i for i, parameter in enumerate(builtin.parameters) if parameter.answers_to(name)), None)
+        index = builtin.places.get(name.lower())
         if index is None:
             hint = did_you_mean(name, (parameter.name for parameter in builtin.parameters))
             what = "Attribute" if noun == "tag" else "Argument"
             raise CfmlError(f"{what} [{name}] is not allowed for {noun} [{builtin.name}]", "template", hint=hint)
         given[index] = value
-    for parameter in builtin.parameters:
-        if parameter.required and not any(parameter.answers_to(name) for name in named.data):
+        filled.add(index)
+    for index, parameter in enumerate(builtin.parameters):
+        if index not in filled and parameter.required:
             what = "attribute" if noun == "tag" else "argument"
             raise CfmlError(f"missing required {what} [{parameter.name}] for {noun} [{builtin.name}]", "template")
     return given

@@ -49,9 +49,6 @@ class Parameter:
     def required(self) -> bool:
         return self.default is REQUIRED
 
-    def answers_to(self, name: str) -> bool:
-        return name.lower() in (known.lower() for known in (self.name, *self.aliases))
-
 
 @dataclass(eq=False)
 class Builtin:
@@ -116,6 +113,12 @@ class Builtin:
                 aliases = tuple(alias for alias, target in self.aliases.items() if target == name)
                 found.append(Parameter(name, type_name, cast, declared.default, aliases))
         return tuple(found)
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        """Each parameter's index, by its name or an alias in lower case."""
+        last_first = reversed(list(enumerate(self.parameters)))
+        return {name.lower(): index for index, each in last_first for name in (each.name, *each.aliases)}
 
     @cached_property
     def fewest(self) -> int:

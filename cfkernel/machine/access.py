@@ -5,16 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from cfkernel.machine.events import Key, Site, Step
+from cfkernel.machine.scheduler import Machine
 from cfkernel.machine.spinning import changed, same_value
 from cfkernel.machine.thread_scope import ThreadScope
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.values.casts import is_number, parse_number, to_int, to_string, type_name
-from cfkernel.values.containers import Arguments, Array, Reference, Struct, Value, share
+from cfkernel.values.containers import Arguments, Array, Reference, Scope, Struct, Value, share
 from cfkernel.values.errors import CfmlError, Refusal, did_you_mean
 from cfkernel.values.functions import Steps
 
 ARRAY_LIMIT = 10_000_000
+# A string is their key as it stands, and they compute none.
+_PLAIN = (Struct, Scope)
 
 
 def _position(index: Value) -> int:
@@ -82,7 +85,8 @@ def glance(thread: Thread, value: Value, key: Key = None) -> None:
 
 def report_change(thread: Thread, kind: str, site: Site | None, target: Reference, key: Key, value: Value) -> None:
     machine = thread.machine
-    thread.progress()
+    if thread.watch is not None:
+        thread.progress()
     if target.shared:
         machine.emit(kind, thread, site, target, key, value)
         if machine.watchers:
@@ -92,6 +96,15 @@ def report_change(thread: Thread, kind: str, site: Site | None, target: Referenc
 def read_member(thread: Thread, site: Site, owner: Value, index: Value, optional: bool = False) -> Steps:
     """`owner[index]`. With `optional`, what is missing gives null."""
     machine = thread.machine
+    if type(owner) in _PLAIN and type(index) is str and machine.live and owner.shared:
+        key = index.upper()
+        if len(machine.ready) > machine.uncontested:
+            yield Step("read", site, owner, key)
+        value = owner.data.get(key)
+        report_read(thread, "read", site, owner, key, value)
+        if value is None and not optional:
+            raise _absent(machine, owner, index, site)
+        return value
     if optional and isinstance(owner, Array) and isinstance(index, str) and parse_number(index) is None:
         return None
     observed = machine.live and isinstance(owner, Struct | Array) and owner.shared
@@ -102,18 +115,24 @@ def read_member(thread: Thread, site: Site, owner: Value, index: Value, optional
     if observed:
         report_read(thread, "read", site, owner, _key(place), value)
     if value is None and not optional:
-        error = _missing(owner, place, site)
-        if owner is machine.task_application:
-            error.hint = say("hint.task.application")
-        raise error
+        raise _absent(machine, owner, place, site)
     return value
+
+
+def _absent(machine: Machine, owner: Value, place: str | int, site: Site) -> CfmlError:
+    error = _missing(owner, place, site)
+    if owner is machine.task_application:
+        error.hint = say("hint.task.application")
+    return error
 
 
 def write_member(thread: Thread, site: Site, owner: Value, index: Value, value: Value) -> Steps:
     """`owner[index] = value`."""
     machine = thread.machine
-    if isinstance(owner, Array):
-        place: str | int = _position(index)
+    if type(index) is str and type(owner) in _PLAIN:
+        place: str | int = index
+    elif isinstance(owner, Array):
+        place = _position(index)
     elif isinstance(owner, Struct):
         place = _place(owner, index)
     else:
@@ -138,7 +157,7 @@ def store(thread: Thread, site: Site, owner: Value, place: str | int, value: Val
     if not machine.live:
         return
     if not unchanged:
-        report_change(thread, "write", site, owner, _key(place), value)
+        report_change(thread, "write", site, owner, place.upper() if type(place) is str else place, value)
     elif owner.shared:
         # The loop is only waiting for as long as nobody else writes something different here.
         report_read(thread, "write", site, owner, _key(place), value)

@@ -18,7 +18,8 @@ def test_function_has_lucees_signature(name):
     ours, lucee = FUNCTIONS[name], RECORDED[name]
     assert sum(parameter.required for parameter in ours.parameters) == lucee["required"]
     for parameter, names in zip(ours.parameters, lucee["arguments"], strict=False):
-        assert [each for each in names.split(",") if not parameter.answers_to(each)] == []
+        known = {each.lower() for each in (parameter.name, *parameter.aliases)}
+        assert [each for each in names.split(",") if each.lower() not in known] == []
     if "member" in lucee:
         kind, member, receiver, chains = lucee["member"]
         # We register a member of every type once for each type.
