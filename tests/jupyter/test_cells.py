@@ -111,7 +111,7 @@ def test_a_rethrown_error_names_its_thread(notebook):
     ("code", "message"),
     [
         ("%%cfml --sed 1\n1", "there is no option --sed. Did you mean --seed?"),
-        ("%%cfml \N{EM DASH}seed 1\n1", "Did you mean --seed?"),
+        ("%%cfml \N{EM DASH}seed 1\n1", "Type a plain - instead."),
         ("%%cfml --seed x\n1", "--seed: invalid int value: 'x'"),
         ("%%cfml --speed -1\n1", "give 0, or a number"),
         ("%%cfml --speed nan\n1", "give 0, or a number"),
