@@ -1,0 +1,32 @@
+"""Java counts text in UTF-16 units, so an emoji is two halves. Our strings hold it whole, until a cut parts it."""
+
+import re
+from functools import lru_cache
+
+_BEYOND_16_BITS = re.compile("[\U00010000-\U0010ffff]")
+
+
+def _halves(found: re.Match[str]) -> str:
+    high, low = divmod(ord(found[0]) - 0x10000, 0x400)
+    return chr(0xD800 + high) + chr(0xDC00 + low)
+
+
+# A loop over one long string asks for it at every pass.
+@lru_cache(maxsize=4)
+def _parted(text: str) -> str:
+    return _BEYOND_16_BITS.sub(_halves, text)
+
+
+def units(text: str) -> str:
+    """The text with one character for each of Java's, to count or cut by position."""
+    return text if text.isascii() else _parted(text)
+
+
+def fused(text: str) -> str:
+    """The text with each pair of halves made whole again. A lone half stays."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+
+
+def printable(text: str) -> str:
+    """The text as UTF-8 can carry it: as on Lucee, a lone half is a question mark."""
+    return text if text.isascii() else fused(text).encode(errors="replace").decode()
