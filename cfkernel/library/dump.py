@@ -40,6 +40,8 @@ def _simple(value: Value) -> _Shown:
     if isinstance(value, Function):
         parameters = ", ".join(parameter.name for parameter in value.code.parameters)
         return _Shown("simple", value.code.kind, f"{value.code.name}({parameters})")
+    if isinstance(value, bytes):
+        return _Shown("simple", "binary", value[:MOST_ROWS].hex(" ").upper() + " …" * (len(value) > MOST_ROWS))
     if value is None:
         return _Shown("simple", "null")
     kinds = ((bool, "boolean"), (DateTime, "date"), (TimeSpan, "timespan"))

@@ -30,6 +30,8 @@ def _place(owner: Value, index: Value) -> str | int:
     if isinstance(owner, Array):
         position = _position(index)
         return position + len(owner.items) + 1 if -len(owner.items) <= position < 0 else position
+    if isinstance(owner, bytes):
+        return _position(index)
     if isinstance(owner, Arguments) and is_number(index):
         return owner.key_at(to_int(index))
     return to_string(index)
@@ -41,6 +43,8 @@ def _key(place: str | int) -> Key:
 
 def _fetch(owner: Value, place: str | int) -> Value:
     if isinstance(place, int):
+        if isinstance(owner, bytes):
+            return float(memoryview(owner).cast("b")[place - 1]) if 1 <= place <= len(owner) else None
         return owner.items[place - 1] if 1 <= place <= len(owner.items) else None
     if isinstance(owner, Struct):
         return owner.get(place)
@@ -50,6 +54,8 @@ def _fetch(owner: Value, place: str | int) -> Value:
 
 
 def _missing(owner: Value, place: str | int, site: Site) -> CfmlError:
+    if isinstance(owner, bytes):
+        return CfmlError(f"Key [{place}] doesn't exist in Native Array")
     if isinstance(place, int):
         if 1 <= place <= len(owner.items):
             return CfmlError(f"Element at position [{place}] does not exist in list")
@@ -135,6 +141,8 @@ def write_member(thread: Thread, site: Site, owner: Value, index: Value, value: 
         place = _position(index)
     elif isinstance(owner, Struct):
         place = _place(owner, index)
+    elif isinstance(owner, bytes):
+        raise Refusal("Changing one byte of binary data is not supported.", hint=say("hint.binary.change"))
     else:
         raise CfmlError(
             f"Can't assign value to an Object of this type [{type_name(owner)}] with key [{to_string(index)}]"

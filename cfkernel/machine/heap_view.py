@@ -161,6 +161,8 @@ class HeapView:
         if isinstance(value, Function):
             parameters = ", ".join(parameter.name for parameter in value.code.parameters)
             return {"type": "function", "text": f"{value.code.name}({parameters})"}
+        if isinstance(value, bytes):
+            return {"type": "binary", "text": f"binary({value[:16].hex().upper()}{'…' * (len(value) > 16)})"}
         return {"type": "date", "text": str(value)}
 
     def spell(self, container: Container, key: Key) -> str | int:

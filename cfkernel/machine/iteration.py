@@ -8,7 +8,7 @@ from cfkernel.machine.access import inspect, read_member, report_read
 from cfkernel.machine.events import Site, Step
 from cfkernel.machine.thread_scope import ThreadTable
 from cfkernel.machine.threads import Thread
-from cfkernel.values.casts import cannot_cast, is_simple, to_string
+from cfkernel.values.casts import cannot_cast, is_simple, to_array, to_string
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.functions import Steps
 
@@ -38,6 +38,8 @@ def open_cursor(thread: Thread, collection: Value, grows: bool) -> Steps:
     """With `grows`, as in `for (x in array)`, it also meets what is appended meanwhile."""
     if is_simple(collection):
         collection = split_list(to_string(collection))
+    elif isinstance(collection, bytes):
+        collection = to_array(collection)
     if not isinstance(collection, Array | Struct):
         raise cannot_cast(collection, "collection")
     if isinstance(collection, Array) and grows:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime, time
 from decimal import Decimal
@@ -39,7 +40,9 @@ def from_python(value: object, depth: int = 0) -> Value:
         if struct.size() < len(value):
             raise UsageError("Two keys differ only in case, and a CFML struct would keep just one of them.")
         return struct
-    if isinstance(value, Sequence) and not isinstance(value, bytes | bytearray):
+    if isinstance(value, bytes | bytearray):
+        return memoryview(value).tobytes()
+    if isinstance(value, Sequence):
         return Array([from_python(item, depth + 1) for item in value])
     raise UsageError(f"CFML has no value like a {type(value).__name__}. Pass strings, numbers, dates, lists and dicts.")
 
@@ -69,6 +72,8 @@ def to_python(value: Value, spellings: Mapping[str, str], *, for_json: bool = Fa
             raise UsageError("A CFML function cannot be passed to Python.")
         if isinstance(item, DateTime):
             return str(item) if for_json else item.moment
+        if isinstance(item, bytes) and for_json:
+            return b64encode(item).decode()
         if isinstance(item, float):
             if not math.isfinite(item):
                 return to_string(item) if for_json else item

@@ -51,6 +51,8 @@ def type_name(value: Value) -> str:
         return value.title
     if is_number(value):
         return "Number"
+    if isinstance(value, bytes):
+        return "Binary"
     names = ((bool, "Boolean"), (str, "String"), (Array, "Array"), (Struct, "Struct"), (DateTime, "DateTime"))
     return next((name for kind, name in names if isinstance(value, kind)), "null")
 
@@ -95,6 +97,8 @@ def to_string(value: Value) -> str:
         return ""
     if isinstance(value, DateTime):
         return str(value)
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
     if isinstance(value, Component):
         raise CfmlError(f"Can't cast Component [{value.name}] to String")
     if isinstance(value, Array | Struct) and not isinstance(value, Opaque):
@@ -172,11 +176,13 @@ def to_date(value: Value) -> DateTime:
 
 
 def to_array(value: Value) -> Array:
-    """`arguments`, and a struct whose keys are all positions, give a copy."""
+    """`arguments`, binary data, and a struct whose keys are all positions, give a copy."""
     if isinstance(value, Array):
         return value
     if isinstance(value, Opaque):
         raise cannot_cast(value, "Array")
+    if isinstance(value, bytes):
+        return Array(list(map(float, memoryview(value).cast("b"))))
     if isinstance(value, Arguments):
         return Array(list(value.data.values()))
     if isinstance(value, Struct) and set(value.data) == {str(n + 1) for n in range(value.size())}:

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from contextvars import ContextVar
 from typing import Any, TypeAlias
 
-# None is null. A number is a float; an int is accepted wherever one is read. The rest are str, bool, the classes
-# here, DateTime, TimeSpan and Function. Generated code checks types as it runs, so a union would only add casts.
+# None is null. A number is a float; an int is accepted wherever one is read. The rest are str, bool, bytes, the
+# classes here, DateTime, TimeSpan and Function. Generated code checks types as it runs, so a union would add casts.
 Value: TypeAlias = Any
 
 # 1 or -1 lists unordered structs by key, up or down. It shows whether an outcome depends on their order.

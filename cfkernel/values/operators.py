@@ -86,6 +86,8 @@ def compare(left: Value, right: Value) -> int:
         left, right = ("" if side is None else side for side in (left, right))
     if isinstance(left, Reference) or isinstance(right, Reference):
         raise _incomparable(left, right)
+    if isinstance(left, bytes) or isinstance(right, bytes):
+        raise CfmlError("can't compare complex object types as simple value")
     if isinstance(left, DateTime) or isinstance(right, DateTime):
         left, right = (parse_date(side) or side if isinstance(side, str) else side for side in (left, right))
         if all(isinstance(side, DateTime) or is_number(side) for side in (left, right)):
@@ -113,7 +115,7 @@ def equals(left: Value, right: Value) -> bool:
 
 def identical(left: Value, right: Value) -> bool:
     """`===`: equal, and of one type. Structs, arrays and functions must be the same object."""
-    if isinstance(left, Reference) or isinstance(right, Reference):
+    if isinstance(left, Reference | bytes) or isinstance(right, Reference | bytes):
         return left is right
     return (type(left) is type(right) or (is_number(left) and is_number(right))) and equals(left, right)
 

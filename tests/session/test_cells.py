@@ -181,7 +181,7 @@ def test_python_values_cross_as_copies():
     assert "newKey" not in data
 
 
-@pytest.mark.parametrize("value", [object(), print, b"x", {"a": 1, "A": 2}, 2**60, 10**400])
+@pytest.mark.parametrize("value", [object(), print, {1}, {"a": 1, "A": 2}, 2**60, 10**400])
 def test_other_python_values_are_refused(value):
     with pytest.raises(UsageError):
         Session().set_variable("x", value)

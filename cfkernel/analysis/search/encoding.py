@@ -33,7 +33,7 @@ _ALIASES = frozenset("TMVLAF")
 LONGEST_KEPT = 200
 
 
-def text_key(text: str) -> Hashable:
+def text_key(text: str | bytes) -> Hashable:
     """Long text counts by its hash, or a search would keep every version of a string that grows."""
     return text if len(text) <= LONGEST_KEPT else ("text", len(text), hash(text))
 
@@ -198,6 +198,7 @@ _RULES: dict[type, Callable[[Encoder, Any], Hashable]] = {
     Thread: lambda encoder, value: ("thread", encoder.thread_id(value)),
     Lock: lambda encoder, value: ("lock", encoder.lock_id(value)),
     Site: lambda _, value: (id(value.at), value.name),
+    bytes: lambda _, value: (bytes, text_key(value)),
     TimeSpan: lambda _, value: (TimeSpan, value),
     Code: lambda _, value: value,
     Builtin: _constant,

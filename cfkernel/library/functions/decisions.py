@@ -58,7 +58,7 @@ def is_numeric_date(value: Value) -> bool:
 @builtin("isArray")
 def is_array(value: Value, dimension: int = -999) -> bool:
     """Tells whether a value is an array."""
-    return isinstance(value, Array | Arguments) and dimension in (-999, 1)
+    return isinstance(value, Array | Arguments | bytes) and dimension in (-999, 1)
 
 
 @builtin("isStruct", aliases=aliases(value="variable"))
@@ -94,8 +94,8 @@ def is_query(value: Value) -> bool:
 
 @builtin("isBinary")
 def is_binary(value: Value) -> bool:
-    """Tells whether a value is binary data, which no value here is."""
-    return fits(value, "binary")
+    """Tells whether a value is binary data."""
+    return isinstance(value, bytes)
 
 
 @builtin("isEmpty", aliases=aliases(value="object"))

@@ -131,6 +131,18 @@ def js_string_format(string: str) -> str:
     return _checked(string.translate(_JS_STRING))
 
 
+@builtin("toString", "string.toString", "numeric.toString", "boolean.toString", "date.toString")
+def as_string(value: Value = "", encoding: str = "utf-8") -> str:
+    """Gives a simple value as a string, or reads binary data as text."""
+    return value.decode(_codec(encoding), "replace") if isinstance(value, bytes) else to_string(value)
+
+
+@builtin("charsetDecode", aliases=aliases(string="encoded_binary encodedBinary"))
+def charset_decode(string: str, encoding: str) -> Value:
+    """Gives the bytes of a string in a character set."""
+    return _bytes(string, encoding)
+
+
 @builtin("toBase64", "string.toBase64", aliases=aliases(string="strOrBin BinaryData"))
 def to_base64(string: Value, encoding: str = "utf-8") -> str:
     """Writes the bytes of a string in Base64."""

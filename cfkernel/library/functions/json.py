@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from base64 import b64encode
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
@@ -31,6 +32,8 @@ def _quoted(text: str, ascii_only: bool) -> str:
 def _simple_json(value: Value, ascii_only: bool) -> str:
     if isinstance(value, str):
         return _quoted(value, ascii_only)
+    if isinstance(value, bytes):
+        return f'"{b64encode(value).decode()}"'
     if isinstance(value, DateTime):
         return format_moment(value.moment, '"mmmm, dd yyyy HH:nn:ss Z"')
     if isinstance(value, Function):

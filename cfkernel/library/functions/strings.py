@@ -32,6 +32,8 @@ def length_of(value: Value) -> float:
         return float(len(value.items))
     if isinstance(value, Struct):
         return float(value.size())
+    if isinstance(value, bytes):
+        return float(len(value))
     if isinstance(value, Function):
         reason = f"this type  [{java_class(value)}] is not supported for returning the len"
         raise invalid_argument("len", 1, "object", reason)
@@ -347,9 +349,3 @@ def compare(string1: str, string2: str) -> float:
 def compare_no_case(string1: str, string2: str) -> float:
     """Gives -1, 0 or 1 as the first string sorts before, with or after the second, in any case."""
     return compare(string1.lower(), string2.lower())
-
-
-@builtin("toString", "string.toString", "numeric.toString", "boolean.toString", "date.toString")
-def as_string(value: Value = "", encoding: str = "") -> str:
-    """Gives a simple value as a string."""
-    return to_string(value)
