@@ -1,11 +1,14 @@
 """The `cfkernel` command. Each subcommand is a module with `add_command`, which sets a `handler`."""
 
 import argparse
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 
 from cfkernel.cli import explore, grade, install, lab, lucee, run
 from cfkernel.cli.pages import INTERRUPTED
+from cfkernel.machine.garbage import rarer_collections
 
 INTERNAL_FAULT = 70
 
@@ -32,8 +35,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     if "handler" not in args:
         parser.print_help(sys.stderr)
         return 2
+    # Python would otherwise take a large run apart object by object as it exits.
+    atexit.register(gc.freeze)
     try:
-        status: int = args.handler(args)
+        with rarer_collections():
+            status: int = args.handler(args)
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         return INTERRUPTED

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 _NEW_OBJECTS = 50_000
+_YOUNG_COLLECTIONS = 40
 
 
 @contextmanager
@@ -12,7 +13,7 @@ def rarer_collections() -> Iterator[None]:
     """The setting is the whole process's, which may be someone's Python kernel, so it is put back."""
     before = gc.get_threshold()
     try:
-        gc.set_threshold(_NEW_OBJECTS, *before[1:])
+        gc.set_threshold(_NEW_OBJECTS, _YOUNG_COLLECTIONS)
         yield
     finally:
         gc.set_threshold(*before)
