@@ -15,6 +15,7 @@ from cfkernel.compiler.shortcuts import WRITTEN_OUT
 from cfkernel.compiler.writer import Operand, Writer
 from cfkernel.library.dispatch import find_member
 from cfkernel.library.registry import Builtin
+from cfkernel.machine.watchdog import WATCHDOG
 from cfkernel.syntax import nodes
 from cfkernel.values.containers import Array
 
@@ -155,10 +156,13 @@ def write(writer: Writer, uses: Uses, hopeful: str, one_pass: Callable[[], None]
         writer.line(f"{hopeful} = {' and '.join(_take_hold(writer, uses)) or True}")
         with writer.under(f"if {hopeful}:"):
             fuel = writer.store("T.fuel").code
+            # The watchdog cannot empty fuel that is in a local, so it empties this instead.
+            countdown = f"{writer.unit.constant(WATCHDOG)}.countdown"
+            writer.line(f"{countdown} = range({fuel}, 0, -1).__iter__()")
             with writer.under("try:"):
-                with writer.under(f"for {fuel} in range({fuel}, 0, -1):"):
+                with writer.under(f"for {fuel} in {countdown}:"):
                     one_pass()
-                writer.line("else: continue")
+                writer.line(f"else: {fuel} = 1; continue")
             writer.line(f"finally: T.fuel = {fuel}")
             writer.line("break")
     writer.held, writer.temporaries = {}, in_use

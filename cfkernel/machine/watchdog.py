@@ -10,6 +10,8 @@ import gc
 import math
 import threading
 import time
+from collections import deque
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -24,11 +26,13 @@ _GROWTH_BETWEEN_COLLECTIONS = 200 * _MEGABYTE
 
 
 class Watchdog:
-    __slots__ = ("_least_memory", "awake", "stepping")
+    __slots__ = ("_least_memory", "awake", "countdown", "stepping")
 
     def __init__(self) -> None:
         # The thread that last began a step. It is forgotten at the first look after that step.
         self.stepping: Thread | None = None
+        # The passes that are left to the latest sprint, which is a loop that counts its own fuel.
+        self.countdown: Iterator[int] = iter(())
         self.awake = False
         self._least_memory = math.inf
 
@@ -75,6 +79,7 @@ class Watchdog:
         if usage.passed:
             # Its step now ends at the next pass, call or shared access. The machine puts this right as it refuses.
             thread.fuel = thread.machine.uncontested = 0
+            deque(self.countdown, maxlen=0)
         return True
 
 

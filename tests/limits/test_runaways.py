@@ -82,6 +82,12 @@ def test_slow_passes_meet_the_limit_on_time_inside_one_step(session, monkeypatch
     check_refused(session, run, "seconds of processor time")
 
 
+def test_a_long_loop_that_begins_to_swell_is_stopped_within_a_few_passes(session):
+    run = session.run("s = repeatString('x', 1e6); a = []; for (i = 1; i < 1900; i++) if (i > 1100) a.append(s & i);")
+    check_refused(session, run, "80 MB")
+    assert session.get_variable("i") < 1900
+
+
 def test_one_long_call_of_a_built_in_meets_the_limit_on_time(session, monkeypatch):
     session.run("a = listToArray(repeatString('a', 5e5), '');", traced=False)
     monkeypatch.setitem(LIMITS, "seconds", 0.1)
