@@ -117,6 +117,15 @@ def test_too_many_requests_at_once(session, server, monkeypatch):
     assert "real requests at once" in session.run(in_two_threads(f"{server.url}/hang"), NETWORK).error.message
 
 
+def test_too_many_requests_in_one_run(session, server, monkeypatch):
+    monkeypatch.setattr(traffic, "MOST_IN_A_RUN", 3)
+    for runs in (1, 2):
+        page = f'n = 0; while (true) try {{ cfhttp(url="{server.url}/reply"); n++; }} catch (any e) {{}}'
+        error = session.run(page, NETWORK).error
+        assert (error.type, error.message) == ("limit", "This run passed the limit of 3 real requests.")
+        assert (session.get_variable("n"), len(server.seen)) == (3, 3 * runs)
+
+
 def test_unknown_host(session, monkeypatch):
     def not_found(*_, **__):
         raise socket.gaierror(socket.EAI_NONAME, "not known")
