@@ -14,6 +14,7 @@ from cfkernel.analysis.search.budget import Budget
 from cfkernel.analysis.search.footprint import DATA_STEPS, Footprint
 from cfkernel.analysis.search.model import Model, Reorder
 from cfkernel.analysis.search.packing import Effect, Trail
+from cfkernel.analysis.search.trial import Trial
 from cfkernel.analysis.search.walk import Visitor, walk
 from cfkernel.analysis.search.world import Relearn, Setting
 from cfkernel.machine.strategies import DELAY
@@ -125,7 +126,7 @@ class _Staffed(Model):
 
 def most_at_work(rehearsal: Rehearsal, at_work: AtWork, wanted: int, budget: Budget) -> tuple[int, Witness]:
     """The most threads at work together, up to `wanted`; and a run that tries for that. Raises Spent."""
-    drive, most = Drive(rehearsal, SEED), 0
+    drive, most = Trial(rehearsal, SEED), 0
     # Holding each thread at its work while the others catch up settles nearly every right answer in one run.
     while not drive.over and most < wanted and len(drive.trail) < LONGEST:
         first = min(drive.machine.ready, key=lambda thread: (at_work(thread), thread.path), default=None)

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import dataclass
 
-from cfkernel.analysis.drive import Drive
 from cfkernel.analysis.exercises.finishing import turns
 from cfkernel.analysis.exercises.verdict import SEED, Witness
 from cfkernel.analysis.search.budget import Budget
+from cfkernel.analysis.search.trial import Trial
 from cfkernel.machine.events import Event, Key
 from cfkernel.machine.synchronisers import CALLS
 from cfkernel.machine.threads import MS, Thread
@@ -71,7 +71,7 @@ def _is_working(thread: Thread) -> bool:
 
 def effort_of(rehearsal: Rehearsal, budget: Budget) -> Effort:
     """Raises Spent."""
-    drive, results, work = Drive(rehearsal, SEED), _Results(), 0
+    drive, results, work = Trial(rehearsal, SEED), _Results(), 0
     run, machine = drive.run, drive.machine
     run.observe(results)
     for choice in turns(drive):

@@ -10,7 +10,6 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator
 from itertools import permutations
 
-from cfkernel.analysis.drive import Drive
 from cfkernel.analysis.exercises.finishing import finish
 from cfkernel.analysis.exercises.verdict import SEED, Witness
 from cfkernel.analysis.findings import Findings
@@ -20,6 +19,7 @@ from cfkernel.analysis.search.footprint import DATA_STEPS, Mark, mark_of
 from cfkernel.analysis.search.model import Model
 from cfkernel.analysis.search.packing import Effect, Trail, effects_of
 from cfkernel.analysis.search.tidy import spelled_out
+from cfkernel.analysis.search.trial import Trial
 from cfkernel.session import Rehearsal
 
 _Way = tuple[list[str], Trail, tuple[Effect, ...]]
@@ -65,7 +65,7 @@ class Survey:
         for mark, (prefix, trail, ahead) in [*((None, way) for way in self._clashes.values()), *self._steps.items()]:
             if mark in covered:
                 continue
-            drive = Drive(rehearsal, SEED)
+            drive = Trial(rehearsal, SEED)
             findings = Findings(drive.run)
             drive.run.observe(lambda event: covered.add(mark_of(event)))
             for choice in prefix + spelled_out([*effects_of(trail), *ahead]):

@@ -31,6 +31,9 @@ class Witness:
         drive = Drive(self.rehearsal, SEED, traced=True)
         findings = Findings(drive.run)
         for choice in self.trail:
+            # A limit on seconds or memory may end the replay early.
+            if choice not in drive.choices:
+                break
             drive.take(choice)
         return drive, findings
 

@@ -8,6 +8,7 @@ from collections.abc import Hashable, Iterable
 from cfkernel.analysis.drive import Drive
 from cfkernel.analysis.findings import KINDS, Finding, Findings
 from cfkernel.analysis.search.results import Exploration, Outcome
+from cfkernel.analysis.search.trial import Trial
 from cfkernel.analysis.search.world import Shown, shown
 from cfkernel.machine.strategies import DELAY
 from cfkernel.session.run import error_report
@@ -55,7 +56,7 @@ class Collector:
     def _add(self, identity: Identity, trails: Iterable[list[str]]) -> None:
         """Keeps the first of `trails` that really leads to this outcome. The last one must."""
         for trail in trails:
-            drive = Drive(self._result.rehearsal, self._result.seed)
+            drive = Trial(self._result.rehearsal, self._result.seed)
             findings = Findings(drive.run)
             delayed = _follow(drive, trail)
             if delayed is not None and (identity[0] is None or (shown(drive), drive.deadlocked) == identity):

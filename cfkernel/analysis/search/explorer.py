@@ -15,6 +15,7 @@ from cfkernel.analysis.search.packing import effects_of
 from cfkernel.analysis.search.results import Exploration
 from cfkernel.analysis.search.sleepless import Sleepless, TimeMatters, with_sleeps
 from cfkernel.analysis.search.tidy import spelled_out, with_few_switches
+from cfkernel.analysis.search.trial import Trial
 from cfkernel.analysis.search.walk import Ending, Visitor, walk
 from cfkernel.analysis.search.world import Relearn, Setting, shown
 from cfkernel.machine.strategies import DELAY
@@ -60,7 +61,10 @@ def explore(
         result.error = refusal
     except (RecursionError, MemoryError):
         result.error = Refusal("The program's data is too large, or nested too deeply, to search.", "limit")
-    collector.finish()
+    try:
+        collector.finish()
+    except Refusal as refusal:
+        result.error = refusal
     result.states, result.seconds, result.used_random = budget.states, budget.elapsed, setting.used_random
     return result
 
@@ -156,7 +160,7 @@ def _hunt(setting: Setting, collector: Collector, delays: bool) -> None:
 
 def _sample(setting: Setting, collector: Collector, choose: Callable[[Drive, str], str], until: float) -> None:
     """One real run, which is given up when `until` of the budget is used."""
-    budget, drive = setting.budget, Drive(setting.rehearsal, setting.seed)
+    budget, drive = setting.budget, Trial(setting.rehearsal, setting.seed)
     choice, delayed, after_page = DELAY, False, 0
     while not drive.over and after_page < MOST_AFTER_PAGE and len(drive.trail) < LONGEST_RUN and budget.used < until:
         budget.check()

@@ -13,6 +13,7 @@ from typing import Any
 from cfkernel.analysis.drive import Drive
 from cfkernel.analysis.search.model import Model
 from cfkernel.analysis.search.packing import Effect, Trail
+from cfkernel.analysis.search.trial import Trial
 from cfkernel.analysis.search.world import Setting, World
 from cfkernel.library.locking import lock_tag
 from cfkernel.machine.scheduler import HORIZON
@@ -142,7 +143,7 @@ class Sleepless(Model):
 
 def with_sleeps(setting: Setting, prefix: list[str], choices: list[str]) -> Drive:
     """Follows a schedule of the sleepless model as far as it fits, with a delay to end each sleep."""
-    drive = Drive(setting.rehearsal, setting.seed)
+    drive = Trial(setting.rehearsal, setting.seed)
     for choice in prefix:
         drive.take(choice)
     for choice in choices:

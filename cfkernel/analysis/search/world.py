@@ -12,6 +12,7 @@ from cfkernel.analysis.search.budget import Budget
 from cfkernel.analysis.search.encoding import ROOT, Encoder, text_key
 from cfkernel.analysis.search.footprint import SEPARATE_ITEMS, Footprint, Part, Watcher, keys_in
 from cfkernel.analysis.search.liveness import Liveness
+from cfkernel.analysis.search.trial import Trial
 from cfkernel.machine.strategies import DELAY
 from cfkernel.machine.synchronisers import Synchroniser
 from cfkernel.machine.threads import Thread
@@ -66,7 +67,7 @@ class World:
     def __init__(self, setting: Setting) -> None:
         self.setting = setting
         self._steps_alone = 0
-        self.drive = drive = Drive(setting.rehearsal, setting.seed)
+        self.drive = drive = Trial(setting.rehearsal, setting.seed)
         self.machine, self.job = drive.machine, drive.run.job
         self.encoder = encoder = Encoder(self.job, setting.places)
         self.watcher = Watcher(encoder)
