@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from cfkernel.compiler.writer import Operand, Writer, number, string
-from cfkernel.values.operators import reads_as_number
+from cfkernel.syntax import nodes
+from cfkernel.values.operators import precisely, reads_as_number
+from cfkernel.values.precision import PRECISE_OPERATORS
 
 # More parts than this are measured before they are joined, or one string could take all the memory.
 MOST_ADDED = 4
@@ -31,7 +33,7 @@ def concatenate(writer: Writer, parts: list[Operand]) -> Operand:
 
 def _compare(writer: Writer, operator: str, left: Operand, right: Operand) -> Operand:
     fast, slow = f"{left.code} {operator} {right.code}", f"compare({left.code}, {right.code}) {operator} 0"
-    for word, other in ((left, right), (right, left)):
+    for word, other in ((left, right), (right, left))[: 2 if operator in ("==", "!=") else 1]:
         if isinstance(word.literal, str) and not reads_as_number(word.literal):
             sides = (repr(word.literal.lower()), f"{other.code}.lower()")
             as_text = f" {operator} ".join(sides if word is left else reversed(sides))
@@ -40,6 +42,14 @@ def _compare(writer: Writer, operator: str, left: Operand, right: Operand) -> Op
         return writer.store(slow, "boolean")
     checks = [f"type({side.code}) is float" for side in (left, right) if side.kind != "number"]
     return writer.store(f"{fast} if {' and '.join(checks)} else {slow}" if checks else fast, "boolean")
+
+
+def precise_expression(writer: Writer, node: nodes.Expression) -> Operand:
+    """As `writer.expression`, but the outermost arithmetic is decimal."""
+    if not (isinstance(node, nodes.Binary) and node.operator in PRECISE_OPERATORS):
+        return writer.expression(node)
+    left, right = precise_expression(writer, node.left), precise_expression(writer, node.right)
+    return writer.store(f"{writer.unit.constant(precisely)}({node.operator!r}, {left.code}, {right.code})")
 
 
 def combine(writer: Writer, operator: str, left: Operand, right: Operand) -> Operand:

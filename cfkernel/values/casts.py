@@ -13,11 +13,14 @@ from cfkernel.values.dates import DateTime, lacks_year, parse_date
 from cfkernel.values.errors import CfmlError, Refusal
 from cfkernel.values.functions import Function
 from cfkernel.values.opaque import Opaque
+from cfkernel.values.precision import Precise
 
 INT_MAX = 2**31 - 1
 LONG_MAX = 2**63 - 1
 
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
+_LONG_NUMBER = re.compile(r"[+-]?[0-9]{0,400}(?:\.[0-9]{0,21})?")
+_WORD = re.compile(r"[a-zA-Z]{3}")
 BOOLEAN_WORDS = {"true": True, "yes": True, "false": False, "no": False}
 _TWELVE_PLACES = Decimal("1e-12")
 _WIDE = Context(prec=400, rounding=ROUND_HALF_EVEN)
@@ -34,7 +37,18 @@ def is_simple(value: Value) -> bool:
 
 def parse_number(text: str) -> float | None:
     text = text.strip()
-    return float(text) if _NUMBER.fullmatch(text) else None
+    if not _NUMBER.fullmatch(text):
+        return None
+    return _digit_by_digit(text) if len(text) > 15 and _LONG_NUMBER.fullmatch(text) else float(text)
+
+
+def _digit_by_digit(text: str) -> float:
+    """Lucee rounds after every digit, which shows in numbers of more than fifteen."""
+    whole, _, fraction = text.lstrip("+-").partition(".")
+    number = 0.0
+    for digit in whole + fraction:
+        number = number * 10 + int(digit)
+    return number / float(10 ** len(fraction)) * (-1 if text[0] == "-" else 1)
 
 
 def parse_boolean_word(text: str) -> bool | None:
@@ -92,7 +106,7 @@ def to_string(value: Value) -> str:
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, float | int):
-        return number_text(value)
+        return str(value) if isinstance(value, Precise) else number_text(value)
     if value is None:
         return ""
     if isinstance(value, DateTime):
@@ -123,15 +137,24 @@ def to_number(value: Value) -> float:
     raise cannot_cast(value, "number")
 
 
-def _text_to_number(text: str) -> float:
+def _read_as_number(text: str) -> float | None:
+    """A date counts as its number of days, unless it names its month."""
     if (number := parse_number(text)) is not None:
         return number
     if (word := parse_boolean_word(text)) is not None:
         return float(word)
+    if _WORD.search(text):
+        return None
+    return None if (date := parse_date(text)) is None else date.days
+
+
+def _text_to_number(text: str) -> float:
+    if (number := _read_as_number(text)) is not None:
+        return number
     if not text.strip():
         raise CfmlError("can't cast empty string to a number value")
-    if (date := parse_date(text)) is not None:
-        return date.days
+    if not _WORD.search(text) and lacks_year(text):
+        return to_date(text).days
     raise CfmlError(f"can't cast [{text}] string to a number value")
 
 

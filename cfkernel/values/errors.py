@@ -12,6 +12,7 @@ from cfkernel.values.containers import Array, Struct, Value
 
 JAVA_EXCEPTION = "java.lang.Exception"
 JAVA_RUNTIME_EXCEPTION = "java.lang.RuntimeException"
+ARITHMETIC = "java.lang.ArithmeticException"
 INTERRUPTED = "java.lang.InterruptedException"
 # How the names of the other exceptions start that are no RuntimeException.
 _CHECKED = (

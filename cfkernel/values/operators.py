@@ -18,10 +18,9 @@ from cfkernel.values.casts import (
 )
 from cfkernel.values.containers import Reference, Value
 from cfkernel.values.dates import MS_PER_DAY, DateTime, parse_date
-from cfkernel.values.errors import CfmlError
+from cfkernel.values.errors import ARITHMETIC, CfmlError
 from cfkernel.values.opaque import Opaque
-
-ARITHMETIC = "java.lang.ArithmeticException"
+from cfkernel.values.precision import Precise, calculate
 
 
 def _divisor(value: Value) -> float:
@@ -41,6 +40,10 @@ def remainder(left: Value, right: Value) -> float:
 
 
 def divide_whole(left: Value, right: Value) -> float:
+    for side in (left, right):
+        # Only here is a date in a string no number.
+        if isinstance(side, str) and parse_number(side) is None and parse_boolean_word(side) is None:
+            raise CfmlError(f"cannot cast [{side}] string to a number value")
     dividend, divisor = to_int(left), to_int(right)
     if divisor == 0:
         raise CfmlError("/ by zero", ARITHMETIC)
@@ -61,15 +64,13 @@ def _sign(left: Value, right: Value) -> int:
     return -1 if left < right else 1 if left > right else 0
 
 
-def _as_number(value: Value) -> float | None:
-    if isinstance(value, str):
-        word = parse_boolean_word(value)
-        return parse_number(value) if word is None else float(word)
-    return to_number(value)
+def _as_number(text: str) -> float | None:
+    word = BOOLEAN_WORDS.get(text.lower())
+    return parse_number(text) if word is None else float(word)
 
 
 def reads_as_number(text: str) -> bool:
-    """If one of two strings does not, they are compared as text."""
+    """A string that does not is equal only to the same text, and on the left of another it is compared as text."""
     return (not text.isalpha() or text.lower() in BOOLEAN_WORDS) and _as_number(text) is not None
 
 
@@ -78,9 +79,27 @@ def _whole_seconds(date: Value) -> float:
     return (to_number(date) * MS_PER_DAY + 0.5) // 1000
 
 
+def _text_with_number(text: str, number: float) -> int:
+    """Text that is no number is above every number if it starts with a letter, and below if with a blank or a sign."""
+    if (read := _as_number(text)) is not None:
+        return _sign(read, number)
+    first = text[:1]
+    return _sign(text.lower(), to_string(number)) if "0" <= first <= "9" else _sign(first, "0")
+
+
+def _date_with(date: DateTime, other: Value) -> int:
+    if isinstance(other, str):
+        number = parse_number(other)
+        read = parse_date(other) if number is None else number
+        if read is None:
+            return _sign(to_string(date).lower(), other.lower())
+        other = read
+    return _sign(_whole_seconds(date), _whole_seconds(other))
+
+
 def compare(left: Value, right: Value) -> int:
-    """As numbers when both sides read as numbers or booleans; otherwise as text, ignoring case."""
-    if type(left) is str and type(right) is str and not (reads_as_number(left) and reads_as_number(right)):
+    """As numbers when both sides read as numbers or booleans; as text, ignoring case, when the left does not."""
+    if type(left) is str and type(right) is str and not reads_as_number(left):
         return _sign(left.lower(), right.lower())
     if left is None or right is None:
         left, right = ("" if side is None else side for side in (left, right))
@@ -88,15 +107,15 @@ def compare(left: Value, right: Value) -> int:
         raise _incomparable(left, right)
     if isinstance(left, bytes) or isinstance(right, bytes):
         raise CfmlError("can't compare complex object types as simple value")
-    if isinstance(left, DateTime) or isinstance(right, DateTime):
-        left, right = (parse_date(side) or side if isinstance(side, str) else side for side in (left, right))
-        if all(isinstance(side, DateTime) or is_number(side) for side in (left, right)):
-            return _sign(_whole_seconds(left), _whole_seconds(right))
-    first = _as_number(left)
-    second = None if first is None else _as_number(right)
-    if second is not None:
-        return _sign(first, second)
-    return _sign(to_string(left).lower(), to_string(right).lower())
+    if isinstance(left, DateTime):
+        return _date_with(left, right)
+    if isinstance(right, DateTime):
+        return -_date_with(right, left)
+    if not isinstance(right, str):
+        number = to_number(right)
+        return _text_with_number(left, number) if isinstance(left, str) else _sign(to_number(left), number)
+    first = _as_number(left) if isinstance(left, str) else to_number(left)
+    return _sign(left.lower(), right.lower()) if first is None else -_text_with_number(right, first)
 
 
 def _incomparable(left: Value, right: Value) -> CfmlError:
@@ -117,7 +136,16 @@ def identical(left: Value, right: Value) -> bool:
     """`===`: equal, and of one type. Structs, arrays and functions must be the same object."""
     if isinstance(left, Reference | bytes) or isinstance(right, Reference | bytes):
         return left is right
+    if isinstance(left, str) and isinstance(right, str):
+        return left.lower() == right.lower()
+    if isinstance(left, DateTime) and isinstance(right, DateTime):
+        return left.days == right.days
     return (type(left) is type(right) or (is_number(left) and is_number(right))) and equals(left, right)
+
+
+def precisely(operator: str, left: Value, right: Value) -> Precise:
+    """One of `precisionEvaluate`'s operators."""
+    return calculate(operator, *(side if isinstance(side, Precise) else to_number(side) for side in (left, right)))
 
 
 def contains(left: Value, right: Value) -> bool:

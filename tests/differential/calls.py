@@ -1,5 +1,6 @@
 """Calls of built-ins: for every function in our registry, with the arguments that Lucee's signature gives it."""
 
+import re
 from functools import cache
 
 from cfkernel.library.registry import FUNCTIONS
@@ -8,6 +9,7 @@ from differential.pools import SIGNATURES, TYPES, of_type, pool
 # These act on threads, output or the request, and give no value that follows from their arguments alone.
 _ACTING_TOPICS = {"threads", "futures", "output", "dump", "flow"}
 _ACTING = {"createobject", "invoke", "setvariable", "setlocale", "settimezone", "cleartimezone"}
+_NUMBER_IN_QUOTES = re.compile(r'" *[-+]?[\d.e]+ *"')
 _SCALARS = ("string", "numeric", "boolean", "date")
 # How often an argument is an edge value, a value of any type, or another call. The rest are plausible.
 EDGE, WRONG, NESTED = 0.10, 0.04, 0.07
@@ -95,6 +97,9 @@ def call(random, function):
     arguments = [_argument(random, function, index) for index in range(_count(random, function))]
     member = _member(random, function) if random.random() < 0.3 else None
     place = member[1] if member and member[1] < len(arguments) else None
+    if place is not None and signature["types"][place] == "numeric" and _NUMBER_IN_QUOTES.fullmatch(arguments[place]):
+        # On Lucee, `"8".abs()` runs whichever member the JVM first called on such a string, so it is random.
+        place = None
     holds_things = bool(arguments) and signature["types"][0] not in _SCALARS
     # Now and then a function that should change nothing is watched too.
     watched = holds_things and place in (None, 0) and (FUNCTIONS[function].mutates or random.random() < 0.15)

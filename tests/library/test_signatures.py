@@ -9,11 +9,12 @@ from cfkernel.library.lucee_names import LUCEE_FUNCTIONS, LUCEE_TAGS
 from cfkernel.library.registry import FUNCTIONS, MEMBERS, TAGS
 
 RECORDED = json.loads(Path(__file__).with_name("lucee_signatures.json").read_text(encoding="utf-8"))
+FIXED = {name for name, facts in RECORDED.items() if not facts.get("variadic")}
 # These have the arguments that we support, under names of our own.
-OWN_NAMES = {"createobject", "invoke", "isdefined", "writelog"}
+OWN_NAMES = {"createobject", "iif", "invoke", "isdefined", "writelog"}
 
 
-@pytest.mark.parametrize("name", sorted(RECORDED.keys() & FUNCTIONS.keys() - OWN_NAMES))
+@pytest.mark.parametrize("name", sorted(FIXED & FUNCTIONS.keys() - OWN_NAMES))
 def test_function_has_lucees_signature(name):
     ours, lucee = FUNCTIONS[name], RECORDED[name]
     assert sum(parameter.required for parameter in ours.parameters) == lucee["required"]

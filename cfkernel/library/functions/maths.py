@@ -1,4 +1,4 @@
-"""Arithmetic, rounding, bits and number bases."""
+"""Arithmetic and rounding."""
 
 from __future__ import annotations
 
@@ -9,12 +9,8 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 
 from cfkernel.library.functions._checks import aliases, invalid_argument
 from cfkernel.library.registry import builtin
-from cfkernel.values.casts import INT_MAX, LONG_MAX, is_number, number_text, to_int, to_number, to_string
-from cfkernel.values.containers import Value
+from cfkernel.values.casts import LONG_MAX, number_text, to_int
 from cfkernel.values.errors import CfmlError
-
-_DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
-_RADIXES = {"bin": 2, "oct": 8, "dec": 10, "hex": 16}
 
 
 def to_long(number: float) -> int:
@@ -129,7 +125,8 @@ def logarithm10(number: float) -> float:
     if number <= 0:
         reason = f"value must be a positive number, now {number_text(number)}"
         raise CfmlError(f"invalid argument at function log10, {reason}")
-    return math.log10(number)
+    # Lucee multiplies, so log10(0.1) is a little above -1.
+    return math.log(number) * 0.4342944819032518
 
 
 @builtin("pi")
@@ -181,98 +178,8 @@ def arc_tangent(number: float) -> float:
     return math.atan(number)
 
 
-@builtin("bitAnd", "numeric.bitAnd")
-def bit_and(number1: float, number2: float) -> float:
-    """Gives the bits that are set in both numbers."""
-    return float(to_long(number1) & to_long(number2))
-
-
-@builtin("bitOr", "numeric.bitOr")
-def bit_or(number1: float, number2: float) -> float:
-    """Gives the bits that are set in either number."""
-    return float(to_long(number1) | to_long(number2))
-
-
-@builtin("bitXor", "numeric.bitXor")
-def bit_xor(number1: float, number2: float) -> float:
-    """Gives the bits that are set in just one of two numbers."""
-    return float(to_long(number1) ^ to_long(number2))
-
-
-@builtin("bitNot", "numeric.bitNot")
-def bit_not(number: float) -> float:
-    """Flips every bit of a number."""
-    return float(~to_long(number))
-
-
-def _shift(function: str, count: int) -> int:
-    if count < 0:
-        raise invalid_argument(function, 2, "count", f"Invalid shift value [{count}], value must be a positive integer")
-    return count
-
-
-@builtin("bitSHLN", "numeric.bitSHLN")
-def shift_left(number: float, count: int) -> float:
-    """Moves the bits of a number `count` places to the left."""
-    try:
-        return math.ldexp(to_long(number), _shift("bitSHLN", count))
-    except OverflowError:
-        return math.copysign(math.inf, number)
-
-
-@builtin("bitSHRN", "numeric.bitSHRN")
-def shift_right(number: float, count: int) -> float:
-    """Moves the bits of a number `count` places to the right, filling with zeros."""
-    return float(to_long(number) % 2**64 >> _shift("bitSHRN", count))
-
-
-@builtin("formatBaseN", "numeric.formatBaseN")
-def format_base(number: float, radix: int) -> str:
-    """Writes a 32-bit whole number in a base from 2 to 36."""
-    if not 2 <= radix <= 36:
-        raise invalid_argument("formatBaseN", 2, "radix", "radix must be between 2 an 36")
-    if not -INT_MAX - 1 <= number <= INT_MAX:
-        bounds = "on or between Integer.MIN_VALUE and Integer.MAX_VALUE (-2147483648, 2147483647)"
-        raise invalid_argument("formatBaseN", 1, "number", f"number to formatted must be {bounds}")
-    rest, text = int(number) % 2**32, ""
-    while rest:
-        rest, digit = divmod(rest, radix)
-        text = _DIGITS[digit] + text
-    return text or "0"
-
-
-@builtin("inputBaseN")
-def input_base(string: str, radix: int) -> float:
-    """Reads a whole number that is written in a base from 2 to 36."""
-    if not 2 <= radix <= 36:
-        raise invalid_argument("inputBaseN", 2, "radix", "radix must be between 2 and 36")
-    text = string.strip().lower().removeprefix("0x")
-    if not re.fullmatch(f"[+-]?[{_DIGITS[:radix]}]{{1,64}}", text):
-        base = "" if radix == 10 else f" under radix {radix}"
-        raise CfmlError(f'For input string: "{text}"{base}', "java.lang.NumberFormatException")
-    return float(int(text, radix))
-
-
 @builtin("val", "string.val", aliases=aliases(value="string"))
 def leading_number(value: str) -> float:
     """Gives the number that a string starts with, or 0."""
     found = re.match(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)", value.strip())
     return float(found[0]) if found else 0.0
-
-
-@builtin("parseNumber")
-def parse_number(number: str, radix: str = "dec") -> float:
-    """Reads a number that is written as "dec", "bin", "oct" or "hex"."""
-    if radix.lower() not in _RADIXES:
-        raise CfmlError("Invalid radix definitions, valid values are [bin, oct, dec, hex]")
-    return to_number(number) if radix.lower() == "dec" else input_base(number, _RADIXES[radix.lower()])
-
-
-@builtin("toNumeric")
-def to_numeric(value: Value, radix: Value = None) -> float:
-    """Gives a value as a number; `radix` is a base, or "dec", "bin", "oct" or "hex"."""
-    if radix is None:
-        return to_number(value)
-    if is_number(radix):
-        return input_base(to_string(value), to_int(radix))
-    return parse_number(to_string(value), to_string(radix))
