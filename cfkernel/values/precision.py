@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, DecimalException
 from typing import Self
 
@@ -12,7 +13,7 @@ from cfkernel.values.errors import ARITHMETIC, CfmlError, Refusal
 _WIDE = Context(prec=2000, Emax=MAX_EMAX, Emin=MIN_EMIN)
 _QUOTIENT = Context(prec=34, Emax=MAX_EMAX, Emin=MIN_EMIN)
 _SIXTEEN_PLACES = Decimal("1e-16")
-PRECISE_OPERATORS = {
+PRECISE_OPERATORS: dict[str, Callable[[Decimal, Decimal], Decimal]] = {
     "+": _WIDE.add,
     "-": _WIDE.subtract,
     "*": _WIDE.multiply,
