@@ -34,7 +34,7 @@ def concatenate(writer: Writer, parts: list[Operand]) -> Operand:
 def _compare(writer: Writer, operator: str, left: Operand, right: Operand) -> Operand:
     fast, slow = f"{left.code} {operator} {right.code}", f"compare({left.code}, {right.code}) {operator} 0"
     for word, other in ((left, right), (right, left))[: 2 if operator in ("==", "!=") else 1]:
-        if isinstance(word.literal, str) and not reads_as_number(word.literal):
+        if isinstance(word.literal, str) and word.literal.isascii() and not reads_as_number(word.literal):
             sides = (repr(word.literal.lower()), f"{other.code}.lower()")
             as_text = f" {operator} ".join(sides if word is left else reversed(sides))
             return writer.store(f"{as_text} if type({other.code}) is str else {slow}", "boolean")

@@ -21,6 +21,7 @@ from cfkernel.values.dates import MS_PER_DAY, DateTime, parse_date
 from cfkernel.values.errors import ARITHMETIC, CfmlError
 from cfkernel.values.opaque import Opaque
 from cfkernel.values.precision import Precise, calculate
+from cfkernel.values.text import fused
 
 
 def _divisor(value: Value) -> float:
@@ -100,6 +101,8 @@ def _date_with(date: DateTime, other: Value) -> int:
 def compare(left: Value, right: Value) -> int:
     """As numbers when both sides read as numbers or booleans; as text, ignoring case, when the left does not."""
     if type(left) is str and type(right) is str and not reads_as_number(left):
+        if not (left.isascii() or right.isascii()):
+            left, right = fused(left), fused(right)
         return _sign(left.lower(), right.lower())
     if left is None or right is None:
         left, right = ("" if side is None else side for side in (left, right))
@@ -137,7 +140,7 @@ def identical(left: Value, right: Value) -> bool:
     if isinstance(left, Reference | bytes) or isinstance(right, Reference | bytes):
         return left is right
     if isinstance(left, str) and isinstance(right, str):
-        return left.lower() == right.lower()
+        return fused(left).lower() == fused(right).lower()
     if isinstance(left, DateTime) and isinstance(right, DateTime):
         return left.days == right.days
     return (type(left) is type(right) or (is_number(left) and is_number(right))) and equals(left, right)
@@ -149,7 +152,7 @@ def precisely(operator: str, left: Value, right: Value) -> Precise:
 
 
 def contains(left: Value, right: Value) -> bool:
-    return to_string(right).lower() in to_string(left).lower()
+    return fused(to_string(right)).lower() in fused(to_string(left)).lower()
 
 
 def xor(left: Value, right: Value) -> bool:

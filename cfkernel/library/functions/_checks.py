@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from cfkernel.machine.access import ARRAY_LIMIT
 from cfkernel.messages import say
 from cfkernel.values.errors import CfmlError, Refusal
+from cfkernel.values.text import fused
 
 TEXT_LIMIT = 50_000_000
 _ORDINALS = ("first", "second", "third", "forth")  # Lucee's spelling
@@ -49,4 +50,4 @@ def joined(pieces: Iterable[str], separator: str = "") -> str:
         if length > TEXT_LIMIT:
             check_length(length)
         kept.append(piece)
-    return separator.join(kept)
+    return fused(separator.join(kept))
