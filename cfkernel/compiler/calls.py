@@ -18,6 +18,8 @@ from cfkernel.syntax.source import ParseError, Position
 from cfkernel.values.containers import Struct
 from cfkernel.values.errors import CfmlError
 
+_TAKE_COLUMNS = ("valueList", "quotedValueList", "valueArray", "arrayToList")
+
 
 def builtin_called(node: nodes.Node) -> Builtin | None:
     if isinstance(node, nodes.Call) and isinstance(node.callee, nodes.Name):
@@ -25,12 +27,13 @@ def builtin_called(node: nodes.Node) -> Builtin | None:
     return None
 
 
-def named_values(writer: Writer, arguments: Sequence[nodes.Argument], lower: bool = False) -> str:
+def named_values(writer: Writer, arguments: Sequence[nodes.Argument], lower: bool = False, function: str = "") -> str:
     """Code for a struct of named arguments or attributes."""
     pairs = []
     for argument in arguments:
         name = argument.name or ""
-        pairs.append(f"({name.lower() if lower else name!r}, {writer.expression(argument.value).code})")
+        value = _argument(writer, argument.value, function if name.lower().startswith("query") else "")
+        pairs.append(f"({name.lower() if lower else name!r}, {value.code})")
     return writer.store(f"Struct([{', '.join(pairs)}])").code
 
 
@@ -44,11 +47,26 @@ def check_names(builtin: Builtin, arguments: Sequence[nodes.Argument], noun: str
             raise ParseError(error.message, at, error.hint) from None
 
 
-def _evaluated(writer: Writer, arguments: Sequence[nodes.Argument]) -> tuple[str, list[Operand] | None]:
+def _argument(writer: Writer, node: nodes.Expression, function: str) -> Operand:
+    """For a few functions, `query.name` stands for the whole column."""
+    if function not in _TAKE_COLUMNS or not isinstance(node, nodes.Member | nodes.Index):
+        return writer.expression(node)
+    value = read(writer, node, as_column=True)
+    if function == "arrayToList":
+        with writer.under(f"if type({value.code}) is Column:"):
+            writer.line(f"T.site = {writer.site(spell(node.owner))}")
+            writer.line(f"{value.code} = yield from column_values(T, {value.code}, 'valueList')")
+    return value
+
+
+def _evaluated(
+    writer: Writer, arguments: Sequence[nodes.Argument], function: str = ""
+) -> tuple[str, list[Operand] | None]:
     """Code for all the arguments and, where a shortcut could use them, each by itself."""
     if arguments and arguments[0].name is not None:
-        return named_values(writer, arguments), None
-    values = [writer.expression(argument.value) for argument in arguments]
+        return named_values(writer, arguments, function=function), None
+    values = [_argument(writer, argument.value, function) for argument in arguments[:1]]
+    values += [writer.expression(argument.value) for argument in arguments[1:]]
     return f"({''.join(value.code + ', ' for value in values)})", values if writer.may_repeat else None
 
 
@@ -64,15 +82,24 @@ def _check_count(builtin: Builtin, node: nodes.Call) -> None:
         raise ParseError(f"Too many arguments in function call [{builtin.name}]", node.at, usage)
 
 
+def _call_query(writer: Writer, builtin: Builtin, node: nodes.Call) -> Operand:
+    """Its arguments may have any names, so it gets them as one struct."""
+    given = given_arguments(writer, node.arguments) if node.arguments else "None"
+    writer.line(f"T.site = {writer.site()}")
+    return writer.store(f"yield from apply(T, F, {writer.unit.constant(builtin)}, ({given},))")
+
+
 def _call_builtin(writer: Writer, builtin: Builtin, node: nodes.Call) -> Operand:
     named = bool(node.arguments) and node.arguments[0].name is not None
+    if builtin.name == "query":
+        return _call_query(writer, builtin, node)
     if named:
         check_names(builtin, node.arguments, "function", node.at)
     else:
         _check_count(builtin, node)
     if builtin.name == "isNull":
         return writer.store(f"{read(writer, node.arguments[0].value, 'all').code} is None", "boolean")
-    given, values = _evaluated(writer, node.arguments)
+    given, values = _evaluated(writer, node.arguments, builtin.name)
     entry = writer.unit.constant(builtin)
     if builtin.needs_thread or builtin.looks_inside or builtin.takes_steps:
         writer.line(f"T.site = {writer.site(spell(node.arguments[0].value) if node.arguments else '')}")

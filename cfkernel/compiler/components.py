@@ -8,6 +8,7 @@ from cfkernel.compiler.calls import given_arguments
 from cfkernel.compiler.functions import declared_code, setting
 from cfkernel.compiler.jumps import block
 from cfkernel.compiler.programs import PROGRAM
+from cfkernel.compiler.query_loops import has_query_loop
 from cfkernel.compiler.runtime import NAMESPACE
 from cfkernel.compiler.writer import Operand, Unit, Writer, compile_expression, string
 from cfkernel.machine.schedule import fingerprint
@@ -101,7 +102,9 @@ def compile_component(program: nodes.Program, name: str) -> tuple[Definition, di
     key = f"{name}#{fingerprint(program.at.source.text)}".upper()
     definition = Definition(name, key, _text(tag, "extends"), tuple(_text(each, "name") for each in accessible))
     definition.silent = not truth_of(_text(tag, "output", "true"))
-    unit = Unit(NAMESPACE | {PROGRAM: program, "D": definition}, in_component=True)
+    unit = Unit(
+        NAMESPACE | {PROGRAM: program, "D": definition}, in_component=True, sees_columns=has_query_loop(program)
+    )
     constructor = Writer(unit, tag.at, "page", outermost=False)
     block(constructor, (*(statement for each in properties for statement in _default(each)), *rest))
     codes = [declared_code(constructor, function) for function in functions]

@@ -15,6 +15,8 @@ from cfkernel.syntax.source import ParseError
 # Python allows 20 nested loops and trys in a function. One statement can add several.
 MOST_BLOCKS = 12
 MOST_INDENT = 40
+# The label of a loop that `break` and `continue` pass through, as they do a `cfoutput`.
+UNBREAKABLE = "#"
 
 
 def jump(writer: Writer, to: Jump) -> None:
@@ -97,6 +99,7 @@ def _outline(writer: Writer, body: nodes.Block) -> None:
     )
     outline = Barrier("outline", writer.temporary())
     inner.barriers = [*writer.barriers, outline]
+    inner.query_tags = writer.query_tags
     inner.catching = writer.catching and "caught"
     block(inner, body)
     inner.line("return 0, None")
@@ -119,7 +122,9 @@ def _leave(node: nodes.Break | nodes.Continue, writer: Writer) -> None:
         )
     for each in reversed(writer.barriers):
         if node.label is None:
-            found = each.kind == "loop" or (each.kind == "switch" and kind == "break" and actual is node)
+            found = (each.kind == "loop" and each.label != UNBREAKABLE) or (
+                each.kind == "switch" and kind == "break" and actual is node
+            )
         else:
             found = (each.label or "").upper() == node.label.upper()
         if found:

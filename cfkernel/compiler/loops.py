@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 
 from cfkernel.compiler import sprints
 from cfkernel.compiler.jumps import barrier, block
@@ -30,7 +30,7 @@ _ALIASES = {"key": "index", "value": "item", "delimiter": "delimiters"}
 _DOTTED = re.compile(r"[A-Za-z_$][\w$]*(\.[A-Za-z_$][\w$]*)*")
 
 
-def _passes(
+def passes(
     writer: Writer, label: str | None, parts: Sequence[nodes.Node], one_pass: Callable[[], None], last_words: str = ""
 ) -> None:
     """`one_pass` writes a pass, and `parts` stand for all the CFML that it runs."""
@@ -40,7 +40,7 @@ def _passes(
             writer.line(last_words)
         writer.listen_again()
 
-    uses = sprints.plan(writer, parts)
+    uses = None if writer.unit.sees_columns else sprints.plan(writer, parts)
     hopeful = writer.store("True").code if uses else ""
     with barrier(writer, "loop", label, afterwards):
         writer.line("T.fuel -= 1")
@@ -48,6 +48,15 @@ def _passes(
         if uses:
             sprints.write(writer, uses, hopeful, one_pass)
         one_pass()
+
+
+@contextmanager
+def visiting(writer: Writer) -> Iterator[None]:
+    """However a loop over a query ends, the thread's current row goes back to what it was."""
+    before = writer.store("T.visits").code
+    with writer.under("try:"):
+        yield
+    writer.line(f"finally: T.visits = {before}")
 
 
 def _as_statement(node: nodes.Expression) -> nodes.Evaluate:
@@ -134,9 +143,9 @@ def _loop(node: nodes.Loop, writer: Writer) -> None:
     lap = writer.store("None").code if _may_only_wait(node) else ""
     # What ends a pass stands at the top of the next, so that Python's own `continue` reaches it.
     again = writer.store("False").code if node.update or not node.test_first else ""
-    counter = _counter(node) if node.test_first and writer.mode != "unknown" else None
+    counter = _counter(node) if node.test_first and not writer.unit.sees_columns else None
     parts = [each for each in (node.test, node.update and _as_statement(node.update), *node.body) if each]
-    _passes(writer, node.label, parts, one_pass, lap and f"end_spin(T, {site})")
+    passes(writer, node.label, parts, one_pass, lap and f"end_spin(T, {site})")
 
 
 def _iterate(
@@ -174,13 +183,14 @@ def _iterate(
             place(writer, target).write(writer, Operand(found[field]))
         block(writer, body)
 
-    _passes(writer, label, [*(_setting(target, "") for target in variables.values()), *body], one_pass)
+    passes(writer, label, [*(_setting(target, "") for target in variables.values()), *body], one_pass)
 
 
 @compile_statement.register
 def _for_in(node: nodes.ForIn, writer: Writer) -> None:
     collection = writer.expression(node.collection).code
-    _iterate(writer, node.collection, collection, {"value": node.target}, node.body, node.label, grows=True)
+    with visiting(writer):
+        _iterate(writer, node.collection, collection, {"value": node.target}, node.body, node.label, grows=True)
 
 
 def _target(name: nodes.Expression) -> nodes.Expression:
@@ -210,7 +220,7 @@ def _count(writer: Writer, given: dict[str, nodes.Expression], body: nodes.Block
         writer.line(f"if not ({current} <= {last} if {step} > 0.0 else {step} < 0.0 and {current} >= {last}): break")
         block(writer, body)
 
-    _passes(writer, label, body if variable is None else [_setting(_target(variable), 0.0), *body], one_pass)
+    passes(writer, label, body if variable is None else [_setting(_target(variable), 0.0), *body], one_pass)
 
 
 def _form(node: nodes.Tag, given: dict[str, nodes.Expression]) -> str:
@@ -228,15 +238,20 @@ def _form(node: nodes.Tag, given: dict[str, nodes.Expression]) -> str:
     return form
 
 
+def loop_label(given: dict[str, nodes.Expression]) -> str | None:
+    """Takes it out of the attributes."""
+    named = given.pop("label", None)
+    return str(named.value) if isinstance(named, nodes.Constant) else None
+
+
 def loop_tag(writer: Writer, node: nodes.Tag) -> None:
     names = [(attribute.name or "").lower() for attribute in node.attributes]
     given = {_ALIASES.get(name, name): each.value for name, each in zip(names, node.attributes, strict=True)}
-    for name in ("query", "file", "attributecollection"):
+    for name in ("file", "attributecollection"):
         if name in given:
             writer.line(f"raise unsupported({f'cfloop with `{name}`'!r})")
             return
-    named = given.pop("label", None)
-    label = str(named.value) if isinstance(named, nodes.Constant) else None
+    label = loop_label(given)
     form, body = _form(node, given), node.body or ()
     if form in ("times", "from"):
         _count(writer, given, body, label)

@@ -126,7 +126,15 @@ class NamePlace:
     site: str
     frame: str = "F"
 
-    def read(self, writer: Writer, optional: bool = False) -> Operand:
+    def read(self, writer: Writer, optional: bool = False, as_column: bool = False) -> Operand:
+        if not (writer.unit.sees_columns and self.frame == "F" and is_variable(nodes.Name(writer.at, self.name))):
+            return self._read_variable(writer, optional)
+        result = writer.store(f"(yield from read_column_name(T, F, {self.site}, {as_column})) if T.visits else None")
+        with writer.under(f"if {result.code} is None:"):
+            writer.line(f"{result.code} = {self._read_variable(writer, optional).code}")
+        return result
+
+    def _read_variable(self, writer: Writer, optional: bool) -> Operand:
         slow = f"read_name(T, {self.frame}, {self.site}, {optional})"
         return _name(writer, self.name, slow) if self.frame == "F" else writer.store(f"yield from {slow}")
 
@@ -204,8 +212,9 @@ class MemberPlace:
         writer.line(f"if {result.code} is None: {result.code} = yield from {slow}")
         return result
 
-    def read(self, writer: Writer, optional: bool = False) -> Operand:
-        return self._try(writer, f"read_member(T, {self.site}, {self.owner}, {self.index.code}, {optional})")
+    def read(self, writer: Writer, optional: bool = False, as_column: bool = False) -> Operand:
+        given = f"{self.site}, {self.owner}, {self.index.code}, {optional}, {as_column}"
+        return self._try(writer, f"read_member(T, {given})")
 
     def touch(self, writer: Writer) -> Operand:
         return self._try(writer, f"touch_member(T, {self.site}, {self.owner}, {self.index.code})")
@@ -237,7 +246,7 @@ class PathPlace:
     text: str
     site: str
 
-    def read(self, writer: Writer, optional: bool = False) -> Operand:
+    def read(self, writer: Writer, optional: bool = False, as_column: bool = False) -> Operand:
         writer.line(f"T.site = {self.site}")
         return writer.store(f"yield from read_path(T, F, {self.text})")
 
@@ -294,24 +303,27 @@ def place(writer: Writer, node: nodes.Expression, creates: bool = True) -> Place
     if isinstance(node, nodes.Member | nodes.Index):
         if creates and isinstance(node.owner, nodes.Name | nodes.Var | nodes.Member | nodes.Index):
             return _link(writer, node, place(writer, node.owner).touch(writer))
-        return _link(writer, node, writer.expression(node.owner))
+        return _link(writer, node, read(writer, node.owner, as_column=isinstance(node, nodes.Index)))
     return PathPlace(writer.store(string(writer.expression(node))).code, writer.site())
 
 
-def read(writer: Writer, node: nodes.Expression, lenience: Lenience = "none") -> Operand:
+def read(writer: Writer, node: nodes.Expression, lenience: Lenience = "none", as_column: bool = False) -> Operand:
+    """With `as_column`, as before an index, `query.name` is the whole column and not its current cell."""
     if isinstance(node, nodes.Name) or (isinstance(node, nodes.Member) and is_static(writer, node.owner)):
-        return place(writer, node).read(writer, lenience != "none")
+        return place(writer, node).read(writer, lenience != "none", as_column)
     if not isinstance(node, nodes.Member | nodes.Index):
         return writer.expression(node)
     safe = isinstance(node, nodes.Member) and node.safe
     if own := _own_key(writer, node):
         return own.read(writer, safe or lenience != "none")
-    owner = read(writer, node.owner, "all" if lenience == "all" else "last" if safe else "none")
+    owner = read(
+        writer, node.owner, "all" if lenience == "all" else "last" if safe else "none", isinstance(node, nodes.Index)
+    )
     if not (safe or lenience == "all"):
-        return _link(writer, node, owner).read(writer, lenience != "none")
+        return _link(writer, node, owner).read(writer, lenience != "none", as_column)
     result = writer.store("None")
     with writer.under(f"if {owner.code} is not None:"):
-        writer.line(f"{result.code} = {_link(writer, node, owner).read(writer, True).code}")
+        writer.line(f"{result.code} = {_link(writer, node, owner).read(writer, True, as_column).code}")
     return result
 
 

@@ -8,6 +8,7 @@ from functools import lru_cache
 from cfkernel.compiler.calls import builtin_called
 from cfkernel.compiler.functions import hoist
 from cfkernel.compiler.jumps import block
+from cfkernel.compiler.query_loops import has_query_loop
 from cfkernel.compiler.runtime import NAMESPACE
 from cfkernel.compiler.writer import Unit, Writer
 from cfkernel.library.registry import builtin
@@ -45,7 +46,7 @@ def shown_expression(program: nodes.Program) -> nodes.Expression | None:
 
 
 def compile_page(program: nodes.Program) -> Page:
-    unit = Unit(NAMESPACE | {PROGRAM: program})
+    unit = Unit(NAMESPACE | {PROGRAM: program}, sees_columns=has_query_loop(program))
     writer = Writer(unit, program.at, "page", outermost=True)
     shown = shown_expression(program)
     try:
@@ -61,7 +62,7 @@ def compile_page(program: nodes.Program) -> Page:
 
 @lru_cache(maxsize=256)
 def _compile_text(text: str, at: Position) -> Body:
-    unit = Unit(NAMESPACE)
+    unit = Unit(NAMESPACE, sees_columns=True)
     try:
         tree = parse_expression(Source("evaluate", text))
         writer = Writer(unit, at, "unknown", outermost=False)

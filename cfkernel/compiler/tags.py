@@ -6,6 +6,7 @@ from cfkernel.compiler.calls import check_names, named_values
 from cfkernel.compiler.functions import thread_body
 from cfkernel.compiler.jumps import block, guarded
 from cfkernel.compiler.loops import loop_tag
+from cfkernel.compiler.query_loops import is_query_loop, query_loop
 from cfkernel.compiler.quirks import misdirect_jumps
 from cfkernel.compiler.writer import Writer, compile_statement, string
 from cfkernel.library.lucee_names import LUCEE_TAGS
@@ -13,6 +14,8 @@ from cfkernel.library.registry import TAGS, Builtin
 from cfkernel.syntax import nodes
 from cfkernel.syntax.source import ParseError
 from cfkernel.values.errors import did_you_mean
+
+_OUTPUT_REFUSED = ("encodefor", "attributecollection")
 
 
 def _param_attributes(writer: Writer, node: nodes.Tag) -> str:
@@ -52,7 +55,9 @@ def _library_tag(writer: Writer, node: nodes.Tag, builtin: Builtin) -> None:
 @compile_statement.register
 def _tag(node: nodes.Tag, writer: Writer) -> None:
     entry = TAGS.get(node.name)
-    if node.name == "loop":
+    if is_query_loop(writer, node):
+        query_loop(writer, node)
+    elif node.name == "loop":
         loop_tag(writer, node)
     elif node.name == "thread":
         attributes = named_values(writer, node.attributes, lower=True)
@@ -67,7 +72,7 @@ def _tag(node: nodes.Tag, writer: Writer) -> None:
         raise ParseError(f"`{node.name}` belongs {where}.", node.at)
     elif entry is not None and entry.builtin is not None:
         _library_tag(writer, node, entry.builtin)
-    elif node.name == "output" and not node.attributes:
+    elif node.name == "output" and not any((each.name or "").lower() in _OUTPUT_REFUSED for each in node.attributes):
         block(writer, node.body or ())
     elif node.name in LUCEE_TAGS:
         what = (

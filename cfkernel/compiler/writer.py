@@ -71,9 +71,11 @@ class Callee(NamedTuple):
 class Unit:
     """One compilation: its functions' lines, and the constants that they name."""
 
-    def __init__(self, namespace: dict[str, Any], *, in_component: bool = False) -> None:
+    def __init__(self, namespace: dict[str, Any], *, in_component: bool = False, sees_columns: bool = False) -> None:
         # A component's code has its definition as `D`.
         self.in_component = in_component
+        # Whether its bare names may be the columns of a query that is being looped over.
+        self.sees_columns = sees_columns
         self.namespace = dict(namespace)
         self.lines: list[tuple[str, Position]] = []
         self.spellings: dict[str, str] = {}
@@ -133,6 +135,8 @@ class Writer:
         self.temporaries = 0
         self.barriers: list[Barrier] = []
         self.catching: str | None = None
+        # The names of the enclosing tags that loop over a query.
+        self.query_tags: tuple[str, ...] = ()
         # Where a bare name is likely to be, so that the fast path looks there first.
         self.parameters: frozenset[str] = frozenset()
         self.declared: set[str] = set()

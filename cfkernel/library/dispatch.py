@@ -22,6 +22,7 @@ from cfkernel.values.dates import DateTime
 from cfkernel.values.errors import CfmlError, Refusal, did_you_mean
 from cfkernel.values.functions import Frame, Function, Steps
 from cfkernel.values.opaque import Opaque
+from cfkernel.values.queries import Query
 
 _JAVA_METHODS = (
     "add addall charat clone codepointat compareto concat containskey entryset equals equalsignorecase get getbytes "
@@ -123,6 +124,8 @@ def open_tag(thread: Thread, frame: Frame, builtin: Builtin, attributes: Struct)
 
 
 def member_kinds(value: Value) -> tuple[str, ...]:
+    if isinstance(value, Query):
+        return ("query",)
     if isinstance(value, Attributes):
         return ("array",)
     if isinstance(value, Struct):
@@ -177,10 +180,10 @@ def call_member(thread: Thread, frame: Frame, site: Site, owner: Value, name: st
     """`owner.name(...)`. With `safe`, a function that is missing gives null."""
     if isinstance(owner, Component):
         return (yield from call_method(thread, frame, owner, name, given, safe))
-    if isinstance(owner, Opaque):
+    if isinstance(owner, Opaque) and not isinstance(owner, Query):
         return (yield from _call_opaque(thread, site, owner, name, given))
     builtin = find_member(owner, name)
-    holds_functions = isinstance(owner, Struct) and not isinstance(owner, Attributes)
+    holds_functions = isinstance(owner, Struct) and not isinstance(owner, Attributes | Query)
     if holds_functions:
         glance(thread, owner, name.upper())
     if holds_functions and (builtin is None or isinstance(owner.data.get(name.upper()), Function)):

@@ -16,6 +16,7 @@ from cfkernel.values.dates import DateTime, TimeSpan
 from cfkernel.values.errors import Abort, Refusal
 from cfkernel.values.functions import Function
 from cfkernel.values.opaque import Opaque
+from cfkernel.values.queries import Query
 
 # What lies beyond these is summed up in a line, since a browser cannot lay out much more.
 MOST_LEVELS = 30
@@ -66,6 +67,8 @@ class _Selection:
     inside: dict[int, str] = field(default_factory=dict)
 
     def entries(self, container: Array | Struct) -> list[tuple[str, Value]]:
+        if isinstance(container, Query):
+            return [(str(row), container.row(row)) for row in range(1, min(container.count, MOST_ROWS) + 1)]
         if isinstance(container, Array):
             return [(str(position), item) for position, item in enumerate(container.items[:MOST_ROWS], 1)]
         return [

@@ -60,7 +60,12 @@ def exit_tag(method: str = "exitTag") -> NoReturn:
 
 document_tag("set", "Evaluates an expression, usually an assignment.")
 document_tag("script", "Holds CFML in script form.")
-document_tag("output", "Evaluates each `#...#` in its body. Write `##` for a plain one.")
+_OVER_A_QUERY = "query group groupCaseSensitive startRow endRow maxRows"
+document_tag(
+    "output",
+    "Evaluates each `#...#` in its body. Write `##` for a plain one. With `query`, it repeats for each row or group.",
+    _OVER_A_QUERY,
+)
 document_tag("if", "Runs its body when its expression is true.")
 document_tag("elseif", "Another branch of a `cfif`, with an expression of its own.")
 document_tag("else", "The branch of a `cfif` that runs when no other did.")
@@ -69,9 +74,9 @@ document_tag("case", "One branch of a `cfswitch`. `value` is a list.", "value de
 document_tag("defaultcase", "The branch of a `cfswitch` that runs when no other did.")
 document_tag(
     "loop",
-    "Repeats its body: from a number to another, a number of times, while a condition holds, or over a list, array "
-    "or struct.",
-    "from to step index item times condition list delimiters array collection struct key value label",
+    "Repeats its body: from a number to another, a number of times, while a condition holds, or over a list, array, "
+    "struct or query.",
+    f"from to step index item times condition list delimiters array collection struct key value label {_OVER_A_QUERY}",
 )
 document_tag("while", "Repeats its body while its expression is true.")
 document_tag("break", "Leaves the innermost loop, or the one with that label.", "label")

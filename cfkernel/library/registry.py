@@ -30,6 +30,7 @@ _TYPES: dict[str, tuple[str, Callable[[Value], Value] | None]] = {
     "bool": ("boolean", casts.to_boolean),
     "Array": ("array", casts.to_array),
     "Struct": ("struct", casts.to_struct),
+    "Query": ("query", casts.to_query),
     "DateTime": ("date", casts.to_date),
     "Function": ("function", casts.to_function),
     "Value": ("any", None),
@@ -172,7 +173,7 @@ def builtin(
 ) -> Callable[[Implementation], Implementation]:
     """Registers a function, as in `@builtin("arrayAppend", "array.append", mutates=True, chains=True)`.
 
-    A member's type is string, numeric, boolean, date, array or struct. `also` lists other names of the function, and
+    A member's type is string, numeric, boolean, date, array, struct or query. `also` lists its other names, and
     `function=False` makes it a member only. `traits` are the fields of `Builtin`; `aliases` maps other names of an
     argument to its own.
     """

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache
+from importlib import import_module
+from types import ModuleType
 
 from cfkernel.machine.events import Key, Site, Step
 from cfkernel.machine.scheduler import Machine
@@ -14,10 +17,20 @@ from cfkernel.values.casts import is_number, parse_number, to_int, to_string, ty
 from cfkernel.values.containers import Arguments, Array, Reference, Scope, Struct, Value, share
 from cfkernel.values.errors import CfmlError, Refusal, did_you_mean
 from cfkernel.values.functions import Steps
+from cfkernel.values.queries import Column, Query
 
 ARRAY_LIMIT = 10_000_000
+# What a loop's look at the size of its collection is called.
+LOOP = "loop"
 # A string is their key as it stands, and they compute none.
 _PLAIN = (Struct, Scope)
+_TABULAR = (Query, Column)
+
+
+@cache
+def _cells() -> ModuleType:
+    """It builds on this module, so it is imported late."""
+    return import_module("cfkernel.machine.cells")
 
 
 def _position(index: Value) -> int:
@@ -99,8 +112,10 @@ def report_change(thread: Thread, kind: str, site: Site | None, target: Referenc
             changed(machine, target, key)
 
 
-def read_member(thread: Thread, site: Site, owner: Value, index: Value, optional: bool = False) -> Steps:
-    """`owner[index]`. With `optional`, what is missing gives null."""
+def read_member(
+    thread: Thread, site: Site, owner: Value, index: Value, optional: bool = False, as_column: bool = False
+) -> Steps:
+    """`owner[index]`. With `optional`, what is missing gives null. With `as_column`, a query gives a `Column`."""
     machine = thread.machine
     if type(owner) in _PLAIN and type(index) is str and machine.live and owner.shared:
         key = index.upper()
@@ -111,6 +126,8 @@ def read_member(thread: Thread, site: Site, owner: Value, index: Value, optional
         if value is None and not optional:
             raise _absent(machine, owner, index, site)
         return value
+    if type(owner) in _TABULAR:
+        return (yield from _cells().read(thread, site, owner, index, optional, as_column))
     if optional and isinstance(owner, Array) and isinstance(index, str) and parse_number(index) is None:
         return None
     observed = machine.live and isinstance(owner, Struct | Array) and owner.shared
@@ -139,6 +156,9 @@ def write_member(thread: Thread, site: Site, owner: Value, index: Value, value: 
         place: str | int = index
     elif isinstance(owner, Array):
         place = _position(index)
+    elif type(owner) in _TABULAR:
+        yield from _cells().write(thread, site, owner, index, value)
+        return
     elif isinstance(owner, Struct):
         place = _place(owner, index)
     elif isinstance(owner, bytes):
@@ -193,7 +213,7 @@ def bind(thread: Thread, scope: Struct, key: str, value: Value) -> None:
 
 def touch_member(thread: Thread, site: Site, owner: Value, index: Value) -> Steps:
     """The `a.b` of `a.b.c = 1`, which becomes a struct if it is missing."""
-    value = yield from read_member(thread, site, owner, index, True)
+    value = yield from read_member(thread, site, owner, index, True, True)
     if value is None:
         value = Struct()
         yield from write_member(thread, site, owner, index, value)

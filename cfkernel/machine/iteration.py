@@ -1,18 +1,18 @@
-"""Loops over arrays, structs and lists. A cursor keeps its place in plain fields, where a search can see it."""
+"""Loops over arrays, structs, lists and queries. A cursor keeps its place in plain fields, which a search sees."""
 
 from __future__ import annotations
 
 import re
 
-from cfkernel.machine.access import inspect, read_member, report_read
+from cfkernel.machine.access import LOOP, inspect, read_member, report_read
+from cfkernel.machine.cells import Visit, read_row
 from cfkernel.machine.events import Site, Step
 from cfkernel.machine.thread_scope import ThreadTable
 from cfkernel.machine.threads import Thread
 from cfkernel.values.casts import cannot_cast, is_simple, to_array, to_string
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.functions import Steps
-
-LOOP = "loop"
+from cfkernel.values.queries import Query
 
 
 class Cursor:
@@ -29,6 +29,16 @@ class Cursor:
         self.value: Value = None
 
 
+class RowCursor(Cursor):
+    """For `for (row in query)`, which moves the thread's current row along."""
+
+    __slots__ = ("visit",)
+
+    def __init__(self, visit: Visit) -> None:
+        super().__init__(visit.query, Array(), float("inf"))
+        self.visit = visit
+
+
 def split_list(text: str, delimiters: str = ",") -> Array:
     parts = re.split(f"[{re.escape(delimiters)}]", text) if delimiters else [text]
     return Array([part for part in parts if part])
@@ -42,6 +52,8 @@ def open_cursor(thread: Thread, collection: Value, grows: bool) -> Steps:
         collection = to_array(collection)
     if not isinstance(collection, Array | Struct):
         raise cannot_cast(collection, "collection")
+    if isinstance(collection, Query) and grows:
+        return RowCursor(Visit(thread, collection))
     if isinstance(collection, Array) and grows:
         return Cursor(collection, collection, float("inf"))
     yield from inspect(thread, collection, LOOP)
@@ -57,6 +69,11 @@ def advance(thread: Thread, site: Site, cursor: Cursor, wants_value: bool) -> St
     cursor.position += 1
     if cursor.position > cursor.last:
         return False
+    if isinstance(cursor, RowCursor):
+        thread.site = site
+        yield from read_row(thread, cursor.visit.query, cursor.position)
+        cursor.visit.row, cursor.value = cursor.position, cursor.visit.query.row(cursor.position)
+        return cursor.position <= cursor.visit.query.count
     if isinstance(collection, Struct):
         cursor.key = cursor.value = cursor.entries.items[cursor.position - 1]
         if wants_value:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from cfkernel.machine import cells
 from cfkernel.machine.access import report_read, store
 from cfkernel.machine.events import Site, Step
 from cfkernel.machine.threads import Thread
@@ -109,6 +110,18 @@ def idle_lookup(thread: Thread, value: Value) -> Value:
     return value if alone and type(value) is Function else None
 
 
+def read_column_name(thread: Thread, frame: Frame, site: Site, as_column: bool = False) -> Steps:
+    """Inside a loop over a query, its columns come after locals and arguments, and before `variables`. Null if none."""
+    scopes = search_order(thread, frame)
+    if any(scope.has(site.key) for scope in scopes[: scopes.index(frame.variables)]):
+        return None
+    visit = cells.lender_of(thread, site.key)
+    if visit is None:
+        return None
+    site = Site(site.at, visit.label, site.name, site.key)
+    return (yield from cells.read(thread, site, visit.query, site.key, False, as_column))
+
+
 def read_name(thread: Thread, frame: Frame, site: Site, optional: bool = False) -> Steps:
     """The whole search is one step, or none if it ends in a private scope."""
     machine = thread.machine
@@ -122,6 +135,9 @@ def read_name(thread: Thread, frame: Frame, site: Site, optional: bool = False) 
                 thread.watch.add(scope, site.key)
             scope = frame.variables
         report_read(thread, "read", site, scope, site.key, value)
+    if value is None and thread.visits:
+        # Code that was compiled with no query loop in sight looks at the columns last.
+        value = yield from read_column_name(thread, frame, site)
     if value is None and not optional:
         raise _undefined(thread, frame, site)
     return value

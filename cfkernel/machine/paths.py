@@ -6,7 +6,7 @@ import re
 
 from cfkernel.machine.access import read_member, touch_member, write_member
 from cfkernel.machine.events import Site
-from cfkernel.machine.names import context_scope, read_name, touch_name, write_name
+from cfkernel.machine.names import context_scope, read_column_name, read_name, touch_name, write_name
 from cfkernel.machine.threads import Thread
 from cfkernel.values.containers import Value
 from cfkernel.values.errors import CfmlError
@@ -51,11 +51,14 @@ def read_path(thread: Thread, frame: Frame, text: str) -> Steps:
     """Null when any part of it is missing."""
     owner, parts = _split(text)
     value = _scope(thread, frame, owner)
+    if value is None and thread.visits:
+        value = yield from read_column_name(thread, frame, named_site(thread.site, owner))
     if value is None:
         value = yield from read_name(thread, frame, named_site(thread.site, owner), True)
     while parts and value is not None:
         index = yield from _index(thread, frame, parts[0])
-        value = yield from read_member(thread, named_site(thread.site, parts[0][0], owner), value, index, True)
+        site, is_indexed = named_site(thread.site, parts[0][0], owner), len(parts) > 1 and not parts[1][0]
+        value = yield from read_member(thread, site, value, index, True, is_indexed)
         owner, parts = f"{owner}.{index}", parts[1:]
     return value
 

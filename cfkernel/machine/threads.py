@@ -17,6 +17,7 @@ from cfkernel.values.errors import CfmlError, Refusal
 from cfkernel.values.functions import Frame, Steps
 
 if TYPE_CHECKING:
+    from cfkernel.machine.cells import Visit
     from cfkernel.machine.scheduler import Machine
     from cfkernel.machine.watches import Watch
 
@@ -167,6 +168,7 @@ class Thread:
         self.written = 0
         self.output_only = 0
         self.open_tags: list[Value] = []
+        self.visits: tuple[Visit, ...] = ()
         self.generator: Random | None = None
 
     def next_path(self) -> str:

@@ -16,6 +16,7 @@ from cfkernel.values.components import Component
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.dates import DateTime
 from cfkernel.values.functions import Function
+from cfkernel.values.queries import Query
 from cfkernel.values.usage import UsageError
 
 MOST_DEPTH = 100
@@ -53,7 +54,7 @@ def _plain(value: object) -> str:
 
 
 def to_python(value: Value, spellings: Mapping[str, str], *, for_json: bool = False) -> Any:
-    """Keys are spelled as they were typed. For JSON, whatever it cannot hold becomes text."""
+    """Keys are spelled as they were typed, and a query is a list of rows. What JSON cannot hold becomes text."""
     inside: set[Value] = set()
 
     def convert(item: Value) -> Any:
@@ -63,7 +64,7 @@ def to_python(value: Value, spellings: Mapping[str, str], *, for_json: bool = Fa
                     return "…"
                 raise UsageError(f"The value holds itself, or is nested more than {MOST_DEPTH} deep.")
             inside.add(item)
-            converted = [convert(each) for each in item.items] if isinstance(item, Array) else entries(item)
+            converted = contents(item)
             inside.remove(item)
             return converted
         if isinstance(item, Function):
@@ -79,6 +80,12 @@ def to_python(value: Value, spellings: Mapping[str, str], *, for_json: bool = Fa
                 return to_string(item) if for_json else item
             return int(item) if item.is_integer() and abs(item) <= 2**53 else float(item)
         return item
+
+    def contents(container: Array | Struct) -> Any:
+        if isinstance(container, Query):
+            columns = container.columns()
+            return [{name: convert(each.items[at]) for name, each in columns} for at in range(container.count)]
+        return [convert(each) for each in container.items] if isinstance(container, Array) else entries(container)
 
     def entries(struct: Struct) -> dict[str, Any]:
         own = struct.own_items if isinstance(struct, ThreadScope) else struct.items

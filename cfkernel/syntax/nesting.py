@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from cfkernel.syntax import vocabulary
 from cfkernel.syntax.limits import MAX_DEPTH, too_deep
-from cfkernel.syntax.nodes import Block
+from cfkernel.syntax.nodes import Block, Tag
 from cfkernel.syntax.source import ParseError, Position
 from cfkernel.syntax.tags import Child, Element, block_of, lower
 
@@ -44,7 +44,10 @@ def nest(pieces: Iterable[Piece]) -> Block:
                 raise _mismatch(piece, innermost, any(tag.name == piece.name for _, tag in open_tags))
             index, tag = open_tags.pop()
             depth -= tag.name in vocabulary.NEEDS_END_TAG
-            children[index:] = [lower(tag, children[index + 1 :])]
+            # Inside a cfoutput over a query, a plain one is a loop too.
+            loops = tag.name == "output" and any(each.name == "output" and each.get("query") for _, each in open_tags)
+            body = children[index + 1 :]
+            children[index:] = [(Tag(tag.at, tag.name, tag.attributes, block_of(body)),) if loops else lower(tag, body)]
         elif not isinstance(piece, Element):
             children.append(piece)
         elif piece.self_closed or piece.name in vocabulary.HAS_NO_END_TAG:

@@ -14,6 +14,7 @@ from cfkernel.values.errors import CfmlError, Refusal
 from cfkernel.values.functions import Function
 from cfkernel.values.opaque import Opaque
 from cfkernel.values.precision import Precise
+from cfkernel.values.queries import Query
 
 INT_MAX = 2**31 - 1
 LONG_MAX = 2**63 - 1
@@ -22,6 +23,7 @@ _NUMBER = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
 _LONG_NUMBER = re.compile(r"[+-]?[0-9]{0,400}(?:\.[0-9]{0,21})?")
 _WORD = re.compile(r"[a-zA-Z]{3}")
 BOOLEAN_WORDS = {"true": True, "yes": True, "false": False, "no": False}
+_FROM_QUERY = {"string": "String", "number": "a number value", "boolean": "a boolean value", "datetime": "a Date"}
 _TWELVE_PLACES = Decimal("1e-12")
 _WIDE = Context(prec=400, rounding=ROUND_HALF_EVEN)
 
@@ -62,7 +64,7 @@ def type_name(value: Value) -> str:
     if isinstance(value, Component):
         return f"Component {value.name}"
     if isinstance(value, Opaque):
-        return value.title
+        return "Query" if isinstance(value, Query) else value.title
     if is_number(value):
         return "Number"
     if isinstance(value, bytes):
@@ -77,7 +79,9 @@ def describe(value: Value) -> str:
 
 
 def cannot_cast(value: Value, wanted: str) -> CfmlError:
-    if isinstance(value, Opaque):
+    if isinstance(value, Query) and wanted in _FROM_QUERY:
+        return CfmlError(f"Can't cast Complex Object Type [Query] to {_FROM_QUERY[wanted]}")
+    if isinstance(value, Opaque) and not isinstance(value, Query):
         return value.misused(f"a value of type {wanted.lower()}")
     if value is None:
         return CfmlError(f"Can't cast Null value to value of type [{wanted}]")
@@ -218,7 +222,15 @@ def to_array(value: Value) -> Array:
 def to_struct(value: Value) -> Struct:
     if isinstance(value, Struct) and not isinstance(value, Opaque):
         return value
+    if isinstance(value, Query):
+        return value.row(1)
     raise cannot_cast(value, "Struct")
+
+
+def to_query(value: Value) -> Query:
+    if isinstance(value, Query):
+        return value
+    raise cannot_cast(value, "query")
 
 
 def to_function(value: Value) -> Function:

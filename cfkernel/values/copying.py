@@ -5,6 +5,7 @@ from __future__ import annotations
 from cfkernel.values.components import Component, ComponentScope
 from cfkernel.values.containers import Array, Struct, Value, share
 from cfkernel.values.opaque import Opaque
+from cfkernel.values.queries import Query
 
 
 def _empty_twin(item: Array | Struct) -> Array | Struct:
@@ -12,7 +13,7 @@ def _empty_twin(item: Array | Struct) -> Array | Struct:
         return Array() if isinstance(item, Array) else Struct(ordered=item.ordered)
     twin = type(item).__new__(type(item))
     Struct.__init__(twin)
-    twin.shared = True
+    twin.shared, twin.spellings = not isinstance(item, Query), dict(item.spellings)
     return twin
 
 
@@ -46,7 +47,7 @@ def duplicate(value: Value) -> Value:
         else:
             for key, item in original.items():
                 copy.set(key, copy_of(item))
-    for made in (each for each in copies.values() if isinstance(each, Opaque)):
+    for made in (each for each in copies.values() if isinstance(each, Opaque) and each.shared):
         for item in made.reachable():
             share(item)
     return result

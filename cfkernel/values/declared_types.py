@@ -10,6 +10,7 @@ from cfkernel.values.components import Component
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Function
+from cfkernel.values.queries import Query
 
 
 def _casts(cast: Callable[[Value], object]) -> Callable[[Value], bool]:
@@ -42,7 +43,8 @@ _CHECKS: dict[str, Callable[[Value], bool]] = {
     "datetime": _casts(to_date),
     "time": _casts(to_date),
     "array": _casts(to_array),
-    "struct": lambda value: isinstance(value, Struct),
+    "struct": lambda value: isinstance(value, Struct) and not isinstance(value, Query),
+    "query": lambda value: isinstance(value, Query),
     "function": lambda value: isinstance(value, Function),
     "closure": lambda value: isinstance(value, Function),
     "uuid": _looks_like(r"[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{16}"),

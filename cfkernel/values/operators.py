@@ -21,6 +21,7 @@ from cfkernel.values.dates import MS_PER_DAY, DateTime, parse_date
 from cfkernel.values.errors import ARITHMETIC, CfmlError
 from cfkernel.values.opaque import Opaque
 from cfkernel.values.precision import Precise, calculate
+from cfkernel.values.queries import Query
 from cfkernel.values.text import fused
 
 
@@ -123,7 +124,7 @@ def compare(left: Value, right: Value) -> int:
 
 def _incomparable(left: Value, right: Value) -> CfmlError:
     complex_side, other = (left, right) if isinstance(left, Reference) else (right, left)
-    if isinstance(complex_side, Opaque):
+    if isinstance(complex_side, Opaque) and not isinstance(complex_side, Query):
         return complex_side.misused("a simple value")
     if not is_simple(other):
         return CfmlError(f"Can't cast Complex Object Type [{type_name(complex_side)}] to String")

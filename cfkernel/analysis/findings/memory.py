@@ -23,7 +23,7 @@ MOST_JUDGED = 4
 MOST_FAULTS = 2000
 
 _CONTAINERS = (Array, Struct)
-_APPENDS = frozenset(("arrayAppend", "arrayPush", "add", "arrayResize"))
+_APPENDS = frozenset(("arrayAppend", "arrayPush", "add", "arrayResize", "queryAddRow"))
 _INSERTS = frozenset(("arrayPrepend", "arrayUnshift", "arrayInsertAt"))
 # These find a position in one step and remove it in another, so another removal can come between.
 _SLOW_TAKES = frozenset(("arrayPop", "arrayDelete", "arrayDeleteNoCase", "arraySplice"))
@@ -35,6 +35,7 @@ _MEASURES = frozenset(
         *("len", "isEmpty", "loop", "arrayLen", "arrayIsEmpty", "arrayIsDefined", "arrayIndexExists", "arrayLast"),
         *("arrayEach", "arrayMap", "arrayFilter", "arraySome", "arrayEvery", "arrayReduce"),
         *("structCount", "structIsEmpty", "structKeyList", "structKeyArray"),
+        *("recordCount", "columnList", "queryAddRow"),
     )
 )
 
@@ -296,6 +297,8 @@ class Memory:
 
     def _append(self, write: Write, shelf: Shelf) -> None:
         """It is also a write of the new last element."""
+        if not isinstance(write.event.target, Array):
+            return
         items = write.event.target.items
         position = len(items)
         self._records += 1

@@ -80,6 +80,7 @@ class Encoder:
         return (
             self.value(thread.stack),
             self.value(thread.open_tags),
+            self.value(thread.visits),
             text_key("".join(thread.output)),
             tuple(text_key("".join(capture)) for capture in thread.captures),
             (thread.fuel, thread.relistened, thread.output_only, thread.timeout, thread.spawned, thread.attempt),

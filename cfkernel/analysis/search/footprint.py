@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from cfkernel.analysis.search.encoding import Encoder
+from cfkernel.machine.access import LOOP
 from cfkernel.machine.events import Event, Key
-from cfkernel.machine.iteration import LOOP
 from cfkernel.machine.locks import Lock
 from cfkernel.machine.names import search_order
 from cfkernel.machine.synchronisers import CALLS, SETTINGS, STATE, Call, Synchroniser
@@ -17,6 +17,7 @@ from cfkernel.machine.threads import Thread
 from cfkernel.syntax.source import Position
 from cfkernel.values.casts import is_simple
 from cfkernel.values.containers import Array, Struct
+from cfkernel.values.queries import COUNT
 
 # One piece of the state, such as ("at", object, key) or ("lock", name).
 Part = tuple[Any, ...]
@@ -112,7 +113,7 @@ class Watcher:
         elif kind == "glance" and event.key == SETTINGS:
             self._depend_on(footprint, target)
         elif kind in ("read", "inspect", "glance"):
-            self._read(footprint, thread, target, event.key, deep=kind != "read" and event.value != LOOP)
+            self._read(footprint, thread, target, event.key, deep=kind != "read" and event.value not in (LOOP, COUNT))
         elif kind in ("write", "mutate", "bind"):
             self._write(footprint, thread, target, event.key, blind=kind == "write")
         elif kind == "spawn":

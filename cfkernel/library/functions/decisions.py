@@ -88,7 +88,7 @@ def is_object(value: Value) -> bool:
 
 @builtin("isQuery")
 def is_query(value: Value) -> bool:
-    """Tells whether a value is a query, which no value here is."""
+    """Tells whether a value is a query."""
     return fits(value, "query")
 
 

@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeAlias
 from cfkernel.library.functions._checks import aliases, concurrent_modification, invalid_argument, joined
 from cfkernel.library.functions.arrays import item_at
 from cfkernel.library.functions.lists import split
+from cfkernel.library.functions.query_iteration import walk_query
 from cfkernel.library.parallel import run_in_parallel
 from cfkernel.library.registry import builtin
 from cfkernel.machine.access import inspect
@@ -15,6 +16,7 @@ from cfkernel.machine.threads import Thread
 from cfkernel.values.casts import is_number, to_boolean, to_string, type_name
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.functions import Function, Steps
+from cfkernel.values.queries import Query
 
 Verb: TypeAlias = Literal["each", "map", "filter", "some", "every", "reduce"]
 
@@ -130,6 +132,8 @@ def _keep(result: Value, source: Array | Struct, place: Value, entry: tuple[Valu
 def _walk_collection(
     thread: Thread, name: str, verb: Verb, source: Value, closure: Function, threads: int = 1, total: Value = None
 ) -> Steps:
+    if isinstance(source, Query):
+        return (yield from walk_query(thread, verb, source, closure, threads, total))
     if not isinstance(source, Array | Struct):
         kind = "numeric" if is_number(source) else type_name(source).lower()
         raise invalid_argument(verb.title(), 1, "data", f"Cannot iterate over this type [{kind}]")

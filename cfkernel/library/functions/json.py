@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 from cfkernel.library.functions._checks import aliases, check_size, invalid_argument, joined
+from cfkernel.library.functions._query_json import json_shape, with_queries
 from cfkernel.library.functions.date_formats import format_moment
 from cfkernel.library.registry import builtin
 from cfkernel.messages import say
@@ -18,6 +19,7 @@ from cfkernel.values.dates import DateTime
 from cfkernel.values.errors import CfmlError, Refusal
 from cfkernel.values.functions import Function
 from cfkernel.values.opaque import Opaque
+from cfkernel.values.queries import Query
 
 _Entries: TypeAlias = Iterator[tuple[int, tuple[str | None, Value]]]
 _BEYOND_16_BITS = re.compile("[\U00010000-\U0010ffff]")
@@ -50,15 +52,15 @@ def _pairs(value: Array | Struct) -> list[tuple[Any, Value]]:
     return value.state() if isinstance(value, Component) else value.items()
 
 
-def _pieces(top: Value, indented: bool, ascii_only: bool) -> Iterator[str]:
-    stack: list[tuple[Value, _Entries]] = [(None, enumerate([(None, top)]))]
+def _pieces(top: Value, indented: bool, ascii_only: bool, query_format: Value) -> Iterator[str]:
+    stack: list[tuple[Value, _Entries, str]] = [(None, enumerate([(None, top)]), "")]
     inside: set[int] = set()
 
     def new_line(depth: int) -> str:
         return "\n" + "  " * depth if indented else ""
 
     while stack:
-        owner, entries = stack[-1]
+        owner, entries, closer = stack[-1]
         for index, (key, value) in entries:
             if owner is not None:
                 yield ("," if index else "") + new_line(len(stack) - 1)
@@ -67,21 +69,22 @@ def _pieces(top: Value, indented: bool, ascii_only: bool) -> Iterator[str]:
             if not isinstance(value, Array | Struct) or id(value) in inside:
                 yield _simple_json(value, ascii_only)
                 continue
-            pairs = _pairs(value)
-            yield ("{" if isinstance(value, Struct) else "[") + ("" if pairs else new_line(0))
+            shape = json_shape(value, query_format) if isinstance(value, Query) else value
+            pairs, is_struct = _pairs(shape), isinstance(shape, Struct)
+            yield ("{" if is_struct else "[") + ("" if pairs else new_line(0))
             inside.add(id(value))
-            stack.append((value, enumerate(pairs)))
+            stack.append((value, enumerate(pairs), "}" if is_struct else "]"))
             break
         else:
             stack.pop()
             if owner is not None:
                 inside.remove(id(owner))
-                yield new_line(len(stack) - 1) + ("}" if isinstance(owner, Struct) else "]")
+                yield new_line(len(stack) - 1) + closer
 
 
 @builtin(
     "serializeJSON",
-    *(f"{kind}.toJSON" for kind in ("struct", "array", "string", "numeric", "boolean", "date")),
+    *(f"{kind}.toJSON" for kind in ("struct", "array", "query", "string", "numeric", "boolean", "date")),
     deep=True,
     aliases=aliases(
         var="data",
@@ -92,7 +95,7 @@ def _pieces(top: Value, indented: bool, ascii_only: bool) -> Iterator[str]:
 def serialize_json(var: Value, query_format: Value = None, charset: Value = None, compact: bool = True) -> str:
     """Writes a value as JSON; with `compact` false, over several lines."""
     ascii_only = isinstance(charset, str) and charset.lower() in ("us-ascii", "ascii")
-    return joined(_pieces(var, not compact, ascii_only))
+    return joined(_pieces(var, not compact, ascii_only, query_format))
 
 
 _BLANK = re.compile(r"\s*")
@@ -199,10 +202,11 @@ class _Reader:
 
 @builtin("deserializeJSON", "string.deserializeJSON", aliases=aliases(json="JSONVar data"))
 def deserialize_json(json: str, strict_mapping: bool = True, format_: str = "json5") -> Value:
-    """Reads JSON into structs, arrays and simple values."""
+    """Reads JSON into structs, arrays and simple values; with `strictMapping` false, into queries too."""
     if not json.strip():
         raise invalid_argument("DeserializeJSON", 1, "JSONVar", "input value cannot be empty string.")
-    return _Reader(json, strict=format_.lower() == "json").document()
+    document = _Reader(json, strict=format_.lower() == "json").document()
+    return document if strict_mapping else with_queries(document)
 
 
 @builtin("isJSON", aliases=aliases(var="value"))

@@ -154,7 +154,14 @@ def struct_copy(struct: Struct) -> Struct:
     return Struct(pairs, ordered=struct.ordered)
 
 
-@builtin("duplicate", "struct.duplicate", "array.duplicate", deep=True, aliases=aliases(object="variable_name obj"))
+@builtin(
+    "duplicate",
+    "struct.duplicate",
+    "array.duplicate",
+    "query.duplicate",
+    deep=True,
+    aliases=aliases(object="variable_name obj"),
+)
 def duplicate(object_: Value, deep_copy: bool = True) -> Value:
     """Copies a value and all that is in it, so that the copy shares nothing with it."""
     if deep_copy:

@@ -1,0 +1,67 @@
+"""`cfloop` and `cfoutput` over a query."""
+
+from __future__ import annotations
+
+from cfkernel.compiler.jumps import UNBREAKABLE, block
+from cfkernel.compiler.loops import loop_label, passes, visiting
+from cfkernel.compiler.places import spell
+from cfkernel.compiler.writer import Writer
+from cfkernel.syntax import nodes
+from cfkernel.syntax.source import ParseError
+from cfkernel.values.errors import did_you_mean
+
+_ATTRIBUTES = ("query", "group", "groupcasesensitive", "startrow", "endrow", "maxrows", "label")
+
+
+def _given(node: nodes.Tag) -> dict[str, nodes.Expression]:
+    return {(attribute.name or "").lower(): attribute.value for attribute in node.attributes}
+
+
+def _names_a_query(node: nodes.Node) -> bool:
+    return isinstance(node, nodes.Tag) and node.name in ("loop", "output") and "query" in _given(node)
+
+
+def has_query_loop(program: nodes.Program) -> bool:
+    return any(map(_names_a_query, nodes.walk(program)))
+
+
+def is_query_loop(writer: Writer, node: nodes.Tag) -> bool:
+    """Inside one, a `cfloop` or `cfoutput` that names nothing else goes through the rows of a group."""
+    if node.name not in ("loop", "output") or _names_a_query(node):
+        return _names_a_query(node)
+    around = writer.query_tags
+    return bool(around) and (node.name == "loop" or "output" in around) and _given(node).keys() <= set(_ATTRIBUTES)
+
+
+def query_loop(writer: Writer, node: nodes.Tag) -> None:
+    given = _given(node)
+    if "encodefor" in given:
+        writer.line("raise unsupported('cfoutput with `encodeFor`')")
+        return
+    for name in given:
+        if name not in _ATTRIBUTES:
+            message = f"A loop with `query` cannot have the attribute `{name}`."
+            raise ParseError(message, node.at, did_you_mean(name, _ATTRIBUTES))
+    if "endrow" in given and "maxrows" in given:
+        raise ParseError("A loop cannot have both `endrow` and `maxrows`.", node.at)
+    if node.name == "output" and "query" in given and "output" in writer.query_tags:
+        raise ParseError(
+            "A cfoutput with `query` cannot stand inside another. Write cfloop for the inner one.", node.at
+        )
+    label = loop_label(given) if node.name == "loop" else UNBREAKABLE
+    subject = given.get("query")
+    site = writer.site("" if subject is None else spell(subject))
+    pairs = [f"({name!r}, {writer.expression(value).code})" for name, value in given.items()]
+
+    def one_pass() -> None:
+        writer.line(f"T.site = {site}")
+        more = writer.store(f"yield from next_row(T, {loop})")
+        writer.line(f"if not {more.code}: break")
+        block(writer, node.body or ())
+
+    around, writer.query_tags = writer.query_tags, (*writer.query_tags, node.name)
+    with visiting(writer):
+        writer.line(f"T.site = {site}")
+        loop = writer.store(f"yield from open_query_loop(T, F, {node.name!r}, Struct([{', '.join(pairs)}]))").code
+        passes(writer, label, [node], one_pass)
+    writer.query_tags = around

@@ -1,0 +1,58 @@
+"""The shapes that a query takes in JSON."""
+
+from __future__ import annotations
+
+from cfkernel.library.functions._checks import invalid_argument
+from cfkernel.values.casts import is_simple, to_boolean, to_string
+from cfkernel.values.containers import Array, Struct, Value
+from cfkernel.values.declared_types import fits
+from cfkernel.values.queries import Query, or_empty
+
+
+def json_shape(query: Query, query_format: Value) -> Array | Struct:
+    """By "row" (or false), by "column" (or true), or as an array of "struct"."""
+    if fits(query_format, "boolean") or query_format is None:
+        shape = "column" if query_format is not None and to_boolean(query_format) else "row"
+    else:
+        shape = to_string(query_format).lower() if is_simple(query_format) else ""
+    if shape == "struct":
+        return Array(list(query.rows()))
+    names = ("COLUMNS", Array(list(query.names())))
+    if shape == "row":
+        return Struct((names, ("DATA", Array([Array(list(row.data.values())) for row in query.rows()]))), ordered=True)
+    if shape == "column":
+        columns = ((name.upper(), Array(list(map(or_empty, each.items)))) for name, each in query.columns())
+        return Struct((("ROWCOUNT", float(query.count)), names, ("DATA", Struct(columns, ordered=True))), ordered=True)
+    wanted = "a boolean value or a string with the value of [struct], [row], or [column]"
+    reason = f"When var is a Query, argument [queryFormat] must be either {wanted}"
+    raise invalid_argument("SerializeJSON", 3, "queryFormat", reason)
+
+
+def _as_query(struct: Struct) -> Query | None:
+    listed, data = struct.get("columns") or struct.get("columnList"), struct.get("data")
+    names = listed.items if isinstance(listed, Array) else listed.split(",") if isinstance(listed, str) else None
+    if names is None or not all(isinstance(name, str) for name in names):
+        return None
+    if len({name.upper() for name in names}) < len(names):
+        return None
+    rows = data.items if struct.size() == 2 and isinstance(data, Array) else None
+    if rows is not None and all(isinstance(row, Array) and len(row.items) == len(names) for row in rows):
+        return Query(((name, [row.items[place] for row in rows]) for place, name in enumerate(names)), len(rows))
+    counted = struct.size() == 3 and (struct.has("rowCount") or struct.has("recordCount"))
+    if counted and isinstance(data, Struct) and all(isinstance(data.get(name), Array) for name in names):
+        return Query((name, list(data.get(name).items)) for name in names)
+    return None
+
+
+def with_queries(document: Value) -> Value:
+    """Turns each struct that has one of those shapes back into a query, in place."""
+    top = Array([document])
+    pending: list[Value] = [top]
+    for owner in pending:
+        slots: Value = owner.items if isinstance(owner, Array) else owner.data
+        for key in range(len(slots)) if isinstance(owner, Array) else slots:
+            if type(slots[key]) is Struct:
+                slots[key] = _as_query(slots[key]) or slots[key]
+            if isinstance(slots[key], Array | Struct):
+                pending.append(slots[key])
+    return top.items[0]
