@@ -3,6 +3,12 @@
 import re
 from functools import lru_cache
 
+# Java trims every control character, and no space beyond ASCII.
+BLANKS = "".join(map(chr, range(33)))
+# What Java calls white space. A no-break space is not.
+SPACES = "\t\n\v\f\r\x1c\x1d\x1e\x1f \u1680\u2028\u2029\u205f\u3000" + "".join(
+    chr(code) for code in range(0x2000, 0x200B) if code != 0x2007
+)
 _BEYOND_16_BITS = re.compile("[\U00010000-\U0010ffff]")
 
 

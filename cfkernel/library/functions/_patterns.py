@@ -12,8 +12,11 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, TypeAlias
 
 from cfkernel.library.functions._checks import check_size
+from cfkernel.library.functions._java_dialect import from_java
+from cfkernel.library.functions._oro_dialect import from_oro, malformed
 from cfkernel.messages import say
 from cfkernel.values.errors import CfmlError, Refusal
+from cfkernel.values.text import fused, units
 
 if TYPE_CHECKING:
     import regex
@@ -30,17 +33,6 @@ _TOKEN = re.compile(
     | \\[pPx]\{\w+\} | \\. | \(\?<? | .""",
     re.VERBOSE | re.DOTALL,
 )
-_ORO_ESCAPES = {r"\e": r"\x1b", r"\Z": r"(?=\n?\Z)"} | {rf"\{letter}": rf"\{letter}" for letter in "AbBdDfnrsStwWx"}
-_ORO_FAULTS = {
-    "missing )": "Unmatched parentheses.",
-    "unbalanced parenthesis": "Unmatched parentheses.",
-    "unterminated character set": "Unmatched [] in expression.",
-    "nothing to repeat": "?+* follows nothing in expression",
-}
-
-
-def _malformed(message: str) -> CfmlError:
-    return CfmlError(message, "org.apache.oro.text.regex.MalformedPatternException")
 
 
 def _check_size(pattern: str) -> None:
@@ -58,35 +50,16 @@ def _check_size(pattern: str) -> None:
             raise Refusal(f"The regular expression passes the limit of {limits}.", "limit")
 
 
-def _from_oro(pattern: str) -> str:
-    """ORO has no look-behind and no possessive repeats. It takes an unknown escape or a stray brace as plain text."""
-    pieces, repeated = [], False
-    for token in _TOKEN.finditer(pattern):
-        text = token[0]
-        if text == "(?<":
-            raise _malformed("Sequence (?<...) not recognized")
-        if repeated and text in ("*", "+"):
-            raise _malformed("Nested repetitions *?+ in expression")
-        repeated = text in ("*", "+", "?") or bool(token["count"])
-        if text == "{":
-            text = r"\{"
-        elif text.startswith("\\") and text[1:2].isalpha():
-            text = _ORO_ESCAPES.get(text, re.escape(text[1:]))
-        pieces.append(text)
-    return "".join(pieces)
-
-
 @lru_cache(maxsize=256)
 def cfml_pattern(pattern: str, ignore_case: bool = False, multiline: bool = False) -> Pattern:
+    """ORO sees an emoji as two characters, so the text to match must be in `units` too."""
     import regex
 
     _check_size(pattern)
-    flags = (regex.IGNORECASE if ignore_case else 0) | (regex.MULTILINE if multiline else regex.DOTALL)
     try:
-        return regex.compile(_from_oro(pattern), flags)
+        return regex.compile(from_oro(units(pattern), ignore_case, multiline), regex.V1)
     except (regex.error, ValueError) as error:
-        fault = getattr(error, "msg", str(error))
-        raise _malformed(_ORO_FAULTS.get(fault, fault)) from None
+        raise malformed(getattr(error, "msg", str(error))) from None
 
 
 @lru_cache(maxsize=256)
@@ -94,13 +67,11 @@ def java_pattern(pattern: str) -> Pattern:
     import regex
 
     _check_size(pattern)
-    unquoted = re.sub(
-        r"\\Q(.*?)(?:\\E|\Z)|\\.", lambda part: part[0] if part[1] is None else re.escape(part[1]), pattern, flags=re.S
-    )
     try:
-        return regex.compile(unquoted, regex.ASCII)
+        return regex.compile(from_java(fused(pattern)), regex.V1)
     except (regex.error, ValueError) as error:
-        raise CfmlError(f"{error}\n{pattern}", "java.util.regex.PatternSyntaxException") from None
+        message = f"{getattr(error, 'msg', error)}\n{pattern}"
+        raise CfmlError(message, "java.util.regex.PatternSyntaxException") from None
 
 
 def _too_slow() -> Refusal:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import islice
 
 from cfkernel.library.functions._checks import aliases, check_size, invalid_argument, joined
 from cfkernel.library.functions.arrays import mean
@@ -10,12 +11,13 @@ from cfkernel.library.registry import builtin
 from cfkernel.values.casts import parse_number
 from cfkernel.values.containers import Array
 from cfkernel.values.errors import CfmlError
+from cfkernel.values.text import BLANKS, units
 
 DELIMITER = aliases(delimiters="delimiter")
 
 
-def split(text: str, delimiters: str, keep_empty: bool = False, whole: bool = False) -> list[str]:
-    """The items of a list. With `whole`, `delimiters` is one delimiter of several characters."""
+def fields(text: str, delimiters: str, keep_empty: bool = False, whole: bool = False) -> list[str]:
+    """The text between delimiters. With `whole`, `delimiters` is one delimiter of several characters."""
     if not delimiters:
         items = [text]
     elif whole or len(delimiters) == 1:
@@ -25,10 +27,20 @@ def split(text: str, delimiters: str, keep_empty: bool = False, whole: bool = Fa
     return items if keep_empty else [item for item in items if item]
 
 
+def split(text: str, delimiters: str, keep_empty: bool = False, whole: bool = False) -> list[str]:
+    """The items of a list, as `listToArray` sees them: none in an empty text, and with no delimiter its characters."""
+    if not text:
+        return []
+    if delimiters:
+        return fields(text, delimiters, keep_empty, whole)
+    check_size(len(text))
+    return ["", *units(text), ""] if keep_empty else list(units(text))
+
+
 def _spans(text: str, delimiters: str, keep_empty: bool) -> list[tuple[int, int]]:
     """Where each item starts and ends, for edits that leave the other delimiters as they were."""
     spans, start = [], 0
-    for item in split(text, delimiters, keep_empty=True):
+    for item in fields(text, delimiters, keep_empty=True):
         if item or keep_empty:
             spans.append((start, start + len(item)))
         start += len(item) + 1
@@ -38,7 +50,7 @@ def _spans(text: str, delimiters: str, keep_empty: bool) -> list[tuple[int, int]
 @builtin("listLen", "string.listLen", aliases=DELIMITER)
 def list_len(list_: str, delimiters: str = ",", include_empty_fields: bool = False) -> float:
     """Counts the items of a list."""
-    return float(len(split(list_, delimiters, include_empty_fields)))
+    return float(len(fields(list_, delimiters, include_empty_fields)))
 
 
 @builtin("listToArray", "string.listToArray", aliases=DELIMITER)
@@ -46,12 +58,22 @@ def list_to_array(
     list_: str, delimiters: str = ",", include_empty_fields: bool = False, multi_character_delimiter: bool = False
 ) -> Array:
     """Gives the items of a list as an array; an empty delimiter gives its characters."""
-    if not delimiters:
-        check_size(len(list_))
-        return Array(["", *list_, ""] if include_empty_fields else list(list_))
+    if not list_ and include_empty_fields:
+        return Array([""])
     items = split(list_, delimiters, include_empty_fields, multi_character_delimiter)
     check_size(len(items))
     return Array(items)
+
+
+def _leading(text: str, delimiters: str, keep_empty: bool, count: int) -> tuple[str, str]:
+    """The first `count` items with the delimiters between them, and the rest. A run of delimiters keeps its last."""
+    delimiters = delimiters or ","
+    text = text if keep_empty else text.lstrip(delimiters)
+    pieces, end = [], 0
+    for cut in islice(re.finditer(f"[{re.escape(delimiters)}]{'' if keep_empty else '+'}", text), count):
+        pieces += [text[end : cut.start()], cut[0][-1]]
+        end = cut.end()
+    return ("".join(pieces[:-1]), text[end:]) if len(pieces) == 2 * count else ("".join(pieces) + text[end:], "")
 
 
 @builtin("listFirst", "string.listFirst", aliases=DELIMITER)
@@ -59,14 +81,13 @@ def list_first(list_: str, delimiters: str = ",", include_empty_fields: bool = F
     """Gives the first item of a list, or the first `count` items."""
     if count < 1:
         raise invalid_argument("ListFirst", 4, "count", "Argument count must be a positive value greater than 0")
-    items = split(list_, delimiters, include_empty_fields)
-    return list_ if count > max(len(items), 1) else delimiters[:1].join(items[:count])
+    return _leading(list_, delimiters, include_empty_fields, count)[0]
 
 
 @builtin("listLast", "string.listLast", aliases=DELIMITER)
 def list_last(list_: str, delimiters: str = ",", include_empty_fields: bool = False, count: int = 1) -> str:
     """Gives the last item of a list, or the last `count` items."""
-    return delimiters[:1].join(split(list_, delimiters, include_empty_fields)[-count:]) if count > 0 else ""
+    return _leading(list_[::-1], delimiters, include_empty_fields, count)[0][::-1] if count > 0 else ""
 
 
 @builtin("listRest", "string.listRest", aliases=DELIMITER)
@@ -74,14 +95,13 @@ def list_rest(list_: str, delimiters: str = ",", include_empty_fields: bool = Fa
     """Gives a list without its first item, or its first `offset` items."""
     if offset < 1:
         raise invalid_argument("ListRest", 4, "offset", "Argument offset must be a positive value greater than 0")
-    spans = _spans(list_, delimiters, include_empty_fields)
-    return list_[spans[offset][0] :] if offset < len(spans) else ""
+    return _leading(list_, delimiters, include_empty_fields, offset)[1]
 
 
 @builtin("listGetAt", "string.listGetAt", aliases=DELIMITER)
 def list_get_at(list_: str, position: int, delimiters: str = ",", include_empty_fields: bool = False) -> str:
     """Gives the item at a position."""
-    items = split(list_, delimiters, include_empty_fields)
+    items = fields(list_, delimiters, include_empty_fields) if list_ else []
     if not 1 <= position <= len(items):
         raise invalid_argument("listGetAt", 2, "posNumber", f"invalid string list index [{position}]")
     return items[position - 1]
@@ -104,6 +124,8 @@ def list_set_at(
     """Gives a list with the item at a position replaced."""
     if not list_:
         raise invalid_argument("listSetAt", 1, "list", "can't be empty")
+    if not delimiters:
+        raise CfmlError("A list cannot be cut at an empty delimiter here.", "java.lang.ClassCastException")
     items = split(list_, delimiters, keep_empty=True)
     counted = [at for at, item in enumerate(items) if item or include_empty_fields]
     if not 1 <= position <= len(counted):
@@ -135,7 +157,7 @@ def list_delete_at(list_: str, position: int, delimiters: str = ",", include_emp
     if position > len(spans):
         raise invalid_argument("ListDeleteAt", 2, "index", f"index must be an integer between 1 and {len(spans)}")
     start, end = spans[position - 1]
-    if start == end:
+    if start == end and end < len(list_):
         return list_
     rest = list_[end:].lstrip(delimiters)
     return list_[:start] + rest if rest else list_[:start].rstrip(delimiters)
@@ -160,17 +182,21 @@ def list_prepend(list_: str, value: str, delimiters: str = ",", include_empty_fi
     return _concatenated(value, list_, delimiters[0], include_empty_fields) if list_ and delimiters else value
 
 
+def _searched(text: str, delimiters: str, keep_empty: bool) -> list[str]:
+    return split(text, delimiters, keep_empty=True) if keep_empty else fields(text, delimiters)
+
+
 @builtin("listFind", "string.listFind", aliases=DELIMITER)
 def list_find(list_: str, value: str, delimiters: str = ",", include_empty_fields: bool = False) -> float:
     """Gives the position of the first item that equals `value`, or 0; case matters."""
-    items = split(list_, delimiters, include_empty_fields)
+    items = _searched(list_, delimiters, include_empty_fields)
     return items.index(value) + 1.0 if value in items else 0.0
 
 
 @builtin("listFindNoCase", "string.listFindNoCase", aliases=DELIMITER)
 def list_find_no_case(list_: str, value: str, delimiters: str = ",", include_empty_fields: bool = False) -> float:
     """Gives the position of the first item that equals `value` in any case, or 0."""
-    items, wanted = split(list_, delimiters, include_empty_fields), value.lower()
+    items, wanted = _searched(list_, delimiters, include_empty_fields), value.lower()
     return next((at + 1.0 for at, item in enumerate(items) if item.lower() == wanted), 0.0)
 
 
@@ -235,13 +261,27 @@ def list_remove_duplicates(list_: str, delimiters: str = ",", ignore_case: bool 
     return joined(firsts.values(), delimiters)
 
 
+@builtin("listGetDuplicates", "string.listGetDuplicates", aliases=DELIMITER)
+def list_get_duplicates(
+    list_: str, delimiters: str = ",", ignore_case: bool = False, include_empty_fields: bool = False
+) -> str:
+    """Gives a list of the items that come more than once, in the order of their second coming."""
+    seen: set[str] = set()
+    seconds: dict[str, str] = {}
+    for item in split(list_, delimiters, include_empty_fields):
+        if (key := item.lower() if ignore_case else item) in seen:
+            seconds.setdefault(key, item)
+        seen.add(key)
+    return joined(seconds.values(), delimiters)
+
+
 @builtin("listQualify", "string.listQualify", aliases=DELIMITER)
 def list_qualify(
     list_: str, qualifier: str, delimiters: str = ",", elements: str = "all", include_empty_fields: bool = False
 ) -> str:
     """Puts `qualifier` on both sides of each item; with `elements` "char", not round numbers."""
     skip_numbers = elements.lower() == "char"
-    items = split(list_, delimiters, include_empty_fields) if list_ else []
+    items = split(list_, delimiters, include_empty_fields)
     marked = (
         item if skip_numbers and parse_number(item) is not None else qualifier + item + qualifier for item in items
     )
@@ -261,7 +301,7 @@ def list_compact(list_: str, delimiters: str = ",", multi_character_delimiter: b
 @builtin("listItemTrim", "string.listItemTrim", aliases=DELIMITER)
 def list_item_trim(list_: str, delimiters: str = ",", include_empty_fields: bool = False) -> str:
     """Removes the white space round each item."""
-    return joined((item.strip() for item in split(list_, delimiters, include_empty_fields)), delimiters)
+    return joined((item.strip(BLANKS) for item in split(list_, delimiters, include_empty_fields)), delimiters)
 
 
 @builtin("listAvg", "string.listAvg", aliases=DELIMITER)

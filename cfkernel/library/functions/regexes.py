@@ -10,6 +10,7 @@ from cfkernel.library.functions._checks import aliases, joined
 from cfkernel.library.functions._patterns import Match, Pattern, cfml_pattern, matches
 from cfkernel.library.registry import builtin
 from cfkernel.values.containers import Array, Struct, Value
+from cfkernel.values.text import fused, units
 
 _REGEX = aliases(regex="reg_expression")
 _REPLACEMENT_PART = re.compile(r"\\(?:([0-9]{1,9})|([uUlLE]))|(.[^\\]*)", re.DOTALL)
@@ -20,35 +21,42 @@ def _groups(found: Match | None) -> Struct:
     return Struct(
         [
             ("len", Array([float(end - start) for start, end in spans])),
-            ("match", Array([found[0], *found.groups()] if found else [""])),
+            ("match", Array([text and fused(text) for text in (found[0], *found.groups())] if found else [""])),
             ("pos", Array([start + 1.0 for start, _ in spans])),
         ]
     )
 
 
-def _expansion(found: Match, replacement: str) -> Iterator[str]:
+def _matches(pattern: Pattern, string: str, start: int = 0) -> Iterator[Match]:
+    """ORO lets no match end where the last one did."""
+    end = -1
+    for found in matches(pattern, string, start):
+        if found.end() != end:
+            end = found.end()
+            yield found
+
+
+def _expansion(found: Match, parts: list[tuple[str, str, str]]) -> Iterator[str]:
     """`\\1` is a group. `\\u` and `\\l` change the case of the next letter, `\\U` and `\\L` of all up to `\\E`."""
-    lasting = once = ""
-    for number, case, text in _REPLACEMENT_PART.findall(replacement):
-        if case:
-            lasting, once = (lasting, case) if case.islower() else (case, once)
+    mode = ""
+    for number, case, text in parts:
+        if case.islower() and mode in ("U", "L"):
+            text = case
+        elif case:
+            mode = case
             continue
         if number:
             text = (found[int(number)] or "") if int(number) <= len(found.groups()) else ""
-        text = text.upper() if lasting == "U" else text.lower() if lasting == "L" else text
-        if once and text:
-            text, once = (text[0].upper() if once == "u" else text[0].lower()) + text[1:], ""
-        yield text
+        if mode in ("u", "l") and text:
+            text, mode = (text[0].upper() if mode == "u" else text[0].lower()) + text[1:], ""
+        yield text.upper() if mode == "U" else text.lower() if mode == "L" else text
 
 
 def _replaced(pattern: Pattern, string: str, replacement: str, every: bool) -> Iterator[str]:
-    end = 0
-    for found in islice(matches(pattern, string), None if every else 1):
-        # ORO stops at a match that reaches the end, with no empty match after it.
-        if end == len(string) and string:
-            break
+    end, parts = 0, _REPLACEMENT_PART.findall(replacement)
+    for found in islice(_matches(pattern, string), None if every else 1):
         yield string[end : found.start()]
-        yield from _expansion(found, replacement)
+        yield from _expansion(found, parts)
         end = found.end()
     yield string[end:]
 
@@ -63,8 +71,8 @@ def _register(suffix: str, ignore_case: bool) -> None:
         multiline: bool = False,
     ) -> Value:
         pattern, every = cfml_pattern(regex, ignore_case, multiline), scope.lower() == "all"
-        start = max(start, 1)
-        found = list(islice(matches(pattern, string, start - 1), None if every else 1)) if start <= len(string) else []
+        start, string = max(start, 1), units(string)
+        found = list(islice(_matches(pattern, string, start - 1), None if every else 1)) if start <= len(string) else []
         if return_sub_expressions:
             groups = [_groups(one) for one in found] or [_groups(None)]
             return Array(list(groups)) if every else groups[0]
@@ -72,10 +80,12 @@ def _register(suffix: str, ignore_case: bool) -> None:
         return 0.0 if not found else Array(list(positions)) if every else positions[0]
 
     def match(regex: str, string: str, multiline: bool = False) -> Array:
-        return Array([found[0] for found in matches(cfml_pattern(regex, ignore_case, multiline), string)])
+        pattern = cfml_pattern(regex, ignore_case, multiline)
+        return Array([fused(found[0]) for found in _matches(pattern, units(string))])
 
     def replace(string: str, regex: str, substring: str, scope: str = "one") -> str:
-        return joined(_replaced(cfml_pattern(regex, ignore_case), string, substring, scope.lower() == "all"))
+        pattern = cfml_pattern(regex, ignore_case)
+        return fused(joined(_replaced(pattern, units(string), substring, scope.lower() == "all")))
 
     what = "a regular expression" + (" in any case" if ignore_case else "")
     find.__doc__ = f"Gives the position of the first match of {what}, or 0; or the pos, len and match of its groups."
@@ -93,4 +103,4 @@ _register("NoCase", ignore_case=True)
 @builtin("reEscape", "string.reEscape")
 def escape(string: str) -> str:
     """Gives a regular expression that matches exactly this text."""
-    return re.sub(r"\W", r"\\\g<0>", string)
+    return re.sub(r"\W", r"\\\g<0>", units(string))
