@@ -121,7 +121,7 @@ def _call_member(writer: Writer, node: nodes.Call, callee: nodes.Member) -> Oper
     if is_static(writer, callee.owner):
         scope = static_owner(writer, callee.owner, callee.name).code
         given = given_arguments(writer, node.arguments)
-        return writer.store(f"yield from call_static(T, {scope}, {callee.name!r}, {given})")
+        return writer.store(f"yield from call_static_member(T, F, {scope}, {callee.name!r}, {given})")
     if writer.unit.in_component and spell(callee.owner).upper() == "SUPER":
         given = given_arguments(writer, node.arguments)
         return writer.store(f"yield from call_super(T, F, D, {callee.name!r}, {given})")
@@ -161,6 +161,6 @@ def _call(node: nodes.Call, writer: Writer) -> Operand:
         writer.line(f"if type({function.code}) is not Function: raise not_callable(T, F, {name}, {function.code})")
         result = Operand(writer.temporary())
         with unless_entered(writer, spell(callee), function.code, values, result.code):
-            writer.line(f"{result.code} = yield from invoke(T, {function.code}, {given})")
+            writer.line(f"{result.code} = yield from invoke(T, {function.code}, {given}, None, {name.upper()})")
     writer.listen_again()
     return result

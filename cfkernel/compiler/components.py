@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from cfkernel.compiler.calls import given_arguments
 from cfkernel.compiler.functions import declared_code, setting
 from cfkernel.compiler.jumps import block
-from cfkernel.compiler.programs import PROGRAM
+from cfkernel.compiler.places import spell
+from cfkernel.compiler.programs import PROGRAM, imports_in
 from cfkernel.compiler.query_loops import has_query_loop
 from cfkernel.compiler.runtime import NAMESPACE
 from cfkernel.compiler.writer import Operand, Unit, Writer, compile_expression, string
@@ -19,7 +20,9 @@ from cfkernel.syntax.source import ParseError
 from cfkernel.values.components import Definition, Method
 from cfkernel.values.functions import Function
 
-_REFUSED = ("implements", "synchronized", "persistent", "initmethod", "javasettings", "modifier")
+_KINDS = ("component", "interface")
+_PREAMBLE = ("import", "pageencoding", "processingdirective")
+_REFUSED = ("synchronized", "persistent", "initmethod", "javasettings", "implementsjava")
 
 
 @compile_expression.register
@@ -27,7 +30,17 @@ def _new(node: nodes.New, writer: Writer) -> Operand:
     name = writer.store(string(writer.expression(node.name))).code
     given = given_arguments(writer, node.arguments)
     writer.line(f"T.site = {writer.site()}")
-    result = writer.store(f"yield from new_object(T, F, {name}, {given})")
+    result = writer.store(f"yield from new_object(T, F, {name}, {writer.unit.imports!r}, {given})")
+    writer.listen_again()
+    return result
+
+
+@compile_expression.register
+def _inline(node: nodes.InlineComponent, writer: Writer) -> Operand:
+    definition, spellings = compile_component(node.program, f"inline_{node.at.line}_{node.at.column}")
+    writer.unit.spellings = spellings | writer.unit.spellings
+    writer.line(f"T.site = {writer.site()}")
+    result = writer.store(f"yield from instantiate(T, {writer.unit.constant(definition)})")
     writer.listen_again()
     return result
 
@@ -39,15 +52,15 @@ def _listen(node: nodes.Listen, writer: Writer) -> Operand:
     return writer.store(f"yield from listen(T, F, {call.code}, {listener.code})")
 
 
-def _is_tag(node: nodes.Node, name: str) -> bool:
-    return isinstance(node, nodes.Tag) and node.name == name
+def _is_tag(node: nodes.Node, *names: str) -> bool:
+    return isinstance(node, nodes.Tag) and node.name in names
 
 
 def _only_component(program: nodes.Program) -> nodes.Tag:
-    code = [each for each in program.body if not isinstance(each, nodes.Text)]
-    if len(code) == 1 and isinstance(code[0], nodes.Tag) and code[0].name == "component":
+    code = [each for each in program.body if not isinstance(each, nodes.Text) and not _is_tag(each, *_PREAMBLE)]
+    if len(code) == 1 and isinstance(code[0], nodes.Tag) and code[0].name in _KINDS:
         return code[0]
-    stray = next((each for each in code if not _is_tag(each, "component")), code[-1] if code else program)
+    stray = next((each for each in code if not _is_tag(each, *_KINDS)), code[-1] if code else program)
     hint = say("hint.component.whole")
     raise ParseError("This must hold one component, and nothing else.", stray.at, hint)
 
@@ -84,6 +97,31 @@ def _default(tag: nodes.Tag) -> nodes.Block:
     return tuple(nodes.Evaluate(at, nodes.Assign(at, target, value)) for value in given)
 
 
+def _without_modifiers(body: nodes.Block, finals: set[str], final: bool = False) -> Iterator[nodes.Statement]:
+    """The statements of a `static` block. It adds the names that they make final to `finals`."""
+    for each in body:
+        match each:
+            case nodes.Tag(name="final" | "public" | "private" as word, body=tuple(inside)):
+                yield from _without_modifiers(inside, finals, final or word == "final")
+                continue
+            case nodes.Evaluate(expression=nodes.Assign(target=target)) if final:
+                finals.add(spell(target).upper().removeprefix("STATIC."))
+        yield each
+
+
+def _declared_by(tag: nodes.Tag, name: str, properties: list[nodes.Tag]) -> Definition:
+    """What its attributes say."""
+    definition = Definition(name, f"{name}#{fingerprint(tag.at.source.text)}".upper(), tag)
+    listed = _text(tag, "extends" if definition.is_interface else "implements").split(",")
+    definition.implements = tuple(filter(None, map(str.strip, listed)))
+    definition.extends = "" if definition.is_interface else _text(tag, "extends")
+    definition.modifier = _text(tag, "modifier").lower()
+    definition.properties = tuple(_text(each, "name") for each in properties)
+    definition.accessors = bool(truth_of(_text(tag, "accessors")))
+    definition.silent = not truth_of(_text(tag, "output", "true"))
+    return definition
+
+
 def compile_component(program: nodes.Program, name: str) -> tuple[Definition, dict[str, str]]:
     """The definition, and its names as they were typed."""
     tag = _only_component(program)
@@ -93,29 +131,33 @@ def compile_component(program: nodes.Program, name: str) -> tuple[Definition, di
     body = tag.body or ()
     properties = [each for each in body if isinstance(each, nodes.Tag) and each.name == "property"]
     statics = [each for each in body if isinstance(each, nodes.Tag) and each.name == "static"]
-    accessible = properties if truth_of(_text(tag, "accessors")) else []
-    functions = [function for each in accessible for function in _accessors(each)]
+    definition = _declared_by(tag, name, properties)
+    definition.imports = imports_in(program)
+    functions = [function for each in properties if definition.accessors for function in _accessors(each)]
     functions += [each.function for each in body if isinstance(each, nodes.Declare)]
     apart = {*properties, *statics}
     rest = [each for each in body if not isinstance(each, nodes.Declare) and each not in apart]
 
-    key = f"{name}#{fingerprint(program.at.source.text)}".upper()
-    definition = Definition(name, key, _text(tag, "extends"), tuple(_text(each, "name") for each in accessible))
-    definition.silent = not truth_of(_text(tag, "output", "true"))
     unit = Unit(
         NAMESPACE | {PROGRAM: program, "D": definition}, in_component=True, sees_columns=has_query_loop(program)
     )
+    unit.imports = definition.imports
     constructor = Writer(unit, tag.at, "page", outermost=False)
     block(constructor, (*(statement for each in properties for statement in _default(each)), *rest))
     codes = [declared_code(constructor, function) for function in functions]
     static_block = Writer(unit, tag.at, "unknown", outermost=False)
-    block(static_block, tuple(statement for each in statics for statement in each.body or ()))
+    finals: set[str] = set()
+    block(
+        static_block, tuple(statement for each in statics for statement in _without_modifiers(each.body or (), finals))
+    )
+    definition.finals = frozenset(finals)
     names = constructor.finish(), static_block.finish()
 
     loaded = unit.load()
     definition.construct = loaded[names[0]]
     definition.set_up_statics = loaded[names[1]] if statics else None
     for function, code in zip(functions, codes, strict=True):
-        private, static = setting(function, "access") == "private", setting(function, "modifier") == "static"
-        definition.methods[loaded[code].name.upper()] = Method(Function(loaded[code]), private, static)
+        modifier = "abstract" if definition.is_interface else setting(function, "modifier") or ""
+        private, static = setting(function, "access") == "private", "static" in (modifier, setting(function, "static"))
+        definition.methods[loaded[code].name.upper()] = Method(Function(loaded[code]), private, static, modifier)
     return definition, unit.spellings

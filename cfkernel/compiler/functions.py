@@ -18,7 +18,7 @@ from cfkernel.values.functions import Parameter
 
 _OWN_SCOPES = ("LOCAL", "ARGUMENTS", "ATTRIBUTES")
 # These take the caller's frame, and keep nothing of it.
-_ONLY_LOOK = ("isDefined", "createObject", "invoke")
+_ONLY_LOOK = ("isDefined", "createObject", "getComponentMetadata", "invoke")
 
 
 def _is_thread(node: nodes.Node) -> bool:
@@ -122,7 +122,7 @@ def _code(writer: Writer, node: nodes.Function, closure: bool) -> str:
     body = inner.finish(CALL)
     kind = "function" if not closure else "lambda" if node.arrow else "closure"
     traits = writer.unit.constant(
-        (node.name or kind, kind, parameters, returns, silent, keeps_writes, mode == "sealed")
+        (node.name or kind, kind, parameters, returns, silent, keeps_writes, mode == "sealed", node)
     )
     writer.unit.lines.append((f"{name} = Code(*{traits}, {_matcher(writer, parameters)}, {body})", node.at))
     return name
@@ -141,6 +141,8 @@ def _declared(writer: Writer, node: nodes.Declare) -> tuple[str, Operand]:
     name = node.function.name or ""
     if setting(node.function, "modifier") == "static":
         raise ParseError("A static function belongs in a component.", node.at, say("hint.function.static"))
+    if setting(node.function, "modifier") == "abstract":
+        raise ParseError(f"The function {name} has no body.", node.at, say("hint.function.abstract"))
     if name.lower() in LUCEE_FUNCTIONS:
         raise ParseError(
             f"The name [{name}] is already used by a built in Function", node.at, say("hint.function.name")

@@ -64,9 +64,10 @@ def is_static(writer: Writer, node: nodes.Expression) -> bool:
 
 def static_owner(writer: Writer, node: nodes.Expression, name: str) -> Operand:
     """The scope that `static.name` or `A::name` reaches."""
-    definition = f"named_in(T, F, {spell(node)!r})" if isinstance(node, nodes.Statics) else "D"
     writer.line(f"T.site = {writer.site()}")
-    return writer.store(f"yield from static_scope(T, {definition}, {name.upper()!r})")
+    if isinstance(node, nodes.Statics):
+        return writer.store(f"yield from statics_of(T, F, {spell(node)!r}, {writer.unit.imports!r}, {name.upper()!r})")
+    return writer.store(f"yield from static_scope(T, D, {name.upper()!r})")
 
 
 def _name(writer: Writer, name: str, slow: str) -> Operand:
@@ -313,6 +314,8 @@ def read(writer: Writer, node: nodes.Expression, lenience: Lenience = "none", as
         return place(writer, node).read(writer, lenience != "none", as_column)
     if not isinstance(node, nodes.Member | nodes.Index):
         return writer.expression(node)
+    if writer.unit.in_component and spell(node).upper() == "VARIABLES.THIS":
+        return read(writer, nodes.Name(node.at, "this"), lenience)
     safe = isinstance(node, nodes.Member) and node.safe
     if own := _own_key(writer, node):
         return own.read(writer, safe or lenience != "none")

@@ -45,8 +45,18 @@ def shown_expression(program: nodes.Program) -> nodes.Expression | None:
     return None if called is not None and called.prints else last.expression
 
 
+def imports_in(program: nodes.Program) -> tuple[str, ...]:
+    """They hold for the whole text, wherever they stand."""
+    if "import" not in program.at.source.text.lower():
+        return ()
+    tags = (node for node in nodes.walk(program) if isinstance(node, nodes.Tag) and node.name == "import")
+    paths = (each.value for tag in tags for each in tag.attributes if str(each.name).lower() == "path")
+    return tuple(str(path.value).strip() for path in paths if isinstance(path, nodes.Constant))
+
+
 def compile_page(program: nodes.Program) -> Page:
     unit = Unit(NAMESPACE | {PROGRAM: program}, sees_columns=has_query_loop(program))
+    unit.imports = imports_in(program)
     writer = Writer(unit, program.at, "page", outermost=True)
     shown = shown_expression(program)
     try:

@@ -8,7 +8,7 @@ from typing import Any
 
 from cfkernel.library import dispatch
 from cfkernel.library.futures import listen
-from cfkernel.library.objects import new_object
+from cfkernel.library.objects import call_static_member, invoke_tag, new_object, statics_of
 from cfkernel.library.registry import FUNCTIONS
 from cfkernel.library.threads import thread_tag
 from cfkernel.machine import access, cells, iteration, names, objects, paths, query_loops, spinning
@@ -97,7 +97,7 @@ def call_indexed(thread: Thread, frame: Frame, site: Site, owner: Value, index: 
     function = yield from access.read_member(thread, site, owner, index)
     if not isinstance(function, Function):
         raise not_callable(thread, frame, f"{site.owner}[{casts.to_string(index)}]", function)
-    return (yield from invoke(thread, function, given))
+    return (yield from invoke(thread, function, given, None, casts.to_string(index)))
 
 
 def snapshot(thread: Thread, value: Value) -> Value:
@@ -166,8 +166,8 @@ _NAMED = (
     *(casts.to_number, casts.to_int, casts.to_string, casts.to_boolean, casts.to_array),
     *(operators.compare, operators.identical, operators.contains, operators.xor, operators.eqv, operators.imp),
     *(operators.divide, operators.divide_whole, operators.remainder, operators.power),
-    *(objects.static_scope, objects.named_in, objects.call_static, objects.call_super),
-    *(new_object, call_indexed, listen),
+    *(objects.static_scope, objects.instantiate, objects.call_super, statics_of, call_static_member),
+    *(new_object, invoke_tag, call_indexed, listen),
     *(invoke, thread_tag, floor, joined, peek, poke, entrust, inner_struct, not_callable, string_too_long),
     *(snapshot, held, catchable, choose_catch, enter_catch, leave_catch, var_on_page, notice),
     *(type, int, float, str, len, range),

@@ -11,6 +11,7 @@ from cfkernel.compiler.quirks import misdirect_jumps
 from cfkernel.compiler.writer import Writer, compile_statement, string
 from cfkernel.library.lucee_names import LUCEE_TAGS
 from cfkernel.library.registry import TAGS, Builtin
+from cfkernel.messages import say
 from cfkernel.syntax import nodes
 from cfkernel.syntax.source import ParseError
 from cfkernel.values.errors import did_you_mean
@@ -63,13 +64,22 @@ def _tag(node: nodes.Tag, writer: Writer) -> None:
         attributes = named_values(writer, node.attributes, lower=True)
         writer.line(f"T.site = {writer.site()}")
         writer.line(f"yield from thread_tag(T, F, {attributes}, {thread_body(writer, node)})")
-    elif node.name in ("component", "property", "static"):
+    elif node.name in ("component", "interface", "property", "static"):
         where = (
             "in a .cfc file, or in a cell that starts with %%cfc Name"
-            if node.name == "component"
+            if node.name in ("component", "interface")
             else "directly inside a component"
         )
         raise ParseError(f"`{node.name}` belongs {where}.", node.at)
+    elif node.name in ("final", "public", "private"):
+        raise ParseError(f"{node.name} is not supported here.", node.at, say("hint.component.modifier"))
+    elif node.name == "invoke":
+        attributes = named_values(writer, node.attributes)
+        writer.line(f"T.open_tags.append({attributes})")
+        with guarded(writer, lambda _: writer.line("T.open_tags.pop()")):
+            block(writer, node.body or ())
+        writer.line(f"T.site = {writer.site()}")
+        writer.line(f"yield from invoke_tag(T, F, {attributes})")
     elif entry is not None and entry.builtin is not None:
         _library_tag(writer, node, entry.builtin)
     elif node.name == "output" and not any((each.name or "").lower() in _OUTPUT_REFUSED for each in node.attributes):

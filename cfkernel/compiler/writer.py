@@ -72,6 +72,7 @@ class Unit:
     """One compilation: its functions' lines, and the constants that they name."""
 
     def __init__(self, namespace: dict[str, Any], *, in_component: bool = False, sees_columns: bool = False) -> None:
+        self.imports: tuple[str, ...] = ()
         # A component's code has its definition as `D`.
         self.in_component = in_component
         # Whether its bare names may be the columns of a query that is being looped over.

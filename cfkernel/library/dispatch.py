@@ -189,7 +189,7 @@ def call_member(thread: Thread, frame: Frame, site: Site, owner: Value, name: st
     if holds_functions and (builtin is None or isinstance(owner.data.get(name.upper()), Function)):
         function = yield from read_member(thread, site, owner, name, True)
         if isinstance(function, Function):
-            return (yield from invoke(thread, function, given))
+            return (yield from invoke(thread, function, given, None, name))
     if builtin is None:
         error = _no_such_member(owner, name)
         if safe and error.catchable:

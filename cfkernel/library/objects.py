@@ -1,22 +1,38 @@
-"""Built-ins that make and ask about objects."""
+"""Built-ins that make, call and ask about objects."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from cfkernel.library import java
 from cfkernel.library.dispatch import call_member, unsupported
-from cfkernel.library.registry import builtin, document_tag
+from cfkernel.library.registry import builtin, document_tag, tag
 from cfkernel.machine.access import glance
-from cfkernel.machine.calls import Given
-from cfkernel.machine.objects import call_method, construct, instantiate, named_in
+from cfkernel.machine.calls import Given, spread
+from cfkernel.machine.inheritance import full_names, not_found
+from cfkernel.machine.objects import call_static, construct, instantiate, named_in, static_scope
+from cfkernel.machine.paths import write_path
 from cfkernel.machine.threads import Thread
-from cfkernel.values.casts import cannot_cast
-from cfkernel.values.components import Component
+from cfkernel.values.casts import to_string
+from cfkernel.values.components import Component, ComponentScope, Definition
 from cfkernel.values.containers import Array, Struct, Value
+from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Frame, Steps
+from cfkernel.values.opaque import Opaque
 
-document_tag("component", "Defines a component, in a `.cfc` file or a %%cfc cell.", "extends accessors output hint")
+document_tag(
+    "component",
+    "Defines a component, in a `.cfc` file or a %%cfc cell.",
+    "extends implements modifier accessors output hint",
+)
+document_tag("interface", "Lists the functions that a component must have to implement it.", "extends hint")
 document_tag("property", "Declares a value in a component's `variables`.", "name type default getter setter")
 document_tag("static", "Runs once, to set up the `static` scope that all instances of a component share.")
+document_tag(
+    "invoke",
+    "Calls a method by its name. Its other attributes are the arguments.",
+    "component method returnVariable argumentCollection",
+)
 
 
 @builtin("createObject", aliases={"name": "className", "componentName": "className", "class": "className"})
@@ -27,28 +43,108 @@ def create_object(thread: Thread, frame: Frame, type: str, class_name: str | Non
         return java.java_class(thread, name)
     if kind not in ("component", "cfc"):
         raise unsupported(f'createObject("{kind}")')
-    return (yield from instantiate(thread, named_in(thread, frame, name, by_new=False)))
+    definition = named_in(thread, frame, name)
+    if definition is None:
+        raise not_found(thread, name)
+    return (yield from instantiate(thread, definition))
 
 
-def new_object(thread: Thread, frame: Frame, name: str, given: Given) -> Steps:
-    if not name.startswith(("java.", "javax.")):
-        return (yield from construct(thread, frame, name, given))
+@tag("object", {"type": ("component", "java")}, aliases={"class": "component"})
+def object_tag(
+    thread: Thread, frame: Frame, name: str, component: str, type: str = "component", action: str = "create"
+) -> Steps:
+    """Puts what `createObject` gives in the variable `name`."""
+    made = yield from create_object(thread, frame, type, component)
+    yield from write_path(thread, frame, name, made)
+
+
+@tag("import")
+def import_tag(path: str = "", taglib: str = "", prefix: str = "") -> None:
+    """Lets `new` and `::` in this cell or file find a component or Java class, or with `.*` a folder's, by name."""
+    if taglib or prefix:
+        raise unsupported("cfimport with `taglib`")
+
+
+def _class_named(thread: Thread, frame: Frame, name: str, imports: Sequence[str]) -> Value:
+    """A component's definition, or else a Java class. A prefix such as `java:` allows only one of them."""
+    prefix, _, name = name.rpartition(":")
+    is_java = prefix.lower() in ("java", "class")
+    if not is_java and (definition := named_in(thread, frame, name, imports)):
+        return definition
+    names = [] if prefix and not is_java else list(full_names(name, imports))
+    known = [each for each in (*names, f"java.lang.{name}") if names and each in java.CLASSES]
+    if found := known or [each for each in names if is_java or each.startswith(("java.", "javax."))]:
+        return java.java_class(thread, found[0])
+    raise not_found(thread, name, by_new=True)
+
+
+def new_object(thread: Thread, frame: Frame, name: str, imports: Sequence[str], given: Given) -> Steps:
+    found = _class_named(thread, frame, name, imports)
+    if isinstance(found, Definition):
+        return (yield from construct(thread, frame, found, given))
     assert thread.site is not None
-    return (yield from call_member(thread, frame, thread.site, java.java_class(thread, name), "init", given, False))
+    return (yield from call_member(thread, frame, thread.site, found, "init", given, False))
+
+
+def statics_of(thread: Thread, frame: Frame, name: str, imports: Sequence[str], key: str) -> Steps:
+    """The `name::` of `name::key`."""
+    found = _class_named(thread, frame, name, imports)
+    if isinstance(found, Definition):
+        found = yield from static_scope(thread, found, key)
+    return found
+
+
+def call_static_member(thread: Thread, frame: Frame, owner: Struct, name: str, given: Given) -> Steps:
+    if not isinstance(owner, Opaque):
+        return call_static(thread, owner, name, given)
+    assert thread.site is not None
+    return call_member(thread, frame, thread.site, owner, name, given, False)
 
 
 @builtin("invoke", aliases={"object": "instance", "name": "methodName", "arguments": "given"})
 def invoke_method(thread: Thread, frame: Frame, instance: Value, method_name: str, given: Value = None) -> Steps:
-    """Calls a component's method by its name, with a struct or an array of arguments."""
-    if isinstance(instance, str):
+    """Calls a method by its name, with a struct or an array of arguments. With "" it calls a function of the page."""
+    if isinstance(instance, str) and instance:
         instance = yield from create_object(thread, frame, instance)
-    if not isinstance(instance, Component):
-        raise cannot_cast(instance, "component")
+    elif isinstance(instance, str):
+        instance = frame.variables
+    if isinstance(instance, ComponentScope):
+        instance = instance.component
     glance(thread, given)
     passed = (
         Struct(given.items()) if isinstance(given, Struct) else tuple(given.items if isinstance(given, Array) else ())
     )
-    return (yield from call_method(thread, frame, instance, method_name, passed, False))
+    assert thread.site is not None
+    return (yield from call_member(thread, frame, thread.site, instance, method_name, passed, False))
+
+
+def invoke_tag(thread: Thread, frame: Frame, attributes: Struct) -> Steps:
+    """`attributes` has the `cfinvokeargument`s too."""
+    if spread(thread, attributes, "attributeCollection").has("webservice"):
+        raise unsupported("cfinvoke with `webservice`")
+    instance, method, variable = map(attributes.delete, ("component", "method", "returnVariable"))
+    if method is None:
+        raise CfmlError("Attribute [method] for tag [invoke] is required.", "application")
+    result = yield from invoke_method(
+        thread, frame, "" if instance is None else instance, to_string(method), attributes
+    )
+    if variable:
+        yield from write_path(thread, frame, to_string(variable), result)
+
+
+@tag("invokeargument")
+def invoke_argument(thread: Thread, name: str, value: Value, omit: bool = False) -> None:
+    """Gives an argument to the `cfinvoke` that it stands in."""
+    call = next((each for each in reversed(thread.open_tags) if type(each) is Struct), None)
+    if call is None:
+        raise CfmlError("Wrong Context, tag InvokeArgument must be inside an Invoke tag", "application")
+    call.set(name, value)
+
+
+@builtin("getFunctionCalledName")
+def get_function_called_name(thread: Thread, frame: Frame) -> str:
+    """The name that the running function was called by, which need not be the one that it was declared with."""
+    return frame.called
 
 
 @builtin("isInstanceOf", aliases={"obj": "value", "object": "value", "typeName": "type"})

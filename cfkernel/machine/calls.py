@@ -77,7 +77,7 @@ def _check(code: Code, data: dict[str, Value]) -> None:
             )
 
 
-def invoke(thread: Thread, function: Function, given: Given, owner: Struct | None = None) -> Steps:
+def invoke(thread: Thread, function: Function, given: Given, owner: Struct | None = None, called: str = "") -> Steps:
     """A closure runs in the `variables` that it was made in; a declared function in `owner`, or else its caller's."""
     code, outer = function.code, function.made_in
     context = thread.context
@@ -85,7 +85,7 @@ def invoke(thread: Thread, function: Function, given: Given, owner: Struct | Non
     frame: Frame
     if type(given) is not tuple and isinstance(given, Struct):
         arguments = _by_name(code, spread(thread, given, "argumentCollection"))
-        frame = Frame(variables, local := Struct(), arguments, outer, code.keeps_writes)
+        frame = Frame(variables, local := Struct(), arguments, outer, code.keeps_writes, called or code.name)
         body = code.body(thread, frame, variables.data, local.data, arguments.data)
     else:
         passed = code.match(given)
@@ -101,7 +101,9 @@ def invoke(thread: Thread, function: Function, given: Given, owner: Struct | Non
             frame.own = own
             body = code.body(thread, frame, variables.data, own, passed)
         else:
-            frame = Frame(variables, local := Struct(), code.arguments(passed), outer, code.keeps_writes)
+            frame = Frame(
+                variables, local := Struct(), code.arguments(passed), outer, code.keeps_writes, called or code.name
+            )
             body = code.body(thread, frame, variables.data, local.data, passed)
     if thread.depth >= MOST_DEPTH:
         raise CfmlError.worded(

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from cfkernel.machine.access import bind, glance
-from cfkernel.machine.calls import MOST_DEPTH, Given, invoke
+from cfkernel.machine.calls import MOST_DEPTH, Given, invoke, spread
+from cfkernel.machine.inheritance import check_instantiable, interfaces_of, lineage_of, look_for
 from cfkernel.machine.locks import acquire, find_lock, release
 from cfkernel.machine.threads import REQUEST_TIMEOUT, Thread
 from cfkernel.machine.waiting import announce
 from cfkernel.messages import say
-from cfkernel.values.components import Component, ComponentScope, Definition
+from cfkernel.values.components import Component, ComponentScope, Definition, GuardedStatics
 from cfkernel.values.containers import Arguments, Struct
 from cfkernel.values.errors import CfmlError, Refusal, did_you_mean
 from cfkernel.values.functions import Frame, Function, Steps
@@ -19,32 +20,9 @@ from cfkernel.values.functions import Frame, Function, Steps
 MOST_NESTED_CONSTRUCTORS = 40
 
 
-def lineage_of(thread: Thread, definition: Definition) -> tuple[Definition, ...]:
-    lineage = [definition]
-    while lineage[-1].extends:
-        base = find_definition(thread, lineage[-1].extends, lineage[-1].name)
-        if base in lineage:
-            raise CfmlError(f"Component [{base.name}] extends itself.")
-        lineage.append(base)
-    return tuple(lineage)
-
-
-def named_in(thread: Thread, frame: Frame, name: str, *, by_new: bool = True) -> Definition:
+def named_in(thread: Thread, frame: Frame, name: str, imports: Sequence[str] = ()) -> Definition | None:
     inside = current_component(frame)
-    return find_definition(thread, name, inside.name if inside else "", by_new=by_new)
-
-
-def find_definition(thread: Thread, name: str, beside: str = "", *, by_new: bool = False) -> Definition:
-    """Looks first in the folder of the component `beside`, and then in the page's."""
-    library = thread.job.components
-    assert library is not None
-    if found := library.find(name, beside):
-        thread.job.components_used.add(found.key)
-        return found
-    hint = did_you_mean(name, library.names()) or say("hint.component.define", name=name)
-    if by_new:
-        raise CfmlError(f"could not find component or class with name [{name}]", "application", hint=hint)
-    raise CfmlError(f"invalid component definition, can't find component [{name}]", hint=hint)
+    return look_for(thread, name, inside.name if inside else "", imports)
 
 
 def current_component(frame: Frame) -> Component | None:
@@ -72,7 +50,8 @@ def _run_in(thread: Thread, frame: Frame, definition: Definition, *, static: boo
 
 def instantiate(thread: Thread, definition: Definition) -> Steps:
     """Builds it from its furthest ancestor down, and does not call `init`."""
-    component = Component(lineage_of(thread, definition))
+    component = Component(lineage := lineage_of(thread, definition), interfaces_of(thread, lineage))
+    check_instantiable(component)
     index = len(component.lineage)
     while index:
         index -= 1
@@ -80,22 +59,36 @@ def instantiate(thread: Thread, definition: Definition) -> Steps:
         if level.set_up_statics is not None or any(method.static for method in level.methods.values()):
             yield from _own_statics(thread, level)
         for method in level.methods.values():
-            if not method.static:
-                component.variables.set(method.function.code.name, method.function)
+            if not method.static and method.modifier != "abstract":
+                component.variables.set(method.function.code.name.upper(), method.function)
                 if not method.private:
-                    component.set(method.function.code.name, method.function)
+                    component.set(method.function.code.name.upper(), method.function)
         yield from _run_in(thread, Frame(component.variables), level, static=False)
     return component
 
 
-def construct(thread: Thread, frame: Frame, name: str, given: Given) -> Steps:
+def construct(thread: Thread, frame: Frame, definition: Definition, given: Given) -> Steps:
     """`new Name(...)`: whatever `init` returns, or else the instance."""
-    component = yield from instantiate(thread, named_in(thread, frame, name))
+    component = yield from instantiate(thread, definition)
     init = component.get("init")
     result = None
     if isinstance(init, Function):
         result = yield from invoke(thread, init, given, component.variables)
+    elif definition.accessors:
+        yield from _set_properties(thread, component, given)
     return component if result is None else result
+
+
+def _set_properties(thread: Thread, component: Component, given: Given) -> Steps:
+    """With accessors and no `init`, named arguments or one struct go to the setters."""
+    values = given if isinstance(given, Struct) else given[0] if len(given) == 1 else None
+    glance(thread, values)
+    pending = spread(thread, Struct(values.items()), "argumentCollection").items() if isinstance(values, Struct) else []
+    while pending:
+        name, value = pending.pop(0)
+        setter = component.get(f"set{name}")
+        if isinstance(setter, Function) and value is not None:
+            yield from invoke(thread, setter, (value,), component.variables)
 
 
 def call_method(thread: Thread, frame: Frame, component: Component, name: str, given: Given, safe: bool) -> Steps:
@@ -113,10 +106,10 @@ def call_method(thread: Thread, frame: Frame, component: Component, name: str, g
     if method is None:
         if safe:
             return None
-        hint = did_you_mean(name, (key for key, value in component.items() if isinstance(value, Function)))
+        hint = did_you_mean(name, (each.code.name for each in component.data.values() if isinstance(each, Function)))
         hint = say("hint.component.private", name=name) if isinstance(component.variables.get(name), Function) else hint
         raise CfmlError(f"Component [{component.name}] has no function with name [{name}]", hint=hint)
-    return (yield from invoke(thread, method, given, component.variables))
+    return (yield from invoke(thread, method, given, component.variables, name))
 
 
 def _inherited(lineage: Sequence[Definition], name: str, *, static: bool) -> Function | None:
@@ -139,9 +132,10 @@ def _own_statics(thread: Thread, definition: Definition) -> Steps:
     glance(thread, statics, definition.key)
     glance(thread, statics, ready)
     if not statics.has(definition.key):
-        scope = Struct(
-            (method.function.code.name, method.function) for method in definition.methods.values() if method.static
-        )
+        scope = GuardedStatics(definition.finals) if definition.finals else Struct()
+        for method in definition.methods.values():
+            if method.static:
+                scope.set(method.function.code.name, method.function)
         bind(thread, statics, definition.key, scope)
     if definition.set_up_statics is None or statics.has(ready):
         return statics.get(definition.key)

@@ -52,7 +52,7 @@ def function_attributes(attributes: Sequence[Attribute]) -> tuple[Argument, ...]
 
 
 def script_parameter(words: Sequence[Attribute]) -> Parameter:
-    """`required numeric n = 1 hint="..."`. As in Lucee, what follows the name and its default has no effect."""
+    """`required numeric n = 1 hint="..."`. As in Lucee, what follows the name and its default is only a note."""
     at = words[0].at
     required = len(words) > 1 and words[0].value is None and words[0].name.lower() == "required"
     if required:
@@ -61,7 +61,8 @@ def script_parameter(words: Sequence[Attribute]) -> Parameter:
     named = words[1] if typed else words[0]
     if "." in named.name or "[" in named.name:
         raise ParseError(f"{named.name} cannot be the name of a parameter.", named.at, "Use a plain name.")
-    return Parameter(at, named.name, words[0].name if typed else "any", required, named.value)
+    notes = tuple(Argument(word.at, word.name, word.value or Constant(word.at, "")) for word in words[1 + typed :])
+    return Parameter(at, named.name, words[0].name if typed else "any", required, named.value, notes)
 
 
 def spell_out_param(words: Sequence[Attribute]) -> list[Attribute]:

@@ -17,6 +17,8 @@ _DOT = re.compile("|".join(map(re.escape, _DOTS)))
 _ELVIS = re.compile(r"\?\s*+:")
 _JUMP_LABEL = re.compile(rf"""(["']?)({NAME.pattern})\1""")
 _FIRST_KEY = re.compile(rf"""(?:{DOTTED_NAME.pattern}|"[^"]*+"|'[^']*+')\s*+:(?!:|\s*+(?:for|while|do)\b)""", re.I)
+_CLASS_NAME = re.compile(f"(?:(?:java|class|cfml|cfc):)?{DOTTED_NAME.pattern}", re.IGNORECASE)
+_IMPORTED_PATH = re.compile(rf"{DOTTED_NAME.pattern}(?:\.\*)?+(?!\s*+=)")
 _STRING_TEXT = {quote: re.compile(f"(?:[^{quote}#]++|{quote}{quote}|##)++") for quote in "\"'"}
 
 
@@ -42,8 +44,10 @@ def scan_code(cursor: Cursor) -> None:
     first = cursor.text[cursor.offset]
     if cursor.previous_kind == "JUMP" and not cursor.on_new_line() and (label := cursor.match(_JUMP_LABEL)):
         cursor.emit("LABEL", label[2], label.end())
-    elif cursor.previous_kind == "NEW" and (name := cursor.match(DOTTED_NAME)):
+    elif cursor.previous_kind == "NEW" and (name := cursor.match(_CLASS_NAME)):
         cursor.emit("TEXT", name[0], name.end())
+    elif cursor.previous_kind == "SHORT_TAG" and (path := _imported_path(cursor)):
+        cursor.emit("TEXT", path[0], path.end())
     elif word := cursor.match(NAME):
         _scan_word(cursor, Word(cursor.text, word))
     elif first in "([{":
@@ -65,6 +69,10 @@ def scan_code(cursor: Cursor) -> None:
         cursor.frames.pop()
     elif not _scan_member(cursor):
         _scan_number_or_sign(cursor)
+
+
+def _imported_path(cursor: Cursor) -> re.Match[str] | None:
+    return cursor.match(_IMPORTED_PATH) if cursor.previous_text().lower() == "import" else None
 
 
 def end_last_statement(cursor: Cursor) -> None:

@@ -93,6 +93,13 @@ class New(Expression):
 
 
 @dataclass(frozen=True, slots=True, eq=False)
+class InlineComponent(Expression):
+    """`new component { }`. It shares nothing with the code round it, so `walk` does not go into its `program`."""
+
+    program: Program
+
+
+@dataclass(frozen=True, slots=True, eq=False)
 class Statics(Expression):
     """The `owner::` of `owner::name`, which is a `Member` of it."""
 
@@ -177,10 +184,13 @@ class Var(Expression):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Parameter(Node):
+    """`notes` are its other attributes, such as `hint`, which only `getMetadata` reads."""
+
     name: str
     type: str = "any"
     required: bool = False
     default: Expression | None = None
+    notes: tuple[Argument, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -318,12 +328,13 @@ class Program(Node):
     open_ended: bool = False
 
 
+_NO_PARTS = ("at", "program", "notes")
 _PARTS: dict[type[Node], list[str]] = {}
 
 
 def children(parent: Node) -> Iterator[Node]:
     if (names := _PARTS.get(type(parent))) is None:
-        names = _PARTS[type(parent)] = [field.name for field in fields(parent) if field.name != "at"]
+        names = _PARTS[type(parent)] = [field.name for field in fields(parent) if field.name not in _NO_PARTS]
     for name in names:
         value = getattr(parent, name)
         if isinstance(value, Node):

@@ -101,8 +101,6 @@ class Scanner:
 
     def _scan_tag(self, tag: re.Match[str]) -> None:
         cursor, name = self.cursor, tag[1].lower()
-        if name in vocabulary.NOT_SUPPORTED:
-            raise cursor.error(f"<cf{name}> cannot run. {vocabulary.NOT_SUPPORTED[name]}", vocabulary.ON_REAL_LUCEE)
         if cursor.at("</"):
             cursor.emit("END_TAG", name, self._bare_tag_end(tag).end())
             if self.regions[-1].tag == name:

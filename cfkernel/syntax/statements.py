@@ -14,6 +14,7 @@ from cfkernel.syntax.attributes import (
     spell_out_property,
     tag_arguments,
 )
+from cfkernel.syntax.checks import check
 from cfkernel.syntax.expressions import ExpressionLowering, start_of
 from cfkernel.syntax.nesting import EndTag, Piece, nest
 from cfkernel.syntax.nodes import Block, Expression
@@ -21,7 +22,7 @@ from cfkernel.syntax.source import ParseError, Position
 from cfkernel.syntax.tags import Element, default_last
 
 _ACCESS = ("public", "private", "package", "remote")
-_MODIFIERS = {"static": "modifier", "final": "final"}
+_MODIFIERS = {"static": "static", "final": "modifier", "abstract": "modifier"}
 
 
 class Lowering(ExpressionLowering):
@@ -126,23 +127,37 @@ class Lowering(ExpressionLowering):
         return (_jump(self._at(keyword), keyword.lower(), label.value if label else None),)
 
     def declare(
-        self, head: Token, parameters: tuple[nodes.Parameter, ...], attributes: Sequence[Attribute], body: Block
+        self, head: Token, parameters: tuple[nodes.Parameter, ...], attributes: Sequence[Attribute], body: Block | None
     ) -> Block:
         at = self._at(head)
         *modifiers, _, name = head.split()
         implied: dict[str, Attribute] = {}
         for word in modifiers:
-            if word.lower() == "abstract":
-                raise ParseError(vocabulary.NOT_SUPPORTED["abstract"], at, vocabulary.ON_REAL_LUCEE)
             key = "access" if word.lower() in _ACCESS else _MODIFIERS.get(word.lower(), "returntype")
             if key in implied:
                 hint = "If the first belongs to the statement before, end that with a semicolon."
                 raise ParseError(f"The function {name} cannot be both {implied[key].name} and {word}.", at, hint)
             implied[key] = Attribute(at, word, None)
+        if body is None:
+            implied["modifier"] = Attribute(at, "abstract", None)
+        if "static" in implied:
+            implied["static" if "modifier" in implied else "modifier"] = implied.pop("static")
         written = {attribute.name.lower() for attribute in attributes}
-        spelled = [word.spelled_out(key) for key, word in implied.items() if key not in written and key != "final"]
-        function = nodes.Function(at, name, parameters, body, function_attributes([*spelled, *attributes]))
+        spelled = [word.spelled_out(key) for key, word in implied.items() if key not in written]
+        function = nodes.Function(at, name, parameters, body or (), function_attributes([*spelled, *attributes]))
         return (nodes.Declare(at, function),)
+
+    def modified(self, words: Token, assignment: Expression) -> Block:
+        """`static final a = 1` is `static { final { a = 1; } }`."""
+        body = self.evaluate(assignment)
+        for word in sorted(words.split(), key="static".__eq__):
+            body = (nodes.Tag(self._at(words), word, (), body),)
+        return body
+
+    def inline_component(self, token: Token, attributes: Sequence[Attribute], body: Block) -> Expression:
+        program = nodes.Program(self._at(token), self.script_tag(token, attributes, body))
+        check(program)
+        return nodes.InlineComponent(program.at, program)
 
     def tag_body(self, body: Block | None = None) -> Block | None:
         return body
@@ -151,12 +166,13 @@ class Lowering(ExpressionLowering):
         return attributes
 
     def script_tag(self, token: Token, attributes: Sequence[Attribute], body: Block | None = None) -> Block:
-        at, name = self._at(token), token.value
+        at, (*modifiers, name) = self._at(token), token.split()
+        attributes = [*(Attribute(at, word, None).spelled_out("modifier") for word in modifiers), *attributes]
         if name == "param" and token.type == "TAG":
             attributes = spell_out_param(attributes)
         elif name == "property" and token.type == "TAG":
             attributes = spell_out_property(attributes)
-        literal = name in ("component", "property")
+        literal = name in ("component", "interface", "property")
         arguments = function_attributes(attributes) if literal else tag_arguments(attributes, valueless="")
         if name in ("break", "continue", "rethrow") and not arguments:
             return (_jump(at, name, None),)

@@ -18,6 +18,7 @@ _PARENTS = {
     "finally": "try",
     "argument": "function",
 }
+_OF_A_PARAMETER = ("name", "type", "required", "default")
 
 
 @dataclass(frozen=True, slots=True)
@@ -179,15 +180,16 @@ def _catch(tag: Element) -> nodes.Catch:
     return nodes.Catch(tag.at, tag.literal("type", "any"), variable, tag.body)
 
 
+def _parameter(tag: Element) -> nodes.Parameter:
+    notes = tuple(each for each in tag.attributes if str(each.name).lower() not in _OF_A_PARAMETER)
+    name, kind = tag.literal("name"), tag.literal("type", "any")
+    return nodes.Parameter(tag.at, name, kind, tag.flag("required"), tag.get("default"), notes)
+
+
 def _function(tag: Element, children: Sequence[Child]) -> nodes.Statement:
     tag.flag("output")
     arguments, body = _split(_without_blanks_before_arguments(children), "argument")
-    parameters = tuple(
-        nodes.Parameter(
-            part.at, part.literal("name"), part.literal("type", "any"), part.flag("required"), part.get("default")
-        )
-        for part in arguments
-    )
+    parameters = tuple(map(_parameter, arguments))
     named = (replace(given, name=str(given.name).lower()) for given in tag.attributes)
     attributes = tuple(given for given in named if given.name != "name")
     return nodes.Declare(tag.at, nodes.Function(tag.at, tag.literal("name"), parameters, body, attributes))

@@ -6,12 +6,12 @@ def _names(text: str) -> frozenset[str]:
 
 
 NEEDS_END_TAG = _names(
-    "case catch component defaultcase finally function if lock login loop mail mailpart output savecontent silent"
-    " static stopwatch switch timer transaction try while xml"
+    "case catch component defaultcase finally function if interface lock login loop mail mailpart output"
+    " savecontent silent static stopwatch switch timer transaction try while xml"
 )
 HAS_NO_END_TAG = _names(
     "abort admin application argument associate break collection continue cookie dbinfo directory else elseif"
-    " error exit feed flush forward ftp httpparam imap include index insert invokeargument ldap log loginuser"
+    " error exit feed flush forward ftp httpparam imap import include index insert invokeargument ldap log loginuser"
     " logout mailparam object objectcache pop procparam procresult property queryparam rethrow retry return"
     " schedule search set sleep throw update wddx"
 )
@@ -29,6 +29,7 @@ SHORT_TAGS = {
     "abort": "showerror",
     "exit": "method",
     "forward": "template",
+    "import": "path",
     "include": "template",
     "pageencoding": "charset",
     "sleep": "time",
@@ -40,13 +41,6 @@ _OWN_SYNTAX = _names(
     "argument case catch defaultcase else elseif finally function if return script set switch try while"
 )
 SCRIPT_TAGS = KNOWN_TAGS - _OWN_SYNTAX
-
-NOT_SUPPORTED = {
-    "abstract": "Abstract components and functions are not supported.",
-    "interface": "Interfaces are not supported.",
-    "import": "Imports are not supported.",
-}
-ON_REAL_LUCEE = "To run it on real Lucee, use %%lucee."
 
 WORD_OPERATORS = {
     **dict.fromkeys(["is", "eq", "equal"], ("COMPARE", "==")),

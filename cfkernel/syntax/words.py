@@ -30,6 +30,11 @@ _OPERATOR = re.compile(
 _DECLARATION = re.compile(
     rf"(?:{DOTTED_NAME.pattern}\s++){{0,4}}?function\s++{DOTTED_NAME.pattern}(?=\s*+\()", re.IGNORECASE | re.ASCII
 )
+_MODIFIED_COMPONENT = re.compile(r"(?:abstract|final)\s++component\b(?!\s++function\b)", re.IGNORECASE)
+_MODIFIED_ASSIGNMENT = re.compile(
+    rf"(?:(?:final|static|public|private)[ \t]++){{1,3}}(?={DOTTED_NAME.pattern}\s*+=(?!=))", re.IGNORECASE
+)
+_INLINE_COMPONENT = re.compile(rf"component(?=\s*+\{{|\s++{NAME.pattern})", re.IGNORECASE)
 _LOOP = re.compile(r"(?:for|while)\s*\(|do\b", re.IGNORECASE)
 _VALUE_START = re.compile(rf"""[{NAME_PART}"'#{{]""")
 _STATEMENT_START = re.compile(f"[{NAME_START}{{`]")
@@ -73,7 +78,7 @@ class Word:
                 yield Reading("DECLARATION", declaration[0], declaration.end())
             if self.next == ":" and _LOOP.match(self.text, after_blanks(self.text, self.after + 1)):
                 yield Reading("LABEL", self.spelling, self.after + 1)
-            yield from self._unsupported()
+            yield from self._modified()
             yield from self._tag()
         yield self._as("NAME")
 
@@ -106,6 +111,8 @@ class Word:
                 yield self._without_semicolon() if self.text.startswith(("}", "<"), self.end) else self._as("JUMP")
             case "var" if self._before(NAME):
                 yield self._as("VAR")
+            case "new" if inline := _INLINE_COMPONENT.match(self.text, self.after):
+                yield Reading("NEW_COMPONENT", "component", inline.end())
             case "new" if self._has_operand(_CLASS_START):
                 yield self._as("NEW")
             case "not" if self.next != ":":
@@ -141,13 +148,12 @@ class Word:
             case "default" if self.next == ":":
                 yield self._as("DEFAULT")
 
-    def _unsupported(self) -> Iterator[Reading]:
-        if self.next != "{" and not self._has_operand(_VALUE_START):
-            return
-        if self.lower in vocabulary.NOT_SUPPORTED:
-            yield self._as(ANY_STATEMENT, vocabulary.NOT_SUPPORTED[self.lower], vocabulary.ON_REAL_LUCEE)
-        elif self.lower == "final":
-            yield self._as(ANY_STATEMENT, "final is not supported here.", "Leave it out.")
+    def _modified(self) -> Iterator[Reading]:
+        """Words such as `final`, before a component or an assignment."""
+        if component := _MODIFIED_COMPONENT.match(self.text, self.start):
+            yield Reading("TAG", f"{self.lower} component", component.end())
+        elif modifiers := _MODIFIED_ASSIGNMENT.match(self.text, self.start):
+            yield Reading("MODIFIERS", modifiers[0].lower(), modifiers.end())
 
     def _tag(self) -> Iterator[Reading]:
         name = self.lower

@@ -6,7 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from cfkernel.syntax import nodes
 from cfkernel.values.containers import Struct, Value
+from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Frame, Function, Steps
 
 
@@ -15,23 +17,35 @@ class Method:
     function: Function
     private: bool
     static: bool
+    modifier: str = ""
 
 
 @dataclass(eq=False)
 class Definition:
     """`name` is its dotted path, and `key` also tells one version of its text from another.
 
-    `properties` are those with accessors. `construct` runs the code that stands outside its functions.
+    `syntax` is its `component` or `interface` tag, and `construct` runs the code that stands outside its functions.
+    `implements` is what an interface extends. `finals` are the keys of its `static` scope that are set only once.
     """
 
     name: str
     key: str
+    syntax: nodes.Tag
     extends: str = ""
     properties: tuple[str, ...] = ()
     methods: dict[str, Method] = field(default_factory=dict)
+    implements: tuple[str, ...] = ()
+    imports: tuple[str, ...] = ()
+    modifier: str = ""
+    finals: frozenset[str] = frozenset()
+    accessors: bool = False
     silent: bool = False
     construct: Callable[[Any, Frame], Steps] | None = None
     set_up_statics: Callable[[Any, Frame], Steps] | None = None
+
+    @property
+    def is_interface(self) -> bool:
+        return self.syntax.name == "interface"
 
 
 def _is_method(value: Value) -> bool:
@@ -41,10 +55,11 @@ def _is_method(value: Value) -> bool:
 class Component(Struct):
     """An instance, which is also its `this` scope. `lineage` is its definition, and then those that it extends."""
 
-    __slots__ = ("lineage", "variables")
+    __slots__ = ("interfaces", "lineage", "variables")
 
-    def __init__(self, lineage: tuple[Definition, ...]) -> None:
+    def __init__(self, lineage: tuple[Definition, ...], interfaces: tuple[Definition, ...] = ()) -> None:
         super().__init__()
+        self.interfaces = interfaces
         self.lineage = lineage
         self.variables = ComponentScope(self)
 
@@ -58,7 +73,7 @@ class Component(Struct):
 
     def is_a(self, name: str) -> bool:
         name = name.lower()
-        names = [each.name.lower() for each in self.lineage]
+        names = [each.name.lower() for each in (*self.lineage, *self.interfaces)]
         return name == "component" or any(name in (each, each.rpartition(".")[2]) for each in names)
 
     def state(self) -> list[tuple[str, Value]]:
@@ -92,3 +107,18 @@ class ComponentScope(Struct):
 
     def missing(self, key: str) -> str:
         return f"Component [{self.component.name}] has no accessible Member with name [{key}]"
+
+
+class GuardedStatics(Struct):
+    """A `static` scope with final members."""
+
+    __slots__ = ("finals",)
+
+    def __init__(self, finals: frozenset[str]) -> None:
+        super().__init__()
+        self.finals = finals
+
+    def set(self, key: str, value: Value) -> None:
+        if key.upper() in self.finals and self.has(key):
+            raise CfmlError(f"Cannot update key [{key}] in static scope, that member is set to final")
+        super().set(key, value)

@@ -28,7 +28,7 @@ def duplicate(value: Value) -> Value:
         if isinstance(item, ComponentScope):
             return copy_of(item.component).variables
         if isinstance(item, Component) and id(item) not in copies:
-            twin = copies[id(item)] = Component(item.lineage)
+            twin = copies[id(item)] = Component(item.lineage, item.interfaces)
             copies[id(item.variables)] = twin.variables
             pending.extend((item, item.variables))
         if id(item) not in copies:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Generator, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
+from cfkernel.syntax import nodes
 from cfkernel.values.containers import Arguments, Reference, Struct, Value
 
 # Running CFML is a generator: it yields to the scheduler, and returns its result.
@@ -16,10 +17,10 @@ class Frame(Reference):
     """The scopes of one page, call or thread body. A page has no `local` and no `arguments`.
 
     `outer` is the frame that a closure was made in. With `keeps_writes`, as in a thread's body, a bare write makes a
-    local instead of going further out.
+    local instead of going further out. `called` is the name that the function was called by.
     """
 
-    __slots__ = ("arguments", "keeps_writes", "local", "outer", "variables")
+    __slots__ = ("arguments", "called", "keeps_writes", "local", "outer", "variables")
 
     def __init__(
         self,
@@ -28,6 +29,7 @@ class Frame(Reference):
         arguments: Arguments | None = None,
         outer: Frame | None = None,
         keeps_writes: bool = False,
+        called: str = "",
     ) -> None:
         self.shared = False
         self.variables = variables
@@ -35,6 +37,7 @@ class Frame(Reference):
         self.arguments = arguments
         self.outer = outer
         self.keeps_writes = keeps_writes
+        self.called = called
 
     def reachable(self) -> Iterable[Value]:
         return (self.variables, self.local, self.arguments, self.outer)
@@ -54,7 +57,7 @@ class LightFrame(Frame):
     passed: dict[str, Value]
 
     def __getattr__(self, name: str) -> Value:
-        if name not in ("local", "arguments", "outer", "keeps_writes", "shared"):
+        if name not in ("local", "arguments", "outer", "keeps_writes", "shared", "called"):
             raise AttributeError(name)
         local, code = Struct(), self.function.code
         local.data = self.own
@@ -88,6 +91,7 @@ class Code:
     silent: bool
     keeps_writes: bool
     sealed: bool
+    syntax: nodes.Function
     match: Callable[[Sequence[Value]], dict[str, Value] | None]
     body: Callable[[Any, Frame, dict[str, Value], dict[str, Value], dict[str, Value]], Steps]
 
