@@ -14,6 +14,7 @@ from cfkernel.library.lucee_names import LUCEE_FUNCTIONS
 from cfkernel.library.registry import FUNCTIONS, Builtin
 from cfkernel.messages import say
 from cfkernel.syntax import nodes
+from cfkernel.syntax.expressions import as_spelled
 from cfkernel.syntax.source import ParseError, Position
 from cfkernel.values.containers import Struct
 from cfkernel.values.errors import CfmlError
@@ -89,6 +90,15 @@ def _call_query(writer: Writer, builtin: Builtin, node: nodes.Call) -> Operand:
     return writer.store(f"yield from apply(T, F, {writer.unit.constant(builtin)}, ({given},))")
 
 
+def _with_spelled_numbers(builtin: Builtin, arguments: Sequence[nodes.Argument]) -> list[nodes.Argument]:
+    found = list(arguments)
+    for index, each in enumerate(arguments):
+        place = index if each.name is None else builtin.places.get(each.name.lower())
+        if place is not None and builtin.parameters[place].type == "string":
+            found[index] = nodes.Argument(each.at, each.name, as_spelled(each.value))
+    return found
+
+
 def _call_builtin(writer: Writer, builtin: Builtin, node: nodes.Call) -> Operand:
     named = bool(node.arguments) and node.arguments[0].name is not None
     if builtin.name == "query":
@@ -98,8 +108,9 @@ def _call_builtin(writer: Writer, builtin: Builtin, node: nodes.Call) -> Operand
     else:
         _check_count(builtin, node)
     if builtin.name == "isNull":
-        return writer.store(f"{read(writer, node.arguments[0].value, 'all').code} is None", "boolean")
-    given, values = _evaluated(writer, node.arguments, builtin.name)
+        subject = writer.store(read(writer, node.arguments[0].value, "all").code)
+        return writer.store(f"{subject.code} is None", "boolean")
+    given, values = _evaluated(writer, _with_spelled_numbers(builtin, node.arguments), builtin.name)
     entry = writer.unit.constant(builtin)
     if builtin.needs_thread or builtin.looks_inside or builtin.takes_steps:
         writer.line(f"T.site = {writer.site(spell(node.arguments[0].value) if node.arguments else '')}")

@@ -8,6 +8,7 @@ from functools import lru_cache
 from cfkernel.compiler.calls import builtin_called
 from cfkernel.compiler.functions import hoist
 from cfkernel.compiler.jumps import block
+from cfkernel.compiler.operators import precise_expression
 from cfkernel.compiler.query_loops import has_query_loop
 from cfkernel.compiler.runtime import NAMESPACE
 from cfkernel.compiler.writer import Unit, Writer
@@ -71,12 +72,12 @@ def compile_page(program: nodes.Program) -> Page:
 
 
 @lru_cache(maxsize=256)
-def _compile_text(text: str, at: Position) -> Body:
+def _compile_text(text: str, at: Position, precise: bool) -> Body:
     unit = Unit(NAMESPACE, sees_columns=True)
     try:
         tree = parse_expression(Source("evaluate", text))
         writer = Writer(unit, at, "unknown", outermost=False)
-        writer.line(f"return {writer.expression(tree).code}")
+        writer.line(f"return {(precise_expression(writer, tree) if precise else writer.expression(tree)).code}")
     except ParseError as error:
         raise CfmlError(f"Syntax Error in [{text}]: {error.message}", hint=error.hint) from None
     name = writer.finish()
@@ -92,7 +93,16 @@ def evaluate(thread: Thread, frame: Frame, expression: Value) -> Steps:
     if not isinstance(expression, str):
         return expression
     assert thread.site is not None
-    return (yield from _compile_text(expression, thread.site.at)(thread, frame))
+    return (yield from _compile_text(expression, thread.site.at, False)(thread, frame))
+
+
+@builtin("precisionEvaluate")
+def precision_evaluate(thread: Thread, frame: Frame, expression: Value) -> Steps:
+    """As `evaluate`, but arithmetic in the string is decimal, and the result prints to sixteen places."""
+    if not isinstance(expression, str):
+        return expression
+    assert thread.site is not None
+    return (yield from _compile_text(expression, thread.site.at, True)(thread, frame))
 
 
 @builtin("iif")

@@ -51,7 +51,7 @@ def peek(owner: Value, index: Value, live: bool) -> Value:
     elif type(index) is float:
         if kind is Array and not (live and owner.shared) and 1.0 <= index <= len(owner.items):
             return owner.items[floor(index) - 1]
-        if kind is str and 1.0 <= index <= len(owner) and index.is_integer():
+        if kind is str and 1.0 <= index <= len(owner) and index.is_integer() and owner.isascii():
             return owner[floor(index) - 1]
     return None
 

@@ -28,9 +28,10 @@ _TEXT = "type({0}) is str"
 _ARRAY = "not M.live and type({0}) is Array"
 _KEYED = "not M.live and type({0}) is Struct and type({1}) is str"
 _ROOM = _ARRAY + " and len({0}.items) < ARRAY_LIMIT and (type({1}) in SIMPLE or entrust({0}, {1}))"
-_REPLACES = "type({0}) is type({1}) is type({2}) is str and {1} and len({0}) * (len({2}) + 1) < STRING_LIMIT"
+_REPLACES = "type({0}) is type({1}) is type({2}) is str and {1}.isascii() and {1}"
+_REPLACES += " and len({0}) * (len({2}) + 1) < STRING_LIMIT"
 _ARRAY_LENGTH = Shortcut(_ARRAY, "len({0}.items) + 0.0")
-_TEXT_LENGTH = Shortcut(_TEXT, "len({0}) + 0.0")
+_TEXT_LENGTH = Shortcut(_TEXT + " and {0}.isascii()", "len({0}) + 0.0")
 # The busiest built-ins, written out, by name and number of arguments. tests/compiler holds them to the originals.
 WRITTEN_OUT: dict[tuple[str, int], tuple[Shortcut, ...]] = {
     ("len", 1): (_TEXT_LENGTH, _ARRAY_LENGTH),

@@ -11,6 +11,7 @@ from cfkernel.compiler.quirks import misdirect_jumps, warn
 from cfkernel.compiler.writer import Operand, Writer, compile_statement, string
 from cfkernel.messages import say
 from cfkernel.syntax import nodes
+from cfkernel.syntax.expressions import as_spelled
 from cfkernel.syntax.source import ParseError
 
 
@@ -20,7 +21,7 @@ def _text(node: nodes.Text, writer: Writer) -> None:
         # Each part is written as soon as it is known, so text before a failing `#...#` is kept.
         parts = node.value.parts if isinstance(node.value, nodes.Interpolation) else (node.value,)
         for part in parts:
-            value = writer.expression(part)
+            value = writer.expression(as_spelled(part))
             writer.at = part.at
             if not (isinstance(part, nodes.Constant) and str(part.value).isspace()):
                 writer.line(f"T.site = {writer.site()}")

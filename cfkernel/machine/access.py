@@ -14,10 +14,12 @@ from cfkernel.machine.thread_scope import ThreadScope
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.values.casts import is_number, parse_number, to_int, to_string, type_name
+from cfkernel.values.components import Component
 from cfkernel.values.containers import Arguments, Array, Reference, Scope, Struct, Value, share
 from cfkernel.values.errors import CfmlError, Refusal, did_you_mean
 from cfkernel.values.functions import Steps
 from cfkernel.values.queries import Column, Query
+from cfkernel.values.text import units
 
 ARRAY_LIMIT = 10_000_000
 # What a loop's look at the size of its collection is called.
@@ -61,8 +63,8 @@ def _fetch(owner: Value, place: str | int) -> Value:
         return owner.items[place - 1] if 1 <= place <= len(owner.items) else None
     if isinstance(owner, Struct):
         return owner.get(place)
-    if isinstance(owner, str) and place.isascii() and place.isdigit() and 1 <= float(place) <= len(owner):
-        return owner[to_int(place) - 1]
+    if isinstance(owner, str) and place.isascii() and place.isdigit() and 1 <= float(place) <= len(units(owner)):
+        return units(owner)[to_int(place) - 1]
     return None
 
 
@@ -137,9 +139,18 @@ def read_member(
     value = _fetch(owner, place)
     if observed:
         report_read(thread, "read", site, owner, _key(place), value)
+    if value is None and isinstance(owner, Component):
+        value = yield from _static_member(thread, site, owner, index)
     if value is None and not optional:
         raise _absent(machine, owner, place, site)
     return value
+
+
+def _static_member(thread: Thread, site: Site, component: Component, index: Value) -> Steps:
+    """An instance also answers for the `static` scopes of its lineage."""
+    scopes = (thread.machine.statics.get(each.key) for each in component.lineage)
+    holder = next((scope for scope in scopes if scope is not None and scope.has(to_string(index))), None)
+    return None if holder is None else (yield from read_member(thread, site, holder, index, True))
 
 
 def _absent(machine: Machine, owner: Value, place: str | int, site: Site) -> CfmlError:

@@ -51,6 +51,11 @@ def dotted_path(node: Expression) -> list[str] | None:
     return [node.name, *reversed(names)] if isinstance(node, nodes.Name) else None
 
 
+def as_spelled(node: Expression) -> Expression:
+    """A number literal that stands where text is wanted."""
+    return nodes.Constant(node.at, node.spelling) if isinstance(node, nodes.Constant) and node.spelling else node
+
+
 def as_pair(item: Item) -> Pair | None:
     if isinstance(item, nodes.Assign) and item.operator is None:
         return Pair(item.target, item.value)
@@ -98,12 +103,13 @@ class ExpressionLowering:
             case [only]:
                 self._quoted[only] = at
                 return only
-        return nodes.Interpolation(at, parts)
+        return nodes.Interpolation(at, tuple(map(as_spelled, parts)))
 
     def number(self, token: Token) -> Expression:
         if math.isinf(value := float(token)):
             raise ParseError("This number is too large.", self._at(token), "Numbers go up to about 1.8e308.")
-        return nodes.Constant(self._at(token), value)
+        spelling = "0" * token.startswith(".") + token + "0" * token.endswith(".")
+        return nodes.Constant(self._at(token), value, "" if spelling == f"{value:.15g}" else spelling)
 
     def name(self, token: Token) -> Expression:
         if token.lower() in ("true", "false"):
@@ -117,12 +123,14 @@ class ExpressionLowering:
         return nodes.Member(self._at(name), owner, name.value, safe=name.type == "SAFE_MEMBER")
 
     def index(self, owner: Expression, bracket: Token, index: Expression) -> Expression:
-        return nodes.Index(self._at(bracket), owner, index)
+        return nodes.Index(self._at(bracket), owner, as_spelled(index))
 
     def unary(self, operator: Token, operand: Expression) -> Expression:
         return nodes.Unary(self._at(operator), operator.value, operand)
 
     def binary(self, left: Expression, operator: Token, right: Expression) -> Expression:
+        if operator == "&":
+            left, right = as_spelled(left), as_spelled(right)
         return nodes.Binary(self._at(operator), operator.value, left, right)
 
     def elvis(self, left: Expression, operator: Token, right: Expression) -> Expression:
@@ -142,7 +150,9 @@ class ExpressionLowering:
 
     def assign(self, target: Expression, operator: Token, value: Expression) -> Expression:
         compound = cast(nodes.BinaryOperator, operator.value) if operator.type == "COMPOUND" else None
-        return nodes.Assign(start_of(target), self._requoted(target), value, compound)
+        return nodes.Assign(
+            start_of(target), self._requoted(target), as_spelled(value) if compound == "&" else value, compound
+        )
 
     def step_before(self, operator: Token, target: Expression) -> Expression:
         return nodes.Increment(self._at(operator), target, 1 if operator == "++" else -1, prefix=True)
@@ -260,4 +270,4 @@ def _entry(pair: Pair) -> nodes.Entry:
         # Lucee reads `{ list[1]: 2 }` as nested keys, which nobody means.
         hint = "For a computed key, put it between two # inside quotes."
         raise ParseError("A key like this is not supported in a struct literal.", at, hint)
-    return nodes.Entry(at, pair.key, bare, pair.value)
+    return nodes.Entry(at, as_spelled(pair.key), bare, pair.value)

@@ -36,9 +36,12 @@ Block = tuple[Statement, ...]
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Constant(Expression):
-    """A string, a number (always a float) or a boolean."""
+    """A string, a number (always a float) or a boolean. Where a number is cast to text as it is compiled, Lucee keeps
+    its `spelling`, as in `"$" & 1.50`. One that would print so anyway has none.
+    """
 
     value: str | float | bool
+    spelling: str = ""
 
 
 @dataclass(frozen=True, slots=True, eq=False)

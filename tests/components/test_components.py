@@ -50,7 +50,7 @@ def test_an_error_points_into_the_components_file(tmp_path):
     [
         ("function f() {}", "one component"),
         ("component synchronized=true {}", "`synchronized` is not supported"),
-        ('component implements="I" {}', "`implements` is not supported"),
+        ("component { final this.a = 1; }", "final is not supported"),
         ("component { function f() { property x; } }", "directly inside a component"),
     ],
 )

@@ -84,9 +84,6 @@ MISTAKES = [
     ("<cfset a = 1>\n‸writeOutput(a)", "looks like script", "<cfscript>"),
     ("<cfthread>\n  ‸thread.a = 1;\n</cfthread>", "looks like script", "<cfscript>"),
     # Not supported
-    ("‸interface {}", "Interfaces", "%%lucee"),
-    ("‸import a.B;", "Imports", "%%lucee"),
-    ("‸final a = 1;", "final is not supported", "Leave it out"),
     ("a = [‸...b];", "Spread", "append"),
     ("f(a‸...)", "Spread", "argumentCollection"),
     ("f(‸'#a#' = 1)", "computed argument name", "argumentCollection"),

@@ -37,7 +37,7 @@ from cfkernel.syntax import nodes
         ("function f() { return }", "Function(f [] [Return(None)])"),
         (
             "private string[] function f(a.B b hint='x', c: 1, required) Output=false localmode=modern {}",
-            "Function(f [Parameter(b type=a.B) Parameter(c default=1) Parameter(required)] [] "
+            "Function(f [Parameter(b type=a.B notes=[hint='x']) Parameter(c default=1) Parameter(required)] [] "
             "attributes=[access='private' returntype='string[]' output=FALSE localmode='modern'])",
         ),
         ("query function f() returnType='any' {}", "Function(f [] [] attributes=[returntype='any'])"),
