@@ -98,8 +98,8 @@ class ExpressionLowering:
         match parts:
             case []:
                 return nodes.Constant(at, "")
-            case [nodes.Constant(value=value)]:
-                return nodes.Constant(at, value)
+            case [nodes.Constant(value=value, spelling=spelling)]:
+                return nodes.Constant(at, value, spelling)
             case [only]:
                 self._quoted[only] = at
                 return only
@@ -109,7 +109,7 @@ class ExpressionLowering:
         if math.isinf(value := float(token)):
             raise ParseError("This number is too large.", self._at(token), "Numbers go up to about 1.8e308.")
         spelling = "0" * token.startswith(".") + token + "0" * token.endswith(".")
-        return nodes.Constant(self._at(token), value, "" if spelling == f"{value:.15g}" else spelling)
+        return nodes.Constant(self._at(token), value, "" if spelling == f"{value:.12g}" else spelling)
 
     def name(self, token: Token) -> Expression:
         if token.lower() in ("true", "false"):

@@ -148,9 +148,9 @@ class Lowering(ExpressionLowering):
         return (nodes.Declare(at, function),)
 
     def modified(self, words: Token, assignment: Expression) -> Block:
-        """`static final a = 1` is `static { final { a = 1; } }`."""
+        """`final a = 1` becomes a tag round the assignment."""
         body = self.evaluate(assignment)
-        for word in sorted(words.split(), key="static".__eq__):
+        for word in words.split():
             body = (nodes.Tag(self._at(words), word, (), body),)
         return body
 

@@ -32,7 +32,7 @@ _DECLARATION = re.compile(
 )
 _MODIFIED_COMPONENT = re.compile(r"(?:abstract|final)\s++component\b(?!\s++function\b)", re.IGNORECASE)
 _MODIFIED_ASSIGNMENT = re.compile(
-    rf"(?:(?:final|static|public|private)[ \t]++){{1,3}}(?={DOTTED_NAME.pattern}\s*+=(?!=))", re.IGNORECASE
+    rf"(?:(?:final|public|private)[ \t]++){{1,2}}(?={DOTTED_NAME.pattern}\s*+=(?!=))", re.IGNORECASE
 )
 _INLINE_COMPONENT = re.compile(rf"component(?=\s*+\{{|\s++{NAME.pattern})", re.IGNORECASE)
 _LOOP = re.compile(r"(?:for|while)\s*\(|do\b", re.IGNORECASE)
