@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from cfkernel.compiler.calls import given_arguments
 from cfkernel.compiler.functions import declared_code, setting
 from cfkernel.compiler.jumps import block
-from cfkernel.compiler.places import spell
 from cfkernel.compiler.programs import PROGRAM, imports_in
 from cfkernel.compiler.query_loops import has_query_loop
 from cfkernel.compiler.runtime import NAMESPACE
@@ -97,16 +96,13 @@ def _default(tag: nodes.Tag) -> nodes.Block:
     return tuple(nodes.Evaluate(at, nodes.Assign(at, target, value)) for value in given)
 
 
-def _without_modifiers(body: nodes.Block, finals: set[str], final: bool = False) -> Iterator[nodes.Statement]:
-    """The statements of a `static` block. It adds the names that they make final to `finals`."""
-    for each in body:
-        match each:
-            case nodes.Tag(name="final" | "public" | "private" as word, body=tuple(inside)):
-                yield from _without_modifiers(inside, finals, final or word == "final")
-                continue
-            case nodes.Evaluate(expression=nodes.Assign(target=target)) if final:
-                finals.add(spell(target).upper().removeprefix("STATIC."))
-        yield each
+def _without_modifiers(tag: nodes.Tag) -> Iterator[nodes.Statement]:
+    """The statements of a `static` block. Lucee lets a final static member change all the same."""
+    for each in tag.body or ():
+        if isinstance(each, nodes.Tag) and each.name in ("final", "public", "private"):
+            yield from _without_modifiers(each)
+        else:
+            yield each
 
 
 def _declared_by(tag: nodes.Tag, name: str, properties: list[nodes.Tag]) -> Definition:
@@ -146,11 +142,7 @@ def compile_component(program: nodes.Program, name: str) -> tuple[Definition, di
     block(constructor, (*(statement for each in properties for statement in _default(each)), *rest))
     codes = [declared_code(constructor, function) for function in functions]
     static_block = Writer(unit, tag.at, "unknown", outermost=False)
-    finals: set[str] = set()
-    block(
-        static_block, tuple(statement for each in statics for statement in _without_modifiers(each.body or (), finals))
-    )
-    definition.finals = frozenset(finals)
+    block(static_block, tuple(statement for each in statics for statement in _without_modifiers(each)))
     names = constructor.finish(), static_block.finish()
 
     loaded = unit.load()

@@ -11,7 +11,7 @@ from cfkernel.machine.locks import acquire, find_lock, release
 from cfkernel.machine.threads import REQUEST_TIMEOUT, Thread
 from cfkernel.machine.waiting import announce
 from cfkernel.messages import say
-from cfkernel.values.components import Component, ComponentScope, Definition, GuardedStatics
+from cfkernel.values.components import Component, ComponentScope, Definition
 from cfkernel.values.containers import Arguments, Struct
 from cfkernel.values.errors import CfmlError, Refusal, did_you_mean
 from cfkernel.values.functions import Frame, Function, Steps
@@ -132,10 +132,9 @@ def _own_statics(thread: Thread, definition: Definition) -> Steps:
     glance(thread, statics, definition.key)
     glance(thread, statics, ready)
     if not statics.has(definition.key):
-        scope = GuardedStatics(definition.finals) if definition.finals else Struct()
-        for method in definition.methods.values():
-            if method.static:
-                scope.set(method.function.code.name, method.function)
+        scope = Struct(
+            (method.function.code.name, method.function) for method in definition.methods.values() if method.static
+        )
         bind(thread, statics, definition.key, scope)
     if definition.set_up_statics is None or statics.has(ready):
         return statics.get(definition.key)

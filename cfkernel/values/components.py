@@ -8,7 +8,6 @@ from typing import Any
 
 from cfkernel.syntax import nodes
 from cfkernel.values.containers import Struct, Value
-from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Frame, Function, Steps
 
 
@@ -25,7 +24,7 @@ class Definition:
     """`name` is its dotted path, and `key` also tells one version of its text from another.
 
     `syntax` is its `component` or `interface` tag, and `construct` runs the code that stands outside its functions.
-    `implements` is what an interface extends. `finals` are the keys of its `static` scope that are set only once.
+    `implements` is what an interface extends.
     """
 
     name: str
@@ -37,7 +36,6 @@ class Definition:
     implements: tuple[str, ...] = ()
     imports: tuple[str, ...] = ()
     modifier: str = ""
-    finals: frozenset[str] = frozenset()
     accessors: bool = False
     silent: bool = False
     construct: Callable[[Any, Frame], Steps] | None = None
@@ -107,18 +105,3 @@ class ComponentScope(Struct):
 
     def missing(self, key: str) -> str:
         return f"Component [{self.component.name}] has no accessible Member with name [{key}]"
-
-
-class GuardedStatics(Struct):
-    """A `static` scope with final members."""
-
-    __slots__ = ("finals",)
-
-    def __init__(self, finals: frozenset[str]) -> None:
-        super().__init__()
-        self.finals = finals
-
-    def set(self, key: str, value: Value) -> None:
-        if key.upper() in self.finals and self.has(key):
-            raise CfmlError(f"Cannot update key [{key}] in static scope, that member is set to final")
-        super().set(key, value)
