@@ -100,6 +100,10 @@ def _with_spelled_numbers(builtin: Builtin, arguments: Sequence[nodes.Argument])
 
 
 def _call_builtin(writer: Writer, builtin: Builtin, node: nodes.Call) -> Operand:
+    if builtin.variadic:
+        given = given_arguments(writer, node.arguments)
+        writer.line(f"T.site = {writer.site('')}")
+        return writer.store(f"yield from apply_variadic(T, F, {writer.unit.constant(builtin)}, {given})")
     named = bool(node.arguments) and node.arguments[0].name is not None
     if builtin.name == "query":
         return _call_query(writer, builtin, node)

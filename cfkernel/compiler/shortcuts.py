@@ -72,7 +72,7 @@ def _cast(writer: Writer, parameter: Parameter, value: Operand) -> str:
         code = _INLINE_CASTS[parameter.cast](value)
     else:
         code = f"{writer.unit.constant(parameter.cast)}({value.code})"
-    if parameter.required or value.kind != "any":
+    if not parameter.defaults_null or value.kind != "any":
         return code
     return f"({writer.unit.constant(parameter.default)} if {value.code} is None else {code})"
 
@@ -94,9 +94,7 @@ def for_member(writer: Writer, owner: Operand, name: str, values: list[Operand])
     found = []
     for type_name, sample in _RECEIVERS:
         builtin = find_member(sample, name)
-        if builtin is None or not max(builtin.fewest, builtin.receiver + 1) <= len(values) + 1 <= len(
-            builtin.parameters
-        ):
+        if builtin is None or not builtin.fewest_as_member <= len(values) <= len(builtin.parameters) - 1:
             continue
         receiver = f"type({owner.code}) is {type_name}"
         if type_name == "Struct":

@@ -3,32 +3,39 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 
 from cfkernel.library.futures import Future, call_future
 from cfkernel.library.java import call_java
 from cfkernel.library.lucee_names import LUCEE_FUNCTIONS
-from cfkernel.library.registry import MEMBERS, Builtin
-from cfkernel.machine.access import glance, read_member, report_change, report_read
+from cfkernel.library.registry import FUNCTIONS, MEMBERS, Builtin
+from cfkernel.library.varieties import StructAsArray
+from cfkernel.machine.access import glance, inspect, mutate, read_member, report_change, report_read
 from cfkernel.machine.calls import Given, invoke, spread
 from cfkernel.machine.events import Key, Site, Step
 from cfkernel.machine.objects import call_method
 from cfkernel.machine.synchronisers import SETTINGS
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
-from cfkernel.values.casts import is_simple, to_string, type_name
+from cfkernel.values.casts import is_simple, parse_number, to_function, to_string, type_name
 from cfkernel.values.components import Component
-from cfkernel.values.containers import Arguments, Array, Attributes, Struct, Value, share
-from cfkernel.values.dates import DateTime
+from cfkernel.values.containers import Array, Attributes, Struct, Value, share
+from cfkernel.values.dates import DateTime, parse_date
 from cfkernel.values.errors import CfmlError, Refusal, did_you_mean
 from cfkernel.values.functions import Frame, Function, Steps
 from cfkernel.values.opaque import Opaque
 from cfkernel.values.queries import Query
 
-_JAVA_METHODS = (
-    "add addall charat clone codepointat compareto concat containskey entryset equals equalsignorecase get getbytes "
-    "getclass hashcode intvalue iterator keyset lastindexof matches notify notifyall put putall remove replaceall "
-    "replacefirst size sublist substring toarray tochararray tostring values wait"
-)
+# Java's methods that are refused by name, unless the registry has them.
+_JAVA_METHODS = {
+    "any": "clone equals getclass hashcode notify notifyall tostring wait",
+    "string": "chars codepoints format formatted indent lines regionmatches",
+    "numeric": "compareto doublevalue longvalue",
+    "date": "after before compareto toinstant",
+    "array": "foreach getfirst getlast iterator listiterator removeif stream",
+    "struct": "compute computeifabsent entryset foreach",
+}
+_OF_EVERY_TYPE = ("getmetadata", "numberformat", "tojson")
 
 
 def unsupported(what: str) -> Refusal:
@@ -51,6 +58,9 @@ def bind(builtin: Builtin, named: Struct, noun: str = "function") -> list[Value]
         if index not in filled and parameter.required:
             what = "attribute" if noun == "tag" else "argument"
             raise CfmlError(f"missing required {what} [{parameter.name}] for {noun} [{builtin.name}]", "template")
+    for name, value in builtin.left_out.items():
+        if builtin.places[name.lower()] not in filled:
+            given[builtin.places[name.lower()]] = value
     return given
 
 
@@ -58,7 +68,7 @@ def run_plain(thread: Thread, frame: Frame, builtin: Builtin, given: Sequence[Va
     """Calls a built-in, without taking a step for it."""
     arguments = builtin.cast(given)
     if builtin.mutates and arguments[0] is not given[0]:
-        raise unsupported(f"{builtin.name}() on a struct or on `arguments`")
+        raise unsupported(f"{builtin.name}() on a value of type {type_name(given[0])}")
     if builtin.mutates and arguments[0].shared:
         for value in arguments[1:]:
             if not isinstance(value, Function) or not builtin.takes_steps:
@@ -93,13 +103,18 @@ def apply(thread: Thread, frame: Frame, builtin: Builtin, given: Given) -> Steps
     machine, site = thread.machine, thread.site
     if isinstance(given, Struct):
         given = bind(builtin, spread(thread, given, "argumentCollection"))
+    if builtin.mutates and isinstance(given[0], Struct) and builtin.parameters[0].type == "array":
+        result = yield from _change_as_array(thread, frame, builtin, given)
+        return result
     if builtin.takes_steps:
         steps = run_plain(thread, frame, builtin, given)
         result = yield from steps
         return float(result) if type(result) is int else result
     if not (machine.live and builtin.looks_inside):
         return run_plain(thread, frame, builtin, given)
-    key: Key = to_string(given[1]).upper() if builtin.keyed and len(given) > 1 else None
+    key: Key = None
+    if builtin.keyed and len(given) > 1:
+        key = given[0].slot(to_string(given[1])) if isinstance(given[0], Struct) else to_string(given[1]).upper()
     reads = _shared_reads(builtin, given)
     if reads and len(machine.ready) > machine.uncontested:
         yield Step("mutate" if builtin.mutates and reads[0] is given[0] else "inspect", site, reads[0], key)
@@ -119,6 +134,20 @@ def apply(thread: Thread, frame: Frame, builtin: Builtin, given: Given) -> Steps
     return result
 
 
+def _change_as_array(thread: Thread, frame: Frame, builtin: Builtin, given: Sequence[Value]) -> Steps:
+    """`arrayAppend(arguments, 1)` and the like, which read the struct in one step and change it in another."""
+    struct = given[0]
+    yield from inspect(thread, struct, builtin.name)
+    array = StructAsArray(struct)
+    result = yield from apply(thread, frame, builtin, [array, *given[1:]])
+    yield from mutate(thread, struct, builtin.name, partial(array.write_to, struct))
+    return result
+
+
+def apply_variadic(thread: Thread, frame: Frame, builtin: Builtin, given: Given) -> Steps:
+    return apply(thread, frame, builtin, [given if isinstance(given, Struct) else Array(list(given))])
+
+
 def open_tag(thread: Thread, frame: Frame, builtin: Builtin, attributes: Struct) -> Steps:
     return apply(thread, frame, builtin, bind(builtin, spread(thread, attributes, "attributeCollection"), "tag"))
 
@@ -129,29 +158,47 @@ def member_kinds(value: Value) -> tuple[str, ...]:
     if isinstance(value, Attributes):
         return ("array",)
     if isinstance(value, Struct):
-        return ("struct", "array") if isinstance(value, Arguments) else ("struct",)
+        return ("struct",)
     if isinstance(value, Array):
         return ("array",)
     if isinstance(value, str):
-        return ("string", "date", "numeric")
+        return ("string",)
     if isinstance(value, DateTime):
-        return ("date", "string")
+        return ("date",)
     if isinstance(value, bool):
-        return ("boolean", "string")
+        return ("boolean",)
     return ("numeric", "string") if is_simple(value) else ()
 
 
+def _kind_spelled(text: str) -> str | None:
+    """A string also has the members of the number or date that it spells."""
+    if parse_number(text) is not None:
+        return "numeric"
+    return "date" if len(text) > 2 and parse_date(text) is not None else None
+
+
 def find_member(owner: Value, name: str) -> Builtin | None:
-    for kind in member_kinds(owner):
-        if found := MEMBERS.get((kind, name.lower())):
+    """Java's methods belong to the value's own kind, and are not borrowed."""
+    lower, kinds = name.lower(), member_kinds(owner)
+    for kind in kinds:
+        if (found := MEMBERS.get((kind, lower))) and (kind == kinds[0] or not found.is_java_method):
             return found
-    return None
+    if lower in _OF_EVERY_TYPE and kinds:
+        return MEMBERS.get(("string", lower))
+    spelled = _kind_spelled(owner) if isinstance(owner, str) else None
+    found = MEMBERS.get((spelled, lower)) if spelled else None
+    return None if found is None or found.is_java_method else found
 
 
 def _no_such_member(owner: Value, name: str) -> CfmlError:
+    if isinstance(owner, bytes | Function):
+        return CfmlError(
+            f"No matching method for {type_name(owner)}.{name}() found.", "java.lang.NoSuchMethodException"
+        )
     kinds, lower = member_kinds(owner), name.lower()
     as_function = {kind + lower for kind in kinds} | ({lower} if is_simple(owner) else set())
-    if as_function & LUCEE_FUNCTIONS or lower in _JAVA_METHODS.split():
+    java = f"{_JAVA_METHODS['any']} {_JAVA_METHODS.get(kinds[0], '') if kinds else ''}".split()
+    if lower in java or any(each not in FUNCTIONS for each in as_function & LUCEE_FUNCTIONS):
         return unsupported(f"the member function {name}()")
     known = [each.partition(".")[2] for (kind, _), found in MEMBERS.items() if kind in kinds for each in found.members]
     if isinstance(owner, Attributes):
@@ -176,6 +223,37 @@ def _call_opaque(thread: Thread, site: Site, owner: Value, name: str, given: Giv
     return call_java(thread, owner, name, given)
 
 
+def _bind_member(builtin: Builtin, owner: Value, name: str, named: Struct) -> list[Value]:
+    """Unlike a function, a member passes over a name that it does not know."""
+    if isinstance(owner, float | int):
+        raise CfmlError(f"No matching Method/Function [{name}] for call with named arguments found")
+    is_borrowed = name.lower() in _OF_EVERY_TYPE or (member_kinds(owner)[0], name.lower()) not in MEMBERS
+    if is_borrowed or builtin.is_java_method:
+        raise CfmlError(f"No matching function member [{name}] for call with named arguments found")
+    most = len(builtin.parameters) - 1
+    if named.size() > most:
+        raise CfmlError(
+            f"There are to many arguments ({named.size()}) passed into the member function [{name}], "
+            f"the maximum number of arguments is [{most}]"
+        )
+    given = []
+    for index, parameter in enumerate(builtin.parameters):
+        values = (named.get(each) for each in (parameter.name, *parameter.aliases) if named.has(each))
+        given.append(owner if index == builtin.receiver else next(values, None))
+        if given[-1] is None and parameter.required:
+            raise CfmlError(f"missing required argument [{parameter.name}] for member function call [{name}]")
+    return given
+
+
+def _place_receiver(builtin: Builtin, owner: Value, given: Sequence[Value]) -> list[Value]:
+    if len(given) >= len(builtin.parameters):
+        raise CfmlError(f"too many arguments for function [{builtin.name.lower()}] call")
+    if len(given) < builtin.fewest_as_member:
+        hint = say("hint.call.signature", signature=builtin.signature)
+        raise CfmlError(f"too few arguments for function [{builtin.name.lower()}] call", hint=hint)
+    return [*given[: builtin.receiver], owner, *given[builtin.receiver :]]
+
+
 def call_member(thread: Thread, frame: Frame, site: Site, owner: Value, name: str, given: Given, safe: bool) -> Steps:
     """`owner.name(...)`. With `safe`, a function that is missing gives null."""
     if isinstance(owner, Component):
@@ -196,12 +274,11 @@ def call_member(thread: Thread, frame: Frame, site: Site, owner: Value, name: st
             return None
         raise error
     if isinstance(given, Struct):
-        given.set(builtin.parameters[builtin.receiver].name, owner)
+        given = _bind_member(builtin, owner, name, spread(thread, given, "argumentCollection"))
     else:
-        given = [*given[: builtin.receiver], owner, *given[builtin.receiver :]]
-        if len(given) > len(builtin.parameters):
-            raise CfmlError(f"too many arguments for function [{builtin.name.lower()}] call")
-        if len(given) < builtin.fewest:
-            raise CfmlError(f"too few arguments for function [{builtin.name.lower()}] call")
+        given = _place_receiver(builtin, owner, given)
+    for index in builtin.function_places:
+        if index < len(given) and given[index] is not None:
+            to_function(given[index])
     result = yield from apply(thread, frame, builtin, given)
     return owner if builtin.chains else result

@@ -1,6 +1,7 @@
 """The names that real Lucee has, so that the ones we lack are refused by name rather than called misspelt.
 
-The data is what `getFunctionList()` and `getTagList()` give with Lucee's bundled extensions installed, in lower case.
+The data is what `getFunctionList()` and `getTagList()` give with Lucee's bundled extensions installed, in lower case,
+and `struct`, which those lists hide.
 """
 
 import json

@@ -18,9 +18,19 @@ from cfkernel.library.lucee_names import LUCEE_FUNCTIONS
 from cfkernel.library.topics import Table
 from cfkernel.values import casts
 from cfkernel.values.containers import Value
-from cfkernel.values.functions import Frame, Steps
+from cfkernel.values.errors import CfmlError
+from cfkernel.values.functions import Frame, Function, Steps
 
 Implementation = TypeVar("Implementation", bound=Callable[..., Any])
+
+
+def _as_function(value: Value) -> Function:
+    """Lucee leaves this cast to Java, except in a member call."""
+    if isinstance(value, Function):
+        return value
+    error = casts.cannot_cast(value, "function")
+    raise error if value is None else CfmlError(error.message, "java.lang.ClassCastException")
+
 
 # Annotations are read as text, so modules of built-ins need `from __future__ import annotations`.
 _TYPES: dict[str, tuple[str, Callable[[Value], Value] | None]] = {
@@ -32,10 +42,12 @@ _TYPES: dict[str, tuple[str, Callable[[Value], Value] | None]] = {
     "Struct": ("struct", casts.to_struct),
     "Query": ("query", casts.to_query),
     "DateTime": ("date", casts.to_date),
-    "Function": ("function", casts.to_function),
+    "Function": ("function", _as_function),
     "Value": ("any", None),
 }
 REQUIRED = inspect.Parameter.empty
+# The default of an optional argument for which null is a value like any other.
+ABSENT: Value = object()
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +62,11 @@ class Parameter:
     def required(self) -> bool:
         return self.default is REQUIRED
 
+    @property
+    def defaults_null(self) -> bool:
+        """Whether a null in its place takes the default."""
+        return self.default is not REQUIRED and self.default is not ABSENT
+
 
 @dataclass(eq=False)
 class Builtin:
@@ -58,6 +75,10 @@ class Builtin:
     `mutates`: it changes its first argument. `keyed`: it touches only the key that its second argument names.
     `deep`: it reads all that its arguments lead to. `chains`: its member form returns the receiver.
     `receiver`: which argument the member form fills. `prints`: it writes output, so a cell does not show its result.
+    `variadic`: its one parameter gets an array of all the positional arguments, or a struct of the named ones.
+    `shown_as`: the aliases that help shows as their arguments' names. `member_needs`: how many arguments the member
+    form must have, where that is more than the function needs. `left_out`: what Lucee passes for an argument that a
+    call by name leaves out, where that is not the default.
     `leave` makes it a tag with a body, which runs unless the tag returns null. Afterwards, however the body ended,
     `leave` gets the thread, the frame, what the tag returned, and whether the body ran to its end.
     """
@@ -70,6 +91,10 @@ class Builtin:
     chains: bool = False
     receiver: int = 0
     prints: bool = False
+    variadic: bool = False
+    shown_as: tuple[str, ...] = ()
+    member_needs: int = 0
+    left_out: Mapping[str, Value] = field(default_factory=dict)
     leave: Callable[[Any, Frame, Value, bool], Steps] | None = None
     members: tuple[str, ...] = ()
     aliases: Mapping[str, str] = field(default_factory=dict)
@@ -111,8 +136,9 @@ class Builtin:
                 first, *rest = declared.name.split("_")
                 name = first + "".join(word.title() for word in rest)
                 type_name, cast = _TYPES[declared.annotation.removesuffix(" | None")]
-                aliases = tuple(alias for alias, target in self.aliases.items() if target == name)
-                found.append(Parameter(name, type_name, cast, declared.default, aliases))
+                names = [name, *(alias for alias, target in self.aliases.items() if target == name)]
+                names.sort(key=lambda each: each not in self.shown_as)
+                found.append(Parameter(names[0], type_name, cast, declared.default, tuple(names[1:])))
         return tuple(found)
 
     @cached_property
@@ -122,9 +148,18 @@ class Builtin:
         return {name.lower(): index for index, each in last_first for name in (each.name, *each.aliases)}
 
     @cached_property
+    def function_places(self) -> tuple[int, ...]:
+        return tuple(index for index, parameter in enumerate(self.parameters) if parameter.type == "function")
+
+    @cached_property
     def fewest(self) -> int:
         """How many arguments a call must give."""
         return sum(parameter.required for parameter in self.parameters)
+
+    @cached_property
+    def fewest_as_member(self) -> int:
+        """How many arguments a member call must give, beside the receiver."""
+        return max(self.fewest - 1, self.receiver, self.member_needs)
 
     @property
     def help(self) -> str:
@@ -135,7 +170,13 @@ class Builtin:
         return self.implementation.__module__.rpartition(".")[2]
 
     @property
+    def is_java_method(self) -> bool:
+        return self.topic.startswith("java_")
+
+    @property
     def signature(self) -> str:
+        if self.variadic:
+            return f"{self.name}(...)"
         return f"{self.name}({', '.join(p.name if p.required else f'[{p.name}]' for p in self.parameters)})"
 
     def cast(self, arguments: Sequence[Value]) -> list[Value]:
@@ -143,7 +184,7 @@ class Builtin:
         values, index = [], 0
         for parameter in self.parameters[: len(arguments)]:
             value = arguments[index]
-            if value is None and parameter.default is not REQUIRED:
+            if value is None and parameter.defaults_null:
                 value = parameter.default
             elif parameter.cast is not None:
                 value = parameter.cast(value)

@@ -15,7 +15,7 @@ from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.values.casts import is_number, parse_number, to_int, to_string, type_name
 from cfkernel.values.components import Component
-from cfkernel.values.containers import Arguments, Array, Reference, Scope, Struct, Value, share
+from cfkernel.values.containers import Arguments, Array, Reference, Scope, Struct, Supplier, Value, share
 from cfkernel.values.errors import CfmlError, Refusal, did_you_mean
 from cfkernel.values.functions import Steps
 from cfkernel.values.queries import Column, Query
@@ -52,8 +52,8 @@ def _place(owner: Value, index: Value) -> str | int:
     return to_string(index)
 
 
-def _key(place: str | int) -> Key:
-    return place.upper() if isinstance(place, str) else place
+def _key(owner: Value, place: str | int) -> Key:
+    return owner.slot(place) if isinstance(place, str) else place
 
 
 def _fetch(owner: Value, place: str | int) -> Value:
@@ -134,11 +134,14 @@ def read_member(
         return None
     observed = machine.live and isinstance(owner, Struct | Array) and owner.shared
     if observed and len(machine.ready) > machine.uncontested:
-        yield Step("read", site, owner, _key(_place(owner, index)))
+        yield Step("read", site, owner, _key(owner, _place(owner, index)))
     place = _place(owner, index)
     value = _fetch(owner, place)
     if observed:
-        report_read(thread, "read", site, owner, _key(place), value)
+        report_read(thread, "read", site, owner, _key(owner, place), value)
+    if value is None and isinstance(owner, Supplier):
+        thread.site = site
+        value = yield from owner.supply(thread, place)
     if value is None and isinstance(owner, Component):
         value = yield from _static_member(thread, site, owner, index)
     if value is None and not optional:
@@ -179,7 +182,7 @@ def write_member(thread: Thread, site: Site, owner: Value, index: Value, value: 
             f"Can't assign value to an Object of this type [{type_name(owner)}] with key [{to_string(index)}]"
         )
     if machine.live and owner.shared and len(machine.ready) > machine.uncontested:
-        yield Step("write", site, owner, _key(place))
+        yield Step("write", site, owner, _key(owner, place))
     store(thread, site, owner, place, value)
 
 
@@ -190,25 +193,27 @@ def store(thread: Thread, site: Site, owner: Value, place: str | int, value: Val
     if isinstance(place, str):
         owner.set(place, value)
     else:
-        _store_element(owner.items, place, value)
+        value = owner.admit(value)
+        _store_element(owner, place, value)
     if owner.shared and isinstance(value, Reference):
         share(value)
     if not machine.live:
         return
     if not unchanged:
-        report_change(thread, "write", site, owner, place.upper() if type(place) is str else place, value)
+        report_change(thread, "write", site, owner, _key(owner, place), value)
     elif owner.shared:
         # The loop is only waiting for as long as nobody else writes something different here.
-        report_read(thread, "write", site, owner, _key(place), value)
+        report_read(thread, "write", site, owner, _key(owner, place), value)
 
 
-def _store_element(items: list[Value], position: int, value: Value) -> None:
+def _store_element(array: Array, position: int, value: Value) -> None:
     if position < 1:
         raise CfmlError(f"can not set Element at position [{position}]", hint=say("hint.array.first"))
     if position > ARRAY_LIMIT:
         raise Refusal(f"Position {position:,} is past the limit of {ARRAY_LIMIT:,} items in an array.", "limit")
-    items.extend([None] * (position - len(items)))
-    items[position - 1] = value
+    if position > len(array.items):
+        array.items += array.filler(position - len(array.items))
+    array.items[position - 1] = value
 
 
 def bind(thread: Thread, scope: Struct, key: str, value: Value) -> None:

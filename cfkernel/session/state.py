@@ -6,6 +6,7 @@ import copy
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
+from cfkernel.library.varieties import ListeningStruct
 from cfkernel.machine.scheduler import Machine
 from cfkernel.machine.strategies import Seeded
 from cfkernel.machine.thread_scope import ThreadScope, ThreadTable
@@ -101,6 +102,8 @@ class _Copier:
                     twin.variables = of(twin.variables)
                 elif isinstance(twin, ComponentScope):
                     twin.component = of(twin.component)
+                elif isinstance(twin, ListeningStruct):
+                    twin.listener = of(twin.listener)
                 elif isinstance(twin, ThreadTable):
                     twin.earlier = {key: of(value) for key, value in twin.earlier.items()}
             elif isinstance(twin, Array):

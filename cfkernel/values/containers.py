@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Generator, Hashable, Iterable
 from contextvars import ContextVar
 from typing import Any, TypeAlias
 
@@ -25,6 +25,15 @@ class Reference:
         return ()
 
 
+class Supplier:
+    """A struct or array that comes up with a value when a missing one is read."""
+
+    __slots__ = ()
+
+    def supply(self, thread: Any, place: Value) -> Generator[Any, Any, Value]:
+        raise NotImplementedError
+
+
 class Struct(Reference):
     """Keys ignore case, and keep the order and spelling of their first write.
 
@@ -41,6 +50,19 @@ class Struct(Reference):
         self.spellings: dict[str, str] = {}
         for key, value in pairs:
             self.set(key, value)
+
+    @property
+    def variety(self) -> Hashable:
+        """What sets it apart from another struct with the same contents."""
+        return self.ordered
+
+    def blank(self) -> Struct:
+        """An empty one, to be filled as a copy."""
+        return Struct(ordered=self.ordered)
+
+    def slot(self, key: str) -> str:
+        """The key as `data`, steps and events have it."""
+        return key.upper()
 
     def get(self, key: str) -> Value:
         return self.data.get(key.upper())
@@ -114,6 +136,9 @@ class Arguments(Struct):
 
     __slots__ = ()
 
+    def blank(self) -> Struct:
+        return Arguments()
+
     def key_at(self, position: int) -> str:
         keys = self.keys()
         return keys[position - 1] if 1 <= position <= len(keys) else str(position)
@@ -130,11 +155,35 @@ class Attributes(Arguments):
 
 
 class Array(Reference):
+    """`library.varieties` has the kinds that check their items or have more dimensions."""
+
     __slots__ = ("items",)
+
+    dimension = 1
 
     def __init__(self, items: list[Value] | None = None) -> None:
         self.shared = False
         self.items: list[Value] = [] if items is None else items
+
+    @property
+    def variety(self) -> Hashable:
+        """What sets it apart from another array with the same items."""
+        return None
+
+    def blank(self) -> Array:
+        """An empty one, to be filled as a copy."""
+        return Array()
+
+    def admit(self, value: Value) -> Value:
+        """`value` as this array would hold it."""
+        return value
+
+    def filler(self, count: int) -> list[Value]:
+        """What stands in the places that are skipped when it grows."""
+        return [None] * count
+
+    def pop(self, index: int) -> Value:
+        return self.items.pop(index)
 
     def reachable(self) -> Iterable[Value]:
         return self.items

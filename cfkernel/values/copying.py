@@ -10,15 +10,43 @@ from cfkernel.values.queries import Query
 
 def _empty_twin(item: Array | Struct) -> Array | Struct:
     if not isinstance(item, Opaque):
-        return Array() if isinstance(item, Array) else Struct(ordered=item.ordered)
+        return item.blank()
     twin = type(item).__new__(type(item))
     Struct.__init__(twin)
     twin.shared, twin.spellings = not isinstance(item, Query), dict(item.spellings)
     return twin
 
 
-def duplicate(value: Value) -> Value:
-    """Keeps cycles and repeated references. Functions are not copied."""
+def up_to_last_item(items: list[Value]) -> list[Value]:
+    """Lucee copies an array item by item, so the empty places at its end are lost."""
+    end = len(items)
+    while end and items[end - 1] is None:
+        end -= 1
+    return items[:end]
+
+
+def shallow_copy(value: Value) -> Value:
+    if isinstance(value, Array):
+        array = value.blank()
+        array.items = up_to_last_item(value.items)
+        return array
+    if not isinstance(value, Struct) or isinstance(value, Opaque):
+        return value
+    if isinstance(value, Component):
+        instance = Component(value.lineage)
+        _fill(instance.variables, value.variables)
+        return _fill(instance, value)
+    return _fill(value.blank(), value)
+
+
+def _fill(copy: Struct, original: Struct) -> Struct:
+    for key, item in original.items():
+        copy.set(key, (copy.partner or item) if item is original.partner is not None else item)
+    return copy
+
+
+def duplicate(value: Value, *, trims: bool = False) -> Value:
+    """Keeps cycles and repeated references. Functions are not copied. With `trims`, arrays end at their last item."""
     copies: dict[int, Array | Struct] = {}
     pending: list[Array | Struct] = []
 
@@ -41,7 +69,7 @@ def duplicate(value: Value) -> Value:
     for original in pending:
         copy: Value = copies[id(original)]
         if isinstance(original, Array):
-            copy.items = [copy_of(item) for item in original.items]
+            copy.items = [copy_of(item) for item in (up_to_last_item(original.items) if trims else original.items)]
         elif isinstance(original, Opaque):
             copy.data = {key: copy_of(item) for key, item in original.data.items()}
         else:

@@ -53,8 +53,8 @@ def test_a_runaway_regex_is_stopped(monkeypatch):
 @pytest.mark.parametrize(
     ("source", "named"),
     [
-        ("arrayNew(2)", "arrayNew(2)"),
-        ('structNew("casesensitive")', "casesensitive"),
+        ('structNew("max:5")', "max:5"),
+        ("[1].iterator()", "iterator"),
         ('dateFormat(now(), "d", "Asia/Kuala_Lumpur")', "Asia/Kuala_Lumpur"),
         ('dateFormat("Feb 9")', "no year"),
         ('parseDateTime("09/02/2024", "dd/MM/yyyy")', "format"),

@@ -172,7 +172,7 @@ class Memory:
             if self._hushes.entries and (latest is None or not same_value(latest.value, read.value)):
                 self._hushes.hand_to(actor, read.number)
         (cell.glances if read.polled or read.excused else cell.reads).add(read)
-        if type(read.event.target) is Array:
+        if isinstance(read.event.target, Array):
             shelf.elements.add(read)
 
     def _read_all(self, read: Read, shelf: Shelf) -> None:
@@ -201,7 +201,7 @@ class Memory:
             value = None if key is None else _held(target, key)
         write = self._new_write(event, actor, value)
         shelf = self._shelves.get(target) or self._shelf(target)
-        size_before, shelf.size = shelf.size, len(target.items if type(target) is Array else target.data)
+        size_before, shelf.size = shelf.size, len(target.items if isinstance(target, Array) else target.data)
         if key is None:
             self._change_all(write, shelf)
             return
@@ -258,7 +258,7 @@ class Memory:
             write.firm = write.actor.firm
         cell.writes.add(write)
         cell.latest = write
-        if type(event.target) is Array:
+        if isinstance(event.target, Array):
             shelf.elements.add(write)
 
     def _change_all(self, write: Write, shelf: Shelf) -> None:

@@ -113,12 +113,12 @@ class Encoder:
         if again := self._again(value):
             return again
         if isinstance(value, Array):
-            return ("array", *map(self.value, value.items))
+            return ("array", value.variety, *map(self.value, value.items))
         return (type(value).__name__, self.keys(value), *map(self.value, value.reachable()))
 
     @staticmethod
     def keys(struct: Struct) -> Hashable:
-        kind = struct.lineage if isinstance(struct, Component) else struct.ordered
+        kind = struct.lineage if isinstance(struct, Component) else struct.variety
         return (kind, *struct.data, *struct.spellings.values())
 
     def _generator(self, generator: Any) -> Hashable:
@@ -153,7 +153,7 @@ class Encoder:
         return self._again(error) or (error.catchable, error.position, self.value(error.as_struct()))
 
     def _other(self, value: Any) -> Hashable:
-        if isinstance(value, Struct):
+        if isinstance(value, Struct | Array):
             return self._container(value)
         if isinstance(value, CfmlError):
             return self._error(value)

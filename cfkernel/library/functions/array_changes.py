@@ -9,15 +9,17 @@ from __future__ import annotations
 from functools import partial
 
 from cfkernel.library.functions._checks import aliases, check_size
-from cfkernel.library.functions.arrays import item_at, positions_of
-from cfkernel.library.registry import builtin
+from cfkernel.library.functions.arrays import item_at, positions_of, search
+from cfkernel.library.registry import ABSENT, builtin
+from cfkernel.library.varieties import UnsynchronizedArray
 from cfkernel.machine.access import inspect, mutate
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
-from cfkernel.values.containers import Array, Value, share
+from cfkernel.values.casts import to_array
+from cfkernel.values.containers import Arguments, Array, Value, share
 from cfkernel.values.copying import duplicate
 from cfkernel.values.errors import CfmlError
-from cfkernel.values.functions import Steps
+from cfkernel.values.functions import Function, Steps
 
 # More items than this are not worth an event each.
 _MANY = 1000
@@ -28,10 +30,12 @@ def _splice(array: Array, start: int | None, count: int, values: list[Value]) ->
     items = array.items
     start = len(items) if start is None else start
     check_size(max(len(items), start + count) + len(values) - count)
+    if type(array) is not Array:
+        values = [array.admit(value) for value in values]
     if array.shared:
         for value in values:
             share(value)
-    items += [None] * (start - len(items))
+    items += array.filler(start - len(items))
     items[start : start + count] = values
     return True
 
@@ -39,7 +43,7 @@ def _splice(array: Array, start: int | None, count: int, values: list[Value]) ->
 def _remove(array: Array, position: int) -> Value:
     if not 1 <= position <= len(array.items):
         raise CfmlError(f"can not remove Element at position [{position}]")
-    return array.items.pop(position - 1)
+    return array.pop(position - 1)
 
 
 def _takes_steps(thread: Thread, array: Array) -> bool:
@@ -59,17 +63,30 @@ def _one_by_one(thread: Thread, array: Array, count: int) -> bool:
 def _add(thread: Thread, name: str, array: Array, start: int | None, value: Value, merge: bool) -> Steps:
     """Adds at index `start`, or at the end: `value` or, with `merge`, each of its items in turn."""
     values = [value]
-    if merge and isinstance(value, Array):
+    if merge and isinstance(value, Array | Arguments):
         yield from inspect(thread, value, name)
-        values = list(value.items)
+        values = list(to_array(value).items)
     if not _one_by_one(thread, array, len(values)):
         yield from mutate(thread, array, name, partial(_splice, array, start, 0, values[:: -1 if start == 0 else 1]))
         return True
     done = 0
     while done < len(values):
-        yield from mutate(thread, array, name, partial(_splice, array, start, 0, [values[done]]))
+        place, replaced = start, 0
+        if start is None and isinstance(array, UnsynchronizedArray):
+            yield from inspect(thread, array, name)
+            place, replaced = len(array.items), 1
+        yield from mutate(thread, array, name, partial(_splice, array, place, replaced, [values[done]]))
         done += 1
     return True
+
+
+def add_items(thread: Thread, name: str, array: Array, start: int | None, others: Array) -> Steps:
+    """Adds them in their order: at the end one by one, or at index `start` all at once."""
+    if start is None:
+        yield from _add(thread, name, array, None, others, merge=True)
+    else:
+        yield from inspect(thread, others, name)
+        yield from mutate(thread, array, name, partial(_splice, array, start, 0, list(others.items)))
 
 
 @builtin("arrayAppend", "array.append", mutates=True, chains=True, aliases=aliases(value="object obj"))
@@ -104,8 +121,8 @@ def array_unshift(thread: Thread, array: Array, value: Value) -> Steps:
 
 def _take(array: Array, position: int, default: Value) -> Value:
     if 1 <= position <= len(array.items):
-        return array.items.pop(position - 1)
-    if default is not None:
+        return array.pop(position - 1)
+    if default is not ABSENT:
         return default
     if array.items:
         hint = say("hint.array.pop")
@@ -114,7 +131,7 @@ def _take(array: Array, position: int, default: Value) -> Value:
 
 
 @builtin("arrayPop", "array.pop", mutates=True)
-def array_pop(thread: Thread, array: Array, default_value: Value = None) -> Steps:
+def array_pop(thread: Thread, array: Array, default_value: Value = ABSENT) -> Steps:
     """Removes and gives the last item; it reads the size first, so threads that share the array need a lock."""
     yield from inspect(thread, array, "arrayPop")
     size = len(array.items)
@@ -123,7 +140,7 @@ def array_pop(thread: Thread, array: Array, default_value: Value = None) -> Step
 
 
 @builtin("arrayShift", "array.shift", mutates=True)
-def array_shift(array: Array, default_value: Value = None) -> Value:
+def array_shift(array: Array, default_value: Value = ABSENT) -> Value:
     """Removes and gives the first item, in one step; an empty array gives `defaultValue` or an error."""
     return _take(array, 1, default_value)
 
@@ -136,8 +153,13 @@ def array_delete_at(array: Array, position: int) -> bool:
 
 
 def _delete(thread: Thread, name: str, array: Array, value: Value, scope: str, ignore_case: bool) -> Steps:
-    yield from inspect(thread, array, name)
-    positions = list(positions_of(array, value, ignore_case))[: None if scope.lower() == "all" else 1]
+    every = scope.lower() == "all"
+    if isinstance(value, Function) and not ignore_case:
+        passed = yield from search(thread, name, array, value, every)
+        positions = [int(position) for position in passed]
+    else:
+        yield from inspect(thread, array, name)
+        positions = list(positions_of(array, value, ignore_case))[: None if every else 1]
     found = bool(positions)
     while positions:
         position = positions.pop()
@@ -196,6 +218,7 @@ def array_swap(thread: Thread, array: Array, position1: int, position2: int) -> 
     mutates=True,
     chains=True,
     aliases=aliases(start="start_pos startPos", end="end_pos endPos"),
+    shown_as=("start_pos", "end_pos"),
 )
 def array_set(thread: Thread, array: Array, start: int, end: int, value: Value) -> Steps:
     """Puts a copy of `value` at each position from `start` to `end`, one by one."""
@@ -204,6 +227,9 @@ def array_set(thread: Thread, array: Array, start: int, end: int, value: Value) 
     if end < start:
         now = f"now [start:{start}, end:{end}]"
         raise CfmlError(f"End index of the function arraySet must be greater than the Start index; {now}")
+    if array.dimension > 1:
+        has = f"this array has {array.dimension} dimensions"
+        raise CfmlError(f"Function arraySet can only be used with a one-dimensional array; {has}")
     check_size(end)
     stride = 1 if _one_by_one(thread, array, end - start + 1) else end - start + 1
     while start <= end:
@@ -214,15 +240,22 @@ def array_set(thread: Thread, array: Array, start: int, end: int, value: Value) 
 
 
 def _copies(value: Value, count: int) -> list[Value]:
-    first = duplicate(value)
-    return [value] * count if first is value else [first, *(duplicate(value) for _ in range(count - 1))]
+    first = duplicate(value, trims=True)
+    return [value] * count if first is value else [first, *(duplicate(value, trims=True) for _ in range(count - 1))]
 
 
-@builtin("arrayResize", "array.resize", mutates=True, chains=True, aliases=aliases(size="minimum_size minimum"))
+@builtin(
+    "arrayResize",
+    "array.resize",
+    mutates=True,
+    chains=True,
+    aliases=aliases(size="minimum_size minimum"),
+    shown_as=("minimum_size",),
+)
 def array_resize(array: Array, size: int) -> bool:
     """Adds empty places until the array has at least `size` of them."""
     check_size(size)
-    array.items += [None] * (size - len(array.items))
+    array.items += array.filler(size - len(array.items))
     return True
 
 
@@ -231,6 +264,7 @@ def array_resize(array: Array, size: int) -> bool:
     "array.splice",
     mutates=True,
     aliases=aliases(index="offset", length="len elementCountForRemoval", replacements="replacement"),
+    left_out={"length": 1.0},
 )
 def array_splice(
     thread: Thread, array: Array, index: int, length: int = -1, replacements: Array | None = None

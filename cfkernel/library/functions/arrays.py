@@ -5,61 +5,49 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from cfkernel.library.functions._checks import aliases, check_size, invalid_argument, joined
+from cfkernel.library.functions._equality import same, same_simple, simple_key
 from cfkernel.library.registry import builtin
+from cfkernel.library.varieties import TypedArray, UnsynchronizedArray, array_of
 from cfkernel.machine.access import inspect
 from cfkernel.machine.calls import call
 from cfkernel.machine.threads import Thread
-from cfkernel.messages import say
-from cfkernel.values.casts import cannot_cast, is_simple, to_boolean, to_number, to_string
+from cfkernel.values.casts import cannot_cast, is_simple, parse_boolean_word, to_boolean, to_number, to_string
 from cfkernel.values.containers import Array, Struct, Value
-from cfkernel.values.errors import CfmlError, Refusal
+from cfkernel.values.copying import up_to_last_item
+from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Function, Steps
-from cfkernel.values.operators import equals
 
 
 def item_at(array: Array, position: int) -> Value:
     return array.items[position - 1] if 1 <= position <= len(array.items) else None
 
 
-def _same(first: Value, second: Value, ignore_case: bool) -> bool:
-    """Compares content to any depth: simple values as text or, with `ignore_case`, as `==` does."""
-    pending, seen = [(first, second)], {}
-    while pending:
-        one, other = pair = pending.pop()
-        if one is other or (id(one), id(other)) in seen:
-            continue
-        # Holding the pair keeps its ids from being reused.
-        seen[id(one), id(other)] = pair
-        if isinstance(one, Array) and isinstance(other, Array) and len(one.items) == len(other.items):
-            pending += zip(one.items, other.items, strict=True)
-        elif isinstance(one, Struct) and isinstance(other, Struct) and one.size() == other.size():
-            pending += [(value, other.get(key)) for key, value in one.items()]
-        elif not (is_simple(one) and is_simple(other) and _same_simple(one, other, ignore_case)):
-            return False
-    return True
-
-
-def _same_simple(first: Value, second: Value, ignore_case: bool) -> bool:
-    return equals(first, second) if ignore_case else to_string(first) == to_string(second)
-
-
 def positions_of(array: Array, value: Value, ignore_case: bool) -> Iterator[int]:
-    same = _same_simple if is_simple(value) else _same
+    simple = is_simple(value)
+    matches = same_simple if simple else same
     for position, item in enumerate(array.items, 1):
-        if item is not None and is_simple(item) == is_simple(value) and same(item, value, ignore_case):
+        if item is not None and is_simple(item) == simple and matches(item, value, ignore_case):
             yield position
 
 
 @builtin("arrayNew", aliases=aliases(dimension="dimensions", type="typename", synchronized="isSynchronized"))
 def array_new(dimension: int = 1, type_: str = "", synchronized: bool = True) -> Array:
-    """Makes an empty array."""
+    """Makes an empty array of 1 to 3 dimensions, or one that casts its items to a `type`."""
+    if type_.strip() and parse_boolean_word(type_) is None:
+        if dimension > 1:
+            raise CfmlError("multi dimensional arrays are not supported with typed arrays", "application")
+        return TypedArray(type_.strip())
     if dimension > 3:
         raise CfmlError("Array Dimension must be between 1 and 3")
-    if dimension > 1:
-        raise Refusal(f"arrayNew({dimension}) is not supported.", hint=say("hint.array.dimensions"))
-    if type_.lower() not in ("", "any") or not synchronized:
-        raise Refusal("Typed and unsynchronized arrays are not supported.", hint=say("hint.array.plain"))
-    return Array()
+    return array_of(dimension) if synchronized or dimension > 1 else UnsynchronizedArray()
+
+
+@builtin("array", variadic=True)
+def array_from(items: Value = None) -> Array:
+    """Makes an array of its arguments."""
+    if isinstance(items, Struct):
+        return Array([to_string(item) for _, item in items.items()])
+    return items if isinstance(items, Array) else Array()
 
 
 @builtin("arrayLen", "array.len", "array.size")
@@ -107,7 +95,7 @@ def array_last(thread: Thread, array: Array) -> Steps:
     return _existing(array, size)
 
 
-def _search(thread: Thread, name: str, array: Array, wanted: Value, every: bool) -> Steps:
+def search(thread: Thread, name: str, array: Array, wanted: Value, every: bool) -> Steps:
     """The positions of the items that equal `wanted` or, if it is a function, that pass it."""
     yield from inspect(thread, array, name)
     if not isinstance(wanted, Function):
@@ -131,17 +119,17 @@ def _search(thread: Thread, name: str, array: Array, wanted: Value, every: bool)
 _WANTED = aliases(value="value_or_closure object closure function udf callback")
 
 
-@builtin("arrayFind", "array.find", aliases=_WANTED)
+@builtin("arrayFind", "array.find", aliases=_WANTED, shown_as=("value_or_closure",))
 def array_find(thread: Thread, array: Array, value: Value) -> Steps:
     """Gives the position of the first item that equals `value`, or passes it if it is a function, or 0."""
-    found = yield from _search(thread, "arrayFind", array, value, every=False)
+    found = yield from search(thread, "arrayFind", array, value, every=False)
     return found[0] if found else 0.0
 
 
-@builtin("arrayFindAll", "array.findAll", aliases=_WANTED)
+@builtin("arrayFindAll", "array.findAll", aliases=_WANTED, shown_as=("value_or_closure",))
 def array_find_all(thread: Thread, array: Array, value: Value) -> Steps:
     """Gives the positions of all the items that equal `value`, or pass it if it is a function."""
-    found = yield from _search(thread, "arrayFindAll", array, value, every=True)
+    found = yield from search(thread, "arrayFindAll", array, value, every=True)
     return Array(found)
 
 
@@ -157,12 +145,16 @@ def array_find_all_no_case(array: Array, value: Value) -> Array:
     return Array([float(position) for position in positions_of(array, value, ignore_case=True)])
 
 
+def _text_of(item: Value) -> str:
+    return to_string(item) if is_simple(item) else ""
+
+
 @builtin("arrayContains", "array.contains", aliases=aliases(haystack="array arr", needle="object obj o"))
 def array_contains(haystack: Array, needle: Value, substring_match: bool = False) -> float:
     """Gives the position of the first item that equals `needle`, or 0; case matters."""
     if substring_match:
         part = to_string(needle)
-        return next((at + 1.0 for at, item in enumerate(haystack.items) if part in to_string(item)), 0.0)
+        return next((at + 1.0 for at, item in enumerate(haystack.items) if part in _text_of(item)), 0.0)
     return float(next(positions_of(haystack, needle, ignore_case=False), 0))
 
 
@@ -173,8 +165,16 @@ def array_contains_no_case(haystack: Array, needle: Value, substring_match: bool
     """Gives the position of the first item that equals `needle` in any case, or 0."""
     if substring_match:
         part = to_string(needle).lower()
-        return next((at + 1.0 for at, item in enumerate(haystack.items) if part in to_string(item).lower()), 0.0)
+        return next(
+            (at + 1.0 for at, item in enumerate(haystack.items) if part and part in _text_of(item).lower()), 0.0
+        )
     return array_find_no_case(haystack, needle)
+
+
+def _holding(model: Array, items: list[Value]) -> Array:
+    array = array_of(model.dimension)
+    array.items = items
+    return array
 
 
 @builtin("arraySlice", "array.slice")
@@ -190,10 +190,10 @@ def array_slice(array: Array, offset: int, length: int = 0) -> Array:
     if start + length > size:
         raise invalid_argument("arraySlice", 3, "length", "Offset+length cannot be greater than size of the array")
     end = start + length if length > 0 else size + length
-    return Array(array.items[start : end if end > 0 else size])
+    return _holding(array, array.items[start : end if end > 0 else size])
 
 
-@builtin("arrayMid", "array.mid")
+@builtin("arrayMid", "array.mid", left_out={"count": 1.0})
 def array_mid(array: Array, start: int, count: int = -1) -> Array:
     """Gives a new array of at most `count` items from position `start`."""
     if start < 1:
@@ -207,7 +207,7 @@ def array_mid(array: Array, start: int, count: int = -1) -> Array:
 @builtin("arrayReverse", "array.reverse")
 def array_reverse(array: Array) -> Array:
     """Gives a new array with the items in the opposite order."""
-    return Array(array.items[::-1])
+    return _holding(array, up_to_last_item(array.items[::-1]))
 
 
 @builtin("arrayMerge", "array.merge")
@@ -215,22 +215,23 @@ def array_merge(array1: Array, array2: Array, leave_index: bool = False) -> Arra
     """Gives a new array with the items of both; with `leaveIndex`, the second only fills the first's gaps."""
     if not leave_index:
         check_size(len(array1.items) + len(array2.items))
-        return Array(array1.items + array2.items)
+        return Array([item for item in array1.items + array2.items if item is not None])
     kept = [item_at(array2, at) if item is None else item for at, item in enumerate(array1.items, 1)]
-    return Array(kept + array2.items[len(kept) :])
+    return Array(up_to_last_item(kept + array2.items[len(kept) :]))
 
 
 @builtin("arrayRemoveDuplicates", "array.removeDuplicates")
 def array_remove_duplicates(array: Array, ignore_case: bool = False) -> Array:
     """Gives a new array with only the first of each value."""
-    kept, texts = Array(), set()
-    for item in array.items:
+    kept, keys, collections = Array(), set(), Array()
+    for position in range(1, len(array.items) + 1):
+        item = _existing(array, position)
         if is_simple(item):
-            text = to_string(item).lower() if ignore_case else to_string(item)
-            if text not in texts:
-                texts.add(text)
+            if (key := simple_key(item, ignore_case)) not in keys:
+                keys.add(key)
                 kept.items.append(item)
-        elif item is not None and not any(positions_of(kept, item, ignore_case)):
+        elif not any(positions_of(collections, item, ignore_case)):
+            collections.items.append(item)
             kept.items.append(item)
     return kept
 
@@ -243,9 +244,10 @@ def array_to_list(array: Array, delimiter: str = ",") -> str:
 
 @builtin("arrayToStruct", "array.toStruct")
 def array_to_struct(array: Array, value_as_key: bool = False) -> Struct:
-    """Gives a struct from position to item, or with `valueAsKey` from item to position."""
+    """Gives an ordered struct from position to item, or with `valueAsKey` from item to position."""
     filled = [(float(at), item) for at, item in enumerate(array.items, 1) if item is not None]
-    return Struct((to_string(item), at) if value_as_key else (to_string(at), item) for at, item in filled)
+    pairs = ((to_string(item), at) if value_as_key else (to_string(at), item) for at, item in filled)
+    return Struct(pairs, ordered=True)
 
 
 def _numbers(array: Array) -> list[float]:

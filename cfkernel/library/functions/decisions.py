@@ -58,7 +58,7 @@ def is_numeric_date(value: Value) -> bool:
 @builtin("isArray")
 def is_array(value: Value, dimension: int = -999) -> bool:
     """Tells whether a value is an array."""
-    return isinstance(value, Array | Arguments | bytes) and dimension in (-999, 1)
+    return isinstance(value, Array | Arguments | bytes) and dimension in (-999, getattr(value, "dimension", 1))
 
 
 @builtin("isStruct", aliases=aliases(value="variable"))

@@ -174,6 +174,7 @@ def _register(kind: str, verb: Verb, implementation: Any) -> None:
         also=["each"] if name == "collectionEach" else [],
         chains=verb == "each" and kind != "list",
         aliases=_ALIASES | {"object": kind},
+        shown_as=("filter",) if verb == "filter" else (),
     )(implementation)
 
 

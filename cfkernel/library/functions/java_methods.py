@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from cfkernel.library.functions._java import java_method
-from cfkernel.library.functions.array_changes import array_insert_at
 from cfkernel.library.functions.dates import epoch_milliseconds
 from cfkernel.values.casts import to_int
-from cfkernel.values.containers import Array, Struct, Value
+from cfkernel.values.containers import Value
 from cfkernel.values.dates import MS_PER_DAY, DateTime, TimeSpan
 from cfkernel.values.errors import CfmlError
 
@@ -35,31 +34,3 @@ def get_millis(timespan: Value) -> float:
 def get_seconds(timespan: Value) -> float:
     """Gives the length of a timespan in whole seconds."""
     return float(int(get_millis(timespan) / 1000))
-
-
-@java_method("array.add", mutates=True)
-def add(array: Array, value: Value) -> bool:
-    """Adds an item at the end, in one step."""
-    return array_insert_at(array, len(array.items) + 1, value)
-
-
-@java_method("array.indexOf")
-def index_of_item(array: Array, value: Value) -> float:
-    """Gives the index, from 0, of the first item that is exactly `value`, or -1."""
-    found = (
-        at for at, item in enumerate(array.items) if item == value and isinstance(item, bool) == isinstance(value, bool)
-    )
-    return float(next(found, -1))
-
-
-@java_method("struct.get", keyed=True)
-def get(struct: Struct, key: str) -> Value:
-    """Gives the value of a key, or null."""
-    return struct.get(key)
-
-
-@java_method("struct.put", mutates=True, keyed=True)
-def put(struct: Struct, key: str, value: Value) -> Value:
-    """Sets a key, in one step, and gives the value."""
-    struct.set(key, value)
-    return value

@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from functools import partial
 
 from cfkernel.library.functions._checks import aliases, concurrent_modification, invalid_argument, joined
+from cfkernel.library.functions._collation import collation_key
+from cfkernel.library.functions.arrays import array_to_struct
 from cfkernel.library.functions.lists import DELIMITER, split
 from cfkernel.library.functions.structs import struct_find
 from cfkernel.library.registry import builtin
+from cfkernel.library.varieties import StructAsArray
 from cfkernel.machine.access import inspect, mutate
-from cfkernel.machine.calls import call
+from cfkernel.machine.calls import invoke
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
-from cfkernel.values.casts import to_function, to_int, to_number, to_string, to_struct
+from cfkernel.values.casts import cannot_cast, is_simple, to_function, to_int, to_number, to_string, to_struct
 from cfkernel.values.containers import Array, Struct, Value
-from cfkernel.values.errors import CfmlError, Refusal
+from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Function, Steps
 
 _KEYS: dict[str, Callable[[Value], Value]] = {
@@ -25,17 +29,22 @@ _KEYS: dict[str, Callable[[Value], Value]] = {
 }
 
 
-def _ordering(sort_type: str, sort_order: str) -> tuple[Callable[[Value], Value], bool]:
+def _ordering(sort_type: str, sort_order: str, by_locale: bool = False) -> tuple[Callable[[Value], Value], bool]:
     """The sort key, and whether the order is reversed."""
     if sort_order.lower() not in ("asc", "desc"):
         raise CfmlError(f"invalid sort order type [{sort_order}], sort order types are [asc and desc]")
     if sort_type.lower() not in _KEYS:
         raise CfmlError(f"invalid sort type [{sort_type}], sort types are [text, textNoCase, numeric]")
-    return _KEYS[sort_type.lower()], sort_order.lower() == "desc"
+    collates = by_locale and sort_type.lower() != "numeric"
+    return _collated if collates else _KEYS[sort_type.lower()], sort_order.lower() == "desc"
 
 
-def _sort_simple(items: list[Value], sort_type: str, sort_order: str) -> None:
-    key, descending = _ordering(sort_type, sort_order)
+def _collated(value: Value) -> Value:
+    return collation_key(to_string(value))
+
+
+def _sort_simple(items: list[Value], sort_type: str, sort_order: str, by_locale: bool = False) -> None:
+    key, descending = _ordering(sort_type, sort_order, by_locale)
     try:
         items[:] = sorted(items, key=key, reverse=descending) if len(items) > 1 else items
     except CfmlError:
@@ -44,7 +53,9 @@ def _sort_simple(items: list[Value], sort_type: str, sort_order: str) -> None:
 
 
 def _precedes(thread: Thread, comparator: Function, first: Value, second: Value) -> Steps:
-    verdict = yield from call(thread, comparator, first, second)
+    """An entry of a struct is a pair; the comparator then gets both values, and then both keys."""
+    given = (first[1], second[1], first[0], second[0]) if type(first) is tuple else (first, second)
+    verdict = yield from invoke(thread, comparator, given)
     try:
         return to_int(verdict) < 0
     except CfmlError:
@@ -83,11 +94,6 @@ def _replace_if_unchanged(array: Array, before: list[Value], after: list[Value])
     return unchanged
 
 
-def _refuse_locale(function: str, locale_sensitive: bool) -> None:
-    if locale_sensitive:
-        raise Refusal(f"The localeSensitive argument of {function} is not supported.")
-
-
 @builtin(
     "arraySort",
     "array.sort",
@@ -98,6 +104,8 @@ def _refuse_locale(function: str, locale_sensitive: bool) -> None:
         sortOrder="sort_order",
         localeSensitive="locale_sensitive",
     ),
+    shown_as=("sortType_or_closure", "sort_order", "locale_sensitive"),
+    member_needs=1,
 )
 def array_sort(
     thread: Thread,
@@ -107,10 +115,16 @@ def array_sort(
     locale_sensitive: bool = False,
 ) -> Steps:
     """Sorts an array in place: as "text", "textNoCase" or "numeric", or by a function that gives -1, 0 or 1."""
-    _refuse_locale("arraySort", locale_sensitive)
+    if isinstance(array, StructAsArray):
+        raise invalid_argument("ArraySort", 1, "array", "cannot sort object from type [struct]")
+    if array.dimension > 1:
+        raise CfmlError("only 1 dimensional arrays can be sorted", "application")
     if not isinstance(sort_type, Function):
         yield from mutate(
-            thread, array, "arraySort", partial(_sort_simple, array.items, to_string(sort_type), sort_order)
+            thread,
+            array,
+            "arraySort",
+            partial(_sort_simple, array.items, to_string(sort_type), sort_order, locale_sensitive),
         )
         return True
     # Lucee holds the array's lock while it sorts. Starting again after another thread's change loses nothing either.
@@ -125,7 +139,13 @@ def array_sort(
             raise concurrent_modification()
 
 
-@builtin("listSort", "string.listSort", aliases=DELIMITER | aliases(sortType="sort_type", sortOrder="sort_order"))
+@builtin(
+    "listSort",
+    "string.listSort",
+    aliases=DELIMITER | aliases(sortType="sort_type", sortOrder="sort_order"),
+    shown_as=("sort_type", "sort_order"),
+    member_needs=1,
+)
 def list_sort(
     list_: str,
     sort_type: str = "textNoCase",
@@ -140,34 +160,56 @@ def list_sort(
 
 
 def _follow(value: Value, path: str) -> Value:
-    for key in split(path, "."):
-        value = struct_find(to_struct(value), key.strip())
+    for key in re.findall(r"[^.\[\]'\"]+", path):
+        value = struct_find(array_to_struct(value) if isinstance(value, Array) else to_struct(value), key.strip())
     return value
 
 
-@builtin("structSort", "struct.sort", aliases=aliases(sortType="sortTypeOrSortFunc", path="pathToSubElement"))
+def _sorted_keys(pairs: list[tuple[str, Value]], sort_type: str, sort_order: str, by_locale: bool = False) -> list[str]:
+    """The keys, in the order of what each is paired with. Here an empty string counts as the number 0."""
+    key, descending = _ordering(sort_type, sort_order, by_locale)
+    if len(pairs) > 1:
+        pairs.sort(key=lambda pair: key(None if pair[1] == "" else pair[1]), reverse=descending)
+    return [name for name, _ in pairs]
+
+
+@builtin(
+    "structSort",
+    "struct.sort",
+    aliases=aliases(sortType="sortTypeOrSortFunc", path="pathToSubElement"),
+    shown_as=("sortTypeOrSortFunc", "pathToSubElement"),
+)
 def struct_sort(
-    thread: Thread, base: Struct, sort_type: Value = "text", sort_order: str = "asc", path: str = ""
+    thread: Thread, base: Struct, sort_type: Value = "text", sort_order: str | None = None, path: str | None = None
 ) -> Steps:
-    """Gives the keys in the order of their values, or of what `path` names in each; a function compares keys."""
+    """Gives the keys in the order of their values, or of what a path names in each; a function compares two keys."""
     yield from inspect(thread, base, "structSort")
-    keys = base.keys()
-    if isinstance(sort_type, Function):
-        yield from _sort_by(thread, keys, sort_type)
-    else:
-        key, descending = _ordering(to_string(sort_type), sort_order)
-        keys.sort(key=lambda name: key(_follow(base.get(name), path)), reverse=descending)
-    return Array(keys)
+    if sort_order is None and not is_simple(sort_type):
+        keys = base.keys()
+        yield from _sort_by(thread, keys, to_function(sort_type))
+        return Array(keys)
+    pairs = [(key, _follow(value, path) if path else value) for key, value in base.items()]
+    return Array(_sorted_keys(pairs, to_string(sort_type), "asc" if sort_order is None else sort_order))
 
 
-@builtin("structToSorted", "struct.toSorted", aliases=aliases(sortType="sortTypeOrSortFunc"))
+@builtin(
+    "structToSorted",
+    "struct.toSorted",
+    aliases=aliases(sortType="sortTypeOrSortFunc"),
+    shown_as=("sortTypeOrSortFunc",),
+    left_out={"sortOrder": "asc"},
+)
 def struct_to_sorted(
-    base: Struct, sort_type: Value = "text", sort_order: str = "asc", locale_sensitive: bool = False
-) -> Struct:
-    """Gives an ordered struct with the same keys, sorted."""
-    _refuse_locale("structToSorted", locale_sensitive)
-    if not (isinstance(sort_type, str) and sort_type.lower() in ("text", "textnocase")):
-        to_function(sort_type)
-        raise Refusal("structToSorted with a function is not supported.", hint=say("hint.sort.struct"))
-    key, descending = _ordering(sort_type, sort_order)
-    return Struct(sorted(base.items(), key=lambda pair: key(pair[0]), reverse=descending), ordered=True)
+    thread: Thread, base: Struct, sort_type: Value = None, sort_order: str | None = None, locale_sensitive: bool = False
+) -> Steps:
+    """Gives an ordered struct, sorted by key in a type and an order, or by a function of two values and their keys."""
+    yield from inspect(thread, base, "structToSorted")
+    entries = [(key, struct_find(base, key)) for key in base.keys()]  # noqa: SIM118
+    if sort_order is None and sort_type is not None:
+        if is_simple(sort_type):
+            raise CfmlError(cannot_cast(sort_type, "function").message, hint=say("hint.sort.struct"))
+        yield from _sort_by(thread, entries, to_function(sort_type))
+        return Struct(entries, ordered=True)
+    how = ("text" if sort_type is None else to_string(sort_type), "asc" if sort_order is None else sort_order)
+    keys = _sorted_keys([(key, key) for key, _ in entries], *how, locale_sensitive)
+    return Struct(((key, base.get(key)) for key in keys), ordered=True)
