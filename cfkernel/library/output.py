@@ -17,9 +17,9 @@ LONGEST_TIMEOUT = 10**9
 
 
 @builtin("writeOutput", also=["echo"], prints=True)
-def write_output(thread: Thread, string: str) -> bool:
-    """Writes text to the page's output or, in a thread, to that thread's `output`."""
-    thread.write(string)
+def write_output(thread: Thread, string: str, encode_for: str = "") -> bool:
+    """Writes text to the page's output or, in a thread, to that thread's `output`; `encodeFor` "html" escapes it."""
+    thread.write(FUNCTIONS["esapiencode"].implementation(encode_for, string) if encode_for else string)
     return True
 
 

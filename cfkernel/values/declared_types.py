@@ -5,9 +5,19 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from cfkernel.values.casts import is_simple, to_array, to_boolean, to_date, to_number
+from cfkernel.values.casts import (
+    is_number,
+    is_simple,
+    parse_boolean_word,
+    parse_number,
+    to_array,
+    to_date,
+    to_number,
+    to_string,
+)
 from cfkernel.values.components import Component
 from cfkernel.values.containers import Array, Struct, Value
+from cfkernel.values.dates import DateTime
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Function
 from cfkernel.values.queries import Query
@@ -25,31 +35,62 @@ def _casts(cast: Callable[[Value], object]) -> Callable[[Value], bool]:
 
 
 def _looks_like(pattern: str) -> Callable[[Value], bool]:
-    return lambda value: isinstance(value, str) and re.fullmatch(pattern, value, re.IGNORECASE) is not None
+    return lambda value: isinstance(value, str) and re.fullmatch(pattern, value, re.IGNORECASE | re.ASCII) is not None
+
+
+def xml_root(value: Value) -> str | None:
+    """The name of its root element, if it is well-formed XML. Like Lucee, it refuses a DOCTYPE, and so all entities."""
+    from xml.parsers import expat
+
+    def refuse(*_: object) -> None:
+        raise expat.ExpatError
+
+    names: dict[int, str] = {}
+    parser = expat.ParserCreate(namespace_separator=" ")
+    parser.StartDoctypeDeclHandler = refuse
+    parser.StartElementHandler = lambda name, _: names.setdefault(0, name)
+    try:
+        parser.Parse(value if isinstance(value, str | bytes) else "", True)
+    except (expat.ExpatError, ValueError, LookupError):
+        return None
+    return names[0]
+
+
+def _is_boolean(value: Value) -> bool:
+    if isinstance(value, str):
+        return parse_boolean_word(value) is not None or parse_number(value) is not None
+    return isinstance(value, float | int)
+
+
+def _is_date(value: Value) -> bool:
+    if isinstance(value, str):
+        return parse_number(value) is not None or _casts(to_date)(value)
+    return is_number(value) or isinstance(value, DateTime)
+
+
+def _is_binary(value: Value) -> bool:
+    """Text that could be Base64 passes too."""
+    return isinstance(value, bytes) or (is_simple(value) and _looks_like(r"[a-z0-9+/=]*")(to_string(value)))
 
 
 _numeric = _casts(to_number)
+_variable_name = _looks_like(r"[a-z_]\w*+(\.[a-z_]\w*+)*+")
 _CHECKS: dict[str, Callable[[Value], bool]] = {
-    "any": lambda _: True,
-    "void": lambda _: False,
-    "string": is_simple,
-    "numeric": _numeric,
-    "number": _numeric,
-    "timespan": _numeric,
-    "integer": lambda value: _numeric(value) and to_number(value).is_integer(),
-    "boolean": _casts(to_boolean),
-    "bool": _casts(to_boolean),
-    "date": _casts(to_date),
-    "datetime": _casts(to_date),
-    "time": _casts(to_date),
+    **dict.fromkeys(("any", "object"), lambda _: True),
+    **dict.fromkeys(("numeric", "number", "timespan"), _numeric),
+    **dict.fromkeys(("boolean", "bool"), _is_boolean),
+    **dict.fromkeys(("date", "datetime", "time", "timestamp"), _is_date),
+    **dict.fromkeys(("variablename", "variable_name"), _variable_name),
+    "void": lambda value: value == "",
+    "string": lambda value: is_simple(value) or isinstance(value, bytes),
+    "binary": _is_binary,
     "array": _casts(to_array),
     "struct": lambda value: isinstance(value, Struct) and not isinstance(value, Query),
     "query": lambda value: isinstance(value, Query),
     "function": lambda value: isinstance(value, Function),
-    "closure": lambda value: isinstance(value, Function),
-    "uuid": _looks_like(r"[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{16}"),
+    "uuid": _looks_like(r"[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{16}|[0-9a-f]{32}"),
     "guid": _looks_like(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"),
-    "variablename": _looks_like(r"[a-z_$][\w$]*(\.[a-z_$][\w$]*)*"),
+    "xml": lambda value: xml_root(value) is not None,
 }
 # The Python type whose every value fits a declared type.
 SURE_TO_FIT: dict[str, type] = {

@@ -9,23 +9,27 @@ from cfkernel.values.declared_types import fits
 from cfkernel.values.queries import Query, or_empty
 
 
-def json_shape(query: Query, query_format: Value) -> Array | Struct:
-    """By "row" (or false), by "column" (or true), or as an array of "struct"."""
-    if fits(query_format, "boolean") or query_format is None:
-        shape = "column" if query_format is not None and to_boolean(query_format) else "row"
-    else:
-        shape = to_string(query_format).lower() if is_simple(query_format) else ""
+def shape_name(query_format: Value) -> str:
+    """Lucee checks it whether or not there is a query to write."""
+    if fits(query_format, "boolean"):
+        return "column" if to_boolean(query_format) else "row"
+    shape = to_string(query_format).lower() or "row" if is_simple(query_format) or query_format is None else ""
+    if shape not in ("row", "column", "struct"):
+        wanted = "a boolean value or a string with the value of [struct], [row], or [column]"
+        reason = f"When var is a Query, argument [queryFormat] must be either {wanted}"
+        raise invalid_argument("SerializeJSON", 3, "queryFormat", reason)
+    return shape
+
+
+def json_shape(query: Query, shape: str) -> Array | Struct:
+    """By "row", by "column", or as an array of "struct"."""
     if shape == "struct":
         return Array(list(query.rows()))
     names = ("COLUMNS", Array(list(query.names())))
     if shape == "row":
         return Struct((names, ("DATA", Array([Array(list(row.data.values())) for row in query.rows()]))), ordered=True)
-    if shape == "column":
-        columns = ((name.upper(), Array(list(map(or_empty, each.items)))) for name, each in query.columns())
-        return Struct((("ROWCOUNT", float(query.count)), names, ("DATA", Struct(columns, ordered=True))), ordered=True)
-    wanted = "a boolean value or a string with the value of [struct], [row], or [column]"
-    reason = f"When var is a Query, argument [queryFormat] must be either {wanted}"
-    raise invalid_argument("SerializeJSON", 3, "queryFormat", reason)
+    columns = ((name.upper(), Array(list(map(or_empty, each.items)))) for name, each in query.columns())
+    return Struct((("ROWCOUNT", float(query.count)), names, ("DATA", Struct(columns, ordered=True))), ordered=True)
 
 
 def _as_query(struct: Struct) -> Query | None:

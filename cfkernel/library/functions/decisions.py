@@ -1,23 +1,18 @@
-"""Questions about a value's type or form, and casts."""
+"""Questions about a value's type."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable
-
+from cfkernel.library.dispatch import apply
 from cfkernel.library.functions._checks import aliases, invalid_argument
-from cfkernel.library.functions._patterns import cfml_pattern, matches_whole
-from cfkernel.library.functions.json import is_json
-from cfkernel.library.functions.maths import to_long
 from cfkernel.library.functions.strings import java_class, length_of
-from cfkernel.library.registry import builtin
-from cfkernel.messages import say
+from cfkernel.library.registry import FUNCTIONS, builtin
+from cfkernel.machine.paths import is_path, read_path
+from cfkernel.machine.threads import Thread
 from cfkernel.values import casts
 from cfkernel.values.containers import Arguments, Array, Struct, Value
 from cfkernel.values.dates import DateTime, TimeSpan, lacks_year, parse_date
-from cfkernel.values.declared_types import fits
-from cfkernel.values.errors import CfmlError, Refusal
-from cfkernel.values.functions import Function
+from cfkernel.values.declared_types import fits, xml_root
+from cfkernel.values.functions import Frame, Function, Steps
 from cfkernel.values.opaque import Opaque
 
 
@@ -106,101 +101,46 @@ def is_empty(value: Value) -> bool:
     return length_of(value) == 0
 
 
-def _written_as(pattern: str) -> Callable[[Value], bool]:
-    return lambda value: casts.is_simple(value) and bool(re.fullmatch(pattern, casts.to_string(value), re.IGNORECASE))
+@builtin("empty", aliases=aliases(variable="variableName object"))
+def names_empty(thread: Thread, frame: Frame, variable: str) -> Steps:
+    """Tells whether a variable is missing or empty. `isEmpty` and `isNull` have replaced it."""
+    value = None
+    if is_path(variable):
+        value = yield from read_path(thread, frame, variable)
+    return (yield from apply(thread, frame, FUNCTIONS["isempty"], [value]))
 
 
-def _is_integer(value: Value) -> bool:
-    if not (isinstance(value, DateTime) or is_numeric(value)):
-        return False
-    return casts.to_number(value) == casts.to_int(value)
+@builtin("parameterExists", aliases=aliases(parameter="param"))
+def parameter_exists(thread: Thread, frame: Frame, parameter: str) -> Steps:
+    """Tells whether a variable exists. `isDefined` has replaced it."""
+    return (yield from apply(thread, frame, FUNCTIONS["isdefined"], [parameter]))
 
 
-_MAILBOX_WORD = r"[\w!#$%&'*+/=?^`{|}~-]++"
-_FORMS: dict[str, Callable[[Value], bool]] = {
-    "any": lambda _: True,
-    "array": is_array,
-    "binary": is_binary,
-    "boolean": is_boolean,
-    "closure": is_closure,
-    "component": is_object,
-    "date": is_numeric_date,
-    "email": _written_as(rf"{_MAILBOX_WORD}(\.{_MAILBOX_WORD})*+@([\w-]++\.)+[a-z]{{2,}}"),
-    "float": lambda value: isinstance(value, str | float | int) and is_boolean(value),
-    "function": is_custom_function,
-    "guid": lambda value: fits(value, "guid"),
-    "integer": _is_integer,
-    "json": is_json,
-    "lambda": lambda value: is_custom_function(value, "lambda"),
-    "numeric": lambda value: fits(value, "numeric"),
-    "query": is_query,
-    "simple": is_simple_value,
-    "string": lambda value: value is None or casts.is_simple(value),
-    "struct": is_struct,
-    "telephone": _written_as(r"(\+?1[-. ]?)?(\([2-9]\d\d\)|[2-9]\d\d)[-. ]?[1-9]\d\d[-. ]?\d{4}"),
-    "time": is_date,
-    "url": _written_as(r"(https?|ftp)://[^\s/?#]++\S*|mailto:\S+"),
-    "uuid": lambda value: fits(value, "uuid"),
-    "variablename": lambda value: casts.is_simple(value) and fits(casts.to_string(value), "variablename"),
-    "zipcode": _written_as(r"\d{5}([- ]?\d{4})?"),
-}
-_UNSUPPORTED_FORMS = ("creditcard", "eurodate", "usdate", "ssn", "social_security_number", "xml")
-_LISTED_FORMS = (
-    "any,array,binary,boolean,component,creditcard,date,time,email,eurodate,float,numeric,guid,integer,query,simple,"
-    "ssn,string,struct,telephone,URL,UUID,USdate,variableName,zipcode"
-)
+@builtin("isXML")
+def is_xml(value: Value, xml_features: Struct | None = None) -> bool:
+    """Tells whether a value is well-formed XML with no DOCTYPE."""
+    return xml_root(value) is not None
 
 
-def _within(number: float, least: Value, most: Value) -> bool:
-    return (least is None or casts.to_number(least) <= number) and (most is None or number <= casts.to_number(most))
+@builtin("isWddx")
+def is_wddx(value: Value) -> bool:
+    """Tells whether a string is XML whose root is a wddxPacket."""
+    return isinstance(value, str) and xml_root(value) == "wddxPacket"
 
 
-@builtin("isValid", aliases=aliases(min="min_or_pattern pattern"))
-def is_valid(type_: str, value: Value, min_: Value = None, max_: Value = None) -> bool:
-    """Tells whether a value has a type or form, such as "integer", "email", "url", "range" or "regex"."""
-    form = type_.strip().lower()
-    if form in ("regex", "regular_expression"):
-        if min_ is None:
-            raise invalid_argument("isValid", 1, "type", f"for [{form}] you have to define a pattern")
-        return casts.is_simple(value) and matches_whole(cfml_pattern(casts.to_string(min_)), casts.to_string(value))
-    if form == "range":
-        if min_ is None or max_ is None:
-            raise invalid_argument("isValid", 1, "type", "for [range] you have to define a min and max value")
-        form = "numeric"
-    if form in _UNSUPPORTED_FORMS:
-        raise Refusal(f'isValid("{type_}") is not supported.')
-    if form not in _FORMS:
-        raise CfmlError(f"invalid type [{type_}], valid types are [{_LISTED_FORMS}]")
-    if not _FORMS[form](value):
-        return False
-    if form == "string":
-        return _within(length_of(value), min_, max_)
-    return form not in ("numeric", "float", "integer") or _within(casts.to_number(value), min_, max_)
+@builtin("isXmlDoc", also=["isXmlElem", "isXmlNode", "isXmlRoot", "isXmlAttribute"])
+def is_xml_object(value: Value) -> bool:
+    """Tells whether a value is that part of a parsed XML document, which no value here is."""
+    return False
+
+
+@builtin("isFileObject")
+def is_file_object(value: Value) -> bool:
+    """Tells whether a value is an open file, which no value here is."""
+    return False
 
 
 @builtin("nullValue")
 def null_value() -> Value:
     """Gives null."""
     return None
-
-
-_JAVA_CASTS: dict[str, Callable[[Value], Value]] = {
-    "null": lambda _: None,
-    "string": casts.to_string,
-    "boolean": casts.to_boolean,
-    "int": lambda value: float(casts.to_int(value)),
-    "long": lambda value: float(to_long(casts.to_number(value))),
-    "float": casts.to_number,
-    "double": casts.to_number,
-}
-
-
-@builtin("javaCast")
-def java_cast(type_: str, variable: Value) -> Value:
-    """Gives a value as a simple Java type: null, string, boolean, int, long, float or double."""
-    cast = _JAVA_CASTS.get(type_.strip().lower())
-    if cast is None:
-        raise Refusal(
-            f'javaCast to "{type_}" is not supported.', hint=say("hint.java.types", types=", ".join(_JAVA_CASTS))
-        )
-    return cast(variable)

@@ -1,85 +1,68 @@
-"""JSON as Lucee writes and reads it. Both directions keep their own stack, so that no depth is too deep."""
+"""JSON as Lucee writes and reads it. The reader keeps its own stack, so that no depth is too deep."""
 
 from __future__ import annotations
 
 import re
 from base64 import b64encode
-from collections.abc import Iterator
-from typing import Any, TypeAlias
+from functools import partial
+from json.encoder import encode_basestring
 
-from cfkernel.library.functions._checks import aliases, check_size, invalid_argument, joined
-from cfkernel.library.functions._query_json import json_shape, with_queries
+from cfkernel.library.functions import _charsets
+from cfkernel.library.functions._checks import aliases, check_length, check_size, invalid_argument, joined
+from cfkernel.library.functions._nesting import Opened, pieces
+from cfkernel.library.functions._query_json import json_shape, shape_name, with_queries
 from cfkernel.library.functions.date_formats import format_moment
 from cfkernel.library.registry import builtin
 from cfkernel.messages import say
-from cfkernel.values.casts import is_simple, to_string
+from cfkernel.values.casts import to_boolean, to_string
 from cfkernel.values.components import Component
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.dates import DateTime
+from cfkernel.values.declared_types import fits
 from cfkernel.values.errors import CfmlError, Refusal
 from cfkernel.values.functions import Function
 from cfkernel.values.opaque import Opaque
 from cfkernel.values.queries import Query
+from cfkernel.values.text import units
 
-_Entries: TypeAlias = Iterator[tuple[int, tuple[str | None, Value]]]
-_BEYOND_16_BITS = re.compile("[\U00010000-\U0010ffff]")
-
-
-def _quoted(text: str, ascii_only: bool) -> str:
-    from json import dumps
-
-    return _BEYOND_16_BITS.sub(lambda found: dumps(found[0])[1:-1], dumps(text, ensure_ascii=ascii_only))
+_ESCAPED_TOO = re.compile("[\x7f-\x9f\ud800-\udfff\U00010000-\U0010ffff]")
+_BEYOND_ASCII = re.compile("[^\0-\x7f]")
 
 
-def _simple_json(value: Value, ascii_only: bool) -> str:
+def _numbered(found: re.Match[str]) -> str:
+    return "".join(f"\\u{ord(unit):04x}" for unit in units(found[0]))
+
+
+def _literal(value: Value) -> str:
     if isinstance(value, str):
-        return _quoted(value, ascii_only)
+        return _ESCAPED_TOO.sub(_numbered, encode_basestring(value)).replace("</script", r"<\/script")
     if isinstance(value, bytes):
         return f'"{b64encode(value).decode()}"'
     if isinstance(value, DateTime):
         return format_moment(value.moment, '"mmmm, dd yyyy HH:nn:ss Z"')
     if isinstance(value, Function):
         raise Refusal(f"serializeJSON of a function ({value.code.name}) is not supported.")
-    # A struct or array only gets here when it is inside itself.
-    return to_string(value) if is_simple(value) else "null"
+    return "null" if value is None else to_string(value)
 
 
-def _pairs(value: Array | Struct) -> list[tuple[Any, Value]]:
+def _opened(shape: str, value: Value) -> Opened | None:
+    if isinstance(value, Query):
+        value = json_shape(value, shape)
     if isinstance(value, Array):
-        return [(None, item) for item in value.items]
+        return Opened("[", [(None, item) for item in value.items], "]")
+    if not isinstance(value, Struct):
+        return None
     if isinstance(value, Opaque) and not value.passes_for_struct:
         raise value.misused("JSON")
-    return value.state() if isinstance(value, Component) else value.items()
+    return Opened("{", value.state() if isinstance(value, Component) else value.items(), "}")
 
 
-def _pieces(top: Value, indented: bool, ascii_only: bool, query_format: Value) -> Iterator[str]:
-    stack: list[tuple[Value, _Entries, str]] = [(None, enumerate([(None, top)]), "")]
-    inside: set[int] = set()
-
-    def new_line(depth: int) -> str:
-        return "\n" + "  " * depth if indented else ""
-
-    while stack:
-        owner, entries, closer = stack[-1]
-        for index, (key, value) in entries:
-            if owner is not None:
-                yield ("," if index else "") + new_line(len(stack) - 1)
-            if key is not None:
-                yield _quoted(key, ascii_only) + (": " if indented else ":")
-            if not isinstance(value, Array | Struct) or id(value) in inside:
-                yield _simple_json(value, ascii_only)
-                continue
-            shape = json_shape(value, query_format) if isinstance(value, Query) else value
-            pairs, is_struct = _pairs(shape), isinstance(shape, Struct)
-            yield ("{" if is_struct else "[") + ("" if pairs else new_line(0))
-            inside.add(id(value))
-            stack.append((value, enumerate(pairs), "}" if is_struct else "]"))
-            break
-        else:
-            stack.pop()
-            if owner is not None:
-                inside.remove(id(owner))
-                yield new_line(len(stack) - 1) + closer
+def _within(charset: str, text: str) -> str:
+    """Escapes the characters that the character set lacks."""
+    codec = _charsets.codec(charset, _charsets.UNKNOWN_CHARSET)
+    escaped = _BEYOND_ASCII.sub(lambda found: found[0] if found[0].encode(codec, "ignore") else _numbered(found), text)
+    check_length(len(escaped))
+    return escaped
 
 
 @builtin(
@@ -93,9 +76,11 @@ def _pieces(top: Value, indented: bool, ascii_only: bool, query_format: Value) -
     ),
 )
 def serialize_json(var: Value, query_format: Value = None, charset: Value = None, compact: bool = True) -> str:
-    """Writes a value as JSON; with `compact` false, over several lines."""
-    ascii_only = isinstance(charset, str) and charset.lower() in ("us-ascii", "ascii")
-    return joined(_pieces(var, not compact, ascii_only, query_format))
+    """Writes a value as JSON; with `compact` false, over several lines. A `charset` of true puts // before it."""
+    text = joined(pieces(var, partial(_opened, shape_name(query_format)), _literal, indented=not compact))
+    if fits(charset, "boolean"):
+        return f"// {text}" if to_boolean(charset) else text
+    return _within(name, text) if (name := to_string(charset).strip()) else text
 
 
 _BLANK = re.compile(r"\s*")
@@ -188,6 +173,8 @@ class _Reader:
             needs_comma = True
             if self.take(closer):
                 stack.pop()
+            elif not may_go_on and closer == "]" and self.text.startswith(":", self.at):
+                raise CfmlError("invalid syntax, json does not allow ordered structs", "template")
             elif not may_go_on:
                 raise self.fault(f"Invalid Syntax Closing [{closer}] not found")
             elif isinstance(value := self.entry(stack[-1]), Array | Struct):
@@ -200,18 +187,27 @@ class _Reader:
         return top
 
 
+def _is_strict(format_: str) -> bool:
+    name = format_.strip().lower()
+    if name not in ("", "json", "json5"):
+        raise CfmlError(f"invalid format defintion [{name}], valid format names are [json, json5].", "application")
+    return name == "json"
+
+
 @builtin("deserializeJSON", "string.deserializeJSON", aliases=aliases(json="JSONVar data"))
 def deserialize_json(json: str, strict_mapping: bool = True, format_: str = "json5") -> Value:
     """Reads JSON into structs, arrays and simple values; with `strictMapping` false, into queries too."""
+    strict = _is_strict(format_)
     if not json.strip():
         raise invalid_argument("DeserializeJSON", 1, "JSONVar", "input value cannot be empty string.")
-    document = _Reader(json, strict=format_.lower() == "json").document()
+    document = _Reader(json, strict).document()
     return document if strict_mapping else with_queries(document)
 
 
 @builtin("isJSON", aliases=aliases(var="value"))
 def is_json(var: Value, format_: str = "json5") -> bool:
     """Tells whether deserializeJSON could read a value."""
+    _is_strict(format_)
     try:
         deserialize_json(to_string(var), format_=format_)
     except Refusal:

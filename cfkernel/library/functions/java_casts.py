@@ -1,0 +1,99 @@
+"""`javaCast`. Its results are ordinary values, cut to the size of the Java type."""
+
+from __future__ import annotations
+
+import math
+import struct
+from collections.abc import Callable
+from decimal import Decimal
+
+from cfkernel.library.functions._checks import check_size
+from cfkernel.library.functions.maths import to_long
+from cfkernel.library.registry import builtin
+from cfkernel.messages import say
+from cfkernel.values import casts
+from cfkernel.values.containers import Array, Struct, Value
+from cfkernel.values.errors import CfmlError, Refusal
+from cfkernel.values.precision import Precise
+from cfkernel.values.text import units
+
+_LARGEST_FLOAT = 3.4028235e38
+
+
+def _wrapped(value: Value, bits: int) -> float:
+    half = 1 << bits - 1
+    return float((casts.to_int(value) + half) % (2 * half) - half)
+
+
+def _single(value: Value) -> float:
+    """The fewest digits that name the same 32-bit number, which are those that Java prints."""
+    number = casts.to_number(value)
+    if not abs(number) <= _LARGEST_FLOAT:
+        return number * math.inf
+    roundings = (float(f"{number:.{digits}g}") for digits in range(1, 18))
+    packed = struct.pack("f", number)
+    return next(each for each in roundings if abs(each) <= _LARGEST_FLOAT and struct.pack("f", each) == packed)
+
+
+def _character(value: Value) -> str:
+    if casts.is_number(value):
+        return chr(casts.to_int(value) % 65536)
+    if isinstance(value, bool):
+        return chr(value)
+    if value == "":
+        raise CfmlError("can't cast empty string to a char")
+    if not isinstance(value, str):
+        raise casts.cannot_cast(value, "char")
+    return units(value[0])[0]
+
+
+def _exact(value: Value, whole: bool) -> float:
+    number = casts.to_number(value)
+    if not math.isfinite(number):
+        raise CfmlError("Infinite or NaN", "java.lang.NumberFormatException")
+    digits = Decimal(value.strip() if isinstance(value, str) and number and casts.parse_number(value) else repr(number))
+    return Precise(int(digits) if whole else digits)
+
+
+_CASTS: dict[str, Callable[[Value], Value]] = {
+    "null": lambda _: None,
+    "string": casts.to_string,
+    "boolean": casts.to_boolean,
+    "char": _character,
+    "byte": lambda value: _wrapped(value, 8),
+    "short": lambda value: _wrapped(value, 16),
+    "int": lambda value: float(casts.to_int(value)),
+    "long": lambda value: float(to_long(casts.to_number(value))),
+    "float": _single,
+    "double": casts.to_number,
+    "bigdecimal": lambda value: _exact(value, whole=False),
+    "biginteger": lambda value: _exact(value, whole=True),
+    "object": lambda value: value,
+}
+_OTHER_NAMES = {"integer": "int", "character": "char", "numeric": "double"}
+
+
+def _cast(name: str, value: Value) -> Value:
+    if not name.endswith("[]"):
+        return _CASTS[_OTHER_NAMES.get(name, name)](value)
+    if name == "char[]" and isinstance(value, str):
+        check_size(len(value))
+        return Array(list(units(value)))
+    if not isinstance(value, Array | Struct | bytes):
+        raise casts.cannot_cast(value, "List")
+    items = [_cast(name[:-2], item) for item in casts.to_array(value).items]
+    return bytes(int(item) % 256 for item in items) if name == "byte[]" else Array(items)
+
+
+@builtin("javaCast", deep=True)
+def java_cast(type_: str, variable: Value, java_settings: Struct | None = None) -> Value:
+    """Gives a value as a Java type, such as "null", "int", "long" or "string[]". A "byte[]" is binary data."""
+    name = type_.strip().lower().removeprefix("java.lang.").removeprefix("java.math.")
+    element = name.removesuffix("[]").removesuffix("[]").removesuffix("[]")
+    if element in _CASTS or element in _OTHER_NAMES:
+        return _cast(name, variable)
+    hint = say("hint.java.types", types=", ".join(_CASTS))
+    if "." in type_ or "[" in element:
+        raise Refusal(f'javaCast to "{type_}" is not supported.', hint=hint)
+    message = "cannot load class through its string name, because no definition for the class with the specified name"
+    raise CfmlError(f"{message} [{type_}] could be found", "lucee.commons.lang.ClassException", hint=hint)
