@@ -30,6 +30,7 @@ from cfkernel.values.casts import is_simple, to_string
 from cfkernel.values.containers import Value
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Steps
+from cfkernel.values.text import printable
 
 # A longer schedule is unwieldy to copy, and the seed repeats the run as well.
 LONGEST_REPLAY = 160
@@ -154,11 +155,11 @@ class Run:
 
     @property
     def output(self) -> str:
-        return "".join(text for page in (*self.requests, self.page) for text in page.output)
+        return printable("".join(text for page in (*self.requests, self.page) for text in page.output))
 
     @property
     def plain_output(self) -> str:
-        return "".join(text for page in (*self.requests, self.page) for text in page.plain_output)
+        return printable("".join(text for page in (*self.requests, self.page) for text in page.plain_output))
 
     @property
     def shown_output(self) -> str:

@@ -8,6 +8,7 @@ from html import escape, unescape
 import nh3
 
 from cfkernel.messages import say
+from cfkernel.values.text import printable
 from cfkernel.view.wording import harmless
 
 # A browser tab does not survive the output of an endless loop.
@@ -118,7 +119,7 @@ def bundle(output: str, plain_output: str, mask: Callable[[str], str] = str) -> 
 
 def remarks(lines: Sequence[str], mask: Callable[[str], str] = str) -> dict[str, str]:
     """Text that stands beside a page's output and is no part of it, such as log lines. Empty when there is none."""
-    text = harmless(mask(_encodable("\n".join(lines)))[:MOST_CHARACTERS])
+    text = harmless(mask(printable("\n".join(lines)))[:MOST_CHARACTERS])
     return {"text/html": _REMARK_BOX.format(escape(text)), "text/plain": text} if text else {}
 
 
@@ -143,7 +144,7 @@ def plain_text(output: str) -> str:
 
 def _pieces(output: str) -> list[str]:
     """Text and tags by turns, without the white space that only lays out the page's source."""
-    html = _CLEANER.clean(_OPENS_NO_TAG.sub("&lt;", _encodable(output))).rstrip()
+    html = _CLEANER.clean(_OPENS_NO_TAG.sub("&lt;", printable(output))).rstrip()
     pieces = _TAG.split(html if "<pre" in html or "cf-dump" in html else textwrap.dedent(html))
     pieces[0] = _LEADING_LINES.sub("", pieces[0])
     names = ["", *map(_name, pieces), ""]
@@ -170,11 +171,6 @@ def _masked_text(html: str, mask: Callable[[str], str]) -> str:
     text = unescape(html)
     masked = mask(text)
     return html if masked == text else escape(masked)
-
-
-def _encodable(text: str) -> str:
-    """`chr()` and `mid()` can make half of a surrogate pair, which UTF-8 cannot carry."""
-    return text.encode(errors="replace").decode()
 
 
 def _name(piece: str) -> str:

@@ -1,5 +1,6 @@
 """The widgets: one sends a growing trace to the player in batches, and one carries the learner's moves back."""
 
+import json
 import uuid
 from collections.abc import Callable
 from typing import Any
@@ -7,8 +8,15 @@ from typing import Any
 import anywidget
 import traitlets
 
+from cfkernel.values.text import printable
 from cfkernel.view.embed import built, player_messages
 from cfkernel.view.summary import Json
+
+
+def _sendable(state: Json | None, _widget: object = None) -> Json | None:
+    """A run's values may hold half of an emoji, for which Jupyter would drop the whole message."""
+    text = json.dumps(state, ensure_ascii=False)
+    return state if (mended := printable(text)) == text else json.loads(mended)
 
 
 class KeyedWidget(anywidget.AnyWidget):
@@ -34,9 +42,9 @@ class KeyedWidget(anywidget.AnyWidget):
 class ControlWidget(KeyedWidget):
     """For `%%cfstep`, and with a `search` for `%%cfexplore`. It is of use only while its kernel answers."""
 
-    search = traitlets.Dict(default_value=None, allow_none=True).tag(sync=True)
+    search = traitlets.Dict(default_value=None, allow_none=True).tag(sync=True, to_json=_sendable)
     # The run on show: `{trace}`, and for a search the `outcome` that it belongs to.
-    shown = traitlets.Dict().tag(sync=True)
+    shown = traitlets.Dict().tag(sync=True, to_json=_sendable)
 
     def __init__(self, on_request: Callable[[Json], object], **state: Any) -> None:
         self._on_request = on_request
@@ -55,7 +63,7 @@ class RunWidget(KeyedWidget):
     _esm = built("player.js") + "export default cfkernelPlayer.widget;"
 
     # `{start, events, header}`: the events from index `start` on, and the trace's other fields.
-    batch = traitlets.Dict().tag(sync=True)
+    batch = traitlets.Dict().tag(sync=True, to_json=_sendable)
 
     def __init__(self) -> None:
         self._events: list[Json] = []
@@ -94,7 +102,7 @@ class RunWidget(KeyedWidget):
         """A browser that was reloaded asks for the whole state, and needs every event, not only the last batch."""
         state: Json = super().get_state(key, drop_defaults)
         if key is None and self._header:
-            state["batch"] = {"start": 0, "events": list(self._events), "header": self._header}
+            state["batch"] = _sendable({"start": 0, "events": list(self._events), "header": self._header})
         return state
 
     def _receive(self, _widget: object, content: object, _buffers: object) -> None:
