@@ -17,7 +17,7 @@ from cfkernel.values.casts import (
 )
 from cfkernel.values.components import Component
 from cfkernel.values.containers import Array, Struct, Value
-from cfkernel.values.dates import DateTime
+from cfkernel.values.dates import DateTime, TimeSpan
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Function
 from cfkernel.values.queries import Query
@@ -59,7 +59,7 @@ def xml_root(value: Value) -> str | None:
 def _is_boolean(value: Value) -> bool:
     if isinstance(value, str):
         return parse_boolean_word(value) is not None or parse_number(value) is not None
-    return isinstance(value, float | int)
+    return isinstance(value, float | int) and not isinstance(value, TimeSpan)
 
 
 def _is_date(value: Value) -> bool:
@@ -81,7 +81,7 @@ _CHECKS: dict[str, Callable[[Value], bool]] = {
     **dict.fromkeys(("boolean", "bool"), _is_boolean),
     **dict.fromkeys(("date", "datetime", "time", "timestamp"), _is_date),
     **dict.fromkeys(("variablename", "variable_name"), _variable_name),
-    "void": lambda value: value == "",
+    "void": lambda value: value in ("", 0),
     "string": lambda value: is_simple(value) or isinstance(value, bytes),
     "binary": _is_binary,
     "array": _casts(to_array),

@@ -27,6 +27,8 @@ def codec(charset: str, error: str = UNKNOWN_ENCODING) -> str:
     try:
         return codecs.lookup(name if _NAMES.fullmatch(name) else "unknown").name
     except LookupError:
+        if error == UNKNOWN_CHARSET and not re.fullmatch(r"[a-z0-9][a-z0-9+:_.-]*", name):
+            error = "java.nio.charset.IllegalCharsetNameException"
         raise CfmlError(charset or error, error, hint=say("hint.charset.utf8")) from None
 
 

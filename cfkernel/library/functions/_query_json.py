@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 from cfkernel.library.functions._checks import invalid_argument
-from cfkernel.values.casts import is_simple, to_boolean, to_string
+from cfkernel.values.casts import to_boolean
 from cfkernel.values.containers import Array, Struct, Value
-from cfkernel.values.declared_types import fits
+from cfkernel.values.errors import CfmlError
 from cfkernel.values.queries import Query, or_empty
 
 
 def shape_name(query_format: Value) -> str:
     """Lucee checks it whether or not there is a query to write."""
-    if fits(query_format, "boolean"):
+    if query_format is None or query_format == "":
+        return "row"
+    if isinstance(query_format, str) and query_format.lower() in ("row", "column", "struct"):
+        return query_format.lower()
+    try:
         return "column" if to_boolean(query_format) else "row"
-    shape = to_string(query_format).lower() or "row" if is_simple(query_format) or query_format is None else ""
-    if shape not in ("row", "column", "struct"):
+    except CfmlError:
         wanted = "a boolean value or a string with the value of [struct], [row], or [column]"
         reason = f"When var is a Query, argument [queryFormat] must be either {wanted}"
-        raise invalid_argument("SerializeJSON", 3, "queryFormat", reason)
-    return shape
+        raise invalid_argument("SerializeJSON", 3, "queryFormat", reason) from None
 
 
 def json_shape(query: Query, shape: str) -> Array | Struct:

@@ -6,8 +6,9 @@ from ipaddress import IPv6Address, ip_address
 
 from cfkernel.library.functions._checks import aliases, invalid_argument
 from cfkernel.library.registry import builtin
-from cfkernel.values.casts import is_simple, to_string
-from cfkernel.values.containers import Array, Value
+from cfkernel.values.casts import is_simple, to_array, to_string
+from cfkernel.values.containers import Value
+from cfkernel.values.declared_types import fits
 from cfkernel.values.errors import CfmlError, Refusal
 
 
@@ -33,7 +34,9 @@ def _covers(span: str, address: bytes) -> bool:
 @builtin("isIPInRange")
 def is_in_range(ips: Value, ip: str) -> bool:
     """Tells whether an address is among a list or array of them, such as "10.0.0.*,10.1.0.5-10.1.0.9"."""
-    spans = ips.items if isinstance(ips, Array) else [each for each in to_string(ips).split(",") if each.strip()]
+    if not isinstance(ips, str) and not fits(ips, "array"):
+        raise invalid_argument("IsIpRange", 1, "ips", "ips must be a string list or a string array")
+    spans = [each for each in ips.split(",") if each.strip()] if isinstance(ips, str) else to_array(ips).items
     for position, span in enumerate(spans, 1):
         if not is_simple(span):
             raise invalid_argument("IsIpRange", 1, "ips", f"element number {position} in ips array is not a string")

@@ -11,6 +11,7 @@ from cfkernel.library.functions._checks import aliases, check_length
 from cfkernel.library.registry import builtin
 from cfkernel.values.casts import cannot_cast, is_simple, to_string
 from cfkernel.values.containers import Value
+from cfkernel.values.dates import DateTime
 from cfkernel.values.errors import CfmlError
 
 CODER = "lucee.runtime.coder.CoderException"
@@ -96,7 +97,8 @@ def bytes_of(value: Value, charset: str = "utf-8", error: str = _charsets.UNKNOW
 def to_binary(data: Value, charset: str = "") -> bytes:
     """Reads Base64 as binary data; with a `charset`, gives the bytes of the text itself."""
     if charset:
-        return _charsets.encode(to_string(data), charset.strip().lower(), _charsets.UNKNOWN_CHARSET)
+        _charsets.codec(charset.strip(), _charsets.UNKNOWN_CHARSET)
+        return _charsets.encode(to_string(data), charset.strip())
     if isinstance(data, bytes):
         return data
     if data is not None and not is_simple(data):
@@ -107,8 +109,8 @@ def to_binary(data: Value, charset: str = "") -> bytes:
 @builtin("toBase64", "string.toBase64", aliases=aliases(string="strOrBin BinaryData"))
 def to_base64(string: Value, encoding: str = "utf-8") -> str:
     """Writes binary data, or the bytes of a string, in Base64."""
-    if isinstance(string, bool):
-        # Lucee takes "true" and "false" for Base64 already.
+    if isinstance(string, bool | DateTime):
+        # Lucee takes their text for Base64 already.
         return written(to_binary(string), "base64")
     try:
         return written(bytes_of(string, encoding), "base64")
@@ -122,7 +124,11 @@ def binary_encode(binary: Value, encoding: str) -> str:
     return written(to_binary(binary), encoding)
 
 
-@builtin("binaryDecode", aliases=aliases(string="encoded_binary encodedBinary value", encoding="binaryEncoding"))
+@builtin(
+    "binaryDecode",
+    aliases=aliases(string="encoded_binary encodedBinary value", encoding="binaryEncoding"),
+    left_out={"precise": True},
+)
 def binary_decode(string: str, encoding: str, precise: bool = False) -> bytes:
     """Reads "hex", "base64" or "uu" as binary data; with `precise`, Base64 must have no stray characters."""
     return read(string, encoding, precise)

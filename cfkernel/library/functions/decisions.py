@@ -52,7 +52,7 @@ def is_numeric_date(value: Value) -> bool:
 
 @builtin("isArray")
 def is_array(value: Value, dimension: int = -999) -> bool:
-    """Tells whether a value is an array."""
+    """Tells whether a value is an array, and if asked, whether `arrayNew` gave it that many dimensions."""
     return isinstance(value, Array | Arguments | bytes) and dimension in (-999, getattr(value, "dimension", 1))
 
 

@@ -113,9 +113,9 @@ def keyed_digest(message: Value, key: Value, algorithm: str = "HmacMD5", encodin
     signed, secret = (bytes_of(each, encoding.strip(), _charsets.UNKNOWN_CHARSET) for each in (message, key))
     if algorithm.lower().startswith("sslmac"):
         raise Refusal(f"The hmac algorithm {algorithm} is not supported.", hint=say("hint.hmac"))
-    name = _after_hmac("HMAC", algorithm.strip() or "HmacMD5", MACS)
     if not secret:
         raise CfmlError("Empty key", ILLEGAL_ARGUMENT)
+    name = _after_hmac("HMAC", algorithm.strip() or "HmacMD5", MACS)
     return hmac.digest(secret, signed, name).hex().upper()
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from html.entities import codepoint2name
 
 from cfkernel.library.functions import _charsets
 from cfkernel.library.functions._checks import check_length
@@ -12,6 +13,7 @@ from cfkernel.values.errors import CfmlError
 MARKUP = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 BACKSLASHED = {"\\": r"\\", "\b": r"\b", "\f": r"\f", "\n": r"\n", "\r": r"\r", "\t": r"\t"}
 _HTML_EDIT = str.maketrans(MARKUP | {'"': "&quot;", "\r": ""})
+_HTML_4 = {code: f"&{name};" for code, name in codepoint2name.items()} | _HTML_EDIT
 _XML = str.maketrans(MARKUP | {'"': "&quot;", "'": "&apos;"})
 _JS_STRING = str.maketrans(BACKSLASHED | {'"': r"\"", "'": r"\'"})
 _ESCAPED_ALREADY = re.compile(r"(?:[A-Za-z0-9*./_+-]|%[0-9A-Fa-f]{2})*+")
@@ -46,11 +48,12 @@ def url_encode(string: str, charset: str = "utf-8", force: bool = True) -> str:
     return percent_encoded(string, r"[^A-Za-z0-9*._ -]+", charset).replace(" ", "+")
 
 
-@builtin("urlDecode", "string.urlDecode")
+@builtin("urlDecode", "string.urlDecode", left_out={"strict": False})
 def url_decode(string: str, charset: str = "utf-8", strict: bool = True) -> str:
     """Undoes the escaping of a URL. Unless `strict`, a stray % stays as it is."""
     if strict and STRAY_PERCENT.search(string):
         raise CfmlError(f"Invalid URL encoding in string [{string}]", "application")
+    _charsets.codec(charset)
 
     def decoded(run: re.Match[str]) -> str:
         return _charsets.decode(bytes.fromhex(run[0].replace("%", "")), charset)
@@ -59,15 +62,15 @@ def url_decode(string: str, charset: str = "utf-8", strict: bool = True) -> str:
 
 
 @builtin("htmlEditFormat")
-def html_edit_format(string: str, version: float = 0) -> str:
-    """Escapes <, >, & and double quotes for HTML."""
-    return checked(string.translate(_HTML_EDIT))
+def html_edit_format(string: str, version: float = 2) -> str:
+    """Escapes <, >, & and double quotes for HTML; with `version` 4, accented letters and signs too."""
+    return checked(string.translate(_HTML_4 if version == 4 or version <= 0 else _HTML_EDIT))
 
 
 @builtin("htmlCodeFormat")
-def html_code_format(string: str, version: float = 0) -> str:
-    """Escapes text for HTML, and puts it in a pre element."""
-    return f"<pre>{html_edit_format(string)}</pre>"
+def html_code_format(string: str, version: float = 4) -> str:
+    """Escapes text for HTML, accented letters too, and puts it in a pre element."""
+    return f"<pre>{html_edit_format(string, 2 if version == 3.2 else 4)}</pre>"
 
 
 @builtin("xmlFormat")

@@ -5,15 +5,18 @@ from __future__ import annotations
 from cfkernel.library.functions._checks import aliases, check_length
 from cfkernel.library.functions._ciphers import Cipher, compatible
 from cfkernel.library.functions.binary import bytes_of, read, to_binary, written
-from cfkernel.library.functions.digests import MACS, unknown_algorithm
+from cfkernel.library.functions.digests import ILLEGAL_ARGUMENT, MACS, unknown_algorithm
 from cfkernel.library.registry import builtin
 from cfkernel.machine.threads import Thread
+from cfkernel.values.casts import is_simple
 from cfkernel.values.containers import Value
 from cfkernel.values.errors import CfmlError
 
 
 def _cipher(algorithm: str, key: str, vector: Value, iterations: int, precise: bool) -> Cipher:
-    return Cipher(algorithm, key, None if vector is None else bytes_of(vector), iterations, precise)
+    if vector is not None:
+        vector = bytes_of(vector) if is_simple(vector) else to_binary(vector)
+    return Cipher(algorithm, key, vector, iterations, precise)
 
 
 @builtin("encrypt", "string.encrypt", aliases=aliases(iv="IVorSalt"))
@@ -42,8 +45,7 @@ def decrypt(
     precise: bool = True,
 ) -> str:
     """Undoes `encrypt`, given the same key, algorithm and encoding."""
-    data = read(string, encoding)
-    return _cipher(algorithm, key, iv, iterations, precise).decrypt(data).decode(errors="replace")
+    return _cipher(algorithm, key, iv, iterations, precise).decrypt(read(string, encoding)).decode(errors="replace")
 
 
 @builtin("encryptBinary", aliases=aliases(iv="IVorSalt"))
@@ -123,4 +125,6 @@ def generate_secret_key(thread: Thread, algorithm: str, key_size: int = 0) -> st
 @builtin("generate3DesKey")
 def generate_triple_des_key(thread: Thread, input_: str | None = None) -> str:
     """Gives a key for "DESede": the bytes of `input` in Base64, or else a random one."""
+    if input_ == "":
+        raise CfmlError("Empty key", ILLEGAL_ARGUMENT)
     return generate_secret_key(thread, "DESede") if input_ is None else written(bytes_of(input_), "base64")

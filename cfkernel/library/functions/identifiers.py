@@ -9,7 +9,6 @@ from uuid import UUID
 from cfkernel.library.functions._checks import invalid_argument
 from cfkernel.library.functions.binary import bytes_of
 from cfkernel.library.functions.bits import format_base
-from cfkernel.library.functions.dates import epoch_milliseconds, now
 from cfkernel.library.functions.maths import to_long
 from cfkernel.library.registry import builtin
 from cfkernel.machine.access import mutate
@@ -61,6 +60,8 @@ def create_ulid(thread: Thread, type_: str = "", input1: float = -1, input2: str
         raise invalid_argument("CreateULID", 1, "type", reason)
     else:
         rest = thread.random.getrandbits(80)
-    time = to_long(input1) if kind == "hash" else epoch_milliseconds(now(thread))
-    number = time % 2**48 << 80 | rest
+    time = to_long(input1) if kind == "hash" else thread.ticks()
+    if not 0 <= time < 2**48:
+        raise CfmlError("Invalid time value", "java.lang.IllegalArgumentException")
+    number = time << 80 | rest
     return "".join(_CROCKFORD[number >> shift & 31] for shift in range(125, -1, -5))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 import struct
 from collections.abc import Callable
 from decimal import Decimal
@@ -20,6 +21,12 @@ from cfkernel.values.text import units
 _LARGEST_FLOAT = 3.4028235e38
 
 
+def _null(value: Value) -> None:
+    is_nothing = not value.strip() if isinstance(value, str) else casts.is_number(value) and casts.to_int(value) == 0
+    if value is not None and not is_nothing:
+        raise casts.cannot_cast(value, "null")
+
+
 def _wrapped(value: Value, bits: int) -> float:
     half = 1 << bits - 1
     return float((casts.to_int(value) + half) % (2 * half) - half)
@@ -30,8 +37,8 @@ def _single(value: Value) -> float:
     number = casts.to_number(value)
     if not abs(number) <= _LARGEST_FLOAT:
         return number * math.inf
-    roundings = (float(f"{number:.{digits}g}") for digits in range(1, 18))
     packed = struct.pack("f", number)
+    roundings = (float(f"{struct.unpack('f', packed)[0]:.{digits}g}") for digits in range(1, 18))
     return next(each for each in roundings if abs(each) <= _LARGEST_FLOAT and struct.pack("f", each) == packed)
 
 
@@ -56,7 +63,7 @@ def _exact(value: Value, whole: bool) -> float:
 
 
 _CASTS: dict[str, Callable[[Value], Value]] = {
-    "null": lambda _: None,
+    "null": _null,
     "string": casts.to_string,
     "boolean": casts.to_boolean,
     "char": _character,
@@ -93,7 +100,7 @@ def java_cast(type_: str, variable: Value, java_settings: Struct | None = None) 
     if element in _CASTS or element in _OTHER_NAMES:
         return _cast(name, variable)
     hint = say("hint.java.types", types=", ".join(_CASTS))
-    if "." in type_ or "[" in element:
+    if re.fullmatch(r"[a-z]\w*(\.\w+)+[\[\]]*", type_.strip()) or "[]" in element:
         raise Refusal(f'javaCast to "{type_}" is not supported.', hint=hint)
     message = "cannot load class through its string name, because no definition for the class with the specified name"
     raise CfmlError(f"{message} [{type_}] could be found", "lucee.commons.lang.ClassException", hint=hint)

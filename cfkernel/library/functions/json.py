@@ -35,7 +35,7 @@ def _numbered(found: re.Match[str]) -> str:
 
 def _literal(value: Value) -> str:
     if isinstance(value, str):
-        return _ESCAPED_TOO.sub(_numbered, encode_basestring(value)).replace("</script", r"<\/script")
+        return _ESCAPED_TOO.sub(_numbered, encode_basestring(value)).replace("</script>", r"<\/script>")
     if isinstance(value, bytes):
         return f'"{b64encode(value).decode()}"'
     if isinstance(value, DateTime):
@@ -57,9 +57,8 @@ def _opened(shape: str, value: Value) -> Opened | None:
     return Opened("{", value.state() if isinstance(value, Component) else value.items(), "}")
 
 
-def _within(charset: str, text: str) -> str:
+def _within(codec: str, text: str) -> str:
     """Escapes the characters that the character set lacks."""
-    codec = _charsets.codec(charset, _charsets.UNKNOWN_CHARSET)
     escaped = _BEYOND_ASCII.sub(lambda found: found[0] if found[0].encode(codec, "ignore") else _numbered(found), text)
     check_length(len(escaped))
     return escaped
@@ -69,6 +68,7 @@ def _within(charset: str, text: str) -> str:
     "serializeJSON",
     *(f"{kind}.toJSON" for kind in ("struct", "array", "query", "string", "numeric", "boolean", "date")),
     deep=True,
+    left_out={"compact": False},
     aliases=aliases(
         var="data",
         queryFormat="serializeQueryByColumns",
@@ -76,11 +76,12 @@ def _within(charset: str, text: str) -> str:
     ),
 )
 def serialize_json(var: Value, query_format: Value = None, charset: Value = None, compact: bool = True) -> str:
-    """Writes a value as JSON; with `compact` false, over several lines. A `charset` of true puts // before it."""
+    """Writes a value as JSON. With `compact` false, the default where arguments are named, it takes several lines."""
+    # In the place of a character set, true asks for a prefix that stops a browser from running the reply.
+    prefixed, name = (to_boolean(charset), "") if fits(charset, "boolean") else (False, to_string(charset).strip())
+    codec = _charsets.codec(name, _charsets.UNKNOWN_CHARSET) if name else ""
     text = joined(pieces(var, partial(_opened, shape_name(query_format)), _literal, indented=not compact))
-    if fits(charset, "boolean"):
-        return f"// {text}" if to_boolean(charset) else text
-    return _within(name, text) if (name := to_string(charset).strip()) else text
+    return f"// {text}" if prefixed else _within(codec, text) if codec else text
 
 
 _BLANK = re.compile(r"\s*")

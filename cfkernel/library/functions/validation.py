@@ -46,13 +46,15 @@ def _is_integer(value: Value) -> bool:
 
 
 _MAILBOX = re.compile(
-    r"""(?P<box>[^\0- \x7f()<>,;:\\"\[\]@]{1,64} | "[^"\r\n]{0,62}") @ (?P<domain>(?:[^\W_]|[.-]){1,255})""", re.VERBOSE
+    r"""(?P<box>[^\0- \x7f()<>,;:\\"\[\]@]{1,64} | "[^"\r\n]{0,62}")
+    @ (?P<domain>(?:[^\W_]|[.-]){1,255} | \[[0-9.]++\])""",
+    re.VERBOSE,
 )
 
 
 def _is_email(value: Value) -> bool:
     """As a mail program reads it: it may have a name before it, or a comment."""
-    text = re.sub(r"\A\([^()]*\)|\([^()]*\)\Z", "", _text(value)).strip(" ,;")
+    text = re.sub(r"\A\([^()]*\)|\([^()]*\)\Z", "", _text(value)).strip(" ,")
     named = re.fullmatch(r'(?:"[^"]*+"|[^"<>,;:])*+<([^<>]*)>', text)
     found = _MAILBOX.fullmatch(named[1].strip() if named else text)
     if not found or ".." in found[0] or "." in (found["box"][0], found["box"][-1], found["domain"][0]):
@@ -145,7 +147,7 @@ _FORMS = _PATTERNS | _under(
         "struct": decisions.is_struct,
         "time": decisions.is_date,
         "usdate": lambda value: _is_day(value, day_first=False),
-        "variablename": lambda value: fits(value, "string") and fits(casts.to_string(value), "variablename"),
+        "variablename": lambda value: casts.is_simple(value) and fits(casts.to_string(value), "variablename"),
         "xml node": decisions.is_xml,
     }
 )
