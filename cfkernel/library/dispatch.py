@@ -23,8 +23,10 @@ from cfkernel.values.containers import Array, Attributes, Struct, Value, share
 from cfkernel.values.dates import DateTime, parse_date
 from cfkernel.values.errors import CfmlError, Refusal, did_you_mean
 from cfkernel.values.functions import Frame, Function, Steps
+from cfkernel.values.locales import LocaleCode
 from cfkernel.values.opaque import Opaque
 from cfkernel.values.queries import Query
+from cfkernel.values.zones import ZoneId
 
 # Java's methods that are refused by name, unless the registry has them.
 _JAVA_METHODS = {
@@ -161,6 +163,8 @@ def member_kinds(value: Value) -> tuple[str, ...]:
         return ("struct",)
     if isinstance(value, Array):
         return ("array",)
+    if isinstance(value, ZoneId | LocaleCode):
+        return ("timezone" if isinstance(value, ZoneId) else "locale", "string")
     if isinstance(value, str):
         return ("string",)
     if isinstance(value, DateTime):

@@ -54,10 +54,11 @@ def _run(worker: Thread, future: Future, function: Function, given: tuple[Value,
 
 
 def _own_request(parent: Thread) -> Request:
-    """It shares `variables`. It has a shallow copy of `request`, and an empty `url`, `form` and `session`."""
+    """It shares `variables` and the locale, copies `request` shallowly, and has empty `url`, `form` and `session`."""
     scopes = parent.request.scopes
     request = Request(scopes["application"], scopes["server"])
     request.variables = request.scopes["variables"] = parent.request.variables
+    request.settings = parent.request.settings
     glance(parent, scopes["request"])
     for key, value in scopes["request"].items():
         request.scopes["request"].set(key, value)

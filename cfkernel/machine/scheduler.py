@@ -17,6 +17,7 @@ from cfkernel.machine.watchdog import WATCHDOG
 from cfkernel.machine.watches import Readers
 from cfkernel.values.containers import Scope, Struct, Value
 from cfkernel.values.errors import ForcedStop
+from cfkernel.values.zones import RUNNING
 
 if TYPE_CHECKING:
     from cfkernel.machine.locks import Lock
@@ -143,7 +144,8 @@ class Machine:
 
     def step(self, thread: Thread) -> None:
         """Runs one thread up to its next announcement or wait."""
-        self.current = self.previous = WATCHDOG.stepping = thread
+        self.current = self.previous = WATCHDOG.stepping = RUNNING.clock = thread
+        RUNNING.zone = thread.zone
         if not WATCHDOG.awake:
             WATCHDOG.wake()
         self.effort += STEP_EFFORT
@@ -174,7 +176,7 @@ class Machine:
                     break
                 sent = thrown = None
                 stack.append(yielded)
-        self.current = None
+        self.current = RUNNING.clock = None
 
     def take(self, choice: Thread | None) -> None:
         """Carries out a choice: a ready thread's step or, for None, a delay until the next timer."""

@@ -15,6 +15,7 @@ from cfkernel.values.components import Definition
 from cfkernel.values.containers import Scope, Struct, Value
 from cfkernel.values.errors import CfmlError, Refusal
 from cfkernel.values.functions import Frame, Steps
+from cfkernel.values.zones import SERVER_ZONE
 
 if TYPE_CHECKING:
     from cfkernel.machine.cells import Visit
@@ -66,6 +67,9 @@ class Request:
             "session": session or Scope("session"),
         }
         self.threads: dict[str, Thread] = {}
+        # The locale, which its threads share; and the page's time zone, kept from one cell to the next.
+        self.settings: Struct = Scope("settings")
+        self.zone: str = SERVER_ZONE
 
 
 class HttpTraffic(Protocol):
@@ -130,6 +134,7 @@ class Thread:
         self.frame = Frame(request.variables)
         # The `variables` of the code that is running, in which a declared function runs too.
         self.context: Struct = request.variables if parent is None or parent.request is not request else parent.context
+        self.zone: str = request.zone if parent is None or parent.request is not request else parent.zone
         self.scope: ThreadScope = ThreadScope(self)
         self.children: ThreadTable = ThreadTable()
         self.spawned = 0

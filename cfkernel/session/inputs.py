@@ -16,7 +16,7 @@ class Inputs:
 
     def __init__(self, job: Job, request: Request) -> None:
         self._job = job
-        self._old: set[Reference] = set(request.scopes.values())
+        self._old: set[Reference] = {*request.scopes.values(), request.settings}
         self._settled: set[tuple[Reference, Key]] = set()
         self._sum = 0
 

@@ -13,6 +13,7 @@ from cfkernel.machine.thread_scope import ThreadScope, ThreadTable
 from cfkernel.machine.threads import MS, Job, Request, Thread
 from cfkernel.values.components import Component, ComponentScope
 from cfkernel.values.containers import Array, Reference, Scope, Struct, Value, share
+from cfkernel.values.dates import DateTime
 from cfkernel.values.functions import Frame, Function
 
 LUCEE_VERSION = "7.0.2.106-RC"
@@ -53,6 +54,7 @@ class State:
         twin._date, twin._dated_at = self._date, self._dated_at
         copier = _Copier(twin)
         twin.request.scopes = {name: copier.value(scope) for name, scope in self.request.scopes.items()}
+        twin.request.settings, twin.request.zone = copier.value(self.request.settings), self.request.zone
         twin.machine.statics = copier.value(self.machine.statics)
         twin.request.variables = twin.request.scopes["variables"]
         twin.machine.task_application = copier.value(self.machine.task_application)
@@ -70,9 +72,12 @@ class _Copier:
     def __init__(self, state: State) -> None:
         self._state = state
         self._copies: dict[Reference, Reference] = {}
+        self._dates: dict[int, DateTime] = {}
         self._shallow: list[Reference] = []
 
     def value(self, original: Value) -> Value:
+        if isinstance(original, DateTime):
+            return self._dates.setdefault(id(original), copy.copy(original))
         if not isinstance(original, Reference):
             return original
         if original not in self._copies:

@@ -9,8 +9,8 @@ from decimal import ROUND_HALF_EVEN, Context, Decimal
 from cfkernel.messages import say
 from cfkernel.values.components import Component
 from cfkernel.values.containers import Arguments, Array, Struct, Value
-from cfkernel.values.dates import DateTime, lacks_year, parse_date
-from cfkernel.values.errors import CfmlError, Refusal
+from cfkernel.values.dates import DateTime, parse_date, parse_plain_date
+from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Function
 from cfkernel.values.opaque import Opaque
 from cfkernel.values.precision import Precise
@@ -21,7 +21,6 @@ LONG_MAX = 2**63 - 1
 
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
 _LONG_NUMBER = re.compile(r"[+-]?[0-9]{0,400}(?:\.[0-9]{0,21})?")
-_WORD = re.compile(r"[a-zA-Z]{3}")
 BOOLEAN_WORDS = {"true": True, "yes": True, "false": False, "no": False}
 _FROM_QUERY = {"string": "String", "number": "a number value", "boolean": "a boolean value", "datetime": "a Date"}
 _TWELVE_PLACES = Decimal("1e-12")
@@ -147,9 +146,7 @@ def _read_as_number(text: str) -> float | None:
         return number
     if (word := parse_boolean_word(text)) is not None:
         return float(word)
-    if _WORD.search(text):
-        return None
-    return None if (date := parse_date(text)) is None else date.days
+    return None if (date := parse_plain_date(text, month_names=False)) is None else date.days
 
 
 def _text_to_number(text: str) -> float:
@@ -157,8 +154,6 @@ def _text_to_number(text: str) -> float:
         return number
     if not text.strip():
         raise CfmlError("can't cast empty string to a number value")
-    if not _WORD.search(text) and lacks_year(text):
-        return to_date(text).days
     raise CfmlError(f"can't cast [{text}] string to a number value")
 
 
@@ -194,8 +189,6 @@ def to_date(value: Value) -> DateTime:
         raise cannot_cast(value, "datetime")
     if isinstance(value, str) and (date := parse_date(value)) is not None:
         return date
-    if isinstance(value, str) and lacks_year(value):
-        raise Refusal(f"A date with no year, such as {value}, is not supported.", hint=say("hint.date.year"))
     days = parse_number(value) if isinstance(value, str) else float(value)
     if days is None or not -693_593 <= days <= 2_958_465:
         raise CfmlError(f"can't cast [{to_string(value)}] to date value")

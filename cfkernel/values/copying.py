@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from cfkernel.values.components import Component, ComponentScope
 from cfkernel.values.containers import Array, Struct, Value, share
+from cfkernel.values.dates import DateTime
 from cfkernel.values.opaque import Opaque
 from cfkernel.values.queries import Query
 
@@ -51,6 +54,8 @@ def duplicate(value: Value, *, trims: bool = False) -> Value:
     pending: list[Array | Struct] = []
 
     def copy_of(item: Value) -> Value:
+        if isinstance(item, DateTime):
+            return replace(item)
         if not isinstance(item, Array | Struct) or (isinstance(item, Opaque) and not item.copied):
             return item
         if isinstance(item, ComponentScope):

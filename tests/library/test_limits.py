@@ -55,10 +55,8 @@ def test_a_runaway_regex_is_stopped(monkeypatch):
     [
         ('structNew("max:5")', "max:5"),
         ("[1].iterator()", "iterator"),
-        ('dateFormat(now(), "d", "Asia/Kuala_Lumpur")', "Asia/Kuala_Lumpur"),
-        ('dateFormat("Feb 9")', "no year"),
-        ('parseDateTime("09/02/2024", "dd/MM/yyyy")', "format"),
-        ('monthAsString(1, "ms_MY")', "ms_MY"),
+        ('dateFormat(now(), "d", "Romance Standard Time")', "Romance Standard Time"),
+        ('monthAsString(1, "th_TH")', "th_TH"),
         ('javaCast("byte[]", [])', "byte[]"),
         ('urlEncode("a", "rot13")', "rot13"),
         ('isValid("creditcard", 1)', "creditcard"),

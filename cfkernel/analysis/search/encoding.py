@@ -84,6 +84,7 @@ class Encoder:
             text_key("".join(thread.output)),
             tuple(text_key("".join(capture)) for capture in thread.captures),
             (thread.fuel, thread.relistened, thread.output_only, thread.timeout, thread.spawned, thread.attempt),
+            thread.zone,
             None if stream is None else hash(stream.getstate()),
         )
 
@@ -155,6 +156,8 @@ class Encoder:
     def _other(self, value: Any) -> Hashable:
         if isinstance(value, Struct | Array):
             return self._container(value)
+        if isinstance(value, str):
+            return (type(value), text_key(value))
         if isinstance(value, CfmlError):
             return self._error(value)
         if isinstance(value, list | tuple):

@@ -214,7 +214,8 @@ class World:
 
     def _control(self, thread: Thread) -> Hashable:
         encoder, wait, setting = self.encoder, thread.wait, self.setting
-        scopes = tuple(map(encoder.name, (thread.scope, thread.children, *thread.request.scopes.values())))
+        request = thread.request
+        scopes = tuple(map(encoder.name, (thread.scope, thread.children, *request.scopes.values(), request.settings)))
         flags = (thread.interrupt_pending, thread.interrupted, thread.terminated, thread.force_stop)
         times = (
             (thread.started, thread.ended) if setting.reads_clock else None,

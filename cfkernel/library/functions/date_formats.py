@@ -1,180 +1,111 @@
-"""Dates as text, in US English. Each of Lucee's three functions reads a mask in its own way."""
+"""Dates as text and from text, in US English whatever the locale."""
 
 from __future__ import annotations
 
-import re
+from collections.abc import Sequence
 from datetime import datetime
 
-from cfkernel.library.functions._checks import aliases, invalid_argument
-from cfkernel.library.functions.dates import check_timezone, day_of_week, day_of_year, epoch_milliseconds, week_of_year
+from cfkernel.library.functions._checks import aliases
+from cfkernel.library.functions._date_masks import date_text, date_time_parts, date_time_text, time_text
 from cfkernel.library.registry import builtin
 from cfkernel.machine.threads import Thread
-from cfkernel.messages import say
-from cfkernel.values.casts import cannot_cast, to_date, to_string
+from cfkernel.values.casts import cannot_cast, is_number, is_simple, parse_number, to_date, to_string
 from cfkernel.values.containers import Value
-from cfkernel.values.dates import MONTHS, WEEKDAYS, DateTime
-from cfkernel.values.errors import CfmlError, Refusal
+from cfkernel.values.date_matching import Reading
+from cfkernel.values.date_patterns import Field, Part, plain_spaces
+from cfkernel.values.dates import DateTime, TimeSpan, parse_date
+from cfkernel.values.errors import CfmlError
+from cfkernel.values.locales import Locale, american
+from cfkernel.values.zones import SERVER_ZONE, current_zone, to_zone, within_the_calendar
 
-_DATE_STYLES = {"short": "m/d/yy", "medium": "mmm d, yyyy", "long": "mmmm d, yyyy", "full": "dddd, mmmm d, yyyy"}
-_TIME_STYLES = {"short": "h:nn tt", "medium": "h:nn:ss tt", "long": "h:nn:ss tt z", "full": "h:nn:ss tt zzzz"}
-_DATE_TIME_STYLES = {
-    # Here Java puts a narrow no-break space before AM and PM.
-    **{style: f"{mask}, {_TIME_STYLES[style]}".replace(" tt", "\u202ftt") for style, mask in _DATE_STYLES.items()},
-    **dict.fromkeys(("iso", "iso8601"), "yyyy-mm-dd'T'HH:nn:ssX"),
-    **dict.fromkeys(("isoms", "isomillis"), "yyyy-mm-dd'T'HH:nn:ss.lllX"),
-}
-_DATE_FIELD = re.compile(r"[dD]{1,4}|[mM]{1,4}|[yY]{1,4}|[gG]{1,2}|[wW]{1,2}|z{1,4}|Z{1,4}|X{1,3}")
-_TIME_FIELD = re.compile(r"hh?|HH?|[mMnN]{1,2}|[sS]{1,2}|[lL]{1,3}|[tT]{1,2}|z{1,4}|Z{1,4}|X{1,3}")
-_DATE_TIME_FIELD = re.compile(r"''|'(?:[^']|'')*'?|([a-zA-Z])\1*")
-
-
-def _field(moment: datetime, run: str) -> str:
-    """What a run of one letter stands for in `dateTimeFormat`. The other two masks are put in these terms."""
-    letter, width = run[0], len(run)
-    if letter == "E" or (letter == "d" and width > 2):
-        return WEEKDAYS[day_of_week(moment) - 1][: None if width > 3 else 3]
-    if letter in "mM" and width > 2:
-        return MONTHS[moment.month - 1][: None if width > 3 else 3]
-    if letter in "lL":
-        return f"{moment.microsecond // 1000:03}".ljust(width, "0")[:width]
-    if letter in "tTa":
-        return ("AM" if moment.hour < 12 else "PM")[: 1 if run in "tT" else 2]
-    if letter == "z":
-        return "Coordinated Universal Time" if width > 3 else "UTC"
-    number = _numbers(moment, width).get(letter.lower() if letter in "YMNS" else letter)
-    if number is None:
-        return {"G": "AD", "g": "AD", "Z": "+0000", "X": "Z", "x": "+00"}.get(letter, run)
-    return str(number).zfill(min(width, 2) if letter in "sS" else width)
-
-
-def _numbers(moment: datetime, width: int) -> dict[str, int]:
-    return {
-        "y": moment.year % 100 if width == 2 else moment.year,
-        "m": moment.month,
-        "d": moment.day,
-        "D": day_of_year(moment),
-        "w": week_of_year(moment),
-        "W": (moment.day + day_of_week(moment.replace(day=1)) - 2) // 7 + 1,
-        "F": (moment.day + 6) // 7,
-        "H": moment.hour,
-        "k": moment.hour or 24,
-        "h": moment.hour % 12 or 12,
-        "K": moment.hour % 12,
-        "n": moment.minute,
-        "s": moment.second,
-    }
+DATE_TIME_MASK = "dd-mmm-yyyy HH:nn:ss"
 
 
 def format_moment(moment: datetime, mask: str) -> str:
-    def expand(found: re.Match[str]) -> str:
-        if found[1]:
-            return _field(moment, found[0])
-        return "'" if found[0] == "''" else found[0][1:].removesuffix("'").replace("''", "'")
-
-    return _DATE_TIME_FIELD.sub(expand, mask)
+    """In the running thread's zone, to a mask of `dateTimeFormat`."""
+    return date_time_text(DateTime(moment), mask, current_zone(), american())
 
 
-def _date_to_format(value: Value, timezone: str, failure: CfmlError | None = None) -> DateTime | None:
-    check_timezone(timezone)
-    if value is None or value == "":
-        return None
-    try:
-        return to_date(value)
-    except Refusal:
-        raise
-    except CfmlError:
-        raise failure or CfmlError(f"Can't convert value [{to_string(value)}] to a datetime value") from None
+def is_blank(value: Value) -> bool:
+    return value is None or (isinstance(value, str) and not value.strip())
+
+
+def find_date(value: Value, zone: str) -> DateTime | None:
+    """As `to_date`, but text is read in the given zone, and a boolean is no date."""
+    if isinstance(value, str):
+        return parse_date(value, zone) or (None if (days := parse_number(value)) is None else to_date(days))
+    return to_date(value) if is_number(value) or isinstance(value, DateTime) else None
+
+
+def date_to_format(value: Value, zone: str) -> DateTime:
+    if (date := find_date(value, zone)) is None:
+        shown = to_string(value) if is_simple(value) else "a complex value"
+        raise CfmlError(f"Can't convert value [{shown}] to a datetime value")
+    return date
 
 
 @builtin("dateFormat", "date.dateFormat", "string.dateFormat")
-def date_format(date: Value, mask: str = "dd-mmm-yy", timezone: str = "UTC") -> str:
+def date_format(date: Value, mask: str = "dd-mmm-yy", timezone: str | None = None) -> str:
     """Writes a date to a mask such as "yyyy-mm-dd", or as "short", "medium", "long" or "full"."""
-    found = _date_to_format(date, timezone, cannot_cast(date, "datetime"))
-    if found is None:
+    zone = to_zone(timezone)
+    if is_blank(date):
         return ""
-    mask = (_DATE_STYLES | {"iso": "yyyy-mm-dd", "iso8601": "yyyy-mm-dd"}).get(mask.lower(), mask)
-    return _DATE_FIELD.sub(lambda run: _field(found.moment, run[0] if run[0][0] in "ZX" else run[0].lower()), mask)
+    if (found := find_date(date, zone)) is None:
+        raise cannot_cast(date, "datetime")
+    return date_text(found, mask, zone, american())
 
 
 @builtin("timeFormat", "date.timeFormat", "string.timeFormat")
-def time_format(time: Value, mask: str = "hh:mm tt", timezone: str = "UTC") -> str:
+def time_format(time: Value, mask: str = "hh:mm tt", timezone: str | None = None) -> str:
     """Writes a time to a mask such as "HH:mm:ss", in which l is milliseconds and tt is AM or PM."""
-    found = _date_to_format(time, timezone)
-    if found is None:
-        return ""
-
-    def expand(field: re.Match[str]) -> str:
-        run = field[0]
-        if run[0] in "lL":
-            return str(found.moment.microsecond // 1000).zfill(len(run))
-        return _field(found.moment, "n" * len(run) if run[0] in "mM" else run)
-
-    return _TIME_FIELD.sub(expand, _TIME_STYLES.get(mask.lower(), mask))
+    zone = to_zone(timezone)
+    return "" if is_blank(time) else time_text(date_to_format(time, zone), mask, zone, american())
 
 
-@builtin("dateTimeFormat", "date.dateTimeFormat", "string.dateTimeFormat", aliases=aliases(date="datetime"))
-def date_time_format(date: Value, mask: str = "dd-mmm-yyyy HH:nn:ss", timezone: str = "UTC") -> str:
+@builtin(
+    "dateTimeFormat", "date.dateTimeFormat", "date.format", "string.dateTimeFormat", aliases=aliases(datetime="date")
+)
+def date_time_format(datetime: Value, mask: str = DATE_TIME_MASK, timezone: str | None = None) -> str:
     """Writes a date and time to a mask such as "yyyy-mm-dd HH:nn:ss", in which minutes are nn, or as "iso"."""
-    found = _date_to_format(date, timezone)
-    if found is None:
-        return ""
-    if mask.lower() in ("epoch", "epochms"):
-        return str(epoch_milliseconds(found) // (1000 if mask.lower() == "epoch" else 1))
-    return format_moment(found.moment, _DATE_TIME_STYLES.get(mask.lower(), mask))
+    zone = to_zone(timezone)
+    return "" if is_blank(datetime) else date_time_text(date_to_format(datetime, zone), mask, zone, american())
 
 
 @builtin("getHttpTimeString", aliases=aliases(date="date_time_object datetime"))
 def http_time(thread: Thread, date: DateTime | None = None) -> str:
     """Writes a date, or the present, as HTTP headers do."""
-    return format_moment(date.moment if date else thread.now(), "EEE, dd mmm yyyy HH:nn:ss 'GMT'")
+    return date_time_text(date or DateTime(thread.now()), "EEE, dd mmm yyyy HH:nn:ss 'GMT'", SERVER_ZONE, american())
+
+
+def read_by_pattern(text: str, parts: Sequence[Part], pattern: str, zone: str, locale: Locale) -> DateTime:
+    """Text that does not fit exactly may still start with something that fits loosely."""
+    text = plain_spaces(text)
+    exact, loose = Reading(text, locale, zone, exact=True), Reading(text, locale, zone, exact=False)
+    with within_the_calendar():
+        if exact.follow(parts) and "y" in exact.found and (moment := exact.checked_moment()):
+            return DateTime(moment)
+        if loose.follow(parts) and loose.at:
+            return DateTime(loose.rolled_moment())
+    raise CfmlError(
+        f"could not parse the date [{text}] with the format [{pattern}] with the locale [{locale.tag}]"
+        f" and the timezone [{zone}]"
+    )
 
 
 @builtin("parseDateTime", "string.parseDateTime", aliases=aliases(format="popConversion"))
-def parse_date_time(date: Value, format_: str = "", timezone: str = "UTC") -> DateTime:
-    """Reads a date from text in one of the usual forms."""
-    if format_:
-        raise Refusal("The format argument of parseDateTime is not supported.", hint=say("hint.date.create"))
-    failure = CfmlError(f"can't cast value [{to_string(date)}] to a Date Object")
-    found = _date_to_format(date, timezone, failure)
-    if found is None:
-        raise failure
-    return found
-
-
-def _check_locale(locale: str) -> None:
-    if locale.lower() not in ("en", "en_us", "english (us)"):
-        raise Refusal(f"The locale {locale} is not supported.", hint=say("hint.date.locale"))
-
-
-@builtin("monthAsString", aliases=aliases(month="monthNumber number"))
-def month_as_string(month: int, locale: str = "en_US") -> str:
-    """Gives the name of a month."""
-    _check_locale(locale)
-    if not 1 <= month <= 12:
-        raise CfmlError(f"invalid month definition in function monthAsString, must be between 1 and 12 now [{month}]")
-    return MONTHS[month - 1]
-
-
-@builtin("monthShortAsString")
-def month_short_as_string(month_number: int, locale: str = "en_US") -> str:
-    """Gives the first three letters of a month's name."""
-    return month_as_string(month_number, locale)[:3]
-
-
-def _weekday(function: str, day: int, locale: str) -> str:
-    _check_locale(locale)
-    if not 1 <= day <= 7:
-        raise invalid_argument(function, 1, "dayOfWeek", f"must be between 1 and 7 now [{day}]")
-    return WEEKDAYS[day - 1]
-
-
-@builtin("dayOfWeekAsString", aliases=aliases(dayOfWeek="day_of_week"))
-def day_of_week_as_string(day_of_week: int, locale: str = "en_US") -> str:
-    """Gives the name of a day of the week, Sunday being 1."""
-    return _weekday("DayOfWeekAsString", day_of_week, locale)
-
-
-@builtin("dayOfWeekShortAsString", aliases=aliases(dayOfWeek="day_of_week"))
-def day_of_week_short_as_string(day_of_week: int, locale: str = "en_US") -> str:
-    """Gives the first three letters of a day's name, Sunday being 1."""
-    return _weekday("DayOfWeekShortAsString", day_of_week, locale)[:3]
+def parse_date_time(date: Value, format_: str = "", timezone: str | None = None) -> DateTime:
+    """Reads a date from text in one of the usual forms, or by a mask of `dateTimeFormat`. A whole number is a year."""
+    zone, mask = to_zone(timezone), format_.strip()
+    if isinstance(date, DateTime | TimeSpan):
+        return to_date(date)
+    if mask.lower() not in ("", "standard", "pop"):
+        parts = [Field("a", 1) if part == Field("t", 1) else part for part in date_time_parts(mask)]
+        return read_by_pattern(to_string(date), parts, mask, zone, american())
+    if isinstance(date, str) and (found := parse_date(date, zone)):
+        return found
+    year = parse_number(date) if isinstance(date, str) else float(date) if is_number(date) else None
+    if year is None or not year.is_integer():
+        shown = f"[{date}] " if isinstance(date, str) else ""
+        raise CfmlError(f"can't cast value {shown}to a Date Object")
+    with within_the_calendar():
+        return DateTime.at(datetime(int(year), 1, 1), zone)

@@ -1,4 +1,4 @@
-"""Making dates, taking them apart and counting with them. The server's time zone is UTC."""
+"""Making dates, taking them apart and counting with them."""
 
 from __future__ import annotations
 
@@ -10,13 +10,17 @@ from cfkernel.library.functions._checks import aliases, invalid_argument
 from cfkernel.library.functions.maths import to_long
 from cfkernel.library.registry import builtin
 from cfkernel.machine.threads import Thread
-from cfkernel.messages import say
-from cfkernel.values.dates import DAY_ZERO, MS_PER_DAY, DateTime, TimeSpan, full_year
-from cfkernel.values.errors import CfmlError, Refusal
+from cfkernel.values.date_matching import DAY_ZERO
+from cfkernel.values.date_reading import full_year
+from cfkernel.values.dates import MS_PER_DAY, DateTime, TimeSpan
+from cfkernel.values.errors import CfmlError
+from cfkernel.values.locales import Locale, american
+from cfkernel.values.zones import current_zone, moment_at, to_zone, within_the_calendar
 
 _EPOCH = datetime(1970, 1, 1)
 _MILLISECOND = timedelta(milliseconds=1)
-_MILLISECONDS = {"l": 1, "s": 1000, "n": 60_000, "h": 3_600_000, "d": MS_PER_DAY, "y": MS_PER_DAY, "ww": 7 * MS_PER_DAY}
+_MILLISECONDS = {"l": 1, "s": 1000, "n": 60_000, "h": 3_600_000}
+_DAYS = {"d": 1, "y": 1, "ww": 7}
 _MONTHS = {"m": 1, "q": 3, "yyyy": 12}
 _PLURALS = aliases(
     year="years",
@@ -31,15 +35,6 @@ _PLURALS = aliases(
 
 def epoch_milliseconds(date: DateTime) -> int:
     return (date.moment - _EPOCH) // _MILLISECOND
-
-
-def check_timezone(timezone: str) -> None:
-    if timezone.upper() not in ("UTC", "GMT", "ETC/UTC", "Z"):
-        raise Refusal(f"The time zone {timezone} is not supported.", hint=say("hint.date.zone"))
-
-
-def _out_of_range() -> Refusal:
-    return Refusal("The date is past the limit of the years 1 to 9999.", "limit")
 
 
 @builtin("now")
@@ -64,49 +59,49 @@ def create_date_time(
     minute: int = 0,
     second: int = 0,
     millisecond: int = 0,
-    timezone: str = "UTC",
+    timezone: str | None = None,
 ) -> DateTime:
     """Makes a date and time from its parts."""
-    check_timezone(timezone)
-    year = full_year(year)
-    if not 1 <= year <= 9999:
-        raise _out_of_range()
+    zone, year = to_zone(timezone), full_year(year)
     _check_part("Month", month, 1, 12)
-    _check_part("Day", day, 1, calendar.monthrange(year, month)[1], f" when month is {month} and year {year}")
-    _check_part("Hour", hour, 0, 24)
-    _check_part("Minute", minute, 0, 59)
-    _check_part("Second", second, 0, 59)
-    return date_add(
-        "l", ((hour * 60 + minute) * 60 + second) * 1000 + millisecond, DateTime(datetime(year, month, day))
-    )
+    with within_the_calendar():
+        first = datetime(year, month, 1)
+        _check_part("Day", day, 1, _days_in_month(first), f" when month is {month} and year {year}")
+        _check_part("Hour", hour, 0, 24)
+        _check_part("Minute", minute, 0, 59)
+        _check_part("Second", second, 0, 59)
+        _check_part("Milli second", millisecond, 0, millisecond)
+        return DateTime.at(first + timedelta(day - 1, second, 0, millisecond, minute, hour), zone)
 
 
 @builtin("createDate", aliases=_PLURALS)
-def create_date(year: int, month: int = 1, day: int = 1, timezone: str = "UTC") -> DateTime:
+def create_date(year: int, month: int = 1, day: int = 1, timezone: str | None = None) -> DateTime:
     """Makes a date, at midnight, from its parts."""
     return create_date_time(year, month, day, timezone=timezone)
 
 
 @builtin("createTime", aliases=_PLURALS)
-def create_time(hour: int, minute: int = 0, second: int = 0, millisecond: int = 0, timezone: str = "UTC") -> DateTime:
+def create_time(
+    hour: int, minute: int = 0, second: int = 0, millisecond: int = 0, timezone: str | None = None
+) -> DateTime:
     """Makes a time of day from its parts."""
-    check_timezone(timezone)
-    if not (0 <= hour <= 24 and 0 <= minute <= 59 and 0 <= second <= 59):
+    zone = to_zone(timezone)
+    if not (0 <= hour <= 24 and 0 <= minute <= 59 and 0 <= second <= 59 and millisecond >= 0):
         return DateTime(_EPOCH, time_only=True)
-    return DateTime(DAY_ZERO + timedelta(0, second, 0, millisecond, minute, hour), time_only=True)
+    return DateTime(moment_at(DAY_ZERO + timedelta(0, second, 0, millisecond, minute, hour), zone), time_only=True)
 
 
 @builtin("createODBCDateTime")
 def create_odbc_date_time(date: DateTime) -> DateTime:
-    """Gives a date that is written with its time, as {ts '...'}."""
-    return DateTime(date.moment)
+    """Gives a date as a date object, which is written as {ts '...'}."""
+    return date
 
 
 @builtin("createODBCDate")
-def create_odbc_date(date: DateTime, timezone: str = "UTC") -> DateTime:
+def create_odbc_date(date: DateTime, timezone: str | None = None) -> DateTime:
     """Gives a date that is written without its time, as {d '...'}."""
-    check_timezone(timezone)
-    return DateTime(datetime.combine(date.moment, datetime.min.time()), date_only=True)
+    zone = to_zone(timezone)
+    return DateTime(moment_at(datetime.combine(date.wall(zone), datetime.min.time()), zone), date_only=True)
 
 
 @builtin("createODBCTime")
@@ -135,8 +130,15 @@ def day_of_year(moment: datetime) -> int:
     return moment.timetuple().tm_yday
 
 
-def week_of_year(moment: datetime) -> int:
-    return (day_of_year(moment) + day_of_week(datetime(moment.year, 1, 1)) - 2) // 7 + 1
+def week_of_year(moment: datetime, locale: Locale | None = None) -> int:
+    """The last days of December are never in week 1."""
+    locale = locale or american()
+    week = locale.week_of_year(moment)
+    return locale.week_of_year(moment - timedelta(days=7)) + 1 if (week, moment.month) == (1, 12) else week
+
+
+def _days_in_month(moment: datetime) -> int:
+    return calendar.monthrange(moment.year, moment.month)[1]
 
 
 # Each function's letter in `datePart`, if it has one, what it gives, and how.
@@ -152,7 +154,7 @@ _PARTS: dict[str, tuple[str | None, str, Callable[[datetime], int]]] = {
     "minute": ("n", "the minute", lambda moment: moment.minute),
     "second": ("s", "the second", lambda moment: moment.second),
     "millisecond": ("l", "the millisecond", lambda moment: moment.microsecond // 1000),
-    "daysInMonth": (None, "the length of the month", lambda moment: calendar.monthrange(moment.year, moment.month)[1]),
+    "daysInMonth": (None, "the length of the month", _days_in_month),
     "daysInYear": (None, "the length of the year", lambda moment: 365 + calendar.isleap(moment.year)),
     "firstDayOfMonth": (
         None,
@@ -163,9 +165,8 @@ _PARTS: dict[str, tuple[str | None, str, Callable[[datetime], int]]] = {
 
 
 def _register_part(name: str, what: str, read: Callable[[datetime], int]) -> None:
-    def part(date: DateTime, timezone: str = "UTC") -> float:
-        check_timezone(timezone)
-        return float(read(date.moment))
+    def part(date: DateTime, timezone: str | None = None) -> float:
+        return float(read(date.wall(to_zone(timezone))))
 
     part.__doc__ = f"Of a date, gives {what}."
     builtin(name, f"date.{name}")(part)
@@ -176,12 +177,11 @@ for _name, (_, _what, _read) in _PARTS.items():
 
 
 @builtin("datePart", "date.part", receiver=1, aliases=aliases(datePart="part"))
-def part_of_date(date_part: str, date: DateTime, timezone: str = "UTC") -> float:
+def part_of_date(date_part: str, date: DateTime, timezone: str | None = None) -> float:
     """Gives one part of a date: yyyy, q, m, y (day of year), d, w (day of week), ww, h, n (minute), s or l."""
-    check_timezone(timezone)
     for letter, _, read in _PARTS.values():
         if letter == date_part.lower():
-            return float(read(date.moment))
+            return float(read(date.wall(to_zone(timezone))))
     raise CfmlError(f"invalid datepart type [{date_part}] for function datePart")
 
 
@@ -193,7 +193,7 @@ def is_leap_year(year: int) -> bool:
 
 def _add_months(moment: datetime, months: int) -> datetime:
     year, month = divmod(moment.year * 12 + moment.month - 1 + months, 12)
-    return moment.replace(year, month + 1, min(moment.day, calendar.monthrange(year, month + 1)[1]))
+    return moment.replace(year, month + 1, min(moment.day, _days_in_month(datetime(year, month + 1, 1))))
 
 
 def _add_years(moment: datetime, years: int) -> datetime:
@@ -217,35 +217,46 @@ def _add_weekdays(moment: datetime, count: int) -> datetime:
 @builtin("dateAdd", "date.add", receiver=2)
 def date_add(date_part: str, number: float, date: DateTime) -> DateTime:
     """Gives a later or earlier date; the unit is yyyy, q, m, ww, d, w (weekdays), h, n (minutes), s or l."""
-    unit, count = date_part.lower(), to_long(number)
-    try:
+    unit, count, zone = date_part.lower(), to_long(number), current_zone()
+    with within_the_calendar():
         if unit in _MILLISECONDS:
             return DateTime(date.moment + count * _MILLISECONDS[unit] * _MILLISECOND)
+        count = (count + 2**31) % 2**32 - 2**31
+        if unit in _DAYS:
+            return DateTime.at(date.wall() + timedelta(days=count * _DAYS[unit]), zone)
         if unit == "yyyy":
-            return DateTime(_add_years(date.moment, count))
+            return DateTime.at(_add_years(date.wall(), count), zone)
         if unit in _MONTHS:
-            return DateTime(_add_months(date.moment, count * _MONTHS[unit]))
+            return DateTime.at(_add_months(date.wall(), count * _MONTHS[unit]), zone)
         if unit == "w":
-            return DateTime(_add_weekdays(date.moment, count))
-    except (OverflowError, ValueError):
-        raise _out_of_range() from None
+            return DateTime.at(_add_weekdays(date.wall(), count), zone)
     raise CfmlError(f"invalid datepart identifier [{date_part}] for function dateAdd")
+
+
+def _weekdays_between(early: datetime, late: datetime) -> int:
+    """Lucee counts whole weeks between the two Mondays, so a last day that is not yet over is seldom counted right."""
+    first, last = (day.toordinal() - day.weekday() for day in (early, late))
+    days = last - first - (late.time() < early.time())
+    return days - 2 * int(days / 7) + min(late.weekday(), 4) - min(early.weekday(), 4)
 
 
 @builtin("dateDiff", "date.diff", receiver=2)
 def date_diff(date_part: str, date1: DateTime, date2: DateTime) -> float:
     """Counts the whole units from the first date to the second: yyyy, q, m, ww, d, wd, h, n (minutes), s or l."""
-    unit = "ww" if date_part.lower() == "w" else date_part.lower()
-    early, late = sorted((date1.moment, date2.moment))
+    unit = "ww" if date_part.lower().strip() == "w" else date_part.lower().strip()
+    # Days and longer units are counted by the clocks on the wall, and without milliseconds.
+    early, late = sorted(date.wall().replace(microsecond=0) for date in (date1, date2))
     if unit in _MILLISECONDS:
-        count = (late - early) // (_MILLISECONDS[unit] * _MILLISECOND)
+        count = abs(date2.moment - date1.moment) // (_MILLISECONDS[unit] * _MILLISECOND)
+    elif unit in _DAYS:
+        count = (late - early).days // _DAYS[unit]
     elif unit == "yyyy":
-        count = late.year - early.year - (_add_years(early, late.year - early.year) > late)
+        count = late.year - early.year - (early.timetuple()[1:6] > late.timetuple()[1:6])
     elif unit in _MONTHS:
         months = (late.year - early.year) * 12 + late.month - early.month
         count = (months - (_add_months(early, months) > late)) // _MONTHS[unit]
     elif unit == "wd":
-        count = _weekdays_through(early + timedelta(days=(late - early).days)) - _weekdays_through(early)
+        count = _weekdays_between(early, late)
     else:
         reason = f"invalid value [{date_part}], valid values has to be [l, q, s, n, h, d, m, y, yyyy, w, ww, wd]"
         raise invalid_argument("dateDiff", 3, "datePart", reason)
@@ -255,9 +266,9 @@ def date_diff(date_part: str, date1: DateTime, date2: DateTime) -> float:
 @builtin("dateCompare", "date.compare")
 def date_compare(date1: DateTime, date2: DateTime, date_part: str = "s") -> float:
     """Gives -1, 0 or 1 as the first date is before, with or after the second, to the second or a coarser unit."""
-    fields = {"yyyy": 1, "m": 2, "d": 3, "y": 3, "h": 4, "n": 5, "s": 6}.get(date_part.lower())
+    fields = {"yyyy": 1, "m": 2, "d": 3, "y": 3, "h": 4, "n": 5, "s": 6}.get(date_part.lower().strip())
     if fields is None:
         reason = f"invalid value [{date_part}], valid values has to be [s,n,h,d,m,y,yyyy]"
         raise invalid_argument("dateCompare", 3, "datePart", reason)
-    first, second = date1.moment.timetuple()[:fields], date2.moment.timetuple()[:fields]
+    first, second = date1.wall().timetuple()[:fields], date2.wall().timetuple()[:fields]
     return float((first > second) - (first < second))

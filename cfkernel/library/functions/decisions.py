@@ -10,7 +10,7 @@ from cfkernel.machine.paths import is_path, read_path
 from cfkernel.machine.threads import Thread
 from cfkernel.values import casts
 from cfkernel.values.containers import Arguments, Array, Struct, Value
-from cfkernel.values.dates import DateTime, TimeSpan, lacks_year, parse_date
+from cfkernel.values.dates import DateTime, TimeSpan, parse_date
 from cfkernel.values.declared_types import fits, xml_root
 from cfkernel.values.functions import Frame, Function, Steps
 from cfkernel.values.opaque import Opaque
@@ -40,7 +40,7 @@ def is_boolean(value: Value) -> bool:
 def is_date(value: Value) -> bool:
     """Tells whether a value is a date, or a string that is written as a date or a time."""
     if isinstance(value, str):
-        return parse_date(value) is not None or lacks_year(value)
+        return parse_date(value) is not None
     return isinstance(value, DateTime | TimeSpan)
 
 

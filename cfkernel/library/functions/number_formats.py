@@ -1,84 +1,47 @@
-"""Numbers and booleans as text for people, in US English."""
+"""Numbers and booleans as text for people, in US English whatever the locale."""
 
 from __future__ import annotations
 
-import math
-from decimal import ROUND_HALF_EVEN, Context, Decimal
-
 from cfkernel.library.functions._checks import invalid_argument
+from cfkernel.library.functions._number_masks import digits, masked_text, money_text, tipped, whole_text
 from cfkernel.library.functions.maths import round_
 from cfkernel.library.registry import builtin
-from cfkernel.values.casts import number_text, to_boolean, to_number, to_string
+from cfkernel.values.casts import to_boolean, to_int, to_number, to_string
 from cfkernel.values.containers import Value
-from cfkernel.values.errors import CfmlError
+from cfkernel.values.locales import american
 
-_MASK_CHARACTERS = "_9.0()+-,LC$^"
-
-
-def _digits(number: float, places: int, least_whole: int = 1, grouped: bool = True) -> tuple[str, str]:
-    """The whole part and the fraction of a number, without its sign."""
-    if not math.isfinite(number):
-        return number_text(abs(number)), ""
-    kept = min(places, 340)
-    rounded = Decimal(repr(abs(number))).quantize(Decimal(1).scaleb(-kept), ROUND_HALF_EVEN, Context(prec=700))
-    whole, _, fraction = f"{rounded:f}".partition(".")
-    whole = whole.zfill(least_whole)
-    if grouped:
-        whole = ",".join(whole[max(end - 3, 0) : end] for end in range((len(whole) - 1) % 3 + 1, len(whole) + 1, 3))
-    return whole, fraction.ljust(places, "0")
+_ROMAN_DIGITS = ("", "a", "aa", "aaa", "ab", "b", "ba", "baa", "baaa", "ac")
 
 
-def _places(mask: str) -> int:
-    return sum(map(mask.count, "_90"))
-
-
-def _signed(text: str, negative: bool, mask: str) -> str:
-    if "(" in mask or ")" in mask:
-        text = f"({text})" if negative else text
-    else:
-        text = ("-" if negative else "+" if "+" in mask else " " if "-" in mask else "") + text
-    return "$" + text if "$" in mask else text
+def _roman(number: int) -> str:
+    if not 1 <= number <= 3999:
+        fault = "greater than 3999" if number > 0 else "less than 0" if number else "0"
+        raise invalid_argument("numberFormat", 1, "number", f"a roman value can't be {fault}")
+    places = zip(f"{number:04}", ("M  ", "CDM", "XLC", "IVX"), strict=True)
+    return "".join(_ROMAN_DIGITS[int(digit)].translate(str.maketrans("abc", letters)) for digit, letters in places)
 
 
 @builtin("numberFormat", "numeric.numberFormat", "string.numberFormat")
 def number_format(number: Value, mask: str = ",") -> str:
-    """Writes a number to a mask such as "9,999.99": 9 and _ pad with spaces, 0 with zeros, and a comma groups."""
-    try:
-        # Lucee adds this to tip halves upwards, and it shows from the twelfth decimal place.
-        value = (0.0 if number == "" else to_number(number)) + 1e-12
-    except CfmlError:
-        raise invalid_argument(
-            "numberFormat", 1, "number", f"can't cast value [{to_string(number)}] to a number"
-        ) from None
-    if not mask:
-        raise invalid_argument("numberFormat", 2, "mask", "mask can't be an empty value")
-    for character in mask:
-        if character not in _MASK_CHARACTERS:
-            reason = f"invalid charcter [{character}], valid characters are {list(_MASK_CHARACTERS)}"
-            raise invalid_argument("numberFormat", 2, "mask", reason)
-    before, point, after = mask.partition(".")
-    width = _places(before)
-    whole, fraction = _digits(value, _places(after), width if "0" in before else 1, "," in mask)
-    text, spare = _signed(whole + point + fraction, value < 0, mask), max(width - len(whole), 0)
-    if "C" in mask and spare:
-        return text.center(len(text) + 2 * (spare // 2 + 1))
-    return text + " " * spare if "L" in mask else " " * spare + text
+    """Writes a number to a mask such as "9,999.99", or as "roman" or "hex". 9 and _ pad with spaces, 0 with zeros."""
+    if mask.lower() == "roman":
+        return _roman(to_int(tipped(number)))
+    if mask.lower() == "hex":
+        return f"{to_int(tipped(number)) % 2**32:x}"
+    return whole_text(number, american()) if mask == "," else masked_text(number, mask, american(), "numberFormat")
 
 
 @builtin("decimalFormat")
 def decimal_format(number: Value) -> str:
     """Writes a number with commas between thousands and two decimal places."""
     value = round_((0.0 if number == "" else to_number(number)) * 100) / 100
-    return ("-" if value < 0 else "") + ".".join(_digits(value, 2))
+    return ("-" if value < 0 else "") + digits(value, 2, american().marks)
 
 
 @builtin("dollarFormat")
 def dollar_format(number: str, use_brackets: bool = True) -> str:
     """Writes a number as dollars and cents, a negative one in brackets."""
-    text = decimal_format(number)
-    if not text.startswith("-"):
-        return f"${text}"
-    return f"(${text[1:]})" if use_brackets else f"-${text[1:]}"
+    return money_text(number, "local", american(), use_brackets)
 
 
 @builtin("yesNoFormat", "boolean.yesNoFormat")
