@@ -309,7 +309,7 @@ def place(writer: Writer, node: nodes.Expression, creates: bool = True) -> Place
 
 
 def read(writer: Writer, node: nodes.Expression, lenience: Lenience = "none", as_column: bool = False) -> Operand:
-    """With `as_column`, as before an index, `query.name` is the whole column and not its current cell."""
+    """With `as_column`, as before an index or a key, `query.name` is the whole column and not its current cell."""
     if isinstance(node, nodes.Name) or (isinstance(node, nodes.Member) and is_static(writer, node.owner)):
         return place(writer, node).read(writer, lenience != "none", as_column)
     if not isinstance(node, nodes.Member | nodes.Index):
@@ -319,9 +319,7 @@ def read(writer: Writer, node: nodes.Expression, lenience: Lenience = "none", as
     safe = isinstance(node, nodes.Member) and node.safe
     if own := _own_key(writer, node):
         return own.read(writer, safe or lenience != "none")
-    owner = read(
-        writer, node.owner, "all" if lenience == "all" else "last" if safe else "none", isinstance(node, nodes.Index)
-    )
+    owner = read(writer, node.owner, "all" if lenience == "all" else "last" if safe else "none", as_column=True)
     if not (safe or lenience == "all"):
         return _link(writer, node, owner).read(writer, lenience != "none", as_column)
     result = writer.store("None")

@@ -104,7 +104,7 @@ def read(thread: Thread, site: Site, owner: Query | Column, index: Value, option
         if row is not None:
             return value if optional else or_empty(value)
         if isinstance(value, Struct):
-            return (yield from read_member(thread, site, value, index, optional))
+            return (yield from read_member(thread, site, value, index, optional, as_column))
         if optional:
             return None
         raise database_error(f"key [{index}] not found")

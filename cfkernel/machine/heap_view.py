@@ -17,6 +17,7 @@ from cfkernel.values.components import Component
 from cfkernel.values.containers import Arguments, Array, Attributes, Scope, Struct, Value
 from cfkernel.values.functions import Function
 from cfkernel.values.opaque import Opaque
+from cfkernel.values.queries import Query
 
 MOST_CHARACTERS = 500
 # How many objects one value may bring into view, and how many private ones are searched for changes after a step.
@@ -205,6 +206,11 @@ class HeapView:
             shadow.private = False
             if type(container) is not ThreadScope:
                 self.common[container] = None
+        if isinstance(container, Query):
+            # New rows lengthen its columns, with no event on them.
+            for _, column in container.columns():
+                if column in self.shadows:
+                    self.refresh(column)
         withheld = container in self.withheld
         if not withheld and _is_up_to_date(shadow, container):
             if shadow.size is not None or len(shadow.entries) == MOST_ENTRIES:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from cfkernel.machine import cells
-from cfkernel.machine.access import report_read, store
+from cfkernel.machine.access import glance, report_read, store
 from cfkernel.machine.events import Site, Step
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
@@ -118,6 +118,11 @@ def read_column_name(thread: Thread, frame: Frame, site: Site, as_column: bool =
     visit = cells.lender_of(thread, site.key)
     if visit is None:
         return None
+    if as_column:
+        # In `user.id`, a struct or query called `user` wins over a column of that name.
+        glance(thread, frame.variables, site.key)
+        if isinstance(frame.variables.get(site.key), Struct):
+            return None
     site = Site(site.at, visit.label, site.name, site.key)
     return (yield from cells.read(thread, site, visit.query, site.key, False, as_column))
 

@@ -9,6 +9,7 @@ from cfkernel.machine.events import Event
 from cfkernel.machine.synchronisers import STATE, Synchroniser
 from cfkernel.values.containers import Array, Reference, Scope, Struct, Value
 from cfkernel.values.opaque import Opaque
+from cfkernel.values.queries import Query
 
 MOST_ENTRIES = 100
 # It keeps the place of an array's item.
@@ -28,7 +29,7 @@ _OUTLINE = ("class", "size", "capacity", "instance")
 class Withheld(dict[Struct | Array, dict[Any, Value]]):
     """For each, the keys that were touched. An array's items can move, so for it they are the items, by their ids.
 
-    A shared scope is never here: it shows only touched keys whoever filled it.
+    A shared scope is never here: it shows only touched keys whoever filled it. Nor is a query: its columns are.
     """
 
     def add(self, roots: Iterable[Value], known: Container[Value] = ()) -> None:
@@ -38,7 +39,7 @@ class Withheld(dict[Struct | Array, dict[Any, Value]]):
 
     def seal(self, container: Struct | Array, shown: dict[Any, Value]) -> None:
         """From now on it shows no more than `shown`, and what is touched later."""
-        if container not in self and not isinstance(container, Scope):
+        if container not in self and not isinstance(container, Scope | Query):
             is_array = isinstance(container, Array)
             self[container] = {id(item): item for item in shown.values()} if is_array else dict.fromkeys(shown)
 

@@ -4,12 +4,14 @@ import hashlib
 import json
 from typing import NamedTuple
 
+from cfkernel.library.functions._column_types import typed_values
 from cfkernel.values.casts import to_string
 from cfkernel.values.components import Component
 from cfkernel.values.containers import Array, Struct
 from cfkernel.values.dates import DateTime
 from cfkernel.values.functions import Function
 from cfkernel.values.opaque import Opaque
+from cfkernel.values.queries import Query
 
 LONGEST = 400
 
@@ -44,6 +46,8 @@ def tree(value, depth=0):
             return ["binary", value.hex().upper()]
         case Function():
             return ["function"]
+        case Query():
+            return ["query", [[name, tree(Array(typed_values(value, name)), depth + 1)] for name in value.names()]]
         case Opaque() | Component():
             return ["object"]
         case Array():

@@ -35,7 +35,7 @@ _MEASURES = frozenset(
         *("len", "isEmpty", "loop", "arrayLen", "arrayIsEmpty", "arrayIsDefined", "arrayIndexExists", "arrayLast"),
         *("arrayEach", "arrayMap", "arrayFilter", "arraySome", "arrayEvery", "arrayReduce"),
         *("structCount", "structIsEmpty", "structKeyList", "structKeyArray"),
-        *("recordCount", "columnList", "queryAddRow"),
+        *("recordCount", "columnList", "queryAddRow", "queryRowData"),
     )
 )
 

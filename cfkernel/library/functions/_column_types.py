@@ -8,33 +8,28 @@ from cfkernel.values import casts
 from cfkernel.values.containers import Value
 from cfkernel.values.dates import DateTime, parse_date
 from cfkernel.values.declared_types import fits
-from cfkernel.values.queries import Query, database_error
+from cfkernel.values.queries import Query, database_error, or_empty
 
 _KINDS = {
-    "numeric": "BIGINT DECIMAL DOUBLE FLOAT INTEGER NUMERIC REAL SMALLINT TINYINT",
-    "string": "CHAR CLOB LONGVARCHAR NCHAR NCLOB NVARCHAR LONGNVARCHAR VARCHAR SQLXML",
+    "numeric": "BIGINT DECIMAL DOUBLE INTEGER NUMERIC REAL SMALLINT TINYINT",
+    "string": "CHAR LONGVARCHAR NCHAR NVARCHAR VARCHAR SQLXML",
     "boolean": "BIT BOOLEAN",
     "date": "DATE TIME TIMESTAMP",
-    "binary": "BINARY BLOB LONGVARBINARY VARBINARY",
+    "binary": "BINARY LONGVARBINARY VARBINARY",
 }
 _KIND_OF = {name: kind for kind, names in _KINDS.items() for name in names.split()}
 _SYNONYMS = {
-    "INT": "INTEGER",
-    "STRING": "VARCHAR",
-    "TEXT": "VARCHAR",
-    "NUMBER": "NUMERIC",
-    "BOOL": "BOOLEAN",
-    "DATETIME": "TIMESTAMP",
-    "MONEY": "DOUBLE",
-    "MONEY4": "DOUBLE",
-    "IDSTAMP": "CHAR",
-    "UUID": "VARCHAR",
-    "GUID": "VARCHAR",
-    "VARIABLENAME": "VARCHAR",
-    "XML": "SQLXML",
+    "INTEGER": "INT",
+    "VARCHAR": "STRING TEXT LONGNVARCHAR VARCHAR2 CURSOR REFCURSOR",
+    "NUMERIC": "NUMBER",
+    "BOOLEAN": "BOOL",
+    "TIMESTAMP": "DATETIME",
+    "DOUBLE": "FLOAT MONEY MONEY4",
+    "CHAR": "IDSTAMP",
 }
-_UNTYPED = ("OBJECT", "OTHER", "ANY", "ARRAY", "STRUCT", "NULL", "REF", "REFCURSOR", "DISTINCT", "DATALINK")
-CASTS: dict[str, Callable[[Value], Value]] = {
+_MEANS = {other: name for name, others in _SYNONYMS.items() for other in others.split()}
+_UNTYPED = ("OBJECT", "OTHER", "ARRAY", "STRUCT", "NULL", "REF", "BLOB", "CLOB", "NCLOB", "DISTINCT", "DATALINK")
+_CASTS: dict[str, Callable[[Value], Value]] = {
     "numeric": casts.to_number,
     "string": casts.to_string,
     "boolean": casts.to_boolean,
@@ -45,7 +40,7 @@ CASTS: dict[str, Callable[[Value], Value]] = {
 def parse_type(text: str) -> str | None:
     """None for a type that takes anything."""
     name = text.strip().upper().removeprefix("CF_SQL_").removeprefix("SQL_")
-    name = _SYNONYMS.get(name, name)
+    name = _MEANS.get(name, name)
     if name not in _KIND_OF and name not in _UNTYPED:
         raise database_error(f"invalid CF SQL Type [{name}]")
     return name if name in _KIND_OF else None
@@ -69,13 +64,21 @@ def type_of(query: Query, name: str) -> str:
     if declared is not None and all(cell in (None, "") or fits(cell, _KIND_OF[declared]) for cell in cells):
         return declared
     found = list(dict.fromkeys(_looks_like(cell) for cell in cells if cell is not None))
-    if not found:
-        return "NULL" if cells else "OBJECT"
-    if len(found) == 1 or "OBJECT" in found:
-        return found[0] if len(found) == 1 else "OBJECT"
-    return "VARCHAR"
+    if not found or "OBJECT" in found:
+        return "OBJECT"
+    return found[0] if len(found) == 1 else "DOUBLE" if found == ["BOOLEAN", "DOUBLE"] else "VARCHAR"
 
 
 def kind_of(query: Query, name: str) -> str:
     """numeric, string, boolean, date, binary or any."""
     return _KIND_OF.get(type_of(query, name), "any")
+
+
+def as_typed(values: list[Value], kind: str) -> list[Value]:
+    """Casts those that can be cast to a column's kind."""
+    cast = _CASTS.get(kind)
+    return [cast(each) if cast and each not in (None, "") and fits(each, kind) else or_empty(each) for each in values]
+
+
+def typed_values(query: Query, name: str) -> list[Value]:
+    return as_typed(query.column(name).items, kind_of(query, name))

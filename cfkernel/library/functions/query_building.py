@@ -15,7 +15,8 @@ from cfkernel.values.opaque import Opaque
 from cfkernel.values.queries import COUNT, Query, database_error
 
 _ADD_ROW = "queryAddRow"
-_LAST_ROW = -9999
+# What a row number is when it is left out.
+LAST_ROW = -9999
 
 
 def is_struct(value: Value) -> bool:
@@ -31,10 +32,10 @@ def _add_rows(thread: Thread, query: Query, count: int) -> Steps:
 
     def add() -> int:
         check_cells(query.count + count, len(query.data) - 2)
-        query.resize(query.count + max(count, 0))
-        return query.count + min(count, 0)
+        query.resize(max(query.count + count, 0))
+        return query.count
 
-    return reshape(thread, query, _ADD_ROW, add, moves=False)
+    return reshape(thread, query, _ADD_ROW, add, moves=count < 0)
 
 
 def _set_cells(thread: Thread, query: Query, row: int, pairs: list[tuple[str, Value]]) -> Steps:
@@ -81,7 +82,7 @@ def _not_rows() -> Exception:
 def _listed(value: Value, position: int, argument: str) -> list[Value]:
     if isinstance(value, Array):
         return value.items
-    if not is_simple(value):
+    if value is not None and not is_simple(value):
         raise invalid_argument("QueryNew", position, argument, "Cannot cast columnlist to an Array or a String list")
     text = to_string(value).strip(",")
     return list(text.split(",")) if text else []
@@ -175,16 +176,16 @@ def query_add_column(thread: Thread, query: Query, column: str, datatype: Value 
     """Adds a column, with a type or an array of values or both, and gives the number of columns."""
     if array is None and isinstance(datatype, Array):
         datatype, array = "", datatype
-    sql_type = parse_type(to_string(datatype)) if datatype != "" else None
     values = Array() if array is None else to_array(array)
+    sql_type = parse_type(to_string(datatype)) if datatype != "" else None
 
     def add() -> int:
         glance(thread, values)
-        if query.find(column.strip()) is not None:
+        if query.find(column) is not None:
             raise database_error(f"Column name [{column}] already exists")
         check_cells(max(query.count, len(values.items)), len(query.names()) + 1)
-        query.add_column(column.strip(), list(values.items))
-        query.declare(column.strip(), sql_type)
+        query.add_column(column, list(values.items))
+        query.declare(column, sql_type)
         return len(query.names())
 
     return (yield from reshape(thread, query, "queryAddColumn", add, moves=False))
@@ -196,9 +197,9 @@ def query_add_column(thread: Thread, query: Query, column: str, datatype: Value 
     chains=True,
     aliases=aliases(columnName="column_name", rowNumber="row_number row number"),
 )
-def query_set_cell(thread: Thread, query: Query, column_name: str, value: Value, row_number: int = _LAST_ROW) -> Steps:
+def query_set_cell(thread: Thread, query: Query, column_name: str, value: Value, row_number: int = LAST_ROW) -> Steps:
     """Sets a cell. With no row number it counts the rows first, and takes the last."""
-    if row_number == _LAST_ROW:
+    if row_number == LAST_ROW:
         yield from inspect(thread, query, COUNT)
         row_number = query.count
     yield from _set_cells(thread, query, row_number, [(column_name, value)])
@@ -212,7 +213,9 @@ def query_set_row(thread: Thread, query: Query, row_number: int = 0, row_data: V
         reason = "The argument [rowData] must be either a Struct or Array"
         raise invalid_argument("QuerySetRow", 2, "rowData", reason)
     if row_number < 1:
-        row_number = yield from _add_rows(thread, query, 1)
+        yield from _add_rows(thread, query, 1)
+        yield from inspect(thread, query, COUNT)
+        row_number = query.count
     known = _known_cells(thread, query, row_data)
     yield from _set_cells(thread, query, row_number, known if isinstance(row_data, Array) else row_data.items())
     return True

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from cfkernel.library.functions._checks import aliases, invalid_argument
-from cfkernel.library.functions._column_types import kind_of
-from cfkernel.library.functions.query_building import check_cells, is_struct
-from cfkernel.library.functions.query_reading import LAST_ROW, typed_values
+from cfkernel.library.functions._column_types import kind_of, typed_values
+from cfkernel.library.functions.query_building import LAST_ROW, check_cells, is_struct
 from cfkernel.library.functions.sorting import _sort_by
 from cfkernel.library.registry import builtin
 from cfkernel.machine.access import glance
@@ -98,11 +97,11 @@ def query_delete_row(thread: Thread, query: Query, row: int = LAST_ROW) -> Steps
 
     def delete() -> bool:
         number = query.count if row == LAST_ROW else row
-        if not 1 <= number <= query.count:
+        if not 1 <= number <= query.count and query.names():
             raise database_error(f"invalid row number [{number}]")
         for _, column in query.columns():
             del column.items[number - 1]
-        query.resize(query.count - 1)
+        query.resize(max(query.count - 1, 0))
         return True
 
     return (yield from reshape(thread, query, "queryDeleteRow", delete))

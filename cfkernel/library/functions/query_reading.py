@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from cfkernel.library.functions._checks import aliases, invalid_argument, joined
-from cfkernel.library.functions._column_types import CASTS, kind_of, type_of
+from cfkernel.library.functions._column_types import as_typed, kind_of, type_of
+from cfkernel.library.functions.query_building import LAST_ROW
 from cfkernel.library.registry import builtin
 from cfkernel.machine import cells
 from cfkernel.machine.access import inspect
@@ -16,10 +17,8 @@ from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Frame, Function, Steps
 from cfkernel.values.queries import COUNT, Column, Query, or_empty
 
-LAST_ROW = -9999
 
-
-@builtin("queryRecordCount", "query.recordCount", "query.getRecordCount")
+@builtin("queryRecordCount", "query.recordCount", "query.getRecordCount", "query.getRowCount")
 def query_record_count(thread: Thread, query: Query) -> Steps:
     """Counts the rows."""
     yield from inspect(thread, query, COUNT)
@@ -66,7 +65,7 @@ def get_column_list(thread: Thread, query: Query, upper_case: bool = True) -> St
     return ",".join(names).upper() if upper_case else ",".join(names)
 
 
-@builtin("queryColumnCount", "query.columnCount", "query.size")
+@builtin("queryColumnCount", "query.columnCount", "query.getColumnCount", "query.size")
 def query_column_count(thread: Thread, query: Query) -> Steps:
     """Counts the columns."""
     names = yield from _names(thread, query)
@@ -108,21 +107,16 @@ def query_metadata(thread: Thread, query: Query) -> Steps:
     return describe_columns(query)
 
 
-def typed_values(query: Query, name: str) -> list[Value]:
-    cast = CASTS.get(kind_of(query, name), or_empty)
-    return ["" if cell is None or cell == "" else cast(cell) for cell in query.column(name).items]
-
-
 @builtin("queryColumnData", "query.columnData", aliases=aliases(closure="function callback udf"))
 def query_column_data(thread: Thread, query: Query, column_name: str, closure: Function | None = None) -> Steps:
-    """Gives a column's values, cast to its type, or what a function returns for each."""
+    """Gives a column's values, or what a function returns for each, cast to the column's type."""
     yield from cells.survey(thread, query, "queryColumnData", (column_name,))
-    values, done = typed_values(query, column_name), 0
+    values, kind, done = list(map(or_empty, query.column(column_name).items)), kind_of(query, column_name), 0
     while closure is not None and done < len(values):
         answer = yield from call(thread, closure, values[done])
         values[done] = answer
         done += 1
-    return Array(values)
+    return Array(as_typed(values, kind))
 
 
 @builtin("queryGetCell", "query.getCell", aliases=aliases(columnName="column_name", rowNumber="row_number"))
@@ -142,7 +136,7 @@ def query_get_cell(thread: Thread, query: Query, column_name: str, row_number: i
 @builtin("queryRowData", "query.rowData", aliases=aliases(format="returnFormat"))
 def query_row_data(thread: Thread, query: Query, row_number: int, format_: str = "struct") -> Steps:
     """Gives a copy of a row, as a "struct" or an "array"."""
-    yield from cells.read_row(thread, query, row_number)
+    yield from cells.survey(thread, query, "queryRowData", row=row_number)
     if not 1 <= row_number <= query.count:
         reason = f"The argument rowNumber [{row_number}] must be between 1 and the query's record count [{query.count}]"
         raise invalid_argument("QueryRowData", 2, "rowNumber", reason)
@@ -217,7 +211,7 @@ def _unindexed(index: str, default: Value) -> Value:
 
 
 @builtin("queryRowByIndex", "query.rowByIndex")
-def query_row_by_index(query: Query, index: str, default_value: float | None = None) -> Value:
+def query_row_by_index(query: Query, index: str, default_value: int | None = None) -> Value:
     """Gives the default, or fails: only a query from a database has an index."""
     return _unindexed(index, default_value)
 
