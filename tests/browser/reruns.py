@@ -58,6 +58,8 @@ class Reruns:
     def counts(self):
         for pause in SETTLING_MS, 100:
             self.page.wait_for_timeout(pause)
+            # Chromium's cache keeps each saved picture as an SVG document, whose nodes count as the page's.
+            self.devtools.send("Network.clearBrowserCache")
             self.devtools.send("HeapProfiler.collectGarbage")
         dom = self.devtools.send("Memory.getDOMCounters")
         return {

@@ -5,6 +5,7 @@ from browser import reruns
 from browser.jupyter_server import jupyter_server
 
 RUNS = 6
+ROUNDS = 3
 
 
 @pytest.fixture(scope="module")
@@ -17,12 +18,11 @@ def server(tmp_path_factory):
 def test_nothing_grows_with_the_runs(page, server, name):
     cell = reruns.Reruns(page, server, f"{name}.ipynb", getattr(reruns, name))
     cell.run(2)
-    before = cell.counts()
-    cell.run(RUNS)
-    growth = {kind: count - before[kind] for kind, count in cell.counts().items()}
+    # JupyterLab builds parts of itself late, once. A leak shows in every round, with one of its kind for each run.
+    growing, counts = ["DOM nodes", "listeners", "observers", "timers", "widget models"], [cell.counts()]
+    while growing and len(counts) <= ROUNDS:
+        cell.run(RUNS)
+        counts.append(cell.counts())
+        growing = [kind for kind in growing if counts[-1][kind] - counts[-2][kind] >= RUNS]
+    assert growing == [], counts
     assert page.evaluate("modelsMade()") >= RUNS
-    # The counts wander, since the last run is still live. A leak adds one of its kind in each run, or 400 nodes.
-    assert growth["DOM nodes"] < 150 * RUNS, growth
-    assert [kind for kind in ("listeners", "observers", "timers", "widget models") if growth[kind] >= RUNS] == [], (
-        growth
-    )
