@@ -12,6 +12,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 import generated
+import generated_interrupts
 import generated_locks
 
 from cfkernel.analysis.search import world
@@ -19,6 +20,7 @@ from cfkernel.analysis.search import world
 KINDS = {
     "mixed": generated.compare_with_enumeration,
     "locks": partial(generated.compare_with_enumeration, make=generated_locks.program),
+    "interrupts": partial(generated.compare_with_enumeration, make=generated_interrupts.program),
     "larger-mixed": partial(generated_locks.compare_with_every_order, size=3, make=generated.program),
     "larger-locks": generated_locks.compare_with_every_order,
 }

@@ -41,6 +41,12 @@ def test_schedules_have_few_switches():
     assert max(stretches.values()) <= 9
 
 
+def test_a_join_uses_up_an_earlier_interrupt_only_if_its_thread_is_still_alive():
+    page = """thread name="p" { thread name="child" { threadInterrupt("p"); } threadJoin("child"); sleep(2); }
+        threadJoin("p"); echo(p.status);"""
+    assert outputs(page) == {"COMPLETED", "TERMINATED"}
+
+
 def test_three_threads_of_three():
     assert outputs(counter(3, 3)) == {str(n) for n in range(2, 10)}
 

@@ -120,6 +120,9 @@ class Watcher:
             self._spawn(footprint, thread, target)
         elif kind in ("interrupt", "terminate"):
             footprint.interrupts = footprint.everything = True
+        elif kind == "interrupted" and footprint.kind not in ("sleep", "http"):
+            # It did not wait, so no event says what it found that it would have waited for.
+            footprint.everything = True
         elif isinstance(target, Thread):
             self._deal_with(footprint, target)
             footprint.ties = footprint.ties or kind == "join-timeout"
