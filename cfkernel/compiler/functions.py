@@ -59,6 +59,11 @@ def _mode(body: Iterable[nodes.Node]) -> Mode:
     return "sealed"
 
 
+def _may_see_extras(node: nodes.Node) -> bool:
+    builtin = builtin_called(node)
+    return is_name(node, "ARGUMENTS") or (builtin is not None and builtin.needs_frame)
+
+
 def _may_make_local(node: nodes.Node) -> bool:
     if isinstance(node, nodes.Assign | nodes.Increment | nodes.ForIn):
         return not isinstance(node.target, nodes.Name | nodes.Member | nodes.Index)
@@ -121,8 +126,9 @@ def _code(writer: Writer, node: nodes.Function, closure: bool) -> str:
     block(inner, node.body)
     body = inner.finish(CALL)
     kind = "function" if not closure else "lambda" if node.arrow else "closure"
+    ignores_extras = mode == "sealed" and not any(map(_may_see_extras, in_same_frame([*node.parameters, *node.body])))
     traits = writer.unit.constant(
-        (node.name or kind, kind, parameters, returns, silent, keeps_writes, mode == "sealed", node)
+        (node.name or kind, kind, parameters, returns, silent, keeps_writes, mode == "sealed", ignores_extras, node)
     )
     writer.unit.lines.append((f"{name} = Code(*{traits}, {_matcher(writer, parameters)}, {body})", node.at))
     return name

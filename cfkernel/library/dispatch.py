@@ -246,14 +246,18 @@ def _bind_member(builtin: Builtin, owner: Value, name: str, named: Struct) -> li
         given.append(owner if index == builtin.receiver else next(values, None))
         if given[-1] is None and parameter.required:
             raise CfmlError(f"missing required argument [{parameter.name}] for member function call [{name}]")
+    for each, value in builtin.left_out.items():
+        index = builtin.places[each.lower()]
+        if given[index] is None:
+            given[index] = 0.0 if builtin.parameters[index].type == "numeric" else value
     return given
 
 
-def _place_receiver(builtin: Builtin, owner: Value, given: Sequence[Value]) -> list[Value]:
+def _place_receiver(builtin: Builtin, owner: Value, name: str, given: Sequence[Value]) -> list[Value]:
     if len(given) >= len(builtin.parameters):
         raise CfmlError(f"too many arguments for function [{builtin.name.lower()}] call")
     if len(given) < builtin.fewest_as_member:
-        hint = say("hint.call.signature", signature=builtin.signature)
+        hint = say("hint.member.sort", name=name) if builtin.member_needs else ""
         raise CfmlError(f"too few arguments for function [{builtin.name.lower()}] call", hint=hint)
     return [*given[: builtin.receiver], owner, *given[builtin.receiver :]]
 
@@ -280,7 +284,7 @@ def call_member(thread: Thread, frame: Frame, site: Site, owner: Value, name: st
     if isinstance(given, Struct):
         given = _bind_member(builtin, owner, name, spread(thread, given, "argumentCollection"))
     else:
-        given = _place_receiver(builtin, owner, given)
+        given = _place_receiver(builtin, owner, name, given)
     for index in builtin.function_places:
         if index < len(given) and given[index] is not None:
             to_function(given[index])

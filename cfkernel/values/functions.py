@@ -81,7 +81,8 @@ class Code:
 
     `body` takes the thread, a frame, and the dictionaries of its `variables`, `local` and `arguments`; it fills in the
     defaults itself. `match` pairs arguments with parameters when they plainly fit, and otherwise gives None.
-    `sealed` says that the body never hands its own scopes to other code.
+    `sealed` says that the body never hands its own scopes to other code. `ignores_extras` says that it cannot tell
+    whether it was given more arguments than it has parameters.
     """
 
     name: str
@@ -91,6 +92,7 @@ class Code:
     silent: bool
     keeps_writes: bool
     sealed: bool
+    ignores_extras: bool
     syntax: nodes.Function
     match: Callable[[Sequence[Value]], dict[str, Value] | None]
     body: Callable[[Any, Frame, dict[str, Value], dict[str, Value], dict[str, Value]], Steps]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import islice
 
 from cfkernel.library.functions._checks import aliases, check_size, invalid_argument, joined
 from cfkernel.library.functions._equality import same, same_simple, simple_key
@@ -14,8 +15,9 @@ from cfkernel.machine.threads import Thread
 from cfkernel.values.casts import cannot_cast, is_simple, parse_boolean_word, to_boolean, to_number, to_string
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.copying import up_to_last_item
-from cfkernel.values.errors import CfmlError
+from cfkernel.values.errors import CfmlError, Refusal
 from cfkernel.values.functions import Function, Steps
+from cfkernel.values.operators import compare
 
 
 def item_at(array: Array, position: int) -> Value:
@@ -46,7 +48,7 @@ def array_new(dimension: int = 1, type_: str = "", synchronized: bool = True) ->
 def array_from(items: Value = None) -> Array:
     """Makes an array of its arguments."""
     if isinstance(items, Struct):
-        return Array([to_string(item) for _, item in items.items()])
+        raise Refusal("Named arguments for array() are not supported.")
     return items if isinstance(items, Array) else Array()
 
 
@@ -99,7 +101,7 @@ def search(thread: Thread, name: str, array: Array, wanted: Value, every: bool) 
     """The positions of the items that equal `wanted` or, if it is a function, that pass it."""
     yield from inspect(thread, array, name)
     if not isinstance(wanted, Function):
-        return [float(position) for position in positions_of(array, wanted, ignore_case=False)]
+        return [float(position) for position in islice(positions_of(array, wanted, False), None if every else 1)]
     found: list[float] = []
     size, position = len(array.items), 0
     while position < size and (every or not found):
@@ -116,6 +118,13 @@ def search(thread: Thread, name: str, array: Array, wanted: Value, every: bool) 
     return found
 
 
+def _check_comparable(array: Array, value: Value) -> None:
+    """Unlike a search for the first, a search for all fails when it meets a collection while looking for text."""
+    for item in array.items if is_simple(value) else ():
+        if isinstance(item, Array | Struct):
+            compare(item, value)
+
+
 _WANTED = aliases(value="value_or_closure object closure function udf callback")
 
 
@@ -130,6 +139,7 @@ def array_find(thread: Thread, array: Array, value: Value) -> Steps:
 def array_find_all(thread: Thread, array: Array, value: Value) -> Steps:
     """Gives the positions of all the items that equal `value`, or pass it if it is a function."""
     found = yield from search(thread, "arrayFindAll", array, value, every=True)
+    _check_comparable(array, value)
     return Array(found)
 
 
@@ -142,6 +152,7 @@ def array_find_no_case(array: Array, value: Value) -> float:
 @builtin("arrayFindAllNoCase", "array.findAllNoCase")
 def array_find_all_no_case(array: Array, value: Value) -> Array:
     """Gives the positions of all the items that equal `value` in any case."""
+    _check_comparable(array, value)
     return Array([float(position) for position in positions_of(array, value, ignore_case=True)])
 
 
@@ -177,7 +188,7 @@ def _holding(model: Array, items: list[Value]) -> Array:
     return array
 
 
-@builtin("arraySlice", "array.slice")
+@builtin("arraySlice", "array.slice", left_out={"length": 1.0})
 def array_slice(array: Array, offset: int, length: int = 0) -> Array:
     """Gives a new array of `length` items from position `offset`, or of all the rest."""
     size = len(array.items)

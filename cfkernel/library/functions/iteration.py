@@ -11,10 +11,11 @@ from cfkernel.library.functions.query_iteration import walk_query
 from cfkernel.library.parallel import run_in_parallel
 from cfkernel.library.registry import builtin
 from cfkernel.machine.access import inspect
-from cfkernel.machine.calls import call
+from cfkernel.machine.calls import call, invoke
 from cfkernel.machine.threads import Thread
 from cfkernel.values.casts import is_number, to_boolean, to_string, type_name
 from cfkernel.values.containers import Array, Struct, Value
+from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Function, Steps
 from cfkernel.values.queries import Query
 
@@ -31,45 +32,71 @@ def _walk(
     threads: int = 1,
     total: Value = None,
 ) -> Steps:
-    """Calls `closure` on each entry, with `context` as its last arguments.
-
-    As on Lucee, an array's filled positions are fixed at the start and each value is read when its turn comes, so an
-    item that has gone is null. An ordered struct fails once its keys change. Any other struct looks one key ahead, and
-    skips the later ones that have gone.
-    """
+    """Calls `closure` on each entry, with `context` as its last arguments."""
     yield from inspect(thread, source, name)
     if threads != 1:
         outcome = yield from _walk_in_parallel(thread, verb, source, closure, context, threads)
-        return outcome
-    entries = _entries(source)
-    result: Value = Array() if isinstance(source, Array) else Struct(ordered=source.ordered)
-    index, ahead = 0, entries[0][1] if entries else None
-    while index < len(entries):
-        place = entries[index][0]
-        if isinstance(source, Array):
-            yield from inspect(thread, source, name, place)
-            entry: tuple[Value, Value] = (item_at(source, place), float(place))
-            index += 1
-        else:
-            yield from inspect(thread, source, name)
-            entry = (place, source.get(place) if source.has(place) else ahead)
-            index, ahead = _look_ahead(source, entries, index)
+    elif isinstance(source, Array):
+        outcome = yield from _walk_array(thread, name, verb, source, closure, context, total)
+    else:
+        outcome = yield from _walk_struct(thread, name, verb, source, closure, context, total)
+    return outcome
+
+
+def _walk_array(
+    thread: Thread, name: str, verb: Verb, array: Array, closure: Function, context: tuple[Value, ...], total: Value
+) -> Steps:
+    """As on Lucee, the filled positions are fixed at the start and each value is read when its turn comes."""
+    machine, code = thread.machine, closure.code
+    places = [position for position, item in enumerate(array.items, 1) if item is not None]
+    result, done = Array(), 0
+    while done < len(places):
+        place = places[done]
+        done += 1
+        if machine.live:
+            yield from inspect(thread, array, name, place)
+        item = array.items[place - 1] if place <= len(array.items) else None
+        given = (total, item, place + 0.0) + context if verb == "reduce" else (item, place + 0.0) + context  # noqa: RUF005
+        if code.ignores_extras and not machine.live:
+            given = given[: len(code.parameters)]
+        answer = yield from invoke(thread, closure, given)
         if verb == "reduce":
-            total = yield from call(thread, closure, total, *entry, *context)
-            continue
-        answer = yield from call(thread, closure, *entry, *context)
-        if verb == "map":
+            total = answer
+        elif verb == "map":
             _put(result, place, answer)
-        elif verb == "filter" and to_boolean(answer):
+        elif verb == "filter" and answer is not False and to_boolean(answer):
             # Lucee reads the value again to keep it.
-            yield from inspect(thread, source, name, place if isinstance(source, Array) else place.upper())
-            _keep(result, source, place, entry)
+            yield from inspect(thread, array, name, place)
+            result.items.append(item_at(array, place))
         elif verb in ("some", "every") and to_boolean(answer) == (verb == "some"):
             return verb == "some"
-    if verb == "every":
-        # Lucee answers false for an array with nothing in it.
-        return bool(entries) or isinstance(source, Struct)
-    return {"map": result, "filter": result, "some": False, "reduce": total}.get(verb)
+    # Lucee's `every` is false for an array with nothing in it.
+    return {"map": result, "filter": result, "some": False, "every": bool(places), "reduce": total}.get(verb)
+
+
+def _walk_struct(
+    thread: Thread, name: str, verb: Verb, struct: Struct, closure: Function, context: tuple[Value, ...], total: Value
+) -> Steps:
+    """An ordered struct fails once its keys change. Any other looks one key ahead, and skips later ones that went."""
+    entries, result = struct.items(), Struct(ordered=struct.ordered)
+    index, ahead = 0, entries[0][1] if entries else None
+    while index < len(entries):
+        key = entries[index][0]
+        yield from inspect(thread, struct, name)
+        value = struct.get(key) if struct.has(key) else ahead
+        index, ahead = _look_ahead(struct, entries, index)
+        if verb == "reduce":
+            total = yield from call(thread, closure, total, key, value, *context)
+            continue
+        answer = yield from call(thread, closure, key, value, *context)
+        if verb == "map":
+            result.set(key, answer)
+        elif verb == "filter" and to_boolean(answer):
+            yield from inspect(thread, struct, name, struct.slot(key))
+            result.set(key, struct.get(key) if struct.has(key) else value)
+        elif verb in ("some", "every") and to_boolean(answer) == (verb == "some"):
+            return verb == "some"
+    return {"map": result, "filter": result, "some": False, "every": True, "reduce": total}.get(verb)
 
 
 def _walk_in_parallel(
@@ -94,12 +121,6 @@ def _walk_in_parallel(
     return result
 
 
-def _entries(source: Array | Struct) -> list[tuple[Any, Value]]:
-    if isinstance(source, Struct):
-        return source.items()
-    return [(position, None) for position, item in enumerate(source.items, 1) if item is not None]
-
-
 def _look_ahead(struct: Struct, entries: list[tuple[str, Value]], index: int) -> tuple[int, Value]:
     """The index and value of the entry to visit after the one at `index`."""
 
@@ -118,15 +139,9 @@ def _put(result: Array | Struct, place: Value, value: Value) -> None:
     if isinstance(result, Struct):
         result.set(place, value)
     else:
-        result.items += [None] * (place - 1 - len(result.items))
+        if place - 1 > len(result.items):
+            result.items += [None] * (place - 1 - len(result.items))
         result.items.append(value)
-
-
-def _keep(result: Value, source: Array | Struct, place: Value, entry: tuple[Value, Value]) -> None:
-    if isinstance(source, Array):
-        result.items.append(item_at(source, place))
-    else:
-        result.set(place, source.get(place) if source.has(place) else entry[1])
 
 
 def _walk_collection(
@@ -134,6 +149,8 @@ def _walk_collection(
 ) -> Steps:
     if isinstance(source, Query):
         return (yield from walk_query(thread, verb, source, closure, threads, total))
+    if source is None:
+        raise CfmlError("Cannot iterate over null", "java.lang.NullPointerException")
     if not isinstance(source, Array | Struct):
         kind = "numeric" if is_number(source) else type_name(source).lower()
         raise invalid_argument(verb.title(), 1, "data", f"Cannot iterate over this type [{kind}]")

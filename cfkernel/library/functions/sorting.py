@@ -159,9 +159,13 @@ def list_sort(
     return joined(items, delimiters)
 
 
+def _collection(value: Value) -> Struct:
+    return array_to_struct(value) if isinstance(value, Array) else to_struct(value)
+
+
 def _follow(value: Value, path: str) -> Value:
     for key in re.findall(r"[^.\[\]'\"]+", path):
-        value = struct_find(array_to_struct(value) if isinstance(value, Array) else to_struct(value), key.strip())
+        value = struct_find(_collection(value), key.strip())
     return value
 
 
@@ -188,7 +192,7 @@ def struct_sort(
         keys = base.keys()
         yield from _sort_by(thread, keys, to_function(sort_type))
         return Array(keys)
-    pairs = [(key, _follow(value, path) if path else value) for key, value in base.items()]
+    pairs = [(key, value if path is None else _follow(_collection(value), path)) for key, value in base.items()]
     return Array(_sorted_keys(pairs, to_string(sort_type), "asc" if sort_order is None else sort_order))
 
 

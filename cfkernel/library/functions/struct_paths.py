@@ -65,7 +65,7 @@ def struct_find_key(top: Struct, key: str, scope: str = "one") -> Array:
 
 @builtin("structFindValue", "struct.findValue", deep=True)
 def struct_find_value(top: Struct, key: str, scope: str = "one") -> Array:
-    """Looks for a simple value at any depth, and gives the path, owner and key of the first find, or of all."""
+    """Looks for a simple value at any depth, and gives the path, key and owner of the first find, or of all."""
 
     def match(owner: Value, name: str, value: Value, path: str) -> Struct | None:
         if (
@@ -73,7 +73,7 @@ def struct_find_value(top: Struct, key: str, scope: str = "one") -> Array:
             and (value is None or is_simple(value))
             and to_string(value).lower() == key.lower()
         ):
-            return Struct([("path", path), ("owner", owner), ("key", name)])
+            return Struct([("path", path), ("key", name), ("owner", owner)])
         return None
 
     return _search(top, scope, match)
