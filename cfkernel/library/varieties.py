@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable
 from functools import partial
 
-from cfkernel.machine.access import ARRAY_LIMIT, mutate
+from cfkernel.machine.access import mutate
 from cfkernel.machine.calls import call
 from cfkernel.machine.threads import Thread
 from cfkernel.values import casts
 from cfkernel.values.containers import Arguments, Array, Struct, Supplier, Value, share
 from cfkernel.values.declared_types import fits, is_known_type
-from cfkernel.values.errors import CfmlError
+from cfkernel.values.errors import CfmlError, Refusal
 from cfkernel.values.functions import Function, Steps
 
+ROW_LIMIT = 1_000_000
 _CASTS: dict[str, Callable[[Value], Value]] = {
     "string": casts.to_string,
     "numeric": casts.to_number,
@@ -84,6 +85,8 @@ class Grid(Array, Supplier):
         return value
 
     def filler(self, count: int) -> list[Value]:
+        if len(self.items) + count > ROW_LIMIT:
+            raise Refusal(f"The array would pass the limit of {ROW_LIMIT:,} rows.", "limit")
         rows: list[Value] = [array_of(self.dimension - 1) for _ in range(count)]
         for row in rows if self.shared else ():
             share(row)
@@ -94,7 +97,7 @@ class Grid(Array, Supplier):
         return self.items[position - 1]
 
     def supply(self, thread: Thread, place: Value) -> Steps:
-        if not 1 <= place <= ARRAY_LIMIT:
+        if place < 1:
             return None
         row = yield from mutate(thread, self, "arrayResize", partial(self._row, place))
         return row
