@@ -9,7 +9,7 @@ from cfkernel.machine.events import Site, Step
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.values.casts import parse_number, to_int, to_string
-from cfkernel.values.containers import Array, Struct, Value, share
+from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.functions import Steps
 from cfkernel.values.queries import COUNT, Column, Query, database_error, or_empty
 
@@ -169,13 +169,10 @@ def reshape(thread: Thread, query: Query, function: str, action: Callable[[], Va
     def change() -> Value:
         before = query.columns()
         result = action()
-        for name, cells in before if query.shared else ():
+        for name, cells in before if query.shared and thread.machine.live else ():
             if moves:
-                for cell in cells.items:
-                    share(cell)
-            if moves and thread.machine.live:
                 report_change(thread, "mutate", column_site(thread.site, name), cells, None, function)
-            elif thread.machine.live:
+            else:
                 thread.machine.emit("bind", thread, None, cells, None, None)
         return result
 

@@ -112,11 +112,11 @@ def idle_lookup(thread: Thread, value: Value) -> Value:
 
 def read_column_name(thread: Thread, frame: Frame, site: Site, as_column: bool = False) -> Steps:
     """Inside a loop over a query, its columns come after locals and arguments, and before `variables`. Null if none."""
-    scopes = search_order(thread, frame)
-    if any(scope.has(site.key) for scope in scopes[: scopes.index(frame.variables)]):
-        return None
     visit = cells.lender_of(thread, site.key)
     if visit is None:
+        return None
+    scopes = search_order(thread, frame)
+    if any(scope.has(site.key) for scope in scopes[: scopes.index(frame.variables)]):
         return None
     if as_column:
         # In `user.id`, a struct or query called `user` wins over a column of that name.

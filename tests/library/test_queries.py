@@ -58,7 +58,9 @@ def test_a_search_finds_every_outcome_and_a_race_is_named(name):
 def test_a_rehearsal_changes_only_its_own_copy():
     session = Session()
     session.run('q = queryNew("n", "integer", [[1]]);')
-    twin, run = session.rehearse('q.n = 5; q.addRow([6]).renameColumn("n", "m"); echo(valueList(q.m));').begin(seed=0, traced=False)
+    twin, run = session.rehearse('q.n = 5; q.addRow([6]).renameColumn("n", "m"); echo(valueList(q.m));').begin(
+        seed=0, traced=False
+    )
     twin.finish(run)
     assert run.output == "5,6"
     assert session.run("echo(serializeJSON(q))").output == '{"COLUMNS":["n"],"DATA":[[1]]}'

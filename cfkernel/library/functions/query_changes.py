@@ -13,7 +13,7 @@ from cfkernel.machine.access import glance
 from cfkernel.machine.cells import glance_at_all, reshape, survey
 from cfkernel.machine.threads import Thread
 from cfkernel.values.casts import is_simple, to_date, to_function, to_number, to_string
-from cfkernel.values.containers import Array, Value
+from cfkernel.values.containers import Array, Value, share
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Steps
 from cfkernel.values.queries import Query, database_error
@@ -58,6 +58,8 @@ def _insert(thread: Thread, query: Query, function: str, value: Value, row: int 
         check_cells(query.count + added, len(brought))
         for (_, column), cells in zip(query.columns(), brought, strict=True):
             column.items[place:place] = cells
+            if query.shared:
+                share(Array(cells))
         query.resize(query.count + added)
         return query
 
