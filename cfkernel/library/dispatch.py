@@ -7,6 +7,7 @@ from functools import partial
 
 from cfkernel.library.futures import Future, call_future
 from cfkernel.library.java import call_java
+from cfkernel.library.java.methods import JavaType
 from cfkernel.library.lucee_names import LUCEE_FUNCTIONS
 from cfkernel.library.registry import FUNCTIONS, MEMBERS, Builtin
 from cfkernel.library.varieties import StructAsArray
@@ -269,6 +270,8 @@ def call_member(thread: Thread, frame: Frame, site: Site, owner: Value, name: st
     if isinstance(owner, Opaque) and not isinstance(owner, Query):
         return (yield from _call_opaque(thread, site, owner, name, given))
     builtin = find_member(owner, name)
+    if isinstance(owner, JavaType) and (name.lower() in owner.methods or (builtin is None and not safe)):
+        return (yield from _call_opaque(thread, site, owner, name, given))
     holds_functions = isinstance(owner, Struct) and not isinstance(owner, Attributes | Query)
     if holds_functions:
         glance(thread, owner, name.upper())

@@ -18,6 +18,7 @@ from cfkernel.values.components import Component
 from cfkernel.values.containers import Arguments, Array, Reference, Scope, Struct, Supplier, Value, share
 from cfkernel.values.errors import CfmlError, Refusal, did_you_mean
 from cfkernel.values.functions import Steps
+from cfkernel.values.opaque import Unguarded
 from cfkernel.values.queries import Column, Query
 from cfkernel.values.text import units
 
@@ -104,11 +105,22 @@ def glance(thread: Thread, value: Value, key: Key = None) -> None:
         report_read(thread, "glance", thread.site, value, key, None)
 
 
+def _check_guard(thread: Thread, target: Unguarded) -> None:
+    """On a JVM such a change can corrupt the container. As one safe step it would teach the opposite."""
+    if target.maker not in ("", thread.path) and not any(
+        thread in lock.holds for lock in thread.machine.locks.values()
+    ):
+        message = f"Changing another thread's {target.title} outside a lock is not supported."
+        raise Refusal(message, hint=say("hint.java.unguarded"))
+
+
 def report_change(thread: Thread, kind: str, site: Site | None, target: Reference, key: Key, value: Value) -> None:
     machine = thread.machine
     if thread.watch is not None:
         thread.progress()
     if target.shared:
+        if isinstance(target, Unguarded):
+            _check_guard(thread, target)
         machine.emit(kind, thread, site, target, key, value)
         if machine.watchers:
             changed(machine, target, key)

@@ -121,6 +121,8 @@ def to_string(value: Value) -> str:
     if isinstance(value, Array | Struct) and not isinstance(value, Opaque):
         hint = say("hint.complex")
         raise CfmlError(f"Can't cast Complex Object Type [{type_name(value)}] to String", hint=hint)
+    if isinstance(value, Opaque):
+        return value.as_text()
     raise cannot_cast(value, "string")
 
 
@@ -200,7 +202,9 @@ def to_array(value: Value) -> Array:
     if isinstance(value, Array):
         return value
     if isinstance(value, Opaque):
-        raise cannot_cast(value, "Array")
+        if (items := value.as_array()) is None:
+            raise cannot_cast(value, "Array")
+        return items
     if isinstance(value, bytes):
         return Array(list(map(float, memoryview(value).cast("b"))))
     if isinstance(value, Arguments):

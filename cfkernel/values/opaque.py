@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import ClassVar
 
 from cfkernel.messages import say
-from cfkernel.values.containers import Struct, Value
+from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.errors import Refusal
 
 
@@ -26,6 +26,13 @@ class Opaque(Struct):
         hint = say("hint.java.opaque")
         return Refusal(f"Using this {self.title} as {as_what} is not supported.", hint=hint)
 
+    def as_text(self) -> str:
+        raise self.misused("a value of type string")
+
+    def as_array(self) -> Array | None:
+        """A copy of its items, if it is a collection."""
+        return None
+
     def on_show(self) -> dict[str, Value]:
         return {"class": self.title} | self.data
 
@@ -43,3 +50,12 @@ class Opaque(Struct):
 
     def size(self) -> int:
         raise self.misused("a collection")
+
+
+class Unguarded:
+    """A Java container that is not made for threads. `maker` is the path of the thread that made it."""
+
+    __slots__ = ()
+
+    title: ClassVar[str]
+    maker: str

@@ -10,7 +10,11 @@ _MULTIPLIER = 0x5DEECE66D
 _LOW_48 = 2**48 - 1
 
 
-def _congruential(state: int, bits: int) -> tuple[int, int]:
+def first_state(seed: int) -> int:
+    return (seed ^ _MULTIPLIER) & _LOW_48
+
+
+def congruential(state: int, bits: int) -> tuple[int, int]:
     state = (state * _MULTIPLIER + 11) & _LOW_48
     return state, state >> (48 - bits)
 
@@ -36,7 +40,7 @@ class JavaRandom(Random):
 
     def start(self, algorithm: str, seed: int) -> None:
         if algorithm == "cfmx_compat":
-            self._states[algorithm] = (seed ^ _MULTIPLIER) & _LOW_48
+            self._states[algorithm] = first_state(seed)
         elif algorithm == "sha1prng" and seed:
             self._states[algorithm] = hashlib.sha1(seed.to_bytes(8, "little", signed=True)).digest()
         else:
@@ -47,7 +51,7 @@ class JavaRandom(Random):
         """None for an algorithm that has no seed."""
         if algorithm not in self._states:
             return None
-        step = _congruential if algorithm == "cfmx_compat" else _hashed
+        step = congruential if algorithm == "cfmx_compat" else _hashed
         state: Any = self._states[algorithm]
         state, high = step(state, 26)
         self._states[algorithm], low = step(state, 27)

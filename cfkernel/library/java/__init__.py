@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
+from importlib import import_module
 from types import GeneratorType
 
 from cfkernel.library.java.atomics import AtomicBoolean, AtomicInteger, AtomicLong, AtomicReference
-from cfkernel.library.java.clock import Statics, System, Threads, TimeUnits
+from cfkernel.library.java.clock import System, Threads, TimeUnits
+from cfkernel.library.java.contents import Contents, call_on_contents
 from cfkernel.library.java.gates import CountDownLatch, CyclicBarrier, Semaphore
 from cfkernel.library.java.maps import ConcurrentHashMap
-from cfkernel.library.java.methods import Given, JavaObject, fit, no_match
+from cfkernel.library.java.methods import Given, JavaObject, JavaType, Statics, as_number, fit, no_match
 from cfkernel.library.java.queues import ArrayBlockingQueue, ConcurrentLinkedQueue, LinkedBlockingQueue
-from cfkernel.machine.access import glance
+from cfkernel.machine.access import glance, inspect
 from cfkernel.machine.synchronisers import SETTINGS, Operation, Synchroniser, perform
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
-from cfkernel.values.containers import Value
+from cfkernel.values.containers import Reference, Value
 from cfkernel.values.errors import Refusal
 from cfkernel.values.functions import Steps
 
-CLASSES: dict[str, type[JavaObject]] = {
+_FOR_THREADS: dict[str, type[JavaObject]] = {
     each.java_name(): each
     for each in (
         *(AtomicInteger, AtomicLong, AtomicBoolean, AtomicReference, ConcurrentHashMap),
@@ -26,6 +28,28 @@ CLASSES: dict[str, type[JavaObject]] = {
         *(Semaphore, CountDownLatch, CyclicBarrier, TimeUnits, Threads, System),
     )
 }
+# The module of each other class, which is imported when it is first wanted and lists them as `OFFERED`.
+_MODULES = {
+    f"java.{package}.{name}": module
+    for module, package, names in (
+        ("numbers", "lang", "Math StrictMath Integer Long Double"),
+        ("big_numbers", "math", "BigInteger BigDecimal RoundingMode MathContext"),
+        ("text", "lang", "String Character StringBuilder StringBuffer"),
+        ("patterns", "util.regex", "Pattern"),
+        ("lists", "util", "ArrayList LinkedList ArrayDeque PriorityQueue Stack Vector"),
+        ("tables", "util", "HashMap LinkedHashMap TreeMap HashSet LinkedHashSet TreeSet"),
+        ("utilities", "util", "Arrays Collections Random UUID"),
+        ("exceptions", "lang", "Exception RuntimeException IllegalArgumentException IllegalStateException"),
+    )
+    for name in names.split()
+}
+CLASSES = (*_FOR_THREADS, *_MODULES)
+
+
+def _class_named(name: str) -> Value:
+    if name not in _MODULES:
+        return _FOR_THREADS.get(name)
+    return next(each for each in import_module(f"{__name__}.{_MODULES[name]}").OFFERED if each.java_name() == name)
 
 
 class JavaClass(Synchroniser):
@@ -45,16 +69,18 @@ class JavaClass(Synchroniser):
 
 
 def java_class(thread: Thread, name: str) -> Value:
-    found = CLASSES.get(name.strip())
+    found = _class_named(name.strip())
     if found is None:
         meant = (known for known in CLASSES if f".{known}".lower().endswith(f".{name.strip()}".lower()))
         hint = " ".join([*(say("hint.meant", name=known) for known in meant), say("hint.use-lucee")])
         raise Refusal(f"The Java class {name} is not supported.", hint=hint)
+    if issubclass(found, Contents):
+        return found.made_by(thread, awaits_init=True)
     return found() if issubclass(found, Statics) else JavaClass(name.strip())
 
 
 def _construct(thread: Thread, name: str, given: Given) -> Value:
-    made: Value = CLASSES[name]
+    made: Value = _FOR_THREADS[name]
     arguments = fit(made, made.constructors, given)
     if arguments is None:
         raise no_match("Constructor", name, given)
@@ -76,24 +102,31 @@ def _instance(thread: Thread, owner: JavaClass, given: Given | None) -> Steps:
     return owner.data["instance"]
 
 
-def call_java(thread: Thread, owner: JavaObject | JavaClass, name: str, given: Given) -> Steps:
+def call_java(thread: Thread, owner: JavaType | JavaClass, name: str, given: Given) -> Steps:
     if isinstance(owner, JavaClass):
         instance = yield from _instance(thread, owner, given if name.lower() == "init" else None)
         if name.lower() == "init":
             return instance
         owner = instance
         glance(thread, owner, SETTINGS)
-    assert isinstance(owner, JavaObject)
+    assert isinstance(owner, JavaType)
     method = owner.methods.get(name.lower())
     if method is None:
         raise owner.lacks(name, given)
     arguments = fit(type(owner), method.overloads, given)
     if arguments is None:
         raise no_match("method", f"{owner.java_name()}.{method.name}", given)
-    result = method.implementation(owner, thread, *arguments)
+    if any(type(each) is list for each in arguments):
+        # A collection that is given is read in a step of its own.
+        yield from inspect(thread, next(each for each in given if isinstance(each, Reference)), method.name)
+        arguments = fit(type(owner), method.overloads, given) or arguments
+    if isinstance(owner, Contents):
+        result = yield from call_on_contents(thread, owner, method, arguments)
+    else:
+        result = method.implementation(owner, thread, *arguments)
     if isinstance(result, Operation):
         assert isinstance(owner, Synchroniser)
         result = yield from perform(thread, owner, method.name, result)
     elif isinstance(result, GeneratorType):
         result = yield from result
-    return float(result) if type(result) is int else result
+    return as_number(result) if type(result) is int else result

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import zlib
 
-from cfkernel.library.java.methods import JavaObject, illegal_argument, method
+from cfkernel.library.java.methods import JavaObject, Statics, illegal_argument, java_text, method, table
+from cfkernel.library.registry import FUNCTIONS
 from cfkernel.machine import waiting
 from cfkernel.machine.access import report_read
+from cfkernel.machine.environment import SEPARATORS
 from cfkernel.machine.threads import FIRST_TICK, MS, Thread
 from cfkernel.messages import say
 from cfkernel.values.containers import Value
-from cfkernel.values.errors import INTERRUPTED, CfmlError
+from cfkernel.values.errors import INTERRUPTED, CfmlError, Refusal
 from cfkernel.values.functions import Steps
 
 NANOSECONDS = {
@@ -75,12 +77,6 @@ def microseconds(amount: int | None, unit: TimeUnit | None) -> int | None:
     return None if amount is None or unit is None else unit.express(amount, "MICROSECONDS")
 
 
-class Statics(JavaObject):
-    """A class that is used without an instance."""
-
-    __slots__ = ()
-
-
 class TimeUnits(Statics):
     __slots__ = ()
 
@@ -96,10 +92,31 @@ class TimeUnits(Statics):
         return TimeUnit(name)
 
 
+class Console(JavaObject):
+    __slots__ = ()
+
+    package, title = "java.io", "PrintStream"
+
+    @method("println print", "", "any")
+    def log(self, thread: Thread, value: Value = "") -> None:
+        FUNCTIONS["systemoutput"].implementation(thread, java_text(value))
+
+
 class System(Statics):
     __slots__ = ()
 
     package, title = "java.lang", "System"
+    plain = table(lineSeparator=(lambda: "\n", ""))
+
+    def get(self, key: str) -> Value:
+        return Console() if key.upper() in ("OUT", "ERR") else super().get(key)
+
+    @method("getProperty", "text")
+    def read_property(self, thread: Thread, name: str) -> str:
+        separator = SEPARATORS.get(name.removesuffix(".separator"))
+        if separator is None or not name.endswith(".separator"):
+            raise Refusal(f"The system property {name} is not supported.", hint=say("hint.use-lucee"))
+        return separator
 
     @method("currentTimeMillis")
     def current_time_millis(self, thread: Thread) -> int:

@@ -2,14 +2,27 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
+from decimal import Decimal
 from typing import Any, ClassVar, NamedTuple, TypeAlias, TypeVar
 
+from cfkernel.library.functions._checks import joined
 from cfkernel.messages import say
-from cfkernel.values.casts import is_number, is_simple, parse_boolean_word, parse_number, to_boolean, to_int, type_name
-from cfkernel.values.containers import Array, Value
+from cfkernel.values.casts import (
+    is_number,
+    is_simple,
+    parse_boolean_word,
+    parse_number,
+    to_boolean,
+    to_int,
+    to_string,
+    type_name,
+)
+from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.errors import CfmlError, Refusal
 from cfkernel.values.opaque import Opaque
+from cfkernel.values.precision import Precise
 
 Given: TypeAlias = Sequence[Value]
 Implementation = TypeVar("Implementation", bound=Callable[..., Any])
@@ -17,6 +30,7 @@ Implementation = TypeVar("Implementation", bound=Callable[..., Any])
 CONCURRENT = "java.util.concurrent"
 NO_SUCH_METHOD = "java.lang.NoSuchMethodException"
 _UNFIT = object()
+_DEEPEST_TEXT = 50
 
 
 class Method(NamedTuple):
@@ -25,9 +39,10 @@ class Method(NamedTuple):
     name: str
     overloads: tuple[str, ...]
     implementation: Callable[..., Any]
+    changes: bool
 
 
-class JavaObject(Opaque):
+class JavaType:
     """A method gives an `Operation`, which is one step; or a generator, which takes its own; or its result.
 
     `constructors` are the overloads of `__init__`. `holds` is the type that an overload calls `own`.
@@ -35,6 +50,7 @@ class JavaObject(Opaque):
 
     __slots__ = ()
 
+    title: ClassVar[str]
     package: ClassVar[str] = CONCURRENT
     constructors: ClassVar[tuple[str, ...]] = ()
     holds: ClassVar[str] = "any"
@@ -55,15 +71,80 @@ class JavaObject(Opaque):
         return Refusal(f"The method {name}() of {self.java_name()} is not supported.", hint=hint)
 
 
-def method(names: str, *overloads: str) -> Callable[[Implementation], Implementation]:
-    """Declares one method under each of `names`. It is called with the thread, and then its arguments."""
+class JavaObject(JavaType, Opaque):
+    __slots__ = ()
+
+
+class Statics(JavaObject):
+    """A class that is used without an instance."""
+
+    __slots__ = ()
+
+    constants: ClassVar[dict[str, Value]] = {}
+
+    def get(self, key: str) -> Value:
+        if key.upper() not in self.constants:
+            raise Refusal(f"The field {key} of {self.java_name()} is not supported.", hint=say("hint.use-lucee"))
+        return self.constants[key.upper()]
+
+
+def method(names: str, *overloads: str, changes: bool = False) -> Callable[[Implementation], Implementation]:
+    """Declares one method under each of `names`. It is called with the thread, and then its arguments.
+
+    `changes` matters for a class with `Contents`.
+    """
 
     def declare(implementation: Implementation) -> Implementation:
-        methods = [Method(name, overloads or ("",), implementation) for name in names.split()]
+        methods = [Method(name, overloads or ("",), implementation, changes) for name in names.split()]
         implementation.java_methods = methods  # type: ignore[attr-defined]
         return implementation
 
     return declare
+
+
+def table(**functions: tuple[Any, ...]) -> Callable[[], None]:
+    """Declares methods that need only their arguments, each as `name=(function, overload, ...)`."""
+
+    def without_context(function: Callable[..., Any]) -> Callable[..., Any]:
+        return lambda owner, thread, *arguments: function(*arguments)
+
+    def holder() -> None: ...
+
+    methods = [Method(name, tuple(rest), without_context(first), False) for name, (first, *rest) in functions.items()]
+    holder.java_methods = methods  # type: ignore[attr-defined]
+    return holder
+
+
+def as_number(whole: int) -> float:
+    """A `long` keeps all its digits."""
+    return float(whole) if abs(whole) <= 2**53 else Precise(whole)
+
+
+def wrapped(whole: int, bits: int) -> int:
+    half: int = 2 ** (bits - 1)
+    return (whole + half) % (2 * half) - half
+
+
+def java_text(value: Value, inside: tuple[Value, ...] = ()) -> str:
+    """What Java's `String.valueOf` gives, except that a whole number has no ".0"."""
+    if any(value is each for each in inside) or len(inside) > _DEEPEST_TEXT:
+        return "(this Collection)"
+    if isinstance(value, Array):
+        return f"[{joined((java_text(each, (*inside, value)) for each in value.items), ', ')}]"
+    if isinstance(value, Struct) and not isinstance(value, Opaque):
+        return f"{{{joined((f'{key}={java_text(each, (*inside, value))}' for key, each in value.items()), ', ')}}}"
+    if type(value) is float and math.isfinite(value) and not value.is_integer():
+        return double_text(value)
+    return "null" if value is None else to_string(value)
+
+
+def double_text(number: float) -> str:
+    if not math.isfinite(number):
+        return repr(number).replace("inf", "Infinity").replace("nan", "NaN")
+    if number == 0 or 1e-3 <= abs(number) < 1e7:
+        return repr(number)
+    digits, _, exponent = f"{Decimal(repr(number)).normalize():E}".partition("E")
+    return f"{digits}{'' if '.' in digits else '.0'}E{int(exponent)}"
 
 
 def java_error(name: str, message: str | None = None) -> CfmlError:
@@ -93,6 +174,15 @@ def _cast(kind: str, value: Value) -> Value:
         return value
     if kind == "array":
         return value if isinstance(value, Array) else _UNFIT
+    if kind == "items":
+        items = value.as_array() if isinstance(value, Opaque) else value
+        return list(items.items) if isinstance(items, Array) else _UNFIT
+    if kind == "pairs":
+        return value.items() if isinstance(value, Struct) and not isinstance(value, Opaque) else _UNFIT
+    if kind == "string":
+        return to_string(value) if is_simple(value) or isinstance(value, Opaque) else _UNFIT
+    if kind == "char":
+        return value if isinstance(value, str) and len(value) == 1 else _UNFIT
     if kind == "unit":
         return value if isinstance(value, JavaObject) and value.title == "TimeUnit" and value.data else _UNFIT
     if kind == "text":
@@ -102,12 +192,15 @@ def _cast(kind: str, value: Value) -> Value:
     number = parse_number(value) if isinstance(value, str) else value
     if not isinstance(number, float | int):
         return _UNFIT
+    if kind == "double":
+        return float(number)
     if kind == "long":
+        number = int(number.digits) if isinstance(number, Precise) else number
         return int(max(-(2**63), min(2**63 - 1, number))) if number == number else 0
     return bool(number) if kind == "boolean" else to_int(number)
 
 
-def fit(owner: type[JavaObject], overloads: tuple[str, ...], given: Given) -> list[Value] | None:
+def fit(owner: type[JavaType], overloads: tuple[str, ...], given: Given) -> list[Value] | None:
     """The arguments, cast for the first overload that takes them."""
     for overload in overloads:
         kinds = overload.replace("own", owner.holds).split()

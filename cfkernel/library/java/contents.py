@@ -1,0 +1,87 @@
+"""What Java's ordinary containers have in common: each call is one step, as a built-in's is on an array."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Self
+
+from cfkernel.library.java.methods import JavaType, Method, java_error, java_text, method
+from cfkernel.machine.access import inspect, mutate
+from cfkernel.machine.threads import Thread
+from cfkernel.values.casts import is_number, type_name
+from cfkernel.values.containers import Reference, Value, share
+from cfkernel.values.functions import Steps
+from cfkernel.values.text import units
+
+SLOTS = ("awaits_init", "maker")
+
+
+class Contents(JavaType):
+    """`createObject` gives an empty one, which its first `init` fills. Each later `init` makes another.
+
+    A subclass is also an array, a struct or an opaque value, and has `SLOTS`.
+    """
+
+    __slots__ = ()
+
+    package = "java.util"
+
+    @classmethod
+    def made_by(cls, thread: Thread | None, *, awaits_init: bool = False) -> Self:
+        made: Value = cls()
+        made.maker, made.awaits_init = "" if thread is None else thread.path, awaits_init
+        return made  # type: ignore[no-any-return]
+
+    def blank(self) -> Value:
+        return self.made_by(None)
+
+    def fill(self, source: Value) -> None:
+        """Takes what the constructor was given."""
+        raise NotImplementedError
+
+    def start(self, thread: Thread, source: Value = 0) -> Value:
+        made = self if getattr(self, "awaits_init", False) else self.made_by(thread)
+        if not isinstance(source, int):
+            made.fill(source)
+        return made
+
+    @method("toString")
+    def describe(self, thread: Thread) -> str:
+        return java_text(self)
+
+
+def constructor(*overloads: str) -> Callable[..., Value]:
+    """Declares `init`. A number is a capacity, which makes no difference here."""
+    return method("init", "", *overloads, "int")(lambda self, thread, *source: self.start(thread, *source))
+
+
+def call_on_contents(thread: Thread, owner: Value, called: Method, arguments: Sequence[Value]) -> Steps:
+    def act() -> Value:
+        result = called.implementation(owner, thread, *arguments)
+        owner.awaits_init = False
+        for each in _parts(arguments) if changes and owner.shared else ():
+            share(each)
+        return result
+
+    changes = called.changes or (called.name == "init" and owner.awaits_init)
+    if changes:
+        return (yield from mutate(thread, owner, called.name, act))
+    if called.name != "init":
+        yield from inspect(thread, owner, called.name)
+    return act()
+
+
+def _parts(values: Sequence[Value]) -> list[Value]:
+    found = list(values)
+    for each in found:
+        found += each if isinstance(each, list | tuple) else ()
+    return [each for each in found if isinstance(each, Reference)]
+
+
+def natural_order(items: Sequence[Value]) -> Callable[[Value], Value]:
+    """The key by which Java sorts these, which must be all text or all numbers."""
+    if all(isinstance(each, str) for each in items):
+        return units
+    if odd := [each for each in items if not is_number(each)]:
+        raise java_error("java.lang.ClassCastException", f"{type_name(odd[0])} cannot be compared with the others")
+    return float

@@ -1,0 +1,183 @@
+"""Java's lists and its plain queues. Lucee takes a list for an array, so an array's members come first."""
+
+from __future__ import annotations
+
+from bisect import insort
+from collections.abc import Hashable
+
+from cfkernel.library.functions._checks import check_size
+from cfkernel.library.java.contents import SLOTS, Contents, constructor, natural_order
+from cfkernel.library.java.methods import JavaObject, equals, java_error, method, not_null
+from cfkernel.machine.access import inspect, mutate
+from cfkernel.machine.threads import Thread
+from cfkernel.values.containers import Array, Value
+from cfkernel.values.functions import Steps
+from cfkernel.values.opaque import Unguarded
+
+NO_SUCH_ELEMENT = "java.util.NoSuchElementException"
+
+
+class Vector(Contents, Array):
+    __slots__ = SLOTS
+
+    title = "Vector"
+    init = constructor("items")
+
+    @property
+    def variety(self) -> Hashable:
+        return self.title
+
+    def fill(self, source: list[Value]) -> None:
+        self.items = source
+
+    def _end(self, index: int) -> Value:
+        if not self.items:
+            raise java_error(NO_SUCH_ELEMENT)
+        return self.items[index]
+
+    def _insert(self, index: int, value: Value) -> None:
+        check_size(len(self.items) + 1)
+        self.items.insert(index, value)
+
+
+class Stack(Vector):
+    __slots__ = ()
+
+    title = "Stack"
+
+    @method("peek")
+    def peek(self, thread: Thread) -> Value:
+        if not self.items:
+            raise java_error("java.util.EmptyStackException")
+        return self.items[-1]
+
+    @method("empty")
+    def is_empty(self, thread: Thread) -> bool:
+        return not self.items
+
+
+class ArrayList(Vector, Unguarded):
+    __slots__ = ()
+
+    title = "ArrayList"
+
+
+class LinkedList(ArrayList):
+    __slots__ = ()
+
+    title = "LinkedList"
+
+    @method("addFirst offerFirst", "any", changes=True)
+    def add_first(self, thread: Thread, value: Value) -> bool:
+        self._insert(0, value)
+        return True
+
+    @method("addLast offer offerLast", "any", changes=True)
+    def add_last(self, thread: Thread, value: Value) -> bool:
+        self._insert(len(self.items), value)
+        return True
+
+    @method("getFirst element")
+    def first(self, thread: Thread) -> Value:
+        return self._end(0)
+
+    @method("getLast")
+    def last(self, thread: Thread) -> Value:
+        return self._end(-1)
+
+    @method("peek peekFirst")
+    def peek_first(self, thread: Thread) -> Value:
+        return self.items[0] if self.items else None
+
+    @method("peekLast")
+    def peek_last(self, thread: Thread) -> Value:
+        return self.items[-1] if self.items else None
+
+    @method("poll pollFirst", changes=True)
+    def poll_first(self, thread: Thread) -> Value:
+        return self.items.pop(0) if self.items else None
+
+    @method("pollLast", changes=True)
+    def poll_last(self, thread: Thread) -> Value:
+        return self.items.pop() if self.items else None
+
+    @method("removeFirst", changes=True)
+    def remove_first(self, thread: Thread) -> Value:
+        self._end(0)
+        return self.items.pop(0)
+
+    @method("removeLast", changes=True)
+    def remove_last(self, thread: Thread) -> Value:
+        self._end(-1)
+        return self.items.pop()
+
+
+class ArrayDeque(LinkedList):
+    """It is no list, so `push`, `pop` and `contains` are Java's."""
+
+    __slots__ = ()
+
+    title = "ArrayDeque"
+
+    @method("push", "any", changes=True)
+    def push(self, thread: Thread, value: Value) -> None:
+        self._insert(0, not_null(value))
+
+    @method("add", "any", changes=True)
+    def add(self, thread: Thread, value: Value) -> bool:
+        self._insert(len(self.items), not_null(value))
+        return True
+
+    @method("pop remove", changes=True)
+    def take(self, thread: Thread) -> Value:
+        return self.remove_first(thread)
+
+    @method("contains", "any")
+    def contains(self, thread: Thread, value: Value) -> bool:
+        return any(equals(each, value) for each in self.items)
+
+
+class PriorityQueue(ArrayDeque):
+    """Its items stay sorted, where Java keeps a heap."""
+
+    __slots__ = ()
+
+    title = "PriorityQueue"
+
+    def fill(self, source: list[Value]) -> None:
+        self.items = sorted(source, key=natural_order(source))
+
+    def _insert(self, index: int, value: Value) -> None:
+        check_size(len(self.items) + 1)
+        insort(self.items, value, key=natural_order([value, *self.items[:1]]))
+
+
+class Iterator(JavaObject):
+    """It goes through the items that there were when it was made."""
+
+    __slots__ = ()
+
+    package, title = "java.util", "Iterator"
+
+    def __init__(self, items: list[Value]) -> None:
+        super().__init__()
+        self.data.update(items=Array(items), at=0.0)
+
+    def _advance(self) -> Value:
+        at, items = int(self.data["at"]), self.data["items"].items
+        if at == len(items):
+            raise java_error(NO_SUCH_ELEMENT)
+        self.data["at"] += 1
+        return items[at]
+
+    @method("hasNext")
+    def has_next(self, thread: Thread) -> Steps:
+        yield from inspect(thread, self, "hasNext")
+        return self.data["at"] < len(self.data["items"].items)
+
+    @method("next")
+    def next_item(self, thread: Thread) -> Steps:
+        return mutate(thread, self, "next", self._advance)
+
+
+OFFERED = (Vector, Stack, ArrayList, LinkedList, ArrayDeque, PriorityQueue)

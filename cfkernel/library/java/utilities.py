@@ -1,0 +1,188 @@
+"""Arrays, Collections, Random and UUID."""
+
+from __future__ import annotations
+
+import uuid
+from collections.abc import Callable
+
+from cfkernel.library.functions._checks import check_size
+from cfkernel.library.functions._java_random import congruential, first_state
+from cfkernel.library.java.contents import SLOTS, Contents, natural_order
+from cfkernel.library.java.lists import NO_SUCH_ELEMENT
+from cfkernel.library.java.methods import (
+    JavaObject,
+    Statics,
+    equals,
+    illegal_argument,
+    java_error,
+    java_text,
+    method,
+    table,
+    wrapped,
+)
+from cfkernel.machine.access import mutate
+from cfkernel.machine.threads import Thread
+from cfkernel.values.containers import Array, Value, share
+from cfkernel.values.functions import Steps
+
+_BOUNDS = "java.lang.IndexOutOfBoundsException"
+
+
+def _range_of(items: list[Value], start: int, end: int) -> Array:
+    if not 0 <= start <= min(end, len(items)):
+        raise illegal_argument(f"{start} > {end}") if start > end else java_error(_BOUNDS)
+    check_size(end - start)
+    return Array(items[start:end] + [None] * (end - len(items)))
+
+
+def _same_items(first: list[Value], second: list[Value]) -> bool:
+    return len(first) == len(second) and all(map(equals, first, second))
+
+
+class Arrays(Statics):
+    __slots__ = ()
+
+    package, title = "java.util", "Arrays"
+    plain = table(
+        asList=(Array, "items"),
+        toString=(lambda items: java_text(Array(items)), "items"),
+        equals=(_same_items, "items items"),
+        copyOf=(lambda items, length: _range_of(items, 0, length), "items int"),
+        copyOfRange=(_range_of, "items int int"),
+    )
+
+
+def _extreme(choose: Callable[..., Value]) -> tuple[Value, ...]:
+    def apply(items: list[Value]) -> Value:
+        if not items:
+            raise java_error(NO_SUCH_ELEMENT)
+        return choose(items, key=natural_order(items))
+
+    return apply, "items"
+
+
+def _copies(count: int, value: Value) -> Array:
+    if count < 0:
+        raise illegal_argument(f"List length = {count}")
+    check_size(count)
+    return Array([value] * count)
+
+
+def _swapped(items: list[Value], first: int, second: int) -> list[Value]:
+    if not (0 <= first < len(items) and 0 <= second < len(items)):
+        raise java_error(_BOUNDS)
+    items[first], items[second] = items[second], items[first]
+    return items
+
+
+def _rotated(items: list[Value], by: int) -> list[Value]:
+    cut = -by % len(items) if items else 0
+    return items[cut:] + items[:cut]
+
+
+def _rearrange(thread: Thread, array: Array, name: str, arranged: Callable[[list[Value]], list[Value]]) -> Steps:
+    def change() -> None:
+        array.items[:] = arranged(array.items)
+        for item in array.items if array.shared else ():
+            share(item)
+
+    return mutate(thread, array, name, change)
+
+
+def _in_place(name: str, arranged: Callable[..., list[Value]], kinds: str = "") -> Value:
+    def apply(self: Statics, thread: Thread, array: Array, *given: Value) -> Steps:
+        return _rearrange(thread, array, name, lambda items: arranged(items, *given))
+
+    return method(name, f"array {kinds}")(apply)
+
+
+class Collections(Statics):
+    __slots__ = ()
+
+    package, title = "java.util", "Collections"
+    plain = table(
+        max=_extreme(max),
+        min=_extreme(min),
+        frequency=(lambda items, value: sum(equals(each, value) for each in items), "items any"),
+        nCopies=(_copies, "int any"),
+    )
+    sort = _in_place("sort", lambda items: sorted(items, key=natural_order(items)))
+    reverse = _in_place("reverse", lambda items: items[::-1])
+    swap = _in_place("swap", _swapped, "int int")
+    rotate = _in_place("rotate", _rotated, "int")
+    fill = _in_place("fill", lambda items, value: [value] * len(items), "any")
+
+    @method("shuffle", "array")
+    def shuffle(self, thread: Thread, array: Array) -> Steps:
+        return _rearrange(thread, array, "shuffle", lambda items: thread.random.sample(items, len(items)))
+
+
+class Random(Contents, JavaObject):
+    """With a seed it gives Java's numbers. Without one, it takes its seed from the thread that first uses it."""
+
+    __slots__ = SLOTS
+
+    title = "Random"
+
+    def _next(self, thread: Thread, bits: int) -> int:
+        state = int(self.data["state"]) if self.data else thread.random.getrandbits(48)
+        state, result = congruential(state, bits)
+        self.data["state"] = float(state)
+        return result
+
+    @method("init", "", "long")
+    def init(self, thread: Thread, *seed: int) -> Value:
+        made = self.start(thread)
+        for each in seed:
+            made.set_seed(thread, each)
+        return made
+
+    @method("setSeed", "long", changes=True)
+    def set_seed(self, thread: Thread, seed: int) -> None:
+        self.data["state"] = float(first_state(seed))
+
+    @method("nextInt", "", "int", changes=True)
+    def next_int(self, thread: Thread, bound: int | None = None) -> int:
+        if bound is None:
+            return wrapped(self._next(thread, 32), 32)
+        if bound <= 0:
+            raise illegal_argument("bound must be positive")
+        if bound.bit_count() == 1:
+            return bound * self._next(thread, 31) >> 31
+        while (drawn := self._next(thread, 31)) - drawn % bound + bound > 2**31:
+            pass
+        return drawn % bound
+
+    @method("nextDouble", changes=True)
+    def next_double(self, thread: Thread) -> float:
+        return ((self._next(thread, 26) << 27) + self._next(thread, 27)) / 2**53
+
+    @method("nextBoolean", changes=True)
+    def next_boolean(self, thread: Thread) -> bool:
+        return bool(self._next(thread, 1))
+
+
+class Identifier(JavaObject):
+    __slots__ = ()
+
+    package, title = "java.util", "UUID"
+
+    def as_text(self) -> str:
+        return str(self.data["text"])
+
+    text = method("toString")(lambda self, thread: self.as_text())
+
+
+class Identifiers(Statics):
+    __slots__ = ()
+
+    package, title = "java.util", "UUID"
+
+    @method("randomUUID")
+    def random_uuid(self, thread: Thread) -> Identifier:
+        made = Identifier()
+        made.data["text"] = str(uuid.UUID(int=thread.random.getrandbits(128), version=4))
+        return made
+
+
+OFFERED = (Arrays, Collections, Random, Identifiers)

@@ -1,0 +1,48 @@
+"""What the simulated server says about itself and about the request."""
+
+from __future__ import annotations
+
+from cfkernel.values.containers import Scope, Value
+from cfkernel.values.errors import CfmlError
+
+SEPARATORS = {"path": ":", "line": "\n", "file": "/"}
+_EMPTY = (
+    "auth_password auth_type auth_user content_length content_type gateway_interface http_accept http_accept_encoding "
+    "http_accept_language http_connection http_cookie http_host http_user_agent http_referer path_info query_string "
+    "remote_user server_software context_path"
+)
+_REQUEST = {
+    "https": "off",
+    "remote_addr": "127.0.0.1",
+    "remote_host": "localhost",
+    "local_addr": "127.0.0.1",
+    "request_method": "GET",
+    "request_url": "http://localhost/page.cfm",
+    "script_name": "/page.cfm",
+    "server_name": "localhost",
+    "server_port": "80",
+    "server_port_secure": "0",
+    "server_protocol": "HTTP/1.1",
+}
+
+
+class Cgi(Scope):
+    """A plain GET of a page on this computer. Any other key reads as an empty string."""
+
+    __slots__ = ()
+
+    def __init__(self) -> None:
+        super().__init__("cgi")
+        # Nothing changes it, so reading it is no step.
+        self.shared = False
+        for key, value in (dict.fromkeys(_EMPTY.split(), "") | _REQUEST).items():
+            super().set(key, value)
+
+    def get(self, key: str) -> Value:
+        return self.data.get(key.upper(), "")
+
+    def has(self, key: str) -> bool:
+        return key.upper() in self.data
+
+    def set(self, key: str, value: Value) -> None:
+        raise CfmlError(f"can't set key [{key}] to struct, struct is readonly")
