@@ -21,6 +21,8 @@ from cfkernel.values.errors import CfmlError
 
 _TAKE_COLUMNS = ("valueList", "quotedValueList", "valueArray", "arrayToList")
 
+_VARIABLES = (nodes.Name, nodes.Member, nodes.Index)
+
 
 def builtin_called(node: nodes.Node) -> Builtin | None:
     if isinstance(node, nodes.Call) and isinstance(node.callee, nodes.Name):
@@ -99,6 +101,15 @@ def _with_spelled_numbers(builtin: Builtin, arguments: Sequence[nodes.Argument])
     return found
 
 
+def _ask_about_variable(writer: Writer, builtin: Builtin, variable: nodes.Expression) -> Operand:
+    """`empty(a.b)` and `parameterExists(a.b)` take a variable that need not exist."""
+    value = read(writer, variable, "all").code
+    if builtin.name == "parameterExists":
+        return writer.store(f"{value} is not None", "boolean")
+    writer.line(f"T.site = {writer.site(spell(variable))}")
+    return writer.store(f"yield from apply(T, F, {writer.unit.constant(FUNCTIONS['isempty'])}, ({value},))")
+
+
 def _call_builtin(writer: Writer, builtin: Builtin, node: nodes.Call) -> Operand:
     if builtin.variadic:
         given = given_arguments(writer, node.arguments)
@@ -114,6 +125,8 @@ def _call_builtin(writer: Writer, builtin: Builtin, node: nodes.Call) -> Operand
     if builtin.name == "isNull":
         subject = writer.store(read(writer, node.arguments[0].value, "all").code)
         return writer.store(f"{subject.code} is None", "boolean")
+    if builtin.name in ("empty", "parameterExists") and isinstance(node.arguments[0].value, _VARIABLES):
+        return _ask_about_variable(writer, builtin, node.arguments[0].value)
     given, values = _evaluated(writer, _with_spelled_numbers(builtin, node.arguments), builtin.name)
     entry = writer.unit.constant(builtin)
     if builtin.needs_thread or builtin.looks_inside or builtin.takes_steps:

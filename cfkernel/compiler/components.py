@@ -98,6 +98,8 @@ def _default(tag: nodes.Tag) -> nodes.Block:
 
 def _without_modifiers(tag: nodes.Tag) -> Iterator[nodes.Statement]:
     """The statements of a `static` block. Lucee lets a final static member change all the same."""
+    if tag.attributes:
+        raise ParseError("A static member is set inside a block.", tag.at, say("hint.component.static"))
     for each in tag.body or ():
         if isinstance(each, nodes.Tag) and each.name in ("final", "public", "private"):
             yield from _without_modifiers(each)

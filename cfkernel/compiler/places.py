@@ -13,8 +13,8 @@ from cfkernel.machine.paths import CONTEXT_SCOPES
 from cfkernel.syntax import nodes
 from cfkernel.values.casts import to_string
 
-SHARED_SCOPES = ("REQUEST", "APPLICATION", "SESSION", "SERVER", "URL", "FORM")
-UNSUPPORTED_SCOPES = ("CGI", "COOKIE", "CLIENT", "CLUSTER")
+SHARED_SCOPES = ("REQUEST", "APPLICATION", "SESSION", "SERVER", "URL", "FORM", "COOKIE")
+UNSUPPORTED_SCOPES = ("CLIENT", "CLUSTER")
 # What may be missing: nothing, the last link (`a.b?.c` for `a.b`), or any link (`a.b.c ?: x`).
 Lenience = Literal["none", "last", "all"]
 
@@ -40,7 +40,7 @@ def is_name(node: nodes.Node, key: str) -> bool:
 
 def is_variable(node: nodes.Name) -> bool:
     """Whether a name never means a scope."""
-    return node.name.upper() not in (*SHARED_SCOPES, *UNSUPPORTED_SCOPES, *CONTEXT_SCOPES, "VARIABLES", "STATIC")
+    return node.name.upper() not in (*SHARED_SCOPES, *UNSUPPORTED_SCOPES, *CONTEXT_SCOPES, "VARIABLES", "STATIC", "CGI")
 
 
 def _scope(writer: Writer, name: str) -> Operand | None:
@@ -51,6 +51,8 @@ def _scope(writer: Writer, name: str) -> Operand | None:
         return Operand("None")
     if key == "STATIC" and writer.unit.in_component:
         return static_owner(writer, nodes.Name(writer.at, name), "")
+    if key == "CGI":
+        return writer.store("Cgi()")
     if key in SHARED_SCOPES:
         return writer.store(f"T.request.scopes[{key.lower()!r}]")
     if key == "VARIABLES" or (key in ("LOCAL", "ARGUMENTS") and writer.mode in ("sealed", "open")):

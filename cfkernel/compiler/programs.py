@@ -19,7 +19,7 @@ from cfkernel.messages import say
 from cfkernel.syntax import nodes, parse_expression
 from cfkernel.syntax.source import ParseError, Position, Source
 from cfkernel.values.casts import to_string
-from cfkernel.values.containers import Value
+from cfkernel.values.containers import Array, Value
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Frame, Steps
 
@@ -87,28 +87,33 @@ def _compile_text(text: str, at: Position, precise: bool) -> Body:
     return body
 
 
-@builtin("evaluate")
-def evaluate(thread: Thread, frame: Frame, expression: Value) -> Steps:
-    """Runs a string as a CFML expression. A struct with a computed key is usually clearer."""
-    if not isinstance(expression, str):
-        return expression
+def _evaluate_each(thread: Thread, frame: Frame, expressions: Value, precise: bool = False) -> Steps:
     assert thread.site is not None
-    return (yield from _compile_text(expression, thread.site.at, False)(thread, frame))
+    at, result = thread.site.at, None
+    pending = list(expressions.reachable())
+    while pending:
+        result = pending.pop(0)
+        if isinstance(result, str):
+            result = yield from _compile_text(result, at, precise)(thread, frame)
+    return result
 
 
-@builtin("precisionEvaluate")
-def precision_evaluate(thread: Thread, frame: Frame, expression: Value) -> Steps:
-    """As `evaluate`, but arithmetic in the string is decimal, and the result prints to sixteen places."""
-    if not isinstance(expression, str):
-        return expression
-    assert thread.site is not None
-    return (yield from _compile_text(expression, thread.site.at, True)(thread, frame))
+@builtin("evaluate", variadic=True)
+def evaluate(thread: Thread, frame: Frame, expressions: Value) -> Steps:
+    """Runs strings as CFML expressions, and gives the last value. A struct with a computed key is usually clearer."""
+    return (yield from _evaluate_each(thread, frame, expressions))
 
 
-@builtin("iif")
+@builtin("precisionEvaluate", variadic=True)
+def precision_evaluate(thread: Thread, frame: Frame, expressions: Value) -> Steps:
+    """As `evaluate`, but arithmetic in the strings is decimal, and the result prints to sixteen places."""
+    return (yield from _evaluate_each(thread, frame, expressions, precise=True))
+
+
+@builtin("iif", aliases={"string_expression1": "expression1", "string_expression2": "expression2"})
 def iif(thread: Thread, frame: Frame, condition: bool, expression1: Value, expression2: Value) -> Steps:
     """Evaluates one of two strings, by a condition. `a ? b : c` does the same without the strings."""
-    return (yield from evaluate(thread, frame, expression1 if condition else expression2))
+    return (yield from _evaluate_each(thread, frame, Array([expression1 if condition else expression2])))
 
 
 @builtin("de")

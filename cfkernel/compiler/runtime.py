@@ -13,6 +13,7 @@ from cfkernel.library.registry import FUNCTIONS
 from cfkernel.library.threads import thread_tag
 from cfkernel.machine import access, cells, iteration, names, objects, paths, query_loops, spinning
 from cfkernel.machine.calls import Given, check_result, invoke
+from cfkernel.machine.environment import Cgi
 from cfkernel.machine.events import Site
 from cfkernel.machine.lifecycle import locate
 from cfkernel.machine.threads import Thread
@@ -171,7 +172,7 @@ _NAMED = (
     *(invoke, thread_tag, floor, joined, peek, poke, entrust, inner_struct, not_callable, string_too_long),
     *(snapshot, held, catchable, choose_catch, enter_catch, leave_catch, var_on_page, notice),
     *(type, int, float, str, len, range),
-    *(Array, Struct, Code, Function, LightFrame, NoneType, check_result, CfmlError, Unwind),
+    *(Array, Struct, Cgi, Code, Function, LightFrame, NoneType, check_result, CfmlError, Unwind),
 )
 NAMESPACE: dict[str, Any] = {each.__name__: each for each in _NAMED} | {
     "__builtins__": {},

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from cfkernel.library import java
 from cfkernel.library.dispatch import call_member, unsupported
+from cfkernel.library.functions._checks import aliases
 from cfkernel.library.registry import builtin, document_tag, tag
 from cfkernel.machine.access import glance
 from cfkernel.machine.calls import Given, spread
@@ -14,7 +15,7 @@ from cfkernel.machine.objects import call_static, construct, instantiate, named_
 from cfkernel.machine.paths import write_path
 from cfkernel.machine.threads import Thread
 from cfkernel.values.casts import to_string
-from cfkernel.values.components import Component, ComponentScope, Definition
+from cfkernel.values.components import ComponentScope, Definition
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Frame, Steps
@@ -35,7 +36,7 @@ document_tag(
 )
 
 
-@builtin("createObject", aliases={"name": "className", "componentName": "className", "class": "className"})
+@builtin("createObject", aliases=aliases(type="componentType", className="name componentName component class"))
 def create_object(thread: Thread, frame: Frame, type: str, class_name: str | None = None) -> Steps:
     """Makes a component, without calling its `init`, or gives one of the simulated Java classes."""
     kind, name = ("component", type) if class_name is None else (type.strip().lower(), class_name)
@@ -101,7 +102,14 @@ def call_static_member(thread: Thread, frame: Frame, owner: Struct, name: str, g
     return call_member(thread, frame, thread.site, owner, name, given, False)
 
 
-@builtin("invoke", aliases={"object": "instance", "name": "methodName", "arguments": "given"})
+@builtin(
+    "invoke",
+    aliases=aliases(
+        instance="object cfcInstance obj value variable",
+        methodName="name method functionName function",
+        given="arguments params args argumentCollection",
+    ),
+)
 def invoke_method(thread: Thread, frame: Frame, instance: Value, method_name: str, given: Value = None) -> Steps:
     """Calls a method by its name, with a struct or an array of arguments. With "" it calls a function of the page."""
     if isinstance(instance, str) and instance:
@@ -145,11 +153,3 @@ def invoke_argument(thread: Thread, name: str, value: Value, omit: bool = False)
 def get_function_called_name(thread: Thread, frame: Frame) -> str:
     """The name that the running function was called by, which need not be the one that it was declared with."""
     return frame.called
-
-
-@builtin("isInstanceOf", aliases={"obj": "value", "object": "value", "typeName": "type"})
-def is_instance_of(value: Value, type: str) -> bool:
-    """Whether a value is an instance of that component, or of one that extends it."""
-    if type.startswith("java."):
-        raise unsupported("isInstanceOf() for Java classes")
-    return isinstance(value, Component) and value.is_a(type.strip())

@@ -2,24 +2,21 @@
 
 from __future__ import annotations
 
-from cfkernel.library.dispatch import apply
-from cfkernel.library.registry import FUNCTIONS, builtin, tag
+from cfkernel.library.registry import builtin, tag
 from cfkernel.machine.paths import is_path, read_path, write_path
 from cfkernel.machine.threads import Thread
-from cfkernel.values.casts import cannot_cast, to_string
 from cfkernel.values.containers import Value
-from cfkernel.values.declared_types import fits, is_known_type
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Frame, Steps
 
 
-@builtin("isDefined", aliases={"variable": "string"})
-def is_defined(thread: Thread, frame: Frame, string: str) -> Steps:
+@builtin("isDefined", aliases={"variable": "value", "string": "value"})
+def is_defined(thread: Thread, frame: Frame, value: str) -> Steps:
     """Whether the variable with this name, such as "url.id", exists and is not null."""
-    if not is_path(string):
+    if not is_path(value):
         return False
-    value = yield from read_path(thread, frame, string)
-    return value is not None
+    found = yield from read_path(thread, frame, value)
+    return found is not None
 
 
 @builtin("isNull", aliases={"object": "value"})
@@ -63,12 +60,11 @@ def param(
             raise CfmlError(f"The required parameter [{name}] was not provided.")
         value = default
         yield from write_path(thread, frame, name, value)
-    if is_known_type(type):
-        valid = fits(value, type)
-    else:
-        bounds = [pattern] if pattern is not None else [] if min is None and max is None else [min, max]
-        valid = yield from apply(thread, frame, FUNCTIONS["isvalid"], [type, value, *bounds])
-    if not valid:
-        raise cannot_cast(value, type)
-    if max_length is not None and len(to_string(value)) > max_length:
-        raise CfmlError(f"The maximum allowed length [{max_length}] of the parameter [{name}] has been exceeded")
+    if type.strip().lower() != "any":
+        # A topic is loaded only when it is wanted.
+        from cfkernel.library.functions.validation import checked_parameter
+
+        checked = checked_parameter(value, type, min, max, pattern, max_length)
+        # "range" stores a number, and "regex" a string.
+        if checked.__class__ is not value.__class__:
+            yield from write_path(thread, frame, name, checked)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from cfkernel.values.containers import Scope, Value
+from cfkernel.values.containers import Struct, Value
 from cfkernel.values.errors import CfmlError
 
 SEPARATORS = {"path": ":", "line": "\n", "file": "/"}
@@ -26,15 +26,13 @@ _REQUEST = {
 }
 
 
-class Cgi(Scope):
-    """A plain GET of a page on this computer. Any other key reads as an empty string."""
+class Cgi(Struct):
+    """A plain GET of a page on this computer. Any other key reads as an empty string. Each use makes its own."""
 
     __slots__ = ()
 
     def __init__(self) -> None:
-        super().__init__("cgi")
-        # Nothing changes it, so reading it is no step.
-        self.shared = False
+        super().__init__()
         for key, value in (dict.fromkeys(_EMPTY.split(), "") | _REQUEST).items():
             super().set(key, value)
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 
 from cfkernel.machine.access import read_member, touch_member, write_member
+from cfkernel.machine.environment import Cgi
 from cfkernel.machine.events import Site
 from cfkernel.machine.names import context_scope, read_column_name, read_name, touch_name, write_name
 from cfkernel.machine.threads import Thread
-from cfkernel.values.containers import Value
+from cfkernel.values.containers import Struct, Value
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Frame, Steps
 
@@ -37,6 +38,8 @@ def _split(text: str) -> tuple[str, tuple[tuple[str, ...], ...]]:
 def _scope(thread: Thread, frame: Frame, name: str) -> Value:
     if name.upper() in CONTEXT_SCOPES:
         return context_scope(thread, frame, name.upper())
+    if name.lower() == "cgi":
+        return Struct(Cgi().items())
     return frame.variables if name.lower() == "variables" else thread.request.scopes.get(name.lower())
 
 

@@ -65,6 +65,7 @@ class Request:
             "application": application,
             "server": server,
             "session": session or Scope("session"),
+            "cookie": Scope("cookie"),
         }
         self.threads: dict[str, Thread] = {}
         # The locale, which its threads share; and the page's time zone, kept from one cell to the next.

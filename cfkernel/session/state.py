@@ -7,6 +7,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
 from cfkernel.library.varieties import ListeningStruct
+from cfkernel.machine.environment import SEPARATORS
 from cfkernel.machine.scheduler import Machine
 from cfkernel.machine.strategies import Seeded
 from cfkernel.machine.thread_scope import ThreadScope, ThreadTable
@@ -20,9 +21,12 @@ LUCEE_VERSION = "7.0.2.106-RC"
 
 
 def _fresh_request() -> Request:
-    lucee = Struct([("version", LUCEE_VERSION)])
-    share(lucee)
-    return Request(Scope("application", [("applicationname", "cfkernel")]), Scope("server", [("lucee", lucee)]))
+    server = Scope("server", [("lucee", Struct([("version", LUCEE_VERSION)]))])
+    server.set("coldfusion", Struct([("productname", "Lucee")]))
+    server.set("separator", Struct(SEPARATORS.items()))
+    for facts in server.reachable():
+        share(facts)
+    return Request(Scope("application", [("applicationname", "cfkernel")]), server)
 
 
 class State:

@@ -36,7 +36,7 @@ def shallow_copy(value: Value) -> Value:
     if not isinstance(value, Struct) or isinstance(value, Opaque):
         return value
     if isinstance(value, Component):
-        instance = Component(value.lineage)
+        instance = Component(value.lineage, value.interfaces)
         _fill(instance.variables, value.variables)
         return _fill(instance, value)
     return _fill(value.blank(), value)

@@ -49,7 +49,8 @@ class Opaque(Struct):
         raise self.misused("a collection")
 
     def size(self) -> int:
-        raise self.misused("a collection")
+        """`len` takes it for text."""
+        return len(self.as_text())
 
 
 class Unguarded:

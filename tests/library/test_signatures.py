@@ -11,7 +11,7 @@ from cfkernel.library.registry import FUNCTIONS, MEMBERS, TAGS
 RECORDED = json.loads(Path(__file__).with_name("lucee_signatures.json").read_text(encoding="utf-8"))
 FIXED = {name for name, facts in RECORDED.items() if not facts.get("variadic")}
 # These have the arguments that we support, under names of our own.
-OWN_NAMES = {"createobject", "iif", "invoke", "isdefined", "writelog"}
+OWN_NAMES = {"writelog"}
 
 
 @pytest.mark.parametrize("name", sorted(FIXED & FUNCTIONS.keys() - OWN_NAMES))

@@ -11,6 +11,7 @@ from cfkernel.library.functions._java import java_method
 from cfkernel.library.functions.array_changes import add_items, array_insert_at
 from cfkernel.library.functions.arrays import item_at
 from cfkernel.library.functions.structs import store, struct_append
+from cfkernel.library.java import lists
 from cfkernel.library.registry import ABSENT
 from cfkernel.machine.access import inspect, mutate
 from cfkernel.machine.threads import Thread
@@ -245,3 +246,9 @@ def key_set(struct: Struct) -> Array:
 def values(struct: Struct) -> Array:
     """Gives the values as a new array."""
     return Array([value for _, value in struct.items()])
+
+
+@java_method("array.iterator")
+def iterator(array: Array) -> Value:
+    """Gives an object whose `hasNext` and `next` go through the items."""
+    return lists.Iterator(list(array.items))

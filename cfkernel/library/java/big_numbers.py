@@ -1,4 +1,4 @@
-"""BigInteger and BigDecimal. CFML takes them for numbers, so `abs`, `max`, `min` and `round` are its own, and inexact."""
+"""BigInteger and BigDecimal. They are numbers to CFML, whose own `abs`, `max`, `min` and `round` come first."""
 
 from __future__ import annotations
 

@@ -11,7 +11,7 @@ from typing import ClassVar
 
 from cfkernel.library.java.methods import Statics, as_number, double_text, java_error, method, table, wrapped
 from cfkernel.machine.threads import Thread
-from cfkernel.values.casts import parse_number
+from cfkernel.values.casts import is_number, parse_number, to_string
 from cfkernel.values.containers import Value
 from cfkernel.values.errors import ARITHMETIC, CfmlError
 from cfkernel.values.operators import power
@@ -75,10 +75,8 @@ def _divisor(whole: int) -> int:
 
 
 _OF_ONE_NUMBER: dict[str, Callable[[float], float]] = {
-    **{
-        name: getattr(math, name)
-        for name in "sqrt exp expm1 sin cos tan asin acos atan sinh cosh tanh floor ceil".split()
-    },  # noqa: SIM905
+    **{each.__name__: each for each in (math.sqrt, math.exp, math.expm1, math.floor, math.ceil, math.sin, math.cos)},
+    **{each.__name__: each for each in (math.tan, math.asin, math.acos, math.atan, math.sinh, math.cosh, math.tanh)},
     "abs": abs,
     "cbrt": lambda number: whole if (whole := round(math.cbrt(number))) ** 3 == number else math.cbrt(number),
     "rint": round,
@@ -162,9 +160,9 @@ class Long(Statics):
     plain = _whole_number_methods(64, "long")
 
 
-def _read_double(text: str) -> float:
-    if (number := parse_number(text)) is None:
-        raise bad_number(text)
+def _read_double(given: Value) -> float:
+    if (number := float(given) if is_number(given) else parse_number(to_string(given))) is None:
+        raise bad_number(to_string(given))
     return number
 
 
@@ -180,10 +178,7 @@ class Double(Statics):
         "NAN": math.nan,
     }
     plain = table(
-        **dict.fromkeys(
-            ("parseDouble", "valueOf", "init"),
-            (lambda given: given if isinstance(given, float) else _read_double(given), "double", "string"),
-        ),
+        **dict.fromkeys(("parseDouble", "valueOf", "init"), (_read_double, "any")),
         toString=(double_text, "double"),
         isNaN=(math.isnan, "double"),
         isInfinite=(math.isinf, "double"),
