@@ -2,6 +2,7 @@
 
 import pytest
 
+from cfkernel.analysis.search import Budget, explore
 from cfkernel.session import Options, Session
 
 CHANGES = {
@@ -30,7 +31,12 @@ def test_a_search_tells_the_orders_of_appends_apart_and_changes_nothing():
     run('text = new java.lang.StringBuffer("-"); list = new java.util.Vector();', session)
     page = """for (name in ["a", "b"]) thread name=name own=name { text.append(own); list.add(own); }
     threadJoin(); writeOutput(text.toString() & list[1]);"""
-    assert {each.output for each in session.explore(page).outcomes} == {"-aba", "-abb", "-baa", "-bab"}
+    assert {each.output for each in explore(session.rehearse(page), Budget(1e9, 100_000)).outcomes} == {
+        "-aba",
+        "-abb",
+        "-baa",
+        "-bab",
+    }
     assert run("writeOutput(text.toString() & list.len());", session).output == "-0"
 
 

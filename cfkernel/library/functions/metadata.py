@@ -89,7 +89,7 @@ def is_instance_of(value: Value, type: str) -> bool:
     names = [name.lower() for name in (*_classes_of(value), "java.lang.Object")]
     if isinstance(value, Opaque) and wanted.lower() not in names:
         raise unsupported(f"isInstanceOf() for the Java type {wanted}")
-    return wanted.lower() in names or f"java.lang.{wanted}".replace(".string", ".String") in _classes_of(value)
+    return wanted.lower() in names or (wanted.lower() == "string" and isinstance(value, str))
 
 
 def _literal(value: nodes.Expression) -> Value:
