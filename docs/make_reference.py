@@ -13,10 +13,18 @@ TITLES = {
     "flow": "Errors",
     "iteration": "Callbacks",
     "java_methods": "Java methods",
+    "java_strings": "Java methods",
+    "javascript": "Encoding",
     "json": "JSON",
     "number_formats": "Maths",
+    "phonetics": "Strings",
     "programs": "Variables",
+    "quoted_lists": "Lists",
     "regexes": "Regular expressions",
+    "replacing": "Strings",
+    "string_cases": "Strings",
+    "string_iteration": "Callbacks",
+    "string_layout": "Strings",
 }
 HEAD = """# Tags and functions
 

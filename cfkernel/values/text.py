@@ -17,15 +17,20 @@ def _halves(found: re.Match[str]) -> str:
     return chr(0xD800 + high) + chr(0xDC00 + low)
 
 
-# A loop over one long string asks for it at every pass.
-@lru_cache(maxsize=4)
 def _parted(text: str) -> str:
     return _BEYOND_16_BITS.sub(_halves, text)
 
 
+# A loop over a long string asks for it at every pass. Short ones would only push it out.
+_parted_again = lru_cache(maxsize=4)(_parted)
+_LONG = 200
+
+
 def units(text: str) -> str:
     """The text with one character for each of Java's, to count or cut by position."""
-    return text if text.isascii() else _parted(text)
+    if text.isascii():
+        return text
+    return _parted(text) if len(text) < _LONG else _parted_again(text)
 
 
 def fused(text: str) -> str:

@@ -64,8 +64,8 @@ def from_java(pattern: str) -> str:
             text, depth = text.replace("]", r"\]"), depth + 1
         elif depth:
             depth -= text == "]"
-            # The package would read "[:", "||" and "~~" as a POSIX class and as operators.
-            text = _plain(text) if text in ":|~^" else text
+            # The package would read "[:", "||", "~~" and "--" as a POSIX class and as operators.
+            text = _plain(text) if text in ":|~^" or text == pieces[-1] == "-" else text
         elif token["flags"]:
             on, _, off = token["flags"].partition("-")
             flags = (flags | set(on)) - set(off)

@@ -38,7 +38,7 @@ _NAMED_CLASS = rf"\[:\^?(?:{'|'.join(_CLASSES)}):\]"
 _CLASS = rf"{_NAMED_CLASS}|\\[dswDSW]"
 _MEMBER = re.compile(rf"({_CLASS})|({_ESCAPE}|.)(?:-(?:({_CLASS})|({_ESCAPE}|.)))?", re.DOTALL)
 _TOKEN = re.compile(
-    rf"""\[(?P<set>\^?+\]?+(?:{_NAMED_CLASS}|\\.|[^\]\\])*+)\]
+    rf"""\[(?P<set>\^?+\]?+(?:{_NAMED_CLASS}|\\.|[^\]\\])*+)(?P<closed>\]?)
     | (?P<repeat>[*+?]|\{{(?P<least>[0-9]+)(?:,(?P<most>[0-9]*))?\}})\??
     | (?P<comment>\(\?\#[^)]*\)?) | \(\?(?P<flags>[iogmsx-]*)\) | (?P<open>\((?:\?[iogmsx-]*.?)?)
     | \\(?P<reference>[1-9][0-9]{{0,8}}) | {_ESCAPE} | .""",
@@ -85,8 +85,8 @@ def _set(inside: str, ignore_case: bool) -> str:
 
 
 def _atom(text: str, flags: set[str]) -> str:
-    if text in ("[", "\\"):
-        raise malformed("Unmatched [] in expression." if text == "[" else "Trailing \\ in expression.")
+    if text == "\\":
+        raise malformed("Trailing \\ in expression.")
     if text == ".":
         return "(?s:.)" if "s" in flags else "."
     if text == "^":
@@ -128,6 +128,8 @@ def from_oro(pattern: str, ignore_case: bool, multiline: bool) -> str:
             at = pattern.find("\n", at) + 1 or len(pattern)
         elif token["comment"] or ("x" in flags and text in SPACES):
             continue
+        elif token["closed"] == "":
+            raise malformed("Unmatched [] in expression.")
         elif token["repeat"]:
             pieces.append(_repeat(token, last))
             last = "repeat"

@@ -29,7 +29,7 @@ SECONDS_LIMIT = 2.0
 SIZE_LIMIT = 200_000
 
 _TOKEN = re.compile(
-    r"""(?P<set>\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\\])*+\]) | (?P<count>\{(?P<least>\d{1,9})(?:,\d*)?\})
+    r"""(?P<set>\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\\])*+\]?) | (?P<count>\{(?P<least>\d{1,9})(?:,\d*)?\})
     | \\[pPx]\{\w+\} | \\. | \(\?<? | .""",
     re.VERBOSE | re.DOTALL,
 )

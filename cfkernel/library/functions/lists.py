@@ -124,8 +124,8 @@ def list_set_at(
     """Gives a list with the item at a position replaced."""
     if not list_:
         raise invalid_argument("listSetAt", 1, "list", "can't be empty")
-    if not delimiters:
-        raise CfmlError("A list cannot be cut at an empty delimiter here.", "java.lang.ClassCastException")
+    if not delimiters and position > 0:
+        raise CfmlError("listSetAt needs a delimiter that is not empty.", "java.lang.ClassCastException")
     items = split(list_, delimiters, keep_empty=True)
     counted = [at for at, item in enumerate(items) if item or include_empty_fields]
     if not 1 <= position <= len(counted):
@@ -141,7 +141,7 @@ def list_insert_at(
     """Gives a list with a new item before the one at a position."""
     if not delimiters:
         raise invalid_argument("listInsertAt", 4, "delimiter", "invalid delimiter value, can't be an empty string")
-    spans = _spans(list_, delimiters, include_empty_fields) or [(0, 0)]
+    spans = _spans(list_, delimiters, include_empty_fields) or [(len(list_), len(list_))]
     if not 1 <= position <= len(spans):
         raise CfmlError(_bad_index(position, len(spans)))
     start = spans[position - 1][0]
@@ -154,11 +154,13 @@ def list_delete_at(list_: str, position: int, delimiters: str = ",", include_emp
     if position < 1:
         raise invalid_argument("ListDeleteAt", 2, "index", "index must be greater than 0")
     spans = _spans(list_, delimiters, include_empty_fields) or [(0, 0)]
+    if position == len(spans) + 1 and 0 < spans[-1][1] < len(list_):
+        return list_.rstrip(delimiters)
     if position > len(spans):
         raise invalid_argument("ListDeleteAt", 2, "index", f"index must be an integer between 1 and {len(spans)}")
     start, end = spans[position - 1]
-    if start == end and end < len(list_):
-        return list_
+    if start == end:
+        return list_.rstrip(delimiters)
     rest = list_[end:].lstrip(delimiters)
     return list_[:start] + rest if rest else list_[:start].rstrip(delimiters)
 
@@ -281,7 +283,7 @@ def list_qualify(
 ) -> str:
     """Puts `qualifier` on both sides of each item; with `elements` "char", not round numbers."""
     skip_numbers = elements.lower() == "char"
-    items = split(list_, delimiters, include_empty_fields)
+    items = (split(list_, delimiters, include_empty_fields) or [""]) if list_ else []
     marked = (
         item if skip_numbers and parse_number(item) is not None else qualifier + item + qualifier for item in items
     )

@@ -20,10 +20,11 @@ def _groups(found: Match | None) -> Struct:
     spans = [found.span(number) for number in range(len(found.groups()) + 1)] if found else [(-1, -1)]
     return Struct(
         [
+            ("pos", Array([start + 1.0 for start, _ in spans])),
             ("len", Array([float(end - start) for start, end in spans])),
             ("match", Array([text and fused(text) for text in (found[0], *found.groups())] if found else [""])),
-            ("pos", Array([start + 1.0 for start, _ in spans])),
-        ]
+        ],
+        ordered=True,
     )
 
 

@@ -28,6 +28,9 @@ def _around(string: str, old: str, every: bool, ignore_case: bool) -> list[str]:
 
 
 def _swapped(string: str, old: str, new: str, every: bool, ignore_case: bool) -> str:
+    if old and old.isascii() and not ignore_case:
+        check_length(len(string) + (string.count(old) if every else 1) * (len(new) - len(old)))
+        return string.replace(old, new, -1 if every else 1)
     kept = _around(string, old, every, ignore_case)
     check_length(len(string) + (len(kept) - 1) * (len(new) - len(old)))
     return fused(new.join(kept))
@@ -64,7 +67,7 @@ def replace(thread: Thread, string: str, substring: Value, replacement: Value = 
         if isinstance(substring, Struct):
             yield from inspect(thread, substring, "replace")
         return _swapped_by_keys("replace", string, substring, ignore_case=False)
-    if not is_simple(substring) and substring is not None:
+    if not is_simple(substring):
         reason = "When passing three parameters or more, the second parameter must be a simple value."
         raise invalid_argument("replace", 2, "sub1", reason)
     old, every = to_string(substring), scope.lower() == "all"

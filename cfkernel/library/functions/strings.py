@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 
 from cfkernel.library.functions._checks import aliases, check_length, invalid_argument, invalid_parameter, joined
 from cfkernel.library.functions.lists import fields
@@ -137,7 +138,7 @@ def new_line(include_cr_on_windows: bool = True) -> str:
 @builtin("stringSort", "string.sort")
 def string_sort(input_string: str) -> str:
     """Gives the characters in the order of their codes."""
-    return fused("".join(sorted(units(input_string))))
+    return fused("".join(unit * count for unit, count in sorted(Counter(units(input_string)).items())))
 
 
 @builtin("reverse", "string.reverse")
