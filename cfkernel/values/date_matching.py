@@ -97,7 +97,8 @@ class Reading:
         if letter in "Xz" and self.text[self.at : self.at + 1] == "Z" and (letter == "X" or self.exact):
             self.at, self.zone = self.at + 1, timedelta()
             return True
-        found = _OFFSET.match(self.text, self.at)
+        hours_only = part == Field("X", 1) and not self.exact
+        found = _OFFSET.match(self.text, self.at, self.at + 3 if hours_only else len(self.text))
         assert found is not None
         prefix, sign, hours, colon, minutes = found.groups()
         if letter in "Xx":

@@ -148,16 +148,19 @@ def _with_liberties(patterns: list[str]) -> Iterator[str]:
 
 
 @cache
-def _patterns(locale: Locale, exact: bool) -> list[list[Part]]:
+def _patterns(locale: Locale, exact: bool) -> dict[str, list[Part]]:
     both = [locale.date_and_time(date, time) for date in range(4) for time in range(4)]
     found = list(_COMMON_PATTERNS) if exact else []
     for pattern in _with_liberties([*both, *locale.dates, *locale.times]):
         found.append(re.sub("(?<!y)yy(?!y)", "y", pattern) if exact else pattern)
-    return [list(parts_of(pattern)) for pattern in dict.fromkeys(found)]
+    return {pattern: list(parts_of(pattern)) for pattern in found}
 
 
 def read_in_locale(text: str, zone: str, locale: Locale, exact: bool) -> datetime | None:
-    for parts in _patterns(locale, exact):
+    for pattern, parts in _patterns(locale, exact).items():
+        # Lucee's own first look, by which a zone such as Asia/Tokyo can follow only a date with slashes.
+        if exact and any((mark in text) != (mark in pattern) for mark in ",/:"):
+            continue
         reading = Reading(text, locale, zone, exact)
         try:
             if reading.follow(parts) and (moment := reading.checked_moment()):

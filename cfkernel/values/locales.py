@@ -157,7 +157,8 @@ def _recorded() -> dict[str, Any]:
 @cache
 def locale_of(tag: str) -> Locale:
     recorded = _recorded()
-    language, own = recorded["en"] | recorded[tag[:2]], recorded.get(tag, {})
+    # In a country that Java does not know, weeks start on Monday.
+    language, own = recorded["en"] | recorded[tag[:2]], recorded.get(tag, {"first_weekday": 2})
     tables = {key: language[key] | own.get(key, {}) for key in ("names", "zones")}
     return Locale(tag, **language | own | tables)
 
@@ -174,7 +175,7 @@ def _english_names() -> dict[str, str]:
 @cache
 def _spellings() -> dict[str, str]:
     nicknames = {name: tag for tag, names in _NICKNAMES.items() for name in names.split(",")}
-    return nicknames | _english_names() | {tag.lower(): tag for tag in (*_NICKNAMES, *_english_names().values())}
+    return nicknames | {tag.lower(): tag for tag in (*_NICKNAMES, *_english_names().values())}
 
 
 def _key(text: str) -> str:
@@ -183,8 +184,9 @@ def _key(text: str) -> str:
 
 def to_locale(text: str) -> Locale:
     key = _key(text)
-    if key in _spellings():
-        return locale_of(_spellings()[key])
+    # Only Java's own names may be spaced freely.
+    if tag := _english_names().get(key) or _spellings().get(text.strip().lower().replace("-", "_")):
+        return locale_of(tag)
     language = re.split("[ _]", key)[0]
     if len(language) in (0, 3) or language in _recorded()["all languages"].split():
         raise Refusal(f"The locale [{text}] is not supported.", hint=say("hint.date.locale"))
