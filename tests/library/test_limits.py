@@ -55,6 +55,7 @@ def test_a_runaway_regex_is_stopped(monkeypatch):
     [
         ('structNew("max:5")', "max:5"),
         ("[1].iterator()", "iterator"),
+        ("arrayContains([1], () => true)", "arrayContains"),
         ('dateFormat(now(), "d", "Romance Standard Time")', "Romance Standard Time"),
         ('monthAsString(1, "th_TH")', "th_TH"),
         ('javaCast("byte[]", [])', "byte[]"),

@@ -66,6 +66,8 @@ def _add(thread: Thread, name: str, array: Array, start: int | None, value: Valu
     if merge and isinstance(value, Array | Arguments):
         yield from inspect(thread, value, name)
         values = list(to_array(value).items)
+    elif merge and isinstance(value, bytes):
+        values = to_array(value).items
     if not _one_by_one(thread, array, len(values)):
         yield from mutate(thread, array, name, partial(_splice, array, start, 0, values[:: -1 if start == 0 else 1]))
         return True

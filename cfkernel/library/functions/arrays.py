@@ -12,6 +12,7 @@ from cfkernel.library.varieties import TypedArray, UnsynchronizedArray, array_of
 from cfkernel.machine.access import inspect
 from cfkernel.machine.calls import call
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import say
 from cfkernel.values.casts import cannot_cast, is_simple, parse_boolean_word, to_boolean, to_number, to_string
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.copying import up_to_last_item
@@ -66,8 +67,8 @@ def array_is_empty(array: Array) -> bool:
 
 @builtin("arrayIsDefined", "array.isDefined", "array.indexExists", also=["arrayIndexExists"])
 def array_is_defined(array: Array, index: int) -> bool:
-    """Tells whether an array has a value at a position."""
-    return item_at(array, index) is not None
+    """Tells whether an array has a value at a position; every row of an array of several dimensions has."""
+    return item_at(array, index) is not None or (array.dimension > 1 and index >= 1)
 
 
 def _existing(array: Array, position: int) -> Value:
@@ -163,6 +164,8 @@ def _text_of(item: Value) -> str:
 @builtin("arrayContains", "array.contains", aliases=aliases(haystack="array arr", needle="object obj o"))
 def array_contains(haystack: Array, needle: Value, substring_match: bool = False) -> float:
     """Gives the position of the first item that equals `needle`, or 0; case matters."""
+    if isinstance(needle, Function):
+        raise Refusal("arrayContains with a function is not supported.", hint=say("hint.array.contains"))
     if substring_match:
         part = to_string(needle)
         return next((at + 1.0 for at, item in enumerate(haystack.items) if part in _text_of(item)), 0.0)

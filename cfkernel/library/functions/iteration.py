@@ -33,6 +33,9 @@ def _walk(
     total: Value = None,
 ) -> Steps:
     """Calls `closure` on each entry, with `context` as its last arguments."""
+    if name in ("arrayFilter", "structFilter") and closure.code.returns not in ("any", "boolean", "bool"):
+        valid = "valid return types are [boolean,any]"
+        raise CfmlError(f"invalid return type [{closure.code.returns}] for UDF Filter; {valid}")
     yield from inspect(thread, source, name)
     if threads != 1:
         outcome = yield from _walk_in_parallel(thread, verb, source, closure, context, threads)
