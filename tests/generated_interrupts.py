@@ -12,7 +12,7 @@ WAITS = [
     "request.jobs.take();",
     "lock name='x' timeout=1 { sleep(1); }",
     "runAsync(() => 1).get();",
-    "thread.seen = isThreadInterrupted();",
+    "thread.seen = isThreadInterrupted('p');",
     "thread.seen = q.status;",
     "while (!request.n) {}",
 ]
