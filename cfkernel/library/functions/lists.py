@@ -53,7 +53,7 @@ def list_len(list_: str, delimiters: str = ",", include_empty_fields: bool = Fal
     return float(len(fields(list_, delimiters, include_empty_fields)))
 
 
-@builtin("listToArray", "string.listToArray", aliases=DELIMITER)
+@builtin("listToArray", "string.listToArray", aliases=DELIMITER, shown_as=("delimiter",))
 def list_to_array(
     list_: str, delimiters: str = ",", include_empty_fields: bool = False, multi_character_delimiter: bool = False
 ) -> Array:
@@ -228,13 +228,13 @@ def list_contains_no_case(
     return next((at + 1.0 for at, item in enumerate(items) if wanted and wanted in item.lower()), 0.0)
 
 
-@builtin("listValueCount", "string.listValueCount", aliases=DELIMITER)
+@builtin("listValueCount", "string.listValueCount", aliases=DELIMITER, shown_as=("delimiter",))
 def list_value_count(list_: str, value: str, delimiters: str = ",", include_empty_fields: bool = False) -> float:
     """Counts the items that equal `value`; case matters."""
     return float(split(list_, delimiters, include_empty_fields).count(value))
 
 
-@builtin("listValueCountNoCase", "string.listValueCountNoCase", aliases=DELIMITER)
+@builtin("listValueCountNoCase", "string.listValueCountNoCase", aliases=DELIMITER, shown_as=("delimiter",))
 def list_value_count_no_case(
     list_: str, value: str, delimiters: str = ",", include_empty_fields: bool = False
 ) -> float:
@@ -242,7 +242,12 @@ def list_value_count_no_case(
     return float([item.lower() for item in split(list_, delimiters, include_empty_fields)].count(value.lower()))
 
 
-@builtin("listChangeDelims", "string.listChangeDelims", aliases=DELIMITER | aliases(newDelimiter="new_delimiter"))
+@builtin(
+    "listChangeDelims",
+    "string.listChangeDelims",
+    aliases=DELIMITER | aliases(newDelimiter="new_delimiter"),
+    shown_as=("new_delimiter",),
+)
 def list_change_delimiters(
     list_: str,
     new_delimiter: str,

@@ -11,7 +11,7 @@ from cfkernel.library.registry import builtin
 from cfkernel.machine.access import inspect
 from cfkernel.machine.calls import call
 from cfkernel.machine.threads import Thread
-from cfkernel.values.casts import is_simple, to_string
+from cfkernel.values.casts import BOOLEAN_WORDS, is_simple, to_string
 from cfkernel.values.containers import Struct, Value
 from cfkernel.values.functions import Function, Steps
 from cfkernel.values.text import fused, units
@@ -100,17 +100,25 @@ def _register_replace_list(name: str, ignore_case: bool, help_: str) -> None:
         list2: str,
         delimiter_list1: str = ",",
         delimiter_list2: str | None = None,
-        include_empty_fields: bool = False,
+        include_empty_fields: bool | None = None,
     ) -> str:
+        # "true" or "no" in the last place is `includeEmptyFields`, wherever that place is.
+        if include_empty_fields is None and delimiter_list2 is None:
+            if delimiter_list1.lower() in BOOLEAN_WORDS:
+                delimiter_list1, include_empty_fields = ",", BOOLEAN_WORDS[delimiter_list1.lower()]
+        elif include_empty_fields is None and delimiter_list2 and delimiter_list2.lower() in BOOLEAN_WORDS:
+            delimiter_list2, include_empty_fields = None, BOOLEAN_WORDS[delimiter_list2.lower()]
         delimiter = delimiter_list1 if delimiter_list2 is None else delimiter_list2
-        news = iter(split(list2, delimiter, include_empty_fields))
+        news = iter(split(list2, delimiter, bool(include_empty_fields)))
         for old in split(list1, delimiter_list1):
             string = _swapped(string, old, next(news, ""), True, ignore_case)
         return string
 
     replace_list.__doc__ = help_
     names = aliases(delimiterList1="delimiter_list1 delimiter", delimiterList2="delimiter_list2")
-    builtin(name, f"string.{name}", aliases=names)(replace_list)
+    left_out = {"delimiterList2": ",", "includeEmptyFields": False}
+    shown = ("delimiter_list1", "delimiter_list2")
+    builtin(name, f"string.{name}", aliases=names, shown_as=shown, left_out=left_out)(replace_list)
 
 
 _register_replace_list("replaceList", False, "Replaces each item of `list1`, in turn, with its partner in `list2`.")

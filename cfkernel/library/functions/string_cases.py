@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 
+from cfkernel.library.functions._regions import chosen_locale
 from cfkernel.library.registry import builtin
+from cfkernel.machine.threads import Thread
+from cfkernel.values.functions import Steps
 from cfkernel.values.text import SPACES
-
-# These languages have an i with a dot and one without, each in both cases. No other locale changes an everyday letter.
-_TWO_KINDS_OF_I = re.compile(r"\s*(?:tr|az|turkish|azerbaijani)(?![a-z])", re.IGNORECASE)
 
 
 @builtin("uCase", "string.uCase", "string.toUpperCase")
@@ -23,16 +23,26 @@ def lower_case(string: str) -> str:
     return string.lower()
 
 
+def _has_two_kinds_of_i(thread: Thread, locale: str | None) -> Steps:
+    """Turkish has an i with a dot and one without, each in both cases."""
+    if locale == "":
+        return False
+    chosen = yield from chosen_locale(thread, locale)
+    return chosen.language == "tr"
+
+
 @builtin("lsUCase")
-def local_upper_case(string: str, locale: str = "") -> str:
+def local_upper_case(thread: Thread, string: str, locale: str | None = None) -> Steps:
     """Puts a string in upper case by the rules of a locale."""
-    return (string.replace("i", "İ") if _TWO_KINDS_OF_I.match(locale) else string).upper()
+    two_kinds = yield from _has_two_kinds_of_i(thread, locale)
+    return (string.replace("i", "İ") if two_kinds else string).upper()
 
 
 @builtin("lsLCase")
-def local_lower_case(string: str, locale: str = "") -> str:
+def local_lower_case(thread: Thread, string: str, locale: str | None = None) -> Steps:
     """Puts a string in lower case by the rules of a locale."""
-    if _TWO_KINDS_OF_I.match(locale):
+    two_kinds = yield from _has_two_kinds_of_i(thread, locale)
+    if two_kinds:
         string = string.replace("İ", "i").replace("I", "\N{LATIN SMALL LETTER DOTLESS I}")
     return string.lower()
 

@@ -82,7 +82,7 @@ def find_no_case(substring: str, string: str, start: int | None = None) -> float
     return found.start() + 1.0 if found else 0.0
 
 
-@builtin("findLast", "string.findLast", receiver=1)
+@builtin("findLast", "string.findLast", receiver=1, left_out={"start": 1})
 def find_last(substring: str, string: str, start: int | None = None) -> float:
     """Gives the position where `substring` last occurs, looking back from `start`, or 0."""
     if not substring and start is not None:
@@ -92,7 +92,7 @@ def find_last(substring: str, string: str, start: int | None = None) -> float:
     return string.rfind(substring, 0, end) + 1.0
 
 
-@builtin("findLastNoCase", "string.findLastNoCase", receiver=1)
+@builtin("findLastNoCase", "string.findLastNoCase", receiver=1, left_out={"start": 1})
 def find_last_no_case(substring: str, string: str, start: int | None = None) -> float:
     """Gives the position where `substring` last occurs in any case, or 0."""
     return find_last(substring.lower(), string.lower(), start)
