@@ -169,7 +169,7 @@ def american() -> Locale:
 
 @cache
 def _english_names() -> dict[str, str]:
-    return {locale_of(tag).name_in(american()).lower(): tag for tag in _recorded() if " " not in tag}
+    return {locale_of(tag).name_in(american()).lower(): tag for tag in _recorded() if tag and " " not in tag}
 
 
 @cache
@@ -188,8 +188,11 @@ def to_locale(text: str) -> Locale:
     if tag := _english_names().get(key) or _spellings().get(text.strip().lower().replace("-", "_")):
         return locale_of(tag)
     language = re.split("[ _]", key)[0]
-    if len(language) in (0, 3) or language in _recorded()["all languages"].split():
+    if language in _recorded()["all languages"].split():
         raise Refusal(f"The locale [{text}] is not supported.", hint=say("hint.date.locale"))
+    if len(key) in (0, 3):
+        # Java takes any three characters for a language, and gives it the words and patterns of no language.
+        return locale_of("")
     raise CfmlError(f"unsupported Locale [{text}]", hint=say("hint.date.locale"))
 
 

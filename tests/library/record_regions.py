@@ -47,6 +47,8 @@ COUNTRIES = {
     "vi": "VN",
 }
 TAGS = [tag for each, countries in COUNTRIES.items() for tag in (each, *(f"{each}_{c}" for c in countries.split()))]
+# Java's root locale, which stands in for a language that it has no data for.
+TAGS.append("")
 # The locales whose names are kept in every language. The rest have only their own and their English ones.
 KNOWN = ["en_US", "en_GB", "de_DE", "de_CH", "fr_FR", "es_ES", "it_IT", "nl_NL", "ja_JP", "ms_MY"]
 # The zones whose names are kept in every locale. The rest have only their US English ones.
@@ -69,11 +71,12 @@ function describe(place) {
     var names = [:]; var zones = [:];
     for (var tag in tags) {
         var other = localeOf(tag);
-        if (!known.find(tag) && !["en", other.getLanguage()].find(place.getLanguage())) continue;
+        if (!len(tag)) continue;
+        if (!known.find(tag) && !["", "en", other.getLanguage()].find(place.getLanguage())) continue;
         names[other.getLanguage()] = other.getDisplayLanguage(place);
         if (len(other.getCountry())) names["_" & other.getCountry()] = other.getDisplayCountry(place);
     }
-    for (var id in common) zones[id] = zoneNames(id, place);
+    for (var id in len(place.getLanguage()) ? common : ["UTC"]) zones[id] = zoneNames(id, place);
     return [
         "iso": [place.getISO3Language(), place.getISO3Country()],
         "names": names,

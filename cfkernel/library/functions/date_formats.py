@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from cfkernel.library.functions._checks import aliases
-from cfkernel.library.functions._date_masks import date_text, date_time_parts, date_time_text, time_text
+from cfkernel.library.functions._date_masks import ILLEGAL, date_text, date_time_parts, date_time_text, time_text
 from cfkernel.library.registry import builtin
 from cfkernel.machine.threads import Thread
 from cfkernel.values.casts import cannot_cast, is_number, is_simple, parse_number, to_date, to_string
@@ -44,7 +44,7 @@ def date_to_format(value: Value, zone: str) -> DateTime:
     return date
 
 
-@builtin("dateFormat", "date.dateFormat", "string.dateFormat")
+@builtin("dateFormat", "date.dateFormat")
 def date_format(date: Value, mask: str = "dd-mmm-yy", timezone: str | None = None) -> str:
     """Writes a date to a mask such as "yyyy-mm-dd", or as "short", "medium", "long" or "full"."""
     zone = to_zone(timezone)
@@ -55,16 +55,14 @@ def date_format(date: Value, mask: str = "dd-mmm-yy", timezone: str | None = Non
     return date_text(found, mask, zone, american())
 
 
-@builtin("timeFormat", "date.timeFormat", "string.timeFormat")
+@builtin("timeFormat", "date.timeFormat")
 def time_format(time: Value, mask: str = "hh:mm tt", timezone: str | None = None) -> str:
     """Writes a time to a mask such as "HH:mm:ss", in which l is milliseconds and tt is AM or PM."""
     zone = to_zone(timezone)
     return "" if is_blank(time) else time_text(date_to_format(time, zone), mask, zone, american())
 
 
-@builtin(
-    "dateTimeFormat", "date.dateTimeFormat", "date.format", "string.dateTimeFormat", aliases=aliases(datetime="date")
-)
+@builtin("dateTimeFormat", "date.dateTimeFormat", "date.format", aliases=aliases(datetime="date"))
 def date_time_format(datetime: Value, mask: str = DATE_TIME_MASK, timezone: str | None = None) -> str:
     """Writes a date and time to a mask such as "yyyy-mm-dd HH:nn:ss", in which minutes are nn, or as "iso"."""
     zone = to_zone(timezone)
@@ -99,7 +97,10 @@ def parse_date_time(date: Value, format_: str = "", timezone: str | None = None)
     if isinstance(date, DateTime | TimeSpan):
         return to_date(date)
     if mask.lower() not in ("", "standard", "pop"):
-        parts = [Field("a", 1) if part == Field("t", 1) else part for part in date_time_parts(mask)]
+        try:
+            parts = [Field("a", 1) if part == Field("t", 1) else part for part in date_time_parts(mask)]
+        except CfmlError as error:
+            raise CfmlError(error.message) if error.type == ILLEGAL else error from None
         return read_by_pattern(to_string(date), parts, mask, zone, american())
     if isinstance(date, str) and (found := parse_date(date, zone)):
         return found

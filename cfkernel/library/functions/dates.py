@@ -10,6 +10,8 @@ from cfkernel.library.functions._checks import aliases, invalid_argument
 from cfkernel.library.functions.maths import to_long
 from cfkernel.library.registry import builtin
 from cfkernel.machine.threads import Thread
+from cfkernel.values.casts import to_date
+from cfkernel.values.containers import Value
 from cfkernel.values.date_matching import DAY_ZERO
 from cfkernel.values.date_reading import full_year
 from cfkernel.values.dates import MS_PER_DAY, DateTime, TimeSpan
@@ -35,6 +37,13 @@ _PLURALS = aliases(
 
 def epoch_milliseconds(date: DateTime) -> int:
     return (date.moment - _EPOCH) // _MILLISECOND
+
+
+def to_real_date(value: Value) -> DateTime:
+    """As `to_date`, for the functions that take no boolean for a date."""
+    if isinstance(value, bool):
+        raise CfmlError("can't cast [java.lang.Boolean] to date value")
+    return to_date(value)
 
 
 @builtin("now")
@@ -117,9 +126,9 @@ def create_time_span(days: int, hours: int, minutes: int, seconds: int, millisec
 
 
 @builtin("getNumericDate")
-def get_numeric_date(arg1: DateTime) -> float:
+def get_numeric_date(arg1: Value) -> float:
     """Gives a date as the number of days since 30 December 1899."""
-    return arg1.days
+    return to_real_date(arg1).days
 
 
 def day_of_week(moment: datetime) -> int:

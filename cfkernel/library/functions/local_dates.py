@@ -35,7 +35,7 @@ def _required(date: DateTime | None, value: Value) -> DateTime:
     return date
 
 
-@builtin("lsDateFormat", "date.lsDateFormat", "string.lsDateFormat")
+@builtin("lsDateFormat", "date.lsDateFormat")
 def ls_date_format(
     thread: Thread, date: Value, mask: str = "medium", locale: str | None = None, timezone: str | None = None
 ) -> Steps:
@@ -48,7 +48,7 @@ def ls_date_format(
     return date_text(_required(found, date), mask, zone, place)
 
 
-@builtin("lsTimeFormat", "date.lsTimeFormat", "string.lsTimeFormat")
+@builtin("lsTimeFormat", "date.lsTimeFormat")
 def ls_time_format(
     thread: Thread, time: Value, mask: str = "short", locale: str | None = None, timezone: str | None = None
 ) -> Steps:
@@ -62,7 +62,7 @@ def ls_time_format(
     )
 
 
-@builtin("lsDateTimeFormat", "date.lsDateTimeFormat", "string.lsDateTimeFormat")
+@builtin("lsDateTimeFormat", "date.lsDateTimeFormat")
 def ls_date_time_format(
     thread: Thread, date: Value, mask: str = DATE_TIME_MASK, locale: str | None = None, timezone: str | None = None
 ) -> Steps:

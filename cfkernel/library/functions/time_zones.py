@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from cfkernel.library.functions._checks import aliases, invalid_argument
 from cfkernel.library.functions._regions import chosen_locale
-from cfkernel.library.functions.dates import epoch_milliseconds
+from cfkernel.library.functions.dates import epoch_milliseconds, to_real_date
 from cfkernel.library.registry import builtin
 from cfkernel.machine.threads import Thread
-from cfkernel.values.containers import Struct
+from cfkernel.values.containers import Struct, Value
 from cfkernel.values.dates import MS_PER_DAY, DateTime
 from cfkernel.values.functions import Steps
 from cfkernel.values.zones import (
@@ -100,6 +100,6 @@ def beats(date: DateTime) -> float:
 
 
 @builtin("beat")
-def beat(thread: Thread, time: DateTime | None = None) -> float:
+def beat(thread: Thread, time: Value = None) -> float:
     """Gives a time, or the present, in Swatch beats: thousandths of a day that starts an hour before UTC's."""
-    return beats(time or DateTime(thread.now()))
+    return beats(DateTime(thread.now()) if time is None else to_real_date(time))
