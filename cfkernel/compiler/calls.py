@@ -85,13 +85,6 @@ def _check_count(builtin: Builtin, node: nodes.Call) -> None:
         raise ParseError(f"Too many arguments in function call [{builtin.name}]", node.at, usage)
 
 
-def _call_query(writer: Writer, builtin: Builtin, node: nodes.Call) -> Operand:
-    """Its arguments may have any names, so it gets them as one struct."""
-    given = given_arguments(writer, node.arguments) if node.arguments else "None"
-    writer.line(f"T.site = {writer.site()}")
-    return writer.store(f"yield from apply(T, F, {writer.unit.constant(builtin)}, ({given},))")
-
-
 def _with_spelled_numbers(builtin: Builtin, arguments: Sequence[nodes.Argument]) -> list[nodes.Argument]:
     found = list(arguments)
     for index, each in enumerate(arguments):
@@ -116,8 +109,6 @@ def _call_builtin(writer: Writer, builtin: Builtin, node: nodes.Call) -> Operand
         writer.line(f"T.site = {writer.site('')}")
         return writer.store(f"yield from apply_variadic(T, F, {writer.unit.constant(builtin)}, {given})")
     named = bool(node.arguments) and node.arguments[0].name is not None
-    if builtin.name == "query":
-        return _call_query(writer, builtin, node)
     if named:
         check_names(builtin, node.arguments, "function", node.at)
     else:

@@ -247,6 +247,8 @@ def _bind_member(builtin: Builtin, owner: Value, name: str, named: Struct) -> li
         given.append(owner if index == builtin.receiver else next(values, None))
         if given[-1] is None and parameter.required:
             raise CfmlError(f"missing required argument [{parameter.name}] for member function call [{name}]")
+        if given[-1] is None and parameter.type in ("query", "function") and isinstance(owner, Query):
+            raise CfmlError(f"Can't cast Null value to value of type [{parameter.type}]")
     for each, value in builtin.left_out.items():
         index = builtin.places[each.lower()]
         if given[index] is None:

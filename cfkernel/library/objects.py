@@ -76,6 +76,8 @@ def _class_named(thread: Thread, frame: Frame, name: str, imports: Sequence[str]
     known = [each for each in (*names, f"java.lang.{name}") if names and each in java.CLASSES]
     if found := known or [each for each in names if is_java or each.startswith(("java.", "javax."))]:
         return java.java_class(thread, found[0])
+    if name.lower() == "query":
+        raise unsupported("the Query component")
     raise not_found(thread, name, by_new=True)
 
 

@@ -114,6 +114,7 @@ def test_a_query_inside_itself_can_be_dumped_and_serialized():
     [
         ('queryAddRow(queryNew("a,b"), 6000000);', "limit"),
         ('queryExecute("select * from q", {}, {dbtype: "query"});', "unsupported"),
+        ("new Query();", "unsupported"),
         ('<cfquery name="r" dbtype="query">select * from q</cfquery>', "unsupported"),
     ],
 )

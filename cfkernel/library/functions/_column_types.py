@@ -77,8 +77,8 @@ def kind_of(query: Query, name: str) -> str:
 def as_typed(values: list[Value], kind: str) -> list[Value]:
     """Casts those that can be cast to a column's kind."""
     cast = _CASTS.get(kind)
-    return [cast(each) if cast and each not in (None, "") and fits(each, kind) else or_empty(each) for each in values]
+    return [cast(each) if cast and each not in (None, "") and fits(each, kind) else each for each in values]
 
 
 def typed_values(query: Query, name: str) -> list[Value]:
-    return as_typed(query.column(name).items, kind_of(query, name))
+    return as_typed(list(map(or_empty, query.column(name).items)), kind_of(query, name))

@@ -139,12 +139,12 @@ def query_new(column_names: Value, column_types: Value = "", data: Value = None)
     return query
 
 
-@builtin("query", deep=True)
-def query_of(columns: Value = None) -> Query:
+@builtin("query", deep=True, variadic=True)
+def query_of(columns: Value) -> Query:
     """Makes a query from named arrays of equal length, as in `query(id=[1, 2], name=["a", "b"])`."""
-    if columns is not None and not is_struct(columns):
+    if isinstance(columns, Array) and columns.items:
         raise database_error("invalid argument for function query, only named argument are allowed")
-    pairs = [] if columns is None else columns.items()
+    pairs = [] if isinstance(columns, Array) else columns.items()
     if not all(isinstance(cells, Array) for _, cells in pairs):
         raise database_error("invalid argument for function query, only array as value are allowed")
     if len({len(cells.items) for _, cells in pairs}) > 1:

@@ -170,7 +170,7 @@ def query_to_struct(
     return Struct(zip(map(to_string, keys), values, strict=True), ordered=ordered)
 
 
-@builtin("querySlice", "query.slice")
+@builtin("querySlice", "query.slice", left_out={"length": 1.0})
 def query_slice(thread: Thread, query: Query, offset: int, length: int = 0) -> Steps:
     """Gives a new query of `length` rows from `offset` on. An offset of 0 is the last row, and -1 the one before."""
     yield from cells.survey(thread, query, "querySlice")
@@ -204,25 +204,34 @@ def query_convert_for_grid(thread: Thread, query: Query, page: int, page_size: i
     return Struct((("QUERY", query.select(rows)), ("TOTALROWCOUNT", float(query.count))))
 
 
+# A call by name that leaves the default out gives null, where one by position fails.
+_NULL = Struct()
+
+
 def _unindexed(index: str, default: Value) -> Value:
     if default is None:
         raise CfmlError(f"Query is not indexed, index [{index}] not found", "application")
-    return default
+    return None if default is _NULL else default
 
 
-@builtin("queryRowByIndex", "query.rowByIndex")
+@builtin("queryRowByIndex", "query.rowByIndex", left_out={"defaultValue": 1.0})
 def query_row_by_index(query: Query, index: str, default_value: int | None = None) -> Value:
     """Gives the default, or fails: only a query from a database has an index."""
     return _unindexed(index, default_value)
 
 
-@builtin("queryRowDataByIndex", "query.rowDataByIndex")
+@builtin("queryRowDataByIndex", "query.rowDataByIndex", left_out={"defaultValue": _NULL})
 def query_row_data_by_index(query: Query, index: str, default_value: Struct | None = None) -> Value:
     """Gives the default, or fails: only a query from a database has an index."""
     return _unindexed(index, default_value)
 
 
-@builtin("queryGetCellByIndex", "query.getCellByIndex", aliases=aliases(columnName="column_name"))
+@builtin(
+    "queryGetCellByIndex",
+    "query.getCellByIndex",
+    left_out={"defaultValue": _NULL},
+    aliases=aliases(columnName="column_name"),
+)
 def query_get_cell_by_index(query: Query, column_name: str, index: str, default_value: Value = None) -> Value:
     """Gives the default, or fails: only a query from a database has an index."""
     return _unindexed(index, default_value)
