@@ -172,9 +172,7 @@ def to_boolean(value: Value) -> bool:
         return value != 0
     if isinstance(value, str) or value is None:
         text = value or ""
-        if (word := parse_boolean_word(text)) is not None:
-            return word
-        if (number := parse_number(text)) is not None:
+        if (number := _read_as_number(text)) is not None:
             return number != 0
         raise CfmlError(f"Can't cast String [{text}] to a boolean")
     if isinstance(value, Array):
