@@ -20,7 +20,7 @@ def _as_error(value: Value) -> CfmlError:
     raise cannot_cast(value, "exception")
 
 
-@builtin("throw", aliases={"object": "thrown"})
+@builtin("throw", shown_as=("object",), aliases={"object": "thrown"})
 @tag("throw", aliases={"object": "thrown"})
 def throw(
     message: Value = "",

@@ -13,6 +13,7 @@ from cfkernel.values.casts import cannot_cast, is_simple, to_array, to_string
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.functions import Steps
 from cfkernel.values.queries import Query
+from cfkernel.values.text import units
 
 
 class Cursor:
@@ -40,7 +41,7 @@ class RowCursor(Cursor):
 
 
 def split_list(text: str, delimiters: str = ",") -> Array:
-    parts = re.split(f"[{re.escape(delimiters)}]", text) if delimiters else [text]
+    parts = re.split(f"[{re.escape(delimiters)}]", text) if delimiters else list(units(text))
     return Array([part for part in parts if part])
 
 

@@ -121,7 +121,7 @@ def to_string(value: Value) -> str:
     if isinstance(value, Array | Struct) and not isinstance(value, Opaque):
         hint = say("hint.complex")
         raise CfmlError(f"Can't cast Complex Object Type [{type_name(value)}] to String", hint=hint)
-    if isinstance(value, Opaque):
+    if isinstance(value, Opaque) and not isinstance(value, Query):
         return value.as_text()
     raise cannot_cast(value, "string")
 

@@ -51,7 +51,7 @@ def test_an_error_is_unnoticed_until_code_looks(afterwards, unnoticed):
         ('cfquery(name="q") {}', "cfquery"),
         ("x = cgi.remote_addr", "cgi"),
         ('x = "a".getBytes()', "getBytes"),
-        ('loop query="q" {}', "query"),
+        ('loop file="a" index="line" {}', "file"),
     ],
 )
 def test_what_we_lack_stops_the_run_by_name_even_in_a_try_in_a_thread(code, name):

@@ -170,7 +170,11 @@ def query_add_row(thread: Thread, query: Query, number_or_data: Value = 1.0) -> 
 
 
 @builtin(
-    "queryAddColumn", "query.addColumn", chains=True, aliases=aliases(column="columnName", datatype="datatype_or_array")
+    "queryAddColumn",
+    "query.addColumn",
+    chains=True,
+    shown_as=("datatype_or_array",),
+    aliases=aliases(column="columnName", datatype="datatype_or_array"),
 )
 def query_add_column(thread: Thread, query: Query, column: str, datatype: Value = "", array: Value = None) -> Steps:
     """Adds a column, with a type or an array of values or both, and gives the number of columns."""
@@ -194,6 +198,7 @@ def query_add_column(thread: Thread, query: Query, column: str, datatype: Value 
 @builtin(
     "querySetCell",
     "query.setCell",
+    shown_as=("column_name", "row_number"),
     chains=True,
     aliases=aliases(columnName="column_name", rowNumber="row_number row number"),
 )

@@ -123,7 +123,10 @@ def _register(verb: str) -> None:
         return (yield from walk_query(thread, verb, query, closure, max_threads if parallel else 1))
 
     over_query.__doc__ = _HELP[verb]
-    builtin(f"query{verb.title()}", f"query.{verb}", chains=verb == "each", aliases=_ALIASES)(over_query)
+    shown_as = ("filter",) if verb == "filter" else ()
+    builtin(f"query{verb.title()}", f"query.{verb}", chains=verb == "each", shown_as=shown_as, aliases=_ALIASES)(
+        over_query
+    )
 
 
 for _verb in _HELP:

@@ -119,7 +119,12 @@ def query_column_data(thread: Thread, query: Query, column_name: str, closure: F
     return Array(as_typed(values, kind))
 
 
-@builtin("queryGetCell", "query.getCell", aliases=aliases(columnName="column_name", rowNumber="row_number"))
+@builtin(
+    "queryGetCell",
+    "query.getCell",
+    shown_as=("column_name", "row_number"),
+    aliases=aliases(columnName="column_name", rowNumber="row_number"),
+)
 def query_get_cell(thread: Thread, query: Query, column_name: str, row_number: int = LAST_ROW) -> Steps:
     """Gives a cell: with no row number, of the last row."""
     assert thread.site is not None
@@ -229,6 +234,7 @@ def query_row_data_by_index(query: Query, index: str, default_value: Struct | No
 @builtin(
     "queryGetCellByIndex",
     "query.getCellByIndex",
+    shown_as=("column_name",),
     left_out={"defaultValue": _NULL},
     aliases=aliases(columnName="column_name"),
 )
@@ -265,14 +271,14 @@ def _column_texts(thread: Thread, frame: Frame, given: Value, function: str) -> 
 _LIST_ALIASES = aliases(queryColumn="query_column", delimiter="delimiters")
 
 
-@builtin("valueList", aliases=_LIST_ALIASES)
+@builtin("valueList", shown_as=("query_column",), aliases=_LIST_ALIASES)
 def value_list(thread: Thread, frame: Frame, query_column: Value, delimiter: str = ",") -> Steps:
     """Lists the values of a column, as in `valueList(q.name)`."""
     texts = yield from _column_texts(thread, frame, query_column, "valueList")
     return joined(texts, delimiter)
 
 
-@builtin("quotedValueList", aliases=_LIST_ALIASES)
+@builtin("quotedValueList", shown_as=("query_column",), aliases=_LIST_ALIASES)
 def quoted_value_list(thread: Thread, frame: Frame, query_column: Value, delimiter: str = ",") -> Steps:
     """Lists the values of a column, each between single quotes."""
     texts = yield from _column_texts(thread, frame, query_column, "quotedValueList")
@@ -285,7 +291,9 @@ def value_list_member(thread: Thread, frame: Frame, query: Query, column_name: s
     return (yield from value_list(thread, frame, cells.find_column(thread, query, column_name), delimiter))
 
 
-@builtin("valueArray", "query.valueArray", aliases=aliases(queryColumn="query_column query"))
+@builtin(
+    "valueArray", "query.valueArray", shown_as=("query_column",), aliases=aliases(queryColumn="query_column query")
+)
 def value_array(thread: Thread, frame: Frame, query_column: Value, column_name: str | None = None) -> Steps:
     """Gives the values of a column, as in `valueArray(q.name)` or `valueArray(q, "name")`."""
     if isinstance(query_column, Query) and column_name is not None:
