@@ -112,8 +112,8 @@ def _repeat(token: re.Match[str], last: str) -> str:
 
 def from_oro(pattern: str, ignore_case: bool, multiline: bool) -> str:
     """The last `(?i)` or `(?-i)` holds for the whole pattern, and any other flag from where it stands."""
-    for token in _TOKEN.finditer(pattern):
-        on, _, off = (token["flags"] or "").partition("-")
+    for part in _TOKEN.finditer(pattern):
+        on, _, off = (part["flags"] or "").partition("-")
         ignore_case = (ignore_case or "i" in on) and "i" not in off
     flags, pieces = {"m" if multiline else "s"}, ["(?i-f)" if ignore_case else ""]
     at, groups, depth, last = 0, 0, 0, "nothing"

@@ -92,8 +92,10 @@ def _register(suffix: str, ignore_case: bool) -> None:
     find.__doc__ = f"Gives the position of the first match of {what}, or 0; or the pos, len and match of its groups."
     match.__doc__ = f"Gives an array of all the matches of {what}."
     replace.__doc__ = f'Replaces the first match of {what}, or every one when `scope` is "all"; \\1 is a group.'
-    builtin(f"reFind{suffix}", f"string.reFind{suffix}", receiver=1, aliases=_REGEX, shown_as=("reg_expression",))(find)
-    builtin(f"reMatch{suffix}", f"string.reMatch{suffix}", receiver=1, aliases=_REGEX)(match)
+    shown = tuple(_REGEX)
+    builtin(f"reFind{suffix}", f"string.reFind{suffix}", receiver=1, aliases=_REGEX, shown_as=shown)(find)
+    shown_for_match = shown if ignore_case else ()
+    builtin(f"reMatch{suffix}", f"string.reMatch{suffix}", receiver=1, aliases=_REGEX, shown_as=shown_for_match)(match)
     builtin(f"reReplace{suffix}", f"string.reReplace{suffix}", aliases=_REGEX)(replace)
 
 

@@ -107,7 +107,8 @@ def _register_replace_list(name: str, ignore_case: bool, help_: str) -> None:
             if delimiter_list1.lower() in BOOLEAN_WORDS:
                 delimiter_list1, include_empty_fields = ",", BOOLEAN_WORDS[delimiter_list1.lower()]
         elif include_empty_fields is None and delimiter_list2 and delimiter_list2.lower() in BOOLEAN_WORDS:
-            delimiter_list2, include_empty_fields = None, BOOLEAN_WORDS[delimiter_list2.lower()]
+            include_empty_fields = BOOLEAN_WORDS[delimiter_list2.lower()]
+            delimiter_list2 = None
         delimiter = delimiter_list1 if delimiter_list2 is None else delimiter_list2
         news = iter(split(list2, delimiter, bool(include_empty_fields)))
         for old in split(list1, delimiter_list1):
