@@ -81,7 +81,7 @@ def _reply_fields(request: HttpRequest, reply: Reply, charset: str) -> Fields:
     text = _TEXT_TYPE.fullmatch(mime_type) is not None
     if reply.body and not text:
         message = f"The reply from {without_query(request.url)} is binary ({mime_type or 'with no type'})."
-        raise Refusal(f"{message} Lucee has binary values, but cfkernel does not support them.")
+        raise Refusal(f"{message} Lucee has binary replies, but cfkernel does not support them.")
     if declared:
         checked_charset(declared)
     status = f"{reply.status} {reply.reason}"

@@ -91,3 +91,24 @@ def test_what_we_lack_is_refused_by_name(attribute, named):
     error = Session().run(f"<cfdump {attribute}>").error
     assert error.type == "unsupported"
     assert named in error.message
+
+
+def test_a_query_is_a_grid():
+    assert run('dump(var=queryNew("a,<b>,c", "", [[1, "<", 0], [2, "", 0]]), top=1, hide="c");').output == (
+        '<table class="cf-dump cf-dump-struct"><caption>Query</caption><tr><th></th><th>a</th><th>&lt;b&gt;</th></tr>'
+        '<tr><th>1</th><td>1</td><td>&lt;</td></tr><tr><td colspan="3">1 not shown</td></tr></table>'
+    )
+
+
+def test_binary_is_hexadecimal():
+    assert plain('var="aé".getBytes()') == "binary (61 C3 A9)"
+
+
+@pytest.mark.parametrize("option", ['format="simple"', 'format="classic"', 'output=""', "contextLevel=1"])
+def test_lucees_other_options_give_the_usual_table(option):
+    assert run(f"dump(var=[1], {option});").output == run("dump([1]);").output
+
+
+@pytest.mark.parametrize("output", ["false", "debug"])
+def test_some_outputs_show_nothing(output):
+    assert run(f'dump(var=1, output="{output}");').output == ""

@@ -34,7 +34,13 @@ def run(source, seed=0):
         ('reFind("((a{1000}){1000}){1000}", "a")', "200,000 repeated parts"),
         ('reFind(repeatString("(", 5000), "a")', "100 nested groups"),
         ('dateAdd("yyyy", 1e5, now())', "1 to 9999"),
-        ('hash("a", "MD5", "utf-8", 1e9)', "1,000,000"),
+        ('hash("a", "MD5", "utf-8", 1e9)', "2,000,000"),
+        ('generatePBKDFKey("PBKDF2WithHmacSHA1", "a", "b", 1e6, 1e6)', "2,000,000"),
+        ('encrypt("a", "b", "PBEWithMD5AndDES", "hex", "12345678", 1e9)', "2,000,000"),
+        ('hash40("a", "MD5", "utf-8", 1e9)', "50,000,000 characters"),
+        ('generateSecretKey("HmacMD5", 2e9)', "50,000,000 characters"),
+        ('charsetDecode(repeatString("a", 2e7), "utf-32")', "50,000,000 characters"),
+        ('arrayToList(repeatString("a", 2e7).getBytes())', "10,000,000 items"),
     ],
 )
 def test_a_limit_is_named(source, limit):

@@ -40,7 +40,7 @@ def is_in_range(ips: Value, ip: str) -> bool:
     for position, span in enumerate(spans, 1):
         if not is_simple(span):
             raise invalid_argument("IsIpRange", 1, "ips", f"element number {position} in ips array is not a string")
-    address = _packed(ip)
+    address = _packed(ip or "127.0.0.1")
     return sum(_covers(to_string(span), address) for span in spans) > 0
 
 

@@ -96,6 +96,8 @@ def bytes_of(value: Value, charset: str = "utf-8", error: str = _charsets.UNKNOW
 @builtin("toBinary")
 def to_binary(data: Value, charset: str = "") -> bytes:
     """Reads Base64 as binary data; with a `charset`, gives the bytes of the text itself."""
+    if charset.isspace():
+        raise CfmlError("A character set's name cannot be blank", "java.lang.NullPointerException")
     if charset:
         _charsets.codec(charset.strip(), _charsets.UNKNOWN_CHARSET)
         return _charsets.encode(to_string(data), charset.strip())
@@ -152,7 +154,13 @@ def get_bytes(string: str, charset: str = "utf-8") -> bytes:
     return _charsets.encode(string, charset)
 
 
-@builtin("toString", "string.toString", "numeric.toString", "boolean.toString", "date.toString")
+@builtin("toString", *(f"{kind}.toString" for kind in ("string", "numeric", "boolean", "date")), function=False)
+def own_text(value: Value) -> str:
+    """Gives a simple value as a string."""
+    return to_string(value)
+
+
+@builtin("toString")
 def as_string(value: Value = "", encoding: str = "") -> str:
     """Gives a simple value as a string, or reads binary data as text."""
     # An unknown character set is an error, even where there are no bytes to read.

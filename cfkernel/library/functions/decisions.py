@@ -12,8 +12,11 @@ from cfkernel.values import casts
 from cfkernel.values.containers import Arguments, Array, Struct, Value
 from cfkernel.values.dates import DateTime, TimeSpan, parse_date
 from cfkernel.values.declared_types import fits, xml_root
+from cfkernel.values.errors import Refusal
 from cfkernel.values.functions import Frame, Function, Steps
 from cfkernel.values.opaque import Opaque
+
+_XML_FEATURES = ("SECURE", "DISALLOWDOCTYPEDECL", "EXTERNALGENERALENTITIES", "ALLOWEXTERNALENTITIES")
 
 
 @builtin("isSimpleValue")
@@ -119,7 +122,10 @@ def parameter_exists(thread: Thread, frame: Frame, parameter: str) -> Steps:
 @builtin("isXML")
 def is_xml(value: Value, xml_features: Struct | None = None) -> bool:
     """Tells whether a value is well-formed XML with no DOCTYPE."""
-    return xml_root(value) is not None
+    features = dict(xml_features.data) if xml_features else {}
+    if features and isinstance(value, str) and "<!DOCTYPE" in value:
+        raise Refusal("isXML with xmlFeatures and a DOCTYPE is not supported.")
+    return all(key in _XML_FEATURES or key.startswith("HTTP://") for key in features) and xml_root(value) is not None
 
 
 @builtin("isWddx")
@@ -137,6 +143,12 @@ def is_xml_object(value: Value) -> bool:
 @builtin("isFileObject")
 def is_file_object(value: Value) -> bool:
     """Tells whether a value is an open file, which no value here is."""
+    return False
+
+
+@builtin("isDebugMode")
+def is_debug_mode() -> bool:
+    """Tells whether the server adds debugging output to pages, which this one never does."""
     return False
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from html.entities import codepoint2name
+from urllib.parse import unquote_to_bytes
 
 from cfkernel.library.functions import _charsets
 from cfkernel.library.functions._checks import check_length
@@ -53,12 +54,8 @@ def url_decode(string: str, charset: str = "utf-8", strict: bool = True) -> str:
     """Undoes the escaping of a URL. Unless `strict`, a stray % stays as it is."""
     if strict and STRAY_PERCENT.search(string):
         raise CfmlError(f"Invalid URL encoding in string [{string}]", "application")
-    _charsets.codec(charset)
-
-    def decoded(run: re.Match[str]) -> str:
-        return _charsets.decode(bytes.fromhex(run[0].replace("%", "")), charset)
-
-    return re.sub("(?:%[0-9A-Fa-f]{2})++", decoded, string.replace("+", " "))
+    escaped = percent_encoded(string.replace("+", " "), r"[^\0-\x7f]+", charset)
+    return _charsets.decode(unquote_to_bytes(escaped), charset)
 
 
 @builtin("htmlEditFormat")

@@ -14,9 +14,12 @@ from cfkernel.values.errors import CfmlError
 
 
 def _cipher(algorithm: str, key: str, vector: Value, iterations: int, precise: bool) -> Cipher:
-    if vector is not None:
-        vector = bytes_of(vector) if is_simple(vector) else to_binary(vector)
-    return Cipher(algorithm, key, vector, iterations, precise)
+    return Cipher(algorithm, key, None if vector is None else to_binary(vector), iterations, precise)
+
+
+def _own_bytes(vector: Value) -> Value:
+    """To `encrypt` and `decrypt` a vector that is text means its own bytes. To their binary twins it is Base64."""
+    return bytes_of(vector) if is_simple(vector) else vector
 
 
 @builtin("encrypt", "string.encrypt", aliases=aliases(iv="IVorSalt"))
@@ -31,7 +34,8 @@ def encrypt(
     precise: bool = True,
 ) -> str:
     """Encrypts text by "AES", "AES/CBC/PKCS5Padding", "DESede", "Blowfish" and the like. The default is very weak."""
-    return written(_cipher(algorithm, key, iv, iterations, precise).encrypt(bytes_of(string), thread.random), encoding)
+    cipher = _cipher(algorithm, key, _own_bytes(iv), iterations, precise)
+    return written(cipher.encrypt(bytes_of(string), thread.random), encoding)
 
 
 @builtin("decrypt", aliases=aliases(string="encrypted_string encryptedString", iv="IVorSalt Salt"))
@@ -45,7 +49,8 @@ def decrypt(
     precise: bool = True,
 ) -> str:
     """Undoes `encrypt`, given the same key, algorithm and encoding."""
-    return _cipher(algorithm, key, iv, iterations, precise).decrypt(read(string, encoding)).decode(errors="replace")
+    cipher = _cipher(algorithm, key, _own_bytes(iv), iterations, precise)
+    return cipher.decrypt(read(string, encoding)).decode(errors="replace")
 
 
 @builtin("encryptBinary", aliases=aliases(iv="IVorSalt"))
