@@ -15,14 +15,13 @@ from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.values.casts import is_number, parse_number, to_int, to_string, type_name
 from cfkernel.values.components import Component
-from cfkernel.values.containers import Arguments, Array, Reference, Scope, Struct, Supplier, Value, share
+from cfkernel.values.containers import ARRAY_LIMIT, Arguments, Array, Reference, Scope, Struct, Supplier, Value, share
 from cfkernel.values.errors import CfmlError, Refusal, did_you_mean
 from cfkernel.values.functions import Steps
 from cfkernel.values.opaque import Unguarded
 from cfkernel.values.queries import Column, Query
 from cfkernel.values.text import units
 
-ARRAY_LIMIT = 10_000_000
 # What a loop's look at the size of its collection is called.
 LOOP = "loop"
 # A string is their key as it stands, and they compute none.

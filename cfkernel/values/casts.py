@@ -8,9 +8,9 @@ from decimal import ROUND_HALF_EVEN, Context, Decimal
 
 from cfkernel.messages import say
 from cfkernel.values.components import Component
-from cfkernel.values.containers import Arguments, Array, Struct, Value
+from cfkernel.values.containers import ARRAY_LIMIT, Arguments, Array, Struct, Value
 from cfkernel.values.dates import DateTime, parse_date, parse_plain_date
-from cfkernel.values.errors import CfmlError
+from cfkernel.values.errors import CfmlError, Refusal
 from cfkernel.values.functions import Function
 from cfkernel.values.opaque import Opaque
 from cfkernel.values.precision import Precise
@@ -204,6 +204,8 @@ def to_array(value: Value) -> Array:
             raise cannot_cast(value, "Array")
         return items
     if isinstance(value, bytes):
+        if len(value) > ARRAY_LIMIT:
+            raise Refusal(f"These bytes would pass the limit of {ARRAY_LIMIT:,} items in an array.", "limit")
         return Array(list(map(float, memoryview(value).cast("b"))))
     if isinstance(value, Arguments):
         return Array(list(value.data.values()))

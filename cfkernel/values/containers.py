@@ -10,6 +10,8 @@ from typing import Any, TypeAlias
 # classes here, DateTime, TimeSpan and Function. Generated code checks types as it runs, so a union would add casts.
 Value: TypeAlias = Any
 
+ARRAY_LIMIT = 10_000_000
+
 # 1 or -1 lists unordered structs by key, up or down. It shows whether an outcome depends on their order.
 KEY_ORDER = ContextVar("KEY_ORDER", default=0)
 

@@ -6,9 +6,9 @@ import re
 from collections.abc import Callable
 
 from cfkernel.values.casts import (
+    BOOLEAN_WORDS,
     is_number,
     is_simple,
-    parse_boolean_word,
     parse_number,
     to_array,
     to_date,
@@ -58,7 +58,7 @@ def xml_root(value: Value) -> str | None:
 
 def _is_boolean(value: Value) -> bool:
     if isinstance(value, str):
-        return parse_boolean_word(value) is not None or parse_number(value) is not None
+        return value.lower() in BOOLEAN_WORDS or parse_number(value) is not None
     return isinstance(value, float | int) and not isinstance(value, TimeSpan)
 
 
@@ -84,7 +84,7 @@ _CHECKS: dict[str, Callable[[Value], bool]] = {
     "void": lambda value: value in ("", 0),
     "string": lambda value: is_simple(value) or isinstance(value, bytes),
     "binary": _is_binary,
-    "array": _casts(to_array),
+    "array": lambda value: isinstance(value, bytes) or _casts(to_array)(value),
     "struct": lambda value: isinstance(value, Struct) and not isinstance(value, Query),
     "query": lambda value: isinstance(value, Query),
     "function": lambda value: isinstance(value, Function),

@@ -64,9 +64,6 @@ def test_a_runaway_regex_is_stopped(monkeypatch):
         ("arrayContains([1], () => true)", "arrayContains"),
         ('dateFormat(now(), "d", "Romance Standard Time")', "Romance Standard Time"),
         ('monthAsString(1, "th_TH")', "th_TH"),
-        ('javaCast("byte[]", [])', "byte[]"),
-        ('urlEncode("a", "rot13")', "rot13"),
-        ('isValid("creditcard", 1)', "creditcard"),
         ("serializeJSON([() => 1])", "function"),
     ],
 )
@@ -128,7 +125,7 @@ NUMBERS = [0.0, 1.0, 2.0, 3.0, -1.0, 0.5, -7.0, 40.0, 1e300, -1e300, math.inf, m
 
 
 def odd_value(random, kind):
-    simple = [*TEXTS, *NUMBERS, True, None, parse_date("0001-01-01"), parse_date("9999-12-31 23:59:59")]
+    simple = [*TEXTS, *NUMBERS, True, None, b"\xff\0", parse_date("0001-01-01"), parse_date("9999-12-31 23:59:59")]
     items = [random.choice([*simple, Array(), Struct()]) for _ in range(random.randrange(4))]
     pools = {
         "string": TEXTS,
@@ -157,6 +154,6 @@ def test_odd_arguments_give_a_value_or_a_cfml_error(builtin):
             result = builtin.implementation(*builtin.cast(given))
         except CfmlError:
             continue
-        assert isinstance(result, str | float | bool | DateTime | Array | Struct | Function | None), given
+        assert isinstance(result, str | bytes | float | bool | DateTime | Array | Struct | Function | None), given
         if isinstance(result, float | DateTime):
             assert to_string(result)

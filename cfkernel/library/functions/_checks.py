@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from cfkernel.machine.access import ARRAY_LIMIT
 from cfkernel.messages import say
+from cfkernel.values.containers import ARRAY_LIMIT
 from cfkernel.values.errors import CfmlError, Refusal
 from cfkernel.values.text import fused
 

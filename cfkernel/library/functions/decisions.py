@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 from cfkernel.library.dispatch import apply
 from cfkernel.library.functions._checks import aliases, invalid_argument
 from cfkernel.library.functions.strings import java_class, length_of
@@ -29,7 +31,8 @@ def is_simple_value(value: Value) -> bool:
 def is_numeric(value: Value) -> bool:
     """Tells whether a value is a number, or a string that is written as one."""
     if isinstance(value, str):
-        return casts.parse_number(value) is not None
+        number = casts.parse_number(value)
+        return number is not None and math.isfinite(number)
     return casts.is_number(value) and not isinstance(value, TimeSpan)
 
 
@@ -75,6 +78,9 @@ def is_closure(value: Value) -> bool:
 def is_custom_function(name: Value, type_: str = "") -> bool:
     """Tells whether a value is a function; `type` narrows that to "udf", "closure" or "lambda"."""
     kind = "function" if type_.lower() == "udf" else type_.lower()
+    if isinstance(name, Function) and type_.lower() not in ("", "udf", "closure", "lambda"):
+        reason = f"function type [{type_}] is invalid, only the following values are valid [closure,lambda,udf]"
+        raise invalid_argument("IsCustomFunction", 2, "type", reason)
     return isinstance(name, Function) and kind in ("", name.code.kind)
 
 

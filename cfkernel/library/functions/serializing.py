@@ -13,14 +13,15 @@ from cfkernel.values.errors import Refusal
 from cfkernel.values.functions import Function
 from cfkernel.values.opaque import Opaque
 from cfkernel.values.queries import Query, or_empty
+from cfkernel.values.zones import current_zone
 
 
 def _literal(value: Value) -> str:
     if isinstance(value, str):
         return '"' + value.replace('"', '""').replace("#", "##") + '"'
     if isinstance(value, DateTime):
-        parts = (*value.moment.timetuple()[:6], value.moment.microsecond // 1000)
-        return f'createDateTime({",".join(map(str, parts))},"UTC")'
+        parts = (*value.wall().timetuple()[:6], value.moment.microsecond // 1000)
+        return f'createDateTime({",".join(map(str, parts))},"{current_zone()}")'
     if isinstance(value, TimeSpan):
         minutes, seconds = divmod(round(value * 86_400), 60)
         hours, minutes = divmod(minutes, 60)
