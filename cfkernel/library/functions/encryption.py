@@ -53,7 +53,7 @@ def decrypt(
     return cipher.decrypt(read(string, encoding)).decode(errors="replace")
 
 
-@builtin("encryptBinary", aliases=aliases(iv="IVorSalt"))
+@builtin("encryptBinary", aliases=aliases(iv="IVorSalt"), left_out={"iv": ""})
 def encrypt_binary(
     thread: Thread,
     bytes_: Value,
@@ -69,7 +69,7 @@ def encrypt_binary(
     return data
 
 
-@builtin("decryptBinary", aliases=aliases(binaryData="input", iv="IVorSalt Salt prefix"))
+@builtin("decryptBinary", aliases=aliases(binaryData="input", iv="IVorSalt Salt prefix"), left_out={"iv": ""})
 def decrypt_binary(
     binary_data: Value,
     key: str,
