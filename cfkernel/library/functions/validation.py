@@ -203,7 +203,7 @@ _PARAMETER_TYPES = _PATTERNS | _under(
     {
         "bigint double float long short decimal": _of_type("numeric"),
         "char nchar varchar nvarchar text base64": _of_type("string"),
-        "creditcard": lambda value: _card_digits(value).isdecimal(),
+        "creditcard": lambda value: abs(_number(_card_digits(value))) >= 1,
         "eurodate usdate": _of_type("date"),
         "node": _of_type("xml"),
         "other": _of_type("any"),
