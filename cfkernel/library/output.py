@@ -53,7 +53,7 @@ def log_tag(
 builtin("writeLog", prints=True, aliases={"async": "background"})(log_tag)
 
 
-@builtin("systemOutput", prints=True, aliases={"obj": "value"})
+@builtin("systemOutput", prints=True, shown_as=("obj",), aliases={"obj": "value"})
 def system_output(thread: Thread, value: Value, add_new_line: bool = False, do_error_stream: bool = False) -> bool:
     """Adds a line to the run's log, where Lucee would write to the server's console."""
     if is_simple(value) or value is None:

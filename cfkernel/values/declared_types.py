@@ -17,7 +17,7 @@ from cfkernel.values.casts import (
 )
 from cfkernel.values.components import Component
 from cfkernel.values.containers import Array, Struct, Value
-from cfkernel.values.dates import DateTime, TimeSpan
+from cfkernel.values.dates import DateTime
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Function
 from cfkernel.values.queries import Query
@@ -59,7 +59,7 @@ def xml_root(value: Value) -> str | None:
 def _is_boolean(value: Value) -> bool:
     if isinstance(value, str):
         return value.lower() in BOOLEAN_WORDS or parse_number(value) is not None
-    return isinstance(value, float | int) and not isinstance(value, TimeSpan)
+    return isinstance(value, float | int)
 
 
 def _is_date(value: Value) -> bool:

@@ -108,7 +108,7 @@ def to_binary(data: Value, charset: str = "") -> bytes:
     return from_base64(to_string(data), error="expression")
 
 
-@builtin("toBase64", "string.toBase64", aliases=aliases(string="strOrBin BinaryData"))
+@builtin("toBase64", "string.toBase64", shown_as=("strOrBin",), aliases=aliases(string="strOrBin BinaryData"))
 def to_base64(string: Value, encoding: str = "utf-8") -> str:
     """Writes binary data, or the bytes of a string, in Base64."""
     if isinstance(string, bool | DateTime):
@@ -128,6 +128,7 @@ def binary_encode(binary: Value, encoding: str) -> str:
 
 @builtin(
     "binaryDecode",
+    shown_as=("encoded_binary", "binaryEncoding"),
     aliases=aliases(string="encoded_binary encodedBinary value", encoding="binaryEncoding"),
     left_out={"precise": True},
 )
@@ -142,7 +143,7 @@ def charset_encode(binary: Value, encoding: str) -> str:
     return _charsets.decode(to_binary(binary), encoding)
 
 
-@builtin("charsetDecode", aliases=aliases(string="encoded_binary encodedBinary"))
+@builtin("charsetDecode", shown_as=("encoded_binary",), aliases=aliases(string="encoded_binary encodedBinary"))
 def charset_decode(string: str, encoding: str) -> bytes:
     """Gives the bytes of a string in a character set, such as "utf-8"."""
     return _charsets.encode(string, encoding)

@@ -27,7 +27,7 @@ def is_simple_value(value: Value) -> bool:
     return casts.is_simple(value)
 
 
-@builtin("isNumeric", aliases=aliases(value="string"))
+@builtin("isNumeric", shown_as=("string",), aliases=aliases(value="string"))
 def is_numeric(value: Value) -> bool:
     """Tells whether a value is a number, or a string that is written as one."""
     if isinstance(value, str):
@@ -39,7 +39,7 @@ def is_numeric(value: Value) -> bool:
 @builtin("isBoolean")
 def is_boolean(value: Value) -> bool:
     """Tells whether a value can stand in a condition: true, false, yes, no or a number."""
-    return fits(value, "boolean")
+    return fits(value, "boolean") and not isinstance(value, TimeSpan)
 
 
 @builtin("isDate", aliases=aliases(value="string"))
@@ -50,7 +50,7 @@ def is_date(value: Value) -> bool:
     return isinstance(value, DateTime | TimeSpan)
 
 
-@builtin("isNumericDate", aliases=aliases(value="number"))
+@builtin("isNumericDate", shown_as=("number",), aliases=aliases(value="number"))
 def is_numeric_date(value: Value) -> bool:
     """Tells whether a value is a date, or a number that can count days."""
     return is_date(value) or is_numeric(value)
@@ -62,13 +62,13 @@ def is_array(value: Value, dimension: int = -999) -> bool:
     return isinstance(value, Array | Arguments | bytes) and dimension in (-999, getattr(value, "dimension", 1))
 
 
-@builtin("isStruct", aliases=aliases(value="variable"))
+@builtin("isStruct", shown_as=("variable",), aliases=aliases(value="variable"))
 def is_struct(value: Value) -> bool:
     """Tells whether a value is a struct or a scope."""
     return value.passes_for_struct if isinstance(value, Opaque) else isinstance(value, Struct)
 
 
-@builtin("isClosure", aliases=aliases(value="object obj"))
+@builtin("isClosure", shown_as=("object",), aliases=aliases(value="object obj"))
 def is_closure(value: Value) -> bool:
     """Tells whether a value is a `function() {}` expression; an arrow function is not one."""
     return isinstance(value, Function) and value.code.kind == "closure"

@@ -22,7 +22,7 @@ def _own_bytes(vector: Value) -> Value:
     return bytes_of(vector) if is_simple(vector) else vector
 
 
-@builtin("encrypt", "string.encrypt", aliases=aliases(iv="IVorSalt"))
+@builtin("encrypt", "string.encrypt", shown_as=("IVorSalt",), aliases=aliases(iv="IVorSalt"))
 def encrypt(
     thread: Thread,
     string: str,
@@ -38,7 +38,11 @@ def encrypt(
     return written(cipher.encrypt(bytes_of(string), thread.random), encoding)
 
 
-@builtin("decrypt", aliases=aliases(string="encrypted_string encryptedString", iv="IVorSalt Salt"))
+@builtin(
+    "decrypt",
+    shown_as=("encrypted_string", "IVorSalt"),
+    aliases=aliases(string="encrypted_string encryptedString", iv="IVorSalt Salt"),
+)
 def decrypt(
     string: str,
     key: str,
@@ -53,7 +57,7 @@ def decrypt(
     return cipher.decrypt(read(string, encoding)).decode(errors="replace")
 
 
-@builtin("encryptBinary", aliases=aliases(iv="IVorSalt"), left_out={"iv": ""})
+@builtin("encryptBinary", shown_as=("IVorSalt",), aliases=aliases(iv="IVorSalt"), left_out={"iv": ""})
 def encrypt_binary(
     thread: Thread,
     bytes_: Value,
@@ -69,7 +73,12 @@ def encrypt_binary(
     return data
 
 
-@builtin("decryptBinary", aliases=aliases(binaryData="input", iv="IVorSalt Salt prefix"), left_out={"iv": ""})
+@builtin(
+    "decryptBinary",
+    shown_as=("IVorSalt",),
+    aliases=aliases(binaryData="input", iv="IVorSalt Salt prefix"),
+    left_out={"iv": ""},
+)
 def decrypt_binary(
     binary_data: Value,
     key: str,

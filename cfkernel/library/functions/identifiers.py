@@ -12,7 +12,7 @@ from cfkernel.library.functions.bits import format_base
 from cfkernel.library.functions.maths import to_long
 from cfkernel.library.registry import builtin
 from cfkernel.machine.access import mutate
-from cfkernel.machine.threads import Thread
+from cfkernel.machine.threads import MS, Thread
 from cfkernel.values.casts import is_number
 from cfkernel.values.containers import Struct
 from cfkernel.values.errors import CfmlError
@@ -60,7 +60,7 @@ def create_ulid(thread: Thread, type_: str = "", input1: float = -1, input2: str
         raise invalid_argument("CreateULID", 1, "type", reason)
     else:
         rest = thread.random.getrandbits(80)
-    time = to_long(input1) if kind == "hash" else thread.ticks()
+    time = to_long(input1) if kind == "hash" else thread.ticks() // MS
     if not 0 <= time < 2**48:
         raise CfmlError("Invalid time value", "java.lang.IllegalArgumentException")
     number = time << 80 | rest

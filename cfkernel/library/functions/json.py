@@ -69,6 +69,7 @@ def _within(codec: str, text: str) -> str:
     *(f"{kind}.toJSON" for kind in ("struct", "array", "query", "string", "numeric", "boolean", "date")),
     deep=True,
     left_out={"compact": False},
+    shown_as=("useSecureJSONPrefixOrCharset",),
     aliases=aliases(
         var="data",
         queryFormat="serializeQueryByColumns",
@@ -195,7 +196,7 @@ def _is_strict(format_: str) -> bool:
     return name == "json"
 
 
-@builtin("deserializeJSON", "string.deserializeJSON", aliases=aliases(json="JSONVar data"))
+@builtin("deserializeJSON", "string.deserializeJSON", shown_as=("JSONVar",), aliases=aliases(json="JSONVar data"))
 def deserialize_json(json: str, strict_mapping: bool = True, format_: str = "json5") -> Value:
     """Reads JSON into structs, arrays and simple values; with `strictMapping` false, into queries too."""
     strict = _is_strict(format_)
