@@ -9,7 +9,7 @@ from cfkernel.machine.access import mutate
 from cfkernel.machine.calls import call
 from cfkernel.machine.threads import Thread
 from cfkernel.values import casts
-from cfkernel.values.containers import ARRAY_LIMIT, Arguments, Array, Struct, Supplier, Value, share
+from cfkernel.values.containers import Arguments, Array, Struct, Supplier, Value, share
 from cfkernel.values.declared_types import fits, is_known_type
 from cfkernel.values.errors import CfmlError, Refusal
 from cfkernel.values.functions import Function, Steps
