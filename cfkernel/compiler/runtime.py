@@ -20,7 +20,7 @@ from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.values import casts, operators
 from cfkernel.values.components import Component, ComponentScope
-from cfkernel.values.containers import Arguments, Array, Attributes, Scope, Struct, Value, share
+from cfkernel.values.containers import ARRAY_LIMIT, Arguments, Array, Attributes, Scope, Struct, Value, share
 from cfkernel.values.copying import duplicate
 from cfkernel.values.errors import Caught, CfmlError, Refusal, Unwind, did_you_mean
 from cfkernel.values.functions import Code, Frame, Function, LightFrame, Steps
@@ -62,7 +62,7 @@ def poke(owner: Value, index: Value, value: Value) -> bool:
     kind = type(owner)
     if kind is Struct or kind is Scope:
         owner.set(index if type(index) is str else casts.to_string(index), value)
-    elif kind is Array and type(index) is float and len(owner.items) + 1 == index <= access.ARRAY_LIMIT:
+    elif kind is Array and type(index) is float and len(owner.items) + 1 == index <= ARRAY_LIMIT:
         owner.items.append(value)
     else:
         return False
@@ -178,7 +178,7 @@ NAMESPACE: dict[str, Any] = {each.__name__: each for each in _NAMED} | {
     "__builtins__": {},
     "PAST_THE_END": (IndexError, OverflowError),
     "SIMPLE": SIMPLE,
-    "ARRAY_LIMIT": access.ARRAY_LIMIT,
+    "ARRAY_LIMIT": ARRAY_LIMIT,
     "PLAIN": frozenset((Struct, Scope, Arguments, Attributes, Component, ComponentScope)),
     "STRING_LIMIT": STRING_LIMIT,
 }
