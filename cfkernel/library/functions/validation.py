@@ -17,6 +17,7 @@ from cfkernel.values import casts
 from cfkernel.values.containers import Value
 from cfkernel.values.declared_types import fits
 from cfkernel.values.errors import CfmlError
+from cfkernel.values.text import units
 
 _Check = Callable[[Value], bool]
 
@@ -184,7 +185,7 @@ def is_valid(type_: str, value: Value, min_: Value = None, max_: Value = None) -
         return _is_within(form, value, min_, max_)
     if max_ is None and min_ is not None and form in _REGEX:
         pattern = casts.to_string(min_)
-        return fits(value, "string") and matches_whole(cfml_pattern(pattern), casts.to_string(value))
+        return fits(value, "string") and matches_whole(cfml_pattern(pattern), units(casts.to_string(value)))
     if min_ is not None or max_ is not None:
         raise invalid_argument("isValid", 1, "type", f"wrong attribute count for type [{form}]")
     if form in _REGEX:
@@ -234,7 +235,7 @@ def checked_parameter(
         text = casts.to_string(value)
         if pattern is None:
             raise CfmlError("Missing attribute [pattern]")
-        if not matches_whole(cfml_pattern(pattern), text):
+        if not matches_whole(cfml_pattern(pattern), units(text)):
             raise CfmlError(f"The value [{text}] doesn't match the provided pattern [{pattern}]")
         return text
     if form in ("int", "integer"):
