@@ -15,6 +15,8 @@ from cfkernel.syntax.source import ParseError
 # Python allows 20 nested loops and trys in a function. One statement can add several.
 MOST_BLOCKS = 12
 MOST_INDENT = 40
+# The label of the barrier round a `try` that can be retried. No loop can have it.
+RETRY = "#retry"
 # The label of a loop that `break` and `continue` pass through, as they do a `cfoutput`.
 UNBREAKABLE = "#"
 
@@ -133,6 +135,16 @@ def _leave(node: nodes.Break | nodes.Continue, writer: Writer) -> None:
     where = "a loop" if node.label is None else f"a loop labelled {node.label}"
     hint = say("hint.loop.leave")
     raise ParseError(f"This `{kind}` is not inside {where}.", node.at, "" if writer.mode == "page" else hint)
+
+
+def retry(writer: Writer) -> None:
+    """Runs the `try` again. It costs a pass, as a loop would."""
+    attempt = next((each for each in reversed(writer.barriers) if each.label == RETRY), None)
+    if attempt is None or writer.catching is None:
+        raise ParseError("`retry` works only inside a catch.", writer.at)
+    writer.line("T.fuel -= 1")
+    writer.line("if T.fuel <= 0: yield from work(T)")
+    jump(writer, Jump("continue", attempt))
 
 
 @compile_statement.register

@@ -93,7 +93,7 @@ def _evaluate_each(thread: Thread, frame: Frame, expressions: Value, precise: bo
     pending = list(expressions.reachable())
     while pending:
         result = pending.pop(0)
-        if isinstance(result, str):
+        if isinstance(result, str) and result:
             result = yield from _compile_text(result, at, precise)(thread, frame)
     return result
 

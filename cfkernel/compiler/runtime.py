@@ -147,6 +147,11 @@ def leave_catch(thread: Thread, frame: Frame, key: str, outer: Value) -> None:
     access.bind(thread, scope, "CFCATCH", outer if isinstance(outer, Caught) else None)
 
 
+def is_listed(text: str, values: str, delimiters: str) -> bool:
+    """Whether a `cfcase` whose value is computed takes it."""
+    return any(text.lower() == each.lower() for each in iteration.split_list(values, delimiters).items)
+
+
 def var_on_page() -> CfmlError:
     return CfmlError("Unsupported Context for Local Scope", hint=say("hint.var"))
 
@@ -170,7 +175,7 @@ _NAMED = (
     *(objects.static_scope, objects.instantiate, objects.call_super, statics_of, call_static_member),
     *(dispatch.apply_variadic, new_object, invoke_tag, call_indexed, listen),
     *(invoke, thread_tag, floor, joined, peek, poke, entrust, inner_struct, not_callable, string_too_long),
-    *(snapshot, held, catchable, choose_catch, enter_catch, leave_catch, var_on_page, notice),
+    *(snapshot, held, catchable, choose_catch, enter_catch, leave_catch, is_listed, var_on_page, notice),
     *(type, int, float, str, len, range),
     *(Array, Struct, Cgi, Code, Function, LightFrame, NoneType, check_result, CfmlError, Unwind),
 )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import nullcontext
 
 from cfkernel.compiler import assignments  # noqa: F401 (it registers its handlers)
-from cfkernel.compiler.jumps import barrier, block, guarded
+from cfkernel.compiler.jumps import RETRY, barrier, block, guarded
 from cfkernel.compiler.places import place, spell
 from cfkernel.compiler.quirks import misdirect_jumps, warn
 from cfkernel.compiler.writer import Operand, Writer, compile_statement, string
@@ -71,6 +71,8 @@ def _switch(node: nodes.Switch, writer: Writer) -> None:
                 # `cfswitch` compares text, so "1.0" is not "1".
                 test = f"compare({subject.code}, {candidate.code}) == 0"
                 test = test if node.breakable else f"{string(subject)}.lower() == {string(candidate)}.lower()"
+                if case.delimiters:
+                    test = f"is_listed({string(subject)}, {string(candidate)}, {case.delimiters!r})"
                 writer.line(f"if {test}: {chosen} = {index}")
     default = next((index for index, case in enumerate(node.cases) if case.values is None), len(node.cases))
     writer.line(f"if {chosen} is None: {chosen} = {default}")
@@ -108,12 +110,21 @@ def _try_and_catch(writer: Writer, node: nodes.Try) -> None:
                 _catch(writer, catch, error)
 
 
+def _is_retry(node: nodes.Node) -> bool:
+    return isinstance(node, nodes.Tag) and node.name == "retry"
+
+
 @compile_statement.register
 def _try(node: nodes.Try, writer: Writer) -> None:
     if not node.in_tag or node.final is not None:
         misdirect_jumps(writer, node)
     with nullcontext() if node.final is None else guarded(writer, lambda _: block(writer, node.final or ())):
-        _try_and_catch(writer, node)
+        if not any(_is_retry(each) for catch in node.catches for each in nodes.walk(catch)):
+            _try_and_catch(writer, node)
+            return
+        with barrier(writer, "guard", RETRY):
+            _try_and_catch(writer, node)
+            writer.line("break")
 
 
 @compile_statement.register

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from cfkernel.compiler.calls import check_names, named_values
 from cfkernel.compiler.functions import thread_body
-from cfkernel.compiler.jumps import block, guarded
+from cfkernel.compiler.jumps import block, guarded, retry
 from cfkernel.compiler.loops import loop_tag
 from cfkernel.compiler.query_loops import is_query_loop, query_loop
 from cfkernel.compiler.quirks import misdirect_jumps
@@ -73,6 +73,10 @@ def _tag(node: nodes.Tag, writer: Writer) -> None:
         raise ParseError(f"`{node.name}` belongs {where}.", node.at)
     elif node.name in ("final", "public", "private"):
         raise ParseError(f"{node.name} is not supported here.", node.at, say("hint.component.modifier"))
+    elif node.name == "retry":
+        retry(writer)
+    elif node.name.startswith("_"):
+        writer.line(f"raise unsupported({f'custom tags such as cf{node.name}'!r})")
     elif node.name == "invoke":
         attributes = named_values(writer, node.attributes)
         writer.line(f"T.open_tags.append({attributes})")

@@ -21,6 +21,9 @@ from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Frame, Steps
 from cfkernel.values.opaque import Opaque
 
+_JAVA_PACKAGES = ("java.", "javax.")
+_LUCEES_OWN = ("administrator", "feed", "ftp", "http", "ldap", "mail", "query", "storedproc")
+
 document_tag(
     "component",
     "Defines a component, in a `.cfc` file or a %%cfc cell.",
@@ -69,15 +72,15 @@ def import_tag(path: str = "", taglib: str = "", prefix: str = "") -> None:
 def _class_named(thread: Thread, frame: Frame, name: str, imports: Sequence[str]) -> Value:
     """A component's definition, or else a Java class. A prefix such as `java:` allows only one of them."""
     prefix, _, name = name.rpartition(":")
-    is_java = prefix.lower() in ("java", "class")
+    is_java = prefix.lower() in ("java", "class") or name.startswith(_JAVA_PACKAGES)
     if not is_java and (definition := named_in(thread, frame, name, imports)):
         return definition
     names = [] if prefix and not is_java else list(full_names(name, imports))
     known = [each for each in (*names, f"java.lang.{name}") if names and each in java.CLASSES]
-    if found := known or [each for each in names if is_java or each.startswith(("java.", "javax."))]:
+    if found := known or [each for each in names if is_java or each.startswith(_JAVA_PACKAGES)]:
         return java.java_class(thread, found[0])
-    if name.lower() == "query":
-        raise unsupported("the Query component")
+    if name.lower().removeprefix("org.lucee.cfml.") in _LUCEES_OWN:
+        raise unsupported(f"the {name} component")
     raise not_found(thread, name, by_new=True)
 
 
@@ -111,6 +114,7 @@ def call_static_member(thread: Thread, frame: Frame, owner: Struct, name: str, g
         methodName="name method functionName function",
         given="arguments params args argumentCollection",
     ),
+    shown_as=("object", "name", "arguments"),
 )
 def invoke_method(thread: Thread, frame: Frame, instance: Value, method_name: str, given: Value = None) -> Steps:
     """Calls a method by its name, with a struct or an array of arguments. With "" it calls a function of the page."""

@@ -19,7 +19,7 @@ def is_defined(thread: Thread, frame: Frame, value: str) -> Steps:
     return found is not None
 
 
-@builtin("isNull", aliases={"object": "value"})
+@builtin("isNull", aliases={"object": "value"}, shown_as=("object",))
 def is_null(value: Value) -> bool:
     """Whether a value is null, or a variable does not exist."""
     return value is None

@@ -12,7 +12,7 @@ from typing import Any
 from cfkernel.machine.events import Key
 from cfkernel.machine.thread_scope import ThreadScope
 from cfkernel.machine.withheld import MOST_ENTRIES, UNTOUCHED, Withheld, reachable_from
-from cfkernel.values.casts import number_text
+from cfkernel.values.casts import to_string
 from cfkernel.values.components import Component
 from cfkernel.values.containers import Arguments, Array, Attributes, Scope, Struct, Value
 from cfkernel.values.functions import Function
@@ -146,7 +146,7 @@ class HeapView:
         if isinstance(value, (float, int)):
             if abs(value) < 1e15 and value == int(value):
                 return int(value)
-            text = number_text(value)
+            text = to_string(value)
             return value if text == repr(float(value)) else {"type": "number", "text": text}
         if isinstance(value, _CONTAINERS):
             if value not in self.shadows:

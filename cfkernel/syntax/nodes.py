@@ -258,10 +258,14 @@ class ForIn(Statement):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Case(Node):
-    """`values` is None for the default. `cfcase` lowers to one value for each list element."""
+    """`values` is None for the default. `cfcase` lowers to one value for each list element.
+
+    A computed list stays one value, and has `delimiters`.
+    """
 
     values: tuple[Expression, ...] | None
     body: Block
+    delimiters: str = ""
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -156,7 +156,10 @@ def _case(tag: Element) -> nodes.Case:
         tag.allow()
         return nodes.Case(tag.at, None, tag.body)
     tag.allow("value", "delimiters")
-    text, delimiters = tag.literal("value"), tag.literal("delimiters", ",")
+    delimiters = tag.literal("delimiters", ",")
+    if not isinstance(computed := tag.need("value"), nodes.Constant):
+        return nodes.Case(tag.at, (computed,), tag.body, delimiters)
+    text = tag.literal("value")
     values = re.split(f"[{re.escape(delimiters)}]", text) if delimiters else [text]
     return nodes.Case(tag.at, tuple(nodes.Constant(tag.at, value) for value in values), tag.body)
 

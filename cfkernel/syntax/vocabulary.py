@@ -35,7 +35,7 @@ SHORT_TAGS = {
     "sleep": "time",
     "throw": "message",
 }
-STANDS_ALONE = _names("abort exit flush throw")
+STANDS_ALONE = _names("abort exit flush retry throw")
 
 _OWN_SYNTAX = _names(
     "argument case catch defaultcase else elseif finally function if return script set switch try while"

@@ -80,13 +80,22 @@ NAME_PLACES = [
     '<cfloop from="7" to="7" index="NAME"><cfoutput>#evaluate("NAME")#</cfoutput></cfloop>',
     ("component { static.NAME = 7; function NAME() { return static.NAME; } }", "echo(new C().NAME());"),
 ]
-ATTRIBUTES = ["__class__", "__dict__", "__globals__", "gi_frame", "machine", "implementation", "getClass", "format"]
+ATTRIBUTES = [
+    "__class__",
+    "__dict__",
+    "__globals__",
+    "gi_frame",
+    "machine",
+    "implementation",
+    "getClassLoader",
+    "format",
+]
 USES = ["v.NAME", 'v["NAME"]', "v.NAME()", 'v["NAME"]()', 'evaluate("v.NAME")', 'invoke(v, "NAME")']
 VALUES = [
     *('"a"', "1", "true", "[1]", "{}", "now()", "createTimeSpan(0, 0, 0, 1)", "() => 1", "new C()", "variables"),
     *("server", "cfthread", "w", "caught", "runAsync(() => 1)", "(function() { return arguments; })()"),
     *(f'createObject("java", "{name}")' for name in CLASSES),
-    "new java.util.concurrent.Semaphore(1)",
+    *("new java.util.concurrent.Semaphore(1)", '"a".getClass()'),
     'createObject("java", "java.lang.Thread").currentThread()',
     'createObject("java", "java.util.concurrent.TimeUnit").SECONDS',
 ]

@@ -87,7 +87,11 @@ MISTAKES = [
     ("a = [‸...b];", "Spread", "append"),
     ("f(a‸...)", "Spread", "argumentCollection"),
     ("f(‸'#a#' = 1)", "computed argument name", "argumentCollection"),
-    ("<cfswitch expression=1><cfcase value='#‸a#'/></cfswitch>", "computed value is not supported", "plain text"),
+    (
+        "<cfswitch expression=1><cfcase value=1 delimiters='#‸a#'/></cfswitch>",
+        "computed value is not supported",
+        "plain text",
+    ),
 ]
 
 UNFINISHED = [

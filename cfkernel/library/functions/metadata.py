@@ -78,7 +78,7 @@ def get_class(value: Value) -> Value:
     return found
 
 
-@builtin("isInstanceOf", aliases=aliases(value="obj object", type="typeName"))
+@builtin("isInstanceOf", aliases=aliases(value="obj object", type="typeName"), shown_as=("obj",))
 def is_instance_of(value: Value, type: str) -> bool:
     """Whether a value is an instance of that component, interface or Java class, or of one that extends it."""
     wanted = type.strip()

@@ -217,7 +217,7 @@ def _to_scale(exact: Fraction, scale: int, mode: str) -> Decimal:
     whole, rest = divmod(abs(exact) * Fraction(10) ** scale, 1)
     _require(mode != "UNNECESSARY" or not rest, "Rounding necessary")
     # One more digit is enough to say whether the rest is none, less than a half, a half or more.
-    marked = _EXACT.scaleb(sign(exact) * (10 * whole + (rest and 5 + sign(rest, Fraction(1, 2)))), -1)
+    marked = _EXACT.scaleb(sign(exact) * (10 * whole + (5 + sign(rest, Fraction(1, 2)) if rest else 0)), -1)
     rounded = marked.quantize(1, "ROUND_DOWN" if mode == "UNNECESSARY" else f"ROUND_{mode}", _EXACT)
     return _EXACT.scaleb(rounded, -scale)
 

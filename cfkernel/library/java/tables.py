@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Hashable
+from itertools import islice
 
 from cfkernel.library.functions._checks import check_size
 from cfkernel.library.functions.java_strings import hash_code
@@ -90,7 +91,7 @@ class HashSet(Contents, JavaObject, Unguarded):
         return java_text(self.as_array())
 
     def on_show(self) -> dict[str, Value]:
-        shown = enumerate(self.keys()[:MOST_SHOWN], 1)
+        shown = enumerate(islice(self.data.values(), MOST_SHOWN), 1)
         return {"class": self.title, "size": len(self.data)} | {str(place): each for place, each in shown}
 
     @method("add", "any", changes=True)

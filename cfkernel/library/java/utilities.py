@@ -39,19 +39,6 @@ def _same_items(first: list[Value], second: list[Value]) -> bool:
     return len(first) == len(second) and all(map(equals, first, second))
 
 
-class Arrays(Statics):
-    __slots__ = ()
-
-    package, title = "java.util", "Arrays"
-    plain = table(
-        asList=(Array, "items"),
-        toString=(lambda items: java_text(Array(items)), "items"),
-        equals=(_same_items, "items items"),
-        copyOf=(lambda items, length: _range_of(items, 0, length), "items int"),
-        copyOfRange=(_range_of, "items int int"),
-    )
-
-
 def _extreme(choose: Callable[..., Value]) -> tuple[Value, ...]:
     def apply(items: list[Value]) -> Value:
         if not items:
@@ -96,6 +83,24 @@ def _in_place(name: str, arranged: Callable[..., list[Value]], kinds: str = "") 
     return method(name, f"array {kinds}")(apply)
 
 
+_SORT = _in_place("sort", lambda items: sorted(items, key=natural_order(items)))
+_FILL = _in_place("fill", lambda items, value: [value] * len(items), "any")
+
+
+class Arrays(Statics):
+    __slots__ = ()
+
+    package, title = "java.util", "Arrays"
+    plain = table(
+        asList=(Array, "items"),
+        toString=(lambda items: java_text(Array(items)), "items"),
+        equals=(_same_items, "items items"),
+        copyOf=(lambda items, length: _range_of(items, 0, length), "items int"),
+        copyOfRange=(_range_of, "items int int"),
+    )
+    sort, fill = _SORT, _FILL
+
+
 class Collections(Statics):
     __slots__ = ()
 
@@ -106,11 +111,10 @@ class Collections(Statics):
         frequency=(lambda items, value: sum(equals(each, value) for each in items), "items any"),
         nCopies=(_copies, "int any"),
     )
-    sort = _in_place("sort", lambda items: sorted(items, key=natural_order(items)))
+    sort, fill = _SORT, _FILL
     reverse = _in_place("reverse", lambda items: items[::-1])
     swap = _in_place("swap", _swapped, "int int")
     rotate = _in_place("rotate", _rotated, "int")
-    fill = _in_place("fill", lambda items, value: [value] * len(items), "any")
 
     @method("shuffle", "array")
     def shuffle(self, thread: Thread, array: Array) -> Steps:
