@@ -180,6 +180,8 @@ def _call(node: nodes.Call, writer: Writer) -> Operand:
         writer.line(f"if type({function.code}) is not Function: raise not_callable(T, F, {name}, {function.code})")
         result = Operand(writer.temporary())
         with unless_entered(writer, spell(callee), function.code, values, result.code):
-            writer.line(f"{result.code} = yield from invoke(T, {function.code}, {given}, None, {name.upper()})")
+            writer.line(
+                f"{result.code} = yield from invoke(T, {function.code}, {given}, None, {spell(callee).upper()!r})"
+            )
     writer.listen_again()
     return result
