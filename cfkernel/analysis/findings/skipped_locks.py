@@ -20,7 +20,7 @@ from cfkernel.values.casts import to_string
 
 class _Skip(NamedTuple):
     event: Event
-    count_of: int
+    repeats: int
 
 
 class SkippedLocks:

@@ -35,7 +35,7 @@ _TOKEN = re.compile(
 )
 
 
-def _check_size(pattern: str) -> None:
+def _check_repeats(pattern: str) -> None:
     sizes, last = [0], 0
     for token in _TOKEN.finditer(pattern):
         if token[0].startswith("("):
@@ -55,7 +55,7 @@ def cfml_pattern(pattern: str, ignore_case: bool = False, multiline: bool = Fals
     """ORO sees an emoji as two characters, so the text to match must be in `units` too."""
     import regex
 
-    _check_size(pattern)
+    _check_repeats(pattern)
     try:
         return regex.compile(from_oro(units(pattern), ignore_case, multiline), regex.V1)
     except (regex.error, ValueError) as error:
@@ -66,7 +66,7 @@ def cfml_pattern(pattern: str, ignore_case: bool = False, multiline: bool = Fals
 def java_pattern(pattern: str) -> Pattern:
     import regex
 
-    _check_size(pattern)
+    _check_repeats(pattern)
     try:
         return regex.compile(from_java(fused(pattern)), regex.V1)
     except (regex.error, ValueError) as error:

@@ -1,4 +1,4 @@
-"""The Java methods that CFML code calls on its numbers, dates, arrays and structs. Their positions start at 0."""
+"""The Java methods that CFML code calls on its numbers, dates and timespans."""
 
 from __future__ import annotations
 

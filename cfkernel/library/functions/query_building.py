@@ -53,10 +53,14 @@ def _known_cells(thread: Thread, query: Query, row: Array | Struct) -> list[tupl
     return [(name, row.get(name)) for name in query.names() if row.has(name)]
 
 
+def _as_rows(data: Array) -> list[Value]:
+    """An array of anything but arrays and structs is one row."""
+    return list(data.items) if all(isinstance(each, Array) or is_struct(each) for each in data.items) else [data]
+
+
 def _add_from_array(thread: Thread, query: Query, data: Array) -> Steps:
     """Lucee adds a row, and then fills whichever row is the last by then."""
-    rows = list(data.items) if all(isinstance(each, Array) or is_struct(each) for each in data.items) else [data]
-    rows.reverse()
+    rows = _as_rows(data)[::-1]
     while rows:
         yield from _add_rows(thread, query, 1)
         yield from inspect(thread, query, _ADD_ROW)
@@ -105,7 +109,7 @@ def _fill_columns(query: Query, data: Struct) -> None:
 
 
 def _fill_rows(query: Query, data: Array) -> None:
-    rows = data.items if all(isinstance(each, Array) or is_struct(each) for each in data.items) else [data]
+    rows = _as_rows(data)
     check_cells(len(rows), len(query.names()))
     query.resize(len(rows))
     for place, (name, column) in enumerate(query.columns()):

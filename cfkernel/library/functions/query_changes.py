@@ -7,7 +7,7 @@ from collections.abc import Callable
 from cfkernel.library.functions._checks import aliases, invalid_argument
 from cfkernel.library.functions._column_types import kind_of, typed_values
 from cfkernel.library.functions.query_building import LAST_ROW, check_cells, is_struct
-from cfkernel.library.functions.sorting import _sort_by
+from cfkernel.library.functions.sorting import sort_by
 from cfkernel.library.registry import builtin
 from cfkernel.machine.access import glance
 from cfkernel.machine.cells import glance_at_all, reshape, survey
@@ -212,7 +212,7 @@ def query_sort(thread: Thread, query: Query, column_name_or_sort_func: Value, di
     yield from survey(thread, query, "querySort")
     rows = query.rows()
     ordered = list(rows)
-    yield from _sort_by(thread, ordered, comparator)
+    yield from sort_by(thread, ordered, comparator)
     places = list(map({row: place for place, row in enumerate(rows)}.__getitem__, ordered))
     yield from reshape(thread, query, "querySort", lambda: _reorder(query, places))
     return True

@@ -86,7 +86,7 @@ def _register(suffix: str, ignore_case: bool) -> None:
 
     def replace(string: str, regex: str, substring: str, scope: str = "one") -> str:
         pattern = cfml_pattern(regex, ignore_case)
-        return fused(joined(_replaced(pattern, units(string), substring, scope.lower() == "all")))
+        return joined(_replaced(pattern, units(string), substring, scope.lower() == "all"))
 
     what = "a regular expression" + (" in any case" if ignore_case else "")
     find.__doc__ = f"Gives the position of the first match of {what}, or 0; or the pos, len and match of its groups."

@@ -52,7 +52,7 @@ def _swapped_by_keys(function: str, string: str, struct: Value, ignore_case: boo
     pieces = [(string, False)]
     for old, new in struct.items():
         pieces = [piece for piece in _with_swap(pieces, old, to_string(new), ignore_case) if piece[0]]
-    return fused(joined(text for text, _ in pieces))
+    return joined(text for text, _ in pieces)
 
 
 @builtin(
@@ -80,7 +80,7 @@ def replace(thread: Thread, string: str, substring: Value, replacement: Value = 
         pieces += [to_string(new), kept[index]]
         at += len(units(old)) + len(kept[index])
         index += 1
-    return fused(joined(pieces))
+    return joined(pieces)
 
 
 @builtin("replaceNoCase", "string.replaceNoCase", aliases=aliases(substring="substring1", replacement="substring2"))

@@ -63,7 +63,7 @@ def _precedes(thread: Thread, comparator: Function, first: Value, second: Value)
         raise invalid_argument("ArraySort", 2, "function", reason) from None
 
 
-def _sort_by(thread: Thread, items: list[Value], comparator: Function) -> Steps:
+def sort_by(thread: Thread, items: list[Value], comparator: Function) -> Steps:
     """Takes the run that the items start with, then inserts the rest by halving.
 
     Java does the same below 32 items, so the comparator sees the same pairs. Above that it merges, to the same result.
@@ -131,7 +131,7 @@ def array_sort(
     while True:
         yield from inspect(thread, array, "arraySort")
         before, after = list(array.items), list(array.items)
-        yield from _sort_by(thread, after, sort_type)
+        yield from sort_by(thread, after, sort_type)
         stored = yield from mutate(thread, array, "arraySort", partial(_replace_if_unchanged, array, before, after))
         if stored:
             return True
@@ -190,7 +190,7 @@ def struct_sort(
     yield from inspect(thread, base, "structSort")
     if sort_order is None and not is_simple(sort_type):
         keys = base.keys()
-        yield from _sort_by(thread, keys, to_function(sort_type))
+        yield from sort_by(thread, keys, to_function(sort_type))
         return Array(keys)
     pairs = [(key, value if path is None else _follow(_collection(value), path)) for key, value in base.items()]
     return Array(_sorted_keys(pairs, to_string(sort_type), "asc" if sort_order is None else sort_order))
@@ -212,7 +212,7 @@ def struct_to_sorted(
     if sort_order is None and sort_type is not None:
         if is_simple(sort_type):
             raise CfmlError(cannot_cast(sort_type, "function").message, hint=say("hint.sort.struct"))
-        yield from _sort_by(thread, entries, to_function(sort_type))
+        yield from sort_by(thread, entries, to_function(sort_type))
         return Struct(entries, ordered=True)
     how = ("text" if sort_type is None else to_string(sort_type), "asc" if sort_order is None else sort_order)
     keys = _sorted_keys([(key, key) for key, _ in entries], *how, locale_sensitive)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from cfkernel.library.functions._checks import aliases, check_length, invalid_argument, invalid_parameter, joined
 from cfkernel.library.registry import builtin
-from cfkernel.values.text import SPACES, fused, units
+from cfkernel.values.text import SPACES, units
 
 
 def _padding(function: str, string: str, length: int, wanted: str = "a positive integer") -> int:
@@ -59,7 +59,7 @@ def wrap(string: str, limit: int, strip: bool = False) -> str:
     lines = units(re.sub(f"[{SPACES}]", " ", string) if strip else string).split("\n")
     *earlier, last = (joined(_wrapped(line, limit), "\n") for line in lines)
     # Lucee loses the last line break of its input.
-    return fused(joined((joined(earlier, "\n"), last)))
+    return joined((joined(earlier, "\n"), last))
 
 
 @builtin("paragraphFormat", "string.paragraphFormat")

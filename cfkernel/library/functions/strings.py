@@ -163,7 +163,7 @@ def insert(substring: str, string: str, position: int) -> str:
     if not 0 <= position <= len(string):
         bounds = f"must be between 0 and {len(string)} now [{position}]"
         raise CfmlError(f"third parameter of the function insert, {bounds}")
-    return fused(joined((string[:position], substring, string[position:])))
+    return joined((string[:position], substring, string[position:]))
 
 
 @builtin("removeChars", "string.removeChars")

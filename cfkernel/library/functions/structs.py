@@ -17,8 +17,6 @@ from cfkernel.values.errors import CfmlError, Refusal, did_you_mean
 from cfkernel.values.functions import Function, Steps
 
 STRUCT = aliases(struct="structure object")
-
-
 _PLAIN_TYPES = ("normal", "regular", "sync", "synchronized", "syncronized", "soft", "weak", "weaked")
 _ORDERED_TYPES = ("ordered", "linked")
 _CASE_SENSITIVE_TYPES = ("casesensitive", "ordered-casesensitive")
