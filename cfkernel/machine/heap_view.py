@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass, field
 from itertools import islice
 from operator import is_
@@ -15,6 +16,7 @@ from cfkernel.machine.withheld import MOST_ENTRIES, UNTOUCHED, Withheld, reachab
 from cfkernel.values.casts import to_string
 from cfkernel.values.components import Component
 from cfkernel.values.containers import Arguments, Array, Attributes, Scope, Struct, Value
+from cfkernel.values.dates import DateTime
 from cfkernel.values.functions import Function
 from cfkernel.values.opaque import Opaque
 from cfkernel.values.queries import Query
@@ -183,7 +185,8 @@ class HeapView:
         elif shadow.entries[key] is value:
             return
         before = shadow.entries.get(key, shadow)
-        shadow.entries[key] = value
+        # `setDay` changes a date in place, which only a copy can tell.
+        shadow.entries[key] = copy(value) if isinstance(value, DateTime) else value
         if type(before) is not type(value) or before != value:
             name = shadow.names[key]
             label = f"{shadow.label}[{name}]" if isinstance(name, int) else f"{shadow.label}.{name}"

@@ -41,7 +41,7 @@ class Reading:
                     return False
                 self.at += len(part)
                 continue
-            while not self.exact and self.text[self.at : self.at + 1] in (" ", "\t"):
+            while not self.exact and self.text[self.at : self.at + 1] == " ":
                 self.at += 1
             if not self._field(part, parts[index + 1] if index + 1 < len(parts) else ""):
                 return False
@@ -89,6 +89,8 @@ class Reading:
         elif letter == "y" and not self.exact and width <= 2 and len(digits[0]) == 2:
             earliest = current_year("UTC") - 80
             number = earliest + (number - earliest) % 100
+        if self.exact and self.found.get(letter, number) != number:
+            return False
         self.found[letter] = number
         return True
 

@@ -11,8 +11,8 @@ from cfkernel.values.locales import Locale
 from cfkernel.values.zones import SERVER_ZONE, offset_at, offset_text, summer_shift, wall_time
 
 _PART = re.compile(r"([a-zA-Z])\1*|'((?:[^']|'')*+)'?|[^a-zA-Z']+")
-# Java has several no-break spaces in its patterns, and people type none of them.
-_ODD_SPACES = dict.fromkeys((0xA0, 0x1680, *range(0x2000, 0x200B), 0x202F, 0x205F, 0x3000), " ")
+# Lucee turns these into blanks, line breaks too, chiefly to be rid of the no-break spaces in Java's patterns.
+_ODD_SPACES = re.compile(r"[^\S \x1c-\x1f]|[\u180e\u200b\ufeff]")
 
 
 class Field(NamedTuple):
@@ -24,7 +24,7 @@ Part = Field | str
 
 
 def plain_spaces(text: str) -> str:
-    return text if text.isascii() else text.translate(_ODD_SPACES)
+    return _ODD_SPACES.sub(" ", text)
 
 
 def parts_of(pattern: str) -> Iterator[Part]:

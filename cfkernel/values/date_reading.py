@@ -21,7 +21,7 @@ Day = tuple[int, int, int]
 
 _CLOCK = r"(?P<hour>\d+):(?P<minute>\d+):(?P<second>\d+)(?:\.(?P<millis>\d+))?(?P<offset>[+-]\d+[:.]\d+)?"
 _ODBC = re.compile(rf"\{{(?:d|ts|t) '(?:(?P<day>\d+-\d+-\d+) ?)?(?:{_CLOCK})?'\}}", re.ASCII)
-_DAY = re.compile(r"(\d++|[a-z]++)([-./ \t])\s*+(\d++|[a-z]++)(?:\2\s*+(\d++)|(?!\2))", re.ASCII | re.IGNORECASE)
+_DAY = re.compile(r"(\d++|[a-z]++)([-./ ])\s*+(\d++|[a-z]++)(?:\2\s*+(\d++)|(?!\2))", re.ASCII | re.IGNORECASE)
 _TIME = re.compile(
     r" ?T?\s*(?:(?P<hour>\d++)\s*(?::\s*(?P<minute>\d++)\s*)?(?::\s*(?P<second>\d++)\s*)?"
     r"(?:\.\s*(?P<fraction>\d++)\s*)?(?:(?P<half>[aApP])[mM]?$)?)?(?P<offset>[zZ]|[+-]\d+(?:[:.]\d+)?)?",
@@ -54,7 +54,7 @@ def full_year(year: int) -> int:
 
 
 def _is_real(year: int, month: int, day: int) -> bool:
-    return 1 <= month <= 12 and day <= calendar.mdays[month] + (month == 2 and calendar.isleap(year))
+    return 1 <= month <= 12 and day <= calendar.monthrange(2000 + year % 400, month)[1]
 
 
 def _month_number(word: str) -> int | None:

@@ -66,6 +66,13 @@ def test_a_date_that_other_threads_can_reach_is_not_changed():
     assert (error.type, "setDay" in error.message) == ("unsupported", True)
 
 
+def test_the_trace_shows_a_changed_date():
+    trace = Session().run("day = createDate(2024, 1, 1); days = [day]; day.setDay(7);").trace
+    shown = [change[2:] for event in trace["events"] for change in event.get("changes", ()) if change[0] == "set"]
+    seventh = {"type": "date", "text": "{ts '2024-01-07 00:00:00'}"}
+    assert shown[-2:] == [["day", seventh], [1, seventh]]
+
+
 def test_a_date_with_no_year_is_in_the_year_of_the_virtual_clock():
     source = 'loop times=21 { sleep(2e9); } echo(year("Feb 9") - year(now()) & dateFormat("2/9", " d mmm"));'
     assert Session().run(source).output == "0 9 Feb"

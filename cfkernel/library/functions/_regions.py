@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from cfkernel.machine.access import glance, read_member
+from cfkernel.machine.events import Site
 from cfkernel.machine.threads import Thread
 from cfkernel.values.functions import Steps
 from cfkernel.values.locales import to_locale
@@ -11,10 +12,14 @@ LOCALE = "locale"
 SERVER_LOCALE = "en_US"
 
 
+def locale_site(thread: Thread) -> Site:
+    assert thread.site is not None
+    return Site(thread.site.at, "settings", LOCALE, LOCALE.upper())
+
+
 def locale_text(thread: Thread) -> Steps:
     """The text that the request's locale was set by."""
-    assert thread.site is not None
-    text = yield from read_member(thread, thread.site, thread.request.settings, LOCALE, True)
+    text = yield from read_member(thread, locale_site(thread), thread.request.settings, LOCALE, True)
     return text or SERVER_LOCALE
 
 

@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 from cfkernel.library.functions._checks import aliases
 from cfkernel.library.registry import builtin
 from cfkernel.machine.access import report_change
+from cfkernel.machine.events import Key
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.values.containers import Array, Reference, Struct, Value
@@ -18,31 +19,34 @@ from cfkernel.values.zones import SERVER_ZONE, moment_at, to_zone, within_the_ca
 _PARTS = ("year", "month", "day", "hour", "minute", "second", "millisecond")
 
 
-def _shared_holders(thread: Thread, date: DateTime) -> list[Struct | Array]:
+def _shared_places(thread: Thread, date: DateTime) -> list[tuple[Reference, Key]]:
     request = thread.request
     roots = (*request.scopes.values(), thread.machine.statics, *(each.scope for each in request.threads.values()))
     found: list[Reference] = list(dict.fromkeys(roots))
-    seen, holders = set(found), []
-    for container in found:
-        for item in container.reachable():
-            if item is date and isinstance(container, Struct | Array):
-                holders.append(container)
-            elif isinstance(item, Reference) and item not in seen:
+    seen = set(found)
+    places: list[tuple[Reference, Key]] = []
+    for holder in found:
+        for item in holder.reachable():
+            if isinstance(item, Reference) and item not in seen:
                 seen.add(item)
                 found.append(item)
-    return holders
+        if isinstance(holder, Array):
+            places += ((holder, index) for index, item in enumerate(holder.items, 1) if item is date)
+        elif isinstance(holder, Struct):
+            places += ((holder, key) for key, item in holder.data.items() if item is date)
+    return places
 
 
-def _announce_change(thread: Thread, date: DateTime, member: str) -> None:
-    """The machine schedules changes of structs and arrays, and so could not show a race on a date."""
-    machine = thread.machine
-    thread.progress()
-    holders = _shared_holders(thread, date) if machine.live and len(thread.job.threads) + len(machine.alive) > 2 else []
-    if holders and len(machine.alive) > 1:
+def _change(thread: Thread, date: DateTime, moment: datetime, member: str) -> None:
+    """It counts as a write wherever the date is kept. That is no step, so it could not show a race."""
+    places = _shared_places(thread, date) if thread.machine.live else []
+    if len(thread.machine.alive) > 1 and any(holder is not thread.scope for holder, _ in places):
         message = f"{member}() on a date that other threads can reach is not supported."
         raise Refusal(message, hint=say("hint.date.shared"))
-    for holder in holders:
-        report_change(thread, "mutate", thread.site, holder, None, member)
+    date.moment = moment
+    thread.progress()
+    for holder, key in places:
+        report_change(thread, "write", thread.site, holder, key, date)
 
 
 def _with_part(wall: datetime, name: str, value: int) -> datetime:
@@ -59,8 +63,7 @@ def _register_setter(part: str) -> None:
         zone = to_zone(timezone)
         with within_the_calendar():
             moment = moment_at(_with_part(date.wall(zone), part, value), zone)
-        _announce_change(thread, date, member)
-        date.moment = moment
+        _change(thread, date, moment, member)
         return date
 
     setter.__doc__ = f"Changes the {part} of the date itself, and gives the date. Too large a number carries over."

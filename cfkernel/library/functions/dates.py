@@ -119,7 +119,7 @@ def create_odbc_time(date: DateTime) -> DateTime:
     return DateTime(date.moment, time_only=True)
 
 
-@builtin("createTimeSpan")
+@builtin("createTimeSpan", left_out={"milliseconds": 1.0})
 def create_time_span(days: int, hours: int, minutes: int, seconds: int, milliseconds: int = 0) -> TimeSpan:
     """Makes a length of time, which counts as a number of days."""
     return TimeSpan(((((days * 24 + hours) * 60 + minutes) * 60 + seconds) * 1000 + milliseconds) / MS_PER_DAY)

@@ -139,14 +139,14 @@ def _weekday_index(function: str, day: int) -> int:
     return day - 1
 
 
-@builtin("dayOfWeekAsString", aliases=aliases(dayOfWeek="day_of_week"))
+@builtin("dayOfWeekAsString", aliases=aliases(dayOfWeek="day_of_week"), shown_as=("day_of_week",))
 def day_of_week_as_string(thread: Thread, day_of_week: int, locale: str | None = None) -> Steps:
     """Gives the name of a day of the week, Sunday being 1."""
     place = yield from locale_for_names(thread, locale)
     return place.weekdays[_weekday_index("DayOfWeekAsString", day_of_week)]
 
 
-@builtin("dayOfWeekShortAsString", aliases=aliases(dayOfWeek="day_of_week"))
+@builtin("dayOfWeekShortAsString", aliases=aliases(dayOfWeek="day_of_week"), shown_as=("day_of_week",))
 def day_of_week_short_as_string(thread: Thread, day_of_week: int, locale: str | None = None) -> Steps:
     """Gives the short name of a day of the week, Sunday being 1."""
     place = yield from locale_for_names(thread, locale)

@@ -76,13 +76,19 @@ def ls_is_numeric(thread: Thread, number: str, locale: str | None = None) -> Ste
     return _read_number(_SPACES_AND_PLUS.sub("", number), place, whole=True) is not None
 
 
-@builtin("lsParseCurrency", also=["lsParseEuroCurrency"], aliases=aliases(string="currency number currency_number"))
+@builtin("lsParseCurrency", aliases=aliases(string="currency number"))
 def ls_parse_currency(thread: Thread, string: str, locale: str | None = None) -> Steps:
     """Reads the amount of a locale's money that text starts with, and gives it as text."""
     place = yield from chosen_locale(thread, locale)
     if (amount := _read_money(string, place, whole=False)) is None:
         raise CfmlError(f"Unparseable value [{string.strip()}] for currency {place.tag}")
     return to_string(amount)
+
+
+@builtin("lsParseEuroCurrency", aliases=aliases(number="string currency_number currency"))
+def ls_parse_euro_currency(thread: Thread, number: str, locale: str | None = None) -> Steps:
+    """An older name for `lsParseCurrency`."""
+    return (yield from ls_parse_currency(thread, number, locale))
 
 
 @builtin("lsIsCurrency", aliases=aliases(number="string currency_number currency"))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from cfkernel.library.functions._checks import aliases
 from cfkernel.library.functions._date_masks import ILLEGAL
-from cfkernel.library.functions._regions import LOCALE, chosen_locale, locale_text
+from cfkernel.library.functions._regions import LOCALE, chosen_locale, locale_site, locale_text
 from cfkernel.library.registry import builtin
 from cfkernel.machine.access import write_member
 from cfkernel.machine.threads import Thread
@@ -22,12 +22,11 @@ def get_locale(thread: Thread) -> Steps:
     return lucee_name(text)
 
 
-@builtin("setLocale", aliases=aliases(newLocale="new_locale locale"))
+@builtin("setLocale", aliases=aliases(newLocale="new_locale locale"), shown_as=("new_locale",))
 def set_locale(thread: Thread, new_locale: str) -> Steps:
     """Sets the locale of the whole request, with all its threads, and gives the code of the former one."""
     to_locale(new_locale)
-    assert thread.site is not None
-    site = thread.site
+    site = locale_site(thread)
     former = yield from locale_text(thread)
     yield from write_member(thread, site, thread.request.settings, LOCALE, new_locale)
     return LocaleCode(to_locale(former).tag)
