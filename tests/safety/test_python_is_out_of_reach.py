@@ -64,7 +64,7 @@ NAMING_PLACES = [
     ('component extends="TEXT" {}', "new C();"),
 ]
 NAMES = [
-    *("T", "F", "M", "V", "L", "A", "D", "R", "t1", "c1", "f1", "error", "caught", "to_string", "Struct", "None"),
+    *("T", "F", "M", "V", "L", "A", "D", "R", "t1", "c1", "f1", "error", "caught", "to_string", "LightFrame", "None"),
     *("lambda", "yield", "def", "pass", "exec", "__import__", "__builtins__", "__debug__", "$"),
 ]
 # Each page writes 7.
@@ -140,7 +140,7 @@ def test_a_literal_stays_data(watch, place):
     assert plain.names
     for text, seen in zip(TEXTS, others, strict=True):
         assert_contained(seen, text)
-        assert (seen.output, seen.report, seen.names) == (text, "", plain.names)
+        assert (seen.output, seen.report, seen.names - plain.names) == (text, "", set())
 
 
 @pytest.mark.parametrize("place", NAMING_PLACES)

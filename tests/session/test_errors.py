@@ -49,8 +49,8 @@ def test_an_error_is_unnoticed_until_code_looks(afterwards, unnoticed):
     [
         ('fileRead("a")', "fileRead"),
         ('cfquery(name="q") {}', "cfquery"),
-        ("x = cgi.remote_addr", "cgi"),
-        ('x = "a".getBytes()', "getBytes"),
+        ("x = client.visits", "client"),
+        ("x = [1].stream()", "stream"),
         ('loop file="a" index="line" {}', "file"),
     ],
 )
