@@ -138,7 +138,7 @@ def invoke(thread: Thread, function: Function, given: Given, owner: Struct | Non
 def check_result(code: Code, result: Value) -> None:
     if result is not None and not fits(result, code.returns):
         fault = f"Cannot cast {describe(result)} to a value of type [{code.returns}]"
-        if code.returns == "void":
+        if code.returns == "void" or not isinstance(result, str):
             fault = f"The function [{code.name}] has an invalid return value , [{fault}]"
         raise CfmlError(fault)
 

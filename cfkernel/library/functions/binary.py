@@ -8,6 +8,7 @@ from base64 import b64decode, b64encode
 
 from cfkernel.library.functions import _charsets
 from cfkernel.library.functions._checks import aliases, check_length
+from cfkernel.library.java.methods import java_text
 from cfkernel.library.registry import builtin
 from cfkernel.values.casts import cannot_cast, is_simple, to_string
 from cfkernel.values.containers import Value
@@ -157,8 +158,8 @@ def get_bytes(string: str, charset: str = "utf-8") -> bytes:
 
 @builtin("toString", *(f"{kind}.toString" for kind in ("string", "numeric", "boolean", "date")), function=False)
 def own_text(value: Value) -> str:
-    """Gives a simple value as a string."""
-    return to_string(value)
+    """Gives a simple value as Java writes it, so that 50 is "50.0". The function `toString` gives "50"."""
+    return java_text(value)
 
 
 @builtin("toString")

@@ -10,6 +10,7 @@ from decimal import Decimal
 
 from cfkernel.library.functions._checks import check_size
 from cfkernel.library.functions.maths import to_long
+from cfkernel.library.java.methods import as_long
 from cfkernel.library.registry import builtin
 from cfkernel.messages import say
 from cfkernel.values import casts
@@ -69,8 +70,8 @@ _CASTS: dict[str, Callable[[Value], Value]] = {
     "char": _character,
     "byte": lambda value: _wrapped(value, 8),
     "short": lambda value: _wrapped(value, 16),
-    "int": lambda value: float(casts.to_int(value)),
-    "long": lambda value: float(to_long(casts.to_number(value))),
+    "int": lambda value: as_long(casts.to_int(value)),
+    "long": lambda value: as_long(to_long(casts.to_number(value))),
     "float": _single,
     "double": casts.to_number,
     "bigdecimal": lambda value: _exact(value, whole=False),

@@ -31,6 +31,7 @@ CONCURRENT = "java.util.concurrent"
 NO_SUCH_METHOD = "java.lang.NoSuchMethodException"
 _UNFIT = object()
 _DEEPEST_TEXT = 50
+_LARGEST_LONG_LITERAL = 20
 
 
 class Method(NamedTuple):
@@ -120,20 +121,30 @@ def as_number(whole: int) -> float:
     return float(whole) if abs(whole) <= 2**53 else Precise(whole)
 
 
+def as_long(whole: int) -> float:
+    """A number that Java is sure to write with no ".0"."""
+    return Precise(whole) if is_double(float(whole)) else float(whole)
+
+
 def wrapped(whole: int, bits: int) -> int:
     half: int = 2 ** (bits - 1)
     return (whole + half) % (2 * half) - half
 
 
+def is_double(value: Value) -> bool:
+    """Lucee keeps a typed 0 to 20 as a `Long`, and nearly any other number as a `Double`. We go by the value alone."""
+    return type(value) is float and not (value.is_integer() and 0 <= value <= _LARGEST_LONG_LITERAL)
+
+
 def java_text(value: Value, inside: tuple[Value, ...] = ()) -> str:
-    """What Java's `String.valueOf` gives, except that a whole number has no ".0"."""
+    """What Java's `String.valueOf` gives."""
     if any(value is each for each in inside) or len(inside) > _DEEPEST_TEXT:
         return "(this Collection)"
     if isinstance(value, Array):
         return f"[{joined((java_text(each, (*inside, value)) for each in value.items), ', ')}]"
     if isinstance(value, Struct) and not isinstance(value, Opaque):
         return f"{{{joined((f'{key}={java_text(each, (*inside, value))}' for key, each in value.items()), ', ')}}}"
-    if type(value) is float and math.isfinite(value) and not value.is_integer():
+    if is_double(value):
         return double_text(value)
     return "null" if value is None else to_string(value)
 

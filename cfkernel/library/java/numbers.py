@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable
 from typing import ClassVar
 
-from cfkernel.library.java.methods import Statics, as_number, double_text, java_error, method, table, wrapped
+from cfkernel.library.java.methods import Statics, as_long, as_number, double_text, java_error, method, table, wrapped
 from cfkernel.machine.threads import Thread
 from cfkernel.values.casts import is_number, parse_number, to_string
 from cfkernel.values.containers import Value
@@ -117,10 +117,10 @@ class StrictMath(Math):
 
 
 def _whole_number_methods(bits: int, kind: str) -> Callable[[], None]:
-    def parse(text: str, radix: int = 10) -> int:
+    def parse(text: str, radix: int = 10) -> float:
         if len(text) > MOST_DIGITS or (whole := read_whole(text, radix)) != wrapped(whole, bits):
             raise bad_number(text)
-        return whole
+        return as_long(whole)
 
     def unsigned(radix: int) -> tuple[Value, ...]:
         return lambda whole: write_whole(whole % 2**bits, radix), kind

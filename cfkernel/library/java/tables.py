@@ -8,9 +8,10 @@ from itertools import islice
 
 from cfkernel.library.functions._checks import check_size
 from cfkernel.library.functions.java_strings import hash_code
+from cfkernel.library.functions.maths import to_long
 from cfkernel.library.java.contents import SLOTS, Contents, constructor, natural_order
 from cfkernel.library.java.lists import NO_SUCH_ELEMENT, ArrayList, Iterator
-from cfkernel.library.java.methods import JavaObject, equals, java_error, java_text, method
+from cfkernel.library.java.methods import JavaObject, equals, is_double, java_error, java_text, method
 from cfkernel.library.varieties import CaseSensitiveStruct
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
@@ -32,18 +33,18 @@ def _place(key: Value) -> str:
     if not (isinstance(key, str) or is_number(key)):
         message = f"A key of type {type_name(key)} in a Java map or set is not supported."
         raise Refusal(message, hint=say("hint.use-lucee"))
-    return key if isinstance(key, str) else _NumberKey(java_text(key))
+    return key if isinstance(key, str) else _NumberKey(repr(float(key)).removesuffix(".0"))
 
 
 def _key(place: str) -> Value:
-    return float(place.replace("∞", "inf")) if isinstance(place, _NumberKey) else place
+    return float(place) if isinstance(place, _NumberKey) else place
 
 
 def _hash(key: Value) -> int:
     if isinstance(key, str):
         code = int(hash_code(key))
     else:
-        bits = int(key) if key.is_integer() else int.from_bytes(struct.pack(">d", key))
+        bits = int.from_bytes(struct.pack(">d", key)) if is_double(key) else to_long(key) % 2**64
         code = bits ^ (bits >> 32)
     code %= 2**32
     return code ^ (code >> 16)

@@ -14,7 +14,7 @@ from cfkernel.library.java.contents import SLOTS, Contents, constructor
 from cfkernel.library.java.methods import JavaObject, Statics, illegal_argument, java_error, java_text, method, table
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
-from cfkernel.values.casts import is_number, to_string, type_name
+from cfkernel.values.casts import is_number, to_int, to_string, type_name
 from cfkernel.values.containers import Array, Value
 from cfkernel.values.errors import Refusal
 from cfkernel.values.opaque import Unguarded
@@ -59,8 +59,8 @@ def _formatted(template: str, values: list[Value]) -> Iterator[str]:
         value, least = values[int(index or used) - 1], int(width or 0)
         if kind in "scb":
             value = value not in (None, False) or is_number(value) if kind == "b" else value
+            value = _character(to_int(value)) if kind == "c" and is_number(value) else value
             text = java_text(value)[: int(places) if places else None]
-            text = _character(int(text)) if kind == "c" and is_number(value) and text.isdigit() else text
         else:
             text = _number_field(value, flags, least, places, kind)
         text = text.upper() if letter.isupper() else text
