@@ -18,6 +18,7 @@ from cfkernel.syntax.expressions import as_spelled
 from cfkernel.syntax.source import ParseError, Position
 from cfkernel.values.containers import Struct
 from cfkernel.values.errors import CfmlError
+from cfkernel.values.key_order import LINKED
 
 _TAKE_COLUMNS = ("valueList", "quotedValueList", "valueArray", "arrayToList")
 
@@ -37,12 +38,12 @@ def named_values(writer: Writer, arguments: Sequence[nodes.Argument], lower: boo
         name = argument.name or ""
         value = _argument(writer, argument.value, function if name.lower().startswith("query") else "")
         pairs.append(f"({name.lower() if lower else name!r}, {value.code})")
-    return writer.store(f"Struct([{', '.join(pairs)}])").code
+    return writer.store(f"Struct([{', '.join(pairs)}], LINKED)").code
 
 
 def check_names(builtin: Builtin, arguments: Sequence[nodes.Argument], noun: str, at: Position) -> None:
     """Lucee rejects a wrong name before the page runs."""
-    names = Struct((argument.name or "", True) for argument in arguments)
+    names = Struct(((argument.name or "", True) for argument in arguments), LINKED)
     if not (names.has("argumentCollection") or names.has("attributeCollection")):
         try:
             bind(builtin, names, noun)

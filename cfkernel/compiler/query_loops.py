@@ -62,6 +62,8 @@ def query_loop(writer: Writer, node: nodes.Tag) -> None:
     around, writer.query_tags = writer.query_tags, (*writer.query_tags, node.name)
     with visiting(writer):
         writer.line(f"T.site = {site}")
-        loop = writer.store(f"yield from open_query_loop(T, F, {node.name!r}, Struct([{', '.join(pairs)}]))").code
+        loop = writer.store(
+            f"yield from open_query_loop(T, F, {node.name!r}, Struct([{', '.join(pairs)}], LINKED))"
+        ).code
         passes(writer, label, [node], one_pass)
     writer.query_tags = around

@@ -24,6 +24,7 @@ from cfkernel.values.containers import ARRAY_LIMIT, Arguments, Array, Attributes
 from cfkernel.values.copying import duplicate
 from cfkernel.values.errors import Caught, CfmlError, Refusal, Unwind, did_you_mean
 from cfkernel.values.functions import Code, Frame, Function, LightFrame, Steps
+from cfkernel.values.key_order import LINKED
 from cfkernel.values.queries import Column
 
 STRING_LIMIT = 50_000_000
@@ -183,6 +184,7 @@ NAMESPACE: dict[str, Any] = {each.__name__: each for each in _NAMED} | {
     "__builtins__": {},
     "PAST_THE_END": (IndexError, OverflowError),
     "SIMPLE": SIMPLE,
+    "LINKED": LINKED,
     "ARRAY_LIMIT": ARRAY_LIMIT,
     "PLAIN": frozenset((Struct, Scope, Arguments, Attributes, Component, ComponentScope)),
     "STRING_LIMIT": STRING_LIMIT,

@@ -126,7 +126,9 @@ def invoke_method(thread: Thread, frame: Frame, instance: Value, method_name: st
         instance = instance.component
     glance(thread, given)
     passed = (
-        Struct(given.items()) if isinstance(given, Struct) else tuple(given.items if isinstance(given, Array) else ())
+        Struct(given.items(), given.table, ordered=given.ordered)
+        if isinstance(given, Struct)
+        else tuple(given.items if isinstance(given, Array) else ())
     )
     assert thread.site is not None
     return (yield from call_member(thread, frame, thread.site, instance, method_name, passed, False))

@@ -13,6 +13,7 @@ from cfkernel.values.containers import Arguments, Array, Struct, Supplier, Value
 from cfkernel.values.declared_types import fits, is_known_type
 from cfkernel.values.errors import CfmlError, Refusal
 from cfkernel.values.functions import Function, Steps
+from cfkernel.values.key_order import PLAIN
 
 ROW_LIMIT = 1_000_000
 _CASTS: dict[str, Callable[[Value], Value]] = {
@@ -140,10 +141,10 @@ class CaseSensitiveStruct(Struct):
 
     @property
     def variety(self) -> Hashable:
-        return ("case-sensitive", self.ordered)
+        return ("case-sensitive", super().variety)
 
     def blank(self) -> Struct:
-        return CaseSensitiveStruct(ordered=self.ordered)
+        return CaseSensitiveStruct((), PLAIN, ordered=self.ordered)
 
     def slot(self, key: str) -> str:
         return key
@@ -168,7 +169,7 @@ class ListeningStruct(Struct, Supplier):
     __slots__ = ("listener",)
 
     def __init__(self, listener: Function, *, ordered: bool) -> None:
-        super().__init__(ordered=ordered)
+        super().__init__((), PLAIN, ordered=ordered)
         self.listener = listener
 
     def reachable(self) -> Iterable[Value]:

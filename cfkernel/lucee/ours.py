@@ -13,7 +13,6 @@ from cfkernel.analysis.drive import Drive
 from cfkernel.machine.strategies import DELAY
 from cfkernel.machine.threads import MS
 from cfkernel.session import Rehearsal, Run, Session
-from cfkernel.values.containers import KEY_ORDER
 
 # What tells outcomes apart: the folded output, and the error's type and message.
 Identity = tuple[str, str | None, str | None]
@@ -41,6 +40,10 @@ def _other_time(drift_ms: int, run: Run) -> None:
     run.job.drift = drift_ms * MS
 
 
+def _other_order(run: Run) -> None:
+    run.job.listing = "probing"
+
+
 @dataclass(frozen=True, slots=True)
 class Ours:
     """`seconds` is how long one run may take."""
@@ -48,22 +51,18 @@ class Ours:
     rehearsal: Rehearsal
     seconds: float
 
-    def run(self, seed: int, alter: Callable[[Run], None] | None = None, key_order: int = 0) -> Run | None:
+    def run(self, seed: int, alter: Callable[[Run], None] | None = None) -> Run | None:
         """The run, once its page has ended, or None if that takes too long."""
         session, run = self.rehearsal.begin(seed=seed, traced=False)
         if alter is not None:
             alter(run)
         deadline = time.monotonic() + self.seconds
-        before = KEY_ORDER.set(key_order)
-        try:
-            while not run.page_done and (left := deadline - time.monotonic()) > 0:
-                session.advance(seconds=left)
-        finally:
-            KEY_ORDER.reset(before)
+        while not run.page_done and (left := deadline - time.monotonic()) > 0:
+            session.advance(seconds=left)
         if not run.page_done:
             return None
         # A seed repeats a run only once the latencies of its real requests are known.
-        return self.run(seed, alter, key_order) if run.traffic.waited_for_network else run
+        return self.run(seed, alter) if run.traffic.waited_for_network else run
 
     def run_in_turn(self, newest_first: bool) -> Run | None:
         """A run in which each thread goes on until it has to wait."""
@@ -86,7 +85,7 @@ class Ours:
             "random": [
                 partial(self.run, run.seed, partial(_other_random, n)) for n in range(1, 9) if run.job.used_random
             ],
-            "order": [partial(self.run, run.seed, None, order) for order in (1, -1)],
+            "order": [partial(self.run, run.seed, _other_order)],
         }
         own = identity_of(run)
         found = {"dump": {own}} if run.output != run.plain_output or 'class="cf-dump' in run.output else {}

@@ -13,6 +13,7 @@ from cfkernel.values.containers import Arguments, Array, Struct, Value
 from cfkernel.values.declared_types import SURE_TO_FIT, fits
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Code, Frame, Function, LightFrame, Steps
+from cfkernel.values.key_order import LINKED, SMALL
 
 # Positional arguments, or named ones.
 Given = Sequence[Value] | Struct
@@ -31,7 +32,7 @@ def spread(thread: Thread, named: Struct, collection_key: str) -> Struct:
     collection = named.delete(collection_key)
     glance(thread, collection)
     if isinstance(collection, Array):
-        collection = Struct((str(index + 1), item) for index, item in enumerate(collection.items))
+        collection = Struct(((str(index + 1), item) for index, item in enumerate(collection.items)), LINKED)
     if isinstance(collection, Struct):
         for key, value in collection.items():
             if not named.has(key):
@@ -85,7 +86,7 @@ def invoke(thread: Thread, function: Function, given: Given, owner: Struct | Non
     frame: Frame
     if type(given) is not tuple and isinstance(given, Struct):
         arguments = _by_name(code, spread(thread, given, "argumentCollection"))
-        frame = Frame(variables, local := Struct(), arguments, outer, code.keeps_writes, called or code.name)
+        frame = Frame(variables, local := Struct((), SMALL), arguments, outer, code.keeps_writes, called or code.name)
         body = code.body(thread, frame, variables.data, local.data, arguments.data)
     else:
         passed = code.match(given)
@@ -102,7 +103,12 @@ def invoke(thread: Thread, function: Function, given: Given, owner: Struct | Non
             body = code.body(thread, frame, variables.data, own, passed)
         else:
             frame = Frame(
-                variables, local := Struct(), code.arguments(passed), outer, code.keeps_writes, called or code.name
+                variables,
+                local := Struct((), SMALL),
+                code.arguments(passed),
+                outer,
+                code.keeps_writes,
+                called or code.name,
             )
             body = code.body(thread, frame, variables.data, local.data, passed)
     if thread.depth >= MOST_DEPTH:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from cfkernel.values.containers import Struct, Value
 from cfkernel.values.errors import CfmlError
+from cfkernel.values.key_order import LINKED
 
 SEPARATORS = {"path": ":", "line": "\n", "file": "/"}
 _EMPTY = (
@@ -32,7 +33,7 @@ class Cgi(Struct):
     __slots__ = ()
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__((), LINKED)
         for key, value in (dict.fromkeys(_EMPTY.split(), "") | _REQUEST).items():
             super().set(key, value)
 

@@ -15,6 +15,7 @@ from cfkernel.values.components import Component, ComponentScope, Definition
 from cfkernel.values.containers import Arguments, Struct
 from cfkernel.values.errors import CfmlError, Refusal, did_you_mean
 from cfkernel.values.functions import Frame, Function, Steps
+from cfkernel.values.key_order import LINKED, SMALL
 
 # Far fewer than calls, since constructors run in one chain of generators.
 MOST_NESTED_CONSTRUCTORS = 40
@@ -83,7 +84,11 @@ def _set_properties(thread: Thread, component: Component, given: Given) -> Steps
     """With accessors and no `init`, named arguments or one struct go to the setters."""
     values = given if isinstance(given, Struct) else given[0] if len(given) == 1 else None
     glance(thread, values)
-    pending = spread(thread, Struct(values.items()), "argumentCollection").items() if isinstance(values, Struct) else []
+    pending = (
+        spread(thread, Struct(values.items(), LINKED), "argumentCollection").items()
+        if isinstance(values, Struct)
+        else []
+    )
     while pending:
         name, value = pending.pop(0)
         setter = component.get(f"set{name}")
@@ -132,9 +137,8 @@ def _own_statics(thread: Thread, definition: Definition) -> Steps:
     glance(thread, statics, definition.key)
     glance(thread, statics, ready)
     if not statics.has(definition.key):
-        scope = Struct(
-            (method.function.code.name, method.function) for method in definition.methods.values() if method.static
-        )
+        functions = (method.function for method in definition.methods.values() if method.static)
+        scope = Struct(((function.code.name, function) for function in functions), SMALL)
         bind(thread, statics, definition.key, scope)
     if definition.set_up_statics is None or statics.has(ready):
         return statics.get(definition.key)

@@ -12,6 +12,7 @@ from cfkernel.machine.threads import Thread
 from cfkernel.values.containers import Struct, Value
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Frame, Steps
+from cfkernel.values.key_order import LINKED
 
 CONTEXT_SCOPES = ("LOCAL", "ARGUMENTS", "THIS", "THREAD", "CFTHREAD")
 _NAME = r"(?:[^\W\d]|\$)[\w$]*"
@@ -39,7 +40,7 @@ def _scope(thread: Thread, frame: Frame, name: str) -> Value:
     if name.upper() in CONTEXT_SCOPES:
         return context_scope(thread, frame, name.upper())
     if name.lower() == "cgi":
-        return Struct(Cgi().items())
+        return Struct(Cgi().items(), LINKED)
     return frame.variables if name.lower() == "variables" else thread.request.scopes.get(name.lower())
 
 

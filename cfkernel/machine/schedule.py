@@ -11,10 +11,10 @@ from cfkernel.messages import say
 from cfkernel.syntax.characters import INVISIBLE, plain_form
 from cfkernel.values.usage import UsageError
 
-VERSION = 1
+VERSION = 2
 _EPOCH = datetime(1970, 1, 1)
 _TEXT = re.compile(
-    r"v1-(?P<code>[0-9a-f]{6})(?:\.(?P<state>[0-9a-f]{4}))?-s(?P<seed>[0-9]{1,20})"
+    r"v(?P<version>[12])-(?P<code>[0-9a-f]{6})(?:\.(?P<state>[0-9a-f]{4}))?-s(?P<seed>[0-9]{1,20})"
     r"(?:r(?P<requests>[1-9][0-9]{0,3}))?(?P<java17>j17)?(?P<network>n)?(?P<delays>d)?(?:c(?P<date>[0-9]{1,14}))?(?:-(?P<choices>[0-9etx._]+))?"
 )
 _PASTED_BLANKS = re.compile(rf"[\s{INVISIBLE}]")
@@ -29,7 +29,10 @@ def fingerprint(code: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Schedule:
-    """`state` sums up what the run read from earlier cells. `date` is when it began, kept only if it asked."""
+    """`state` sums up what the run read from earlier cells. `date` is when it began, kept only if it asked.
+
+    The versions have one format. In a run of version 1, every struct lists its keys in the order of insertion.
+    """
 
     code: str
     seed: int
@@ -40,6 +43,7 @@ class Schedule:
     delays: bool = False
     date: datetime | None = None
     requests: int | None = None
+    version: int = VERSION
 
     def __str__(self) -> str:
         options = f"r{self.requests}" if self.requests else ""
@@ -48,7 +52,7 @@ class Schedule:
             options += f"c{(self.date - _EPOCH) // timedelta(milliseconds=1)}"
         choices = "_".join(name if count == 1 else f"{name}x{count}" for name, count in self.choices)
         marks = self.code if self.state is None else f"{self.code}.{self.state}"
-        return f"v{VERSION}-{marks}-s{self.seed}{options}-{choices}".removesuffix("-")
+        return f"v{self.version}-{marks}-s{self.seed}{options}-{choices}".removesuffix("-")
 
     @staticmethod
     def parse(text: str) -> Schedule:
@@ -72,4 +76,5 @@ class Schedule:
             bool(found["delays"]),
             _EPOCH + timedelta(milliseconds=int(found["date"])) if found["date"] else None,
             int(found["requests"]) if found["requests"] else None,
+            int(found["version"]),
         )

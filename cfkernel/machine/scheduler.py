@@ -17,7 +17,7 @@ from cfkernel.machine.watchdog import WATCHDOG
 from cfkernel.machine.watches import Readers
 from cfkernel.values.containers import Scope, Struct, Value
 from cfkernel.values.errors import ForcedStop
-from cfkernel.values.zones import RUNNING
+from cfkernel.values.running import RUNNING
 
 if TYPE_CHECKING:
     from cfkernel.machine.locks import Lock

@@ -17,6 +17,7 @@ from cfkernel.values.containers import Attributes, Struct, share
 from cfkernel.values.copying import duplicate
 from cfkernel.values.errors import CfmlError, Refusal
 from cfkernel.values.functions import Frame, Steps
+from cfkernel.values.key_order import SMALL
 
 Body = Callable[[Thread, Frame], Steps]
 # Each stage of a retry plan: how many retries, and the wait before each.
@@ -24,8 +25,9 @@ RetryPlan = tuple[tuple[int, int], ...]
 
 
 def _own_frame(variables: Struct, given: Struct) -> Frame:
-    attributes = Attributes(given.items())
-    return Frame(variables, Struct([("attributes", attributes)]), attributes, keeps_writes=True)
+    # Lucee gathers the attributes in one struct, and copies them to another.
+    attributes = Attributes(Struct(Struct(given.items()).items()).items())
+    return Frame(variables, Struct([("attributes", attributes)], SMALL), attributes, keeps_writes=True)
 
 
 def _invent_name(parent: Thread) -> str:

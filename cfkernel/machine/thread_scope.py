@@ -9,6 +9,7 @@ from cfkernel.messages import say
 from cfkernel.values.containers import Struct, Value
 from cfkernel.values.dates import DateTime
 from cfkernel.values.errors import CfmlError
+from cfkernel.values.key_order import LINKED, listing
 
 if TYPE_CHECKING:
     from cfkernel.machine.threads import Thread
@@ -71,13 +72,11 @@ class ThreadScope(Struct):
             raise CfmlError(f"The metadata [{key}] of the thread scope is readonly", "application", hint=hint)
         super().set(key, value)
 
-    def own_items(self) -> list[tuple[str, Value]]:
-        return super().items()
-
     def keys(self) -> list[str]:
         computed = ["childThreads" if key == "CHILDTHREADS" else key for key in _METADATA]
         failed = ["ERROR"] if self.thread.error and "ERROR" not in self.data else []
-        return [key for key, _ in self.own_items()] + computed + failed
+        own = [key for key, _ in super().items()]
+        return own + computed + failed if listing() == "written" else computed + failed + own
 
     def items(self) -> list[tuple[str, Value]]:
         return [(key, self.get(key)) for key in self.keys()]
@@ -95,10 +94,13 @@ class ThreadTable(Struct):
     __slots__ = ("earlier", "used")
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__((), LINKED)
         self.shared = True
         self.earlier: dict[str, Value] = {}
         self.used = False
+
+    def blank(self) -> Struct:
+        return Struct((), LINKED)
 
     def own_keys(self) -> list[str]:
         return [key for key, _ in super().items()]

@@ -15,7 +15,7 @@ from cfkernel.values.components import Definition
 from cfkernel.values.containers import Scope, Struct, Value
 from cfkernel.values.errors import CfmlError, Refusal
 from cfkernel.values.functions import Frame, Steps
-from cfkernel.values.zones import SERVER_ZONE
+from cfkernel.values.running import SERVER_ZONE, Listing
 
 if TYPE_CHECKING:
     from cfkernel.machine.cells import Visit
@@ -104,6 +104,7 @@ class Job:
     # Each reading of the clock adds `drift` to `drifted`. It shows whether an outcome depends on a time.
     drift: int = 0
     drifted: int = 0
+    listing: Listing = "lucee"
     http: HttpTraffic | None = None
     components: Library | None = None
     components_used: set[str] = field(default_factory=set)
@@ -229,6 +230,10 @@ class Thread:
     def date_at(self, clock: int) -> datetime:
         self.job.read_date = self.job.read_clock = True
         return self.job.date + timedelta(milliseconds=(clock - self.job.started) // MS)
+
+    @property
+    def listing(self) -> Listing:
+        return self.job.listing
 
     def now(self) -> datetime:
         return self.date_at(self.ticks() - FIRST_TICK)

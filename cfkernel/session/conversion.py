@@ -13,7 +13,7 @@ from typing import Any
 from cfkernel.machine.thread_scope import ThreadScope
 from cfkernel.values.casts import to_string
 from cfkernel.values.components import Component
-from cfkernel.values.containers import Array, Struct, Value
+from cfkernel.values.containers import Array, Scope, Struct, Value
 from cfkernel.values.dates import DateTime
 from cfkernel.values.functions import Function
 from cfkernel.values.queries import Query
@@ -88,7 +88,7 @@ def to_python(value: Value, spellings: Mapping[str, str], *, for_json: bool = Fa
         return [convert(each) for each in container.items] if isinstance(container, Array) else entries(container)
 
     def entries(struct: Struct) -> dict[str, Any]:
-        own = struct.own_items if isinstance(struct, ThreadScope) else struct.items
+        own = struct.as_written if type(struct) in (Struct, Scope, ThreadScope) else struct.items
         pairs = struct.state() if isinstance(struct, Component) else own()
         return {spellings.get(key, key): convert(item) for key, item in pairs}
 

@@ -41,6 +41,8 @@ class Rehearsal:
         java = self.recorded.java if self.recorded else min(21, self.options.java)
         requests = self.recorded.requests if self.recorded else self.options.requests
         schedule = Schedule(self._code, seed, tuple(choices), java=java, delays=True, requests=requests)
+        if self.recorded:
+            schedule = replace(schedule, version=self.recorded.version)
         return self._begin(replace(self.options, seed=None, schedule=str(schedule)), traced)
 
     def _begin(self, options: Options, traced: bool) -> tuple[Session, Run]:

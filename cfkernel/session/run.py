@@ -14,6 +14,7 @@ from cfkernel.machine.lifecycle import halt, launch
 from cfkernel.machine.recorder import VERSION, Recorder
 from cfkernel.machine.recovery import stop_job
 from cfkernel.machine.requests import serve
+from cfkernel.machine.schedule import VERSION as SCHEDULE_VERSION
 from cfkernel.machine.schedule import Schedule, fingerprint
 from cfkernel.machine.spawning import Body, retire
 from cfkernel.machine.strategies import Replay, Seeded, choice_name
@@ -71,6 +72,8 @@ class Run:
             machine.clock = -(-machine.clock // MS) * MS
         date = (recorded and recorded.date) or state.date_now()
         self.job = Job(self.seed, min(21, recorded.java if recorded else options.java), machine.clock, date)
+        self._version = recorded.version if recorded else SCHEDULE_VERSION
+        self.job.listing = "written" if self._version == 1 else "lucee"
         self.traffic = Traffic(web, network=options.network, replays=str(recorded) if recorded else None)
         self.job.http = self.traffic
         self._masker = Masker(web.secrets)
@@ -218,7 +221,7 @@ class Run:
         state = self._inputs.digest if self.page_done and not self.page.stopped else None
         date = job.date if job.read_date else None
         code = fingerprint(self.source.text)
-        options = (job.java, self.options.network, self._delays, date, self._request_count)
+        options = (job.java, self.options.network, self._delays, date, self._request_count, self._version)
         text = str(Schedule(code, self.seed, choices, state, *options))
         self.traffic.file_under(text)
         return text

@@ -9,6 +9,7 @@ from typing import Any
 from cfkernel.syntax import nodes
 from cfkernel.values.containers import Struct, Value
 from cfkernel.values.functions import Frame, Function, Steps
+from cfkernel.values.key_order import SMALL
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +57,7 @@ class Component(Struct):
     __slots__ = ("interfaces", "lineage", "variables")
 
     def __init__(self, lineage: tuple[Definition, ...], interfaces: tuple[Definition, ...] = ()) -> None:
-        super().__init__()
+        super().__init__((), SMALL)
         self.interfaces = interfaces
         self.lineage = lineage
         self.variables = ComponentScope(self)

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Generator, Hashable, Iterable
-from contextvars import ContextVar
 from typing import Any, TypeAlias
+
+from cfkernel.values.key_order import ALWAYS_FITS, CONCURRENT, LINKED, Table, in_order
 
 # None is null. A number is a float; an int is accepted wherever one is read. The rest are str, bool, bytes, the
 # classes here, DateTime, TimeSpan and Function. Generated code checks types as it runs, so a union would add casts.
 Value: TypeAlias = Any
 
 ARRAY_LIMIT = 10_000_000
-
-# 1 or -1 lists unordered structs by key, up or down. It shows whether an outcome depends on their order.
-KEY_ORDER = ContextVar("KEY_ORDER", default=0)
+_LINKED_SCOPES = ("application", "server", "url", "form", "cookie")
 
 
 class Reference:
@@ -37,17 +36,20 @@ class Supplier:
 
 
 class Struct(Reference):
-    """Keys ignore case, and keep the order and spelling of their first write.
+    """Keys ignore case, and keep the spelling of their first write. `table` decides the order of unordered ones.
 
     `data` is keyed in upper case, and `spellings` holds the keys that were written otherwise. Subclasses compute some
     of their keys, so only code that has checked the exact type may use those two directly.
     """
 
-    __slots__ = ("data", "ordered", "spellings")
+    __slots__ = ("data", "ordered", "spellings", "table")
 
-    def __init__(self, pairs: Iterable[tuple[str, Value]] = (), *, ordered: bool = False) -> None:
+    def __init__(
+        self, pairs: Iterable[tuple[str, Value]] = (), table: Table = CONCURRENT, *, ordered: bool = False
+    ) -> None:
         self.shared = False
         self.ordered = ordered
+        self.table = table
         self.data: dict[str, Value] = {}
         self.spellings: dict[str, str] = {}
         for key, value in pairs:
@@ -56,11 +58,11 @@ class Struct(Reference):
     @property
     def variety(self) -> Hashable:
         """What sets it apart from another struct with the same contents."""
-        return self.ordered
+        return self.ordered or self.table
 
     def blank(self) -> Struct:
         """An empty one, to be filled as a copy."""
-        return Struct(ordered=self.ordered)
+        return Struct((), self.table.for_copy(), ordered=self.ordered)
 
     def slot(self, key: str) -> str:
         """The key as `data`, steps and events have it."""
@@ -81,17 +83,23 @@ class Struct(Reference):
 
     def delete(self, key: str) -> Value:
         upper = key.upper()
+        if (count := len(self.data)) > ALWAYS_FITS and upper in self.data:
+            self.table = self.table.shrunk(count, count - 1)
         self.spellings.pop(upper, None)
         return self.data.pop(upper, None)
 
     def clear(self) -> None:
+        self.table = self.table.shrunk(len(self.data), 0)
         self.data.clear()
         self.spellings.clear()
 
     def items(self) -> list[tuple[str, Value]]:
+        """In the order that CFML code sees."""
+        spelled, data = self.spellings.get, self.data
+        return [(spelled(key, key), data[key]) for key in (data if self.ordered else in_order(data, self.table))]
+
+    def as_written(self) -> list[tuple[str, Value]]:
         spelled = self.spellings.get
-        if (order := KEY_ORDER.get()) and not self.ordered and type(self) in (Struct, Scope):
-            return [(spelled(key, key), self.data[key]) for key in sorted(self.data, reverse=order < 0)]
         return [(spelled(key, key), value) for key, value in self.data.items()]
 
     def keys(self) -> list[str]:
@@ -125,7 +133,7 @@ class Scope(Struct):
     __slots__ = ("name",)
 
     def __init__(self, name: str, pairs: Iterable[tuple[str, Value]] = ()) -> None:
-        super().__init__(pairs)
+        super().__init__(pairs, LINKED if name in _LINKED_SCOPES else CONCURRENT)
         self.name = name
         self.shared = True
 
@@ -140,6 +148,9 @@ class Arguments(Struct):
 
     def blank(self) -> Struct:
         return Arguments()
+
+    def items(self) -> list[tuple[str, Value]]:
+        return self.as_written()
 
     def key_at(self, position: int) -> str:
         keys = self.keys()

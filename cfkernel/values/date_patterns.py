@@ -8,7 +8,8 @@ from datetime import datetime
 from typing import NamedTuple
 
 from cfkernel.values.locales import Locale
-from cfkernel.values.zones import SERVER_ZONE, offset_at, offset_text, summer_shift, wall_time
+from cfkernel.values.running import SERVER_ZONE
+from cfkernel.values.zones import offset_at, offset_text, summer_shift, wall_time
 
 _PART = re.compile(r"([a-zA-Z])\1*|'((?:[^']|'')*+)'?|[^a-zA-Z']+")
 # Lucee turns these into blanks, line breaks too, chiefly to be rid of the no-break spaces in Java's patterns.

@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeAlias
 
 from cfkernel.syntax import nodes
 from cfkernel.values.containers import Arguments, Reference, Struct, Value
+from cfkernel.values.key_order import SMALL
 
 # Running CFML is a generator: it yields to the scheduler, and returns its result.
 Steps: TypeAlias = Generator[Any, Any, Value]
@@ -59,7 +60,7 @@ class LightFrame(Frame):
     def __getattr__(self, name: str) -> Value:
         if name not in ("local", "arguments", "outer", "keeps_writes", "shared", "called"):
             raise AttributeError(name)
-        local, code = Struct(), self.function.code
+        local, code = Struct((), SMALL), self.function.code
         local.data = self.own
         arguments = code.arguments(self.passed)
         Frame.__init__(self, self.variables, local, arguments, self.function.made_in, code.keeps_writes)

@@ -9,12 +9,12 @@ from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta, tzinfo
 from functools import cache
 from importlib.resources import files
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from cfkernel.messages import say
 from cfkernel.values.errors import CfmlError, Refusal
+from cfkernel.values.running import RUNNING, SERVER_ZONE
 
-SERVER_ZONE = "UTC"
 # Java's ids of three letters, which the zone database lacks.
 _JAVA_IDS = {
     "ACT": "Australia/Darwin",
@@ -65,26 +65,6 @@ class ZoneId(str):
     """Text that has a time zone's members too, as what `getTimeZone` gives does."""
 
     __slots__ = ()
-
-
-class Clock(Protocol):
-    def now(self) -> datetime: ...
-
-
-class _Running:
-    """As on Lucee, even a cast of a date to text follows the zone of whichever thread is taking a step.
-
-    The zone stays after the step, so that a cell's last value is shown in it too.
-    """
-
-    __slots__ = ("clock", "zone")
-
-    def __init__(self) -> None:
-        self.clock: Clock | None = None
-        self.zone = SERVER_ZONE
-
-
-RUNNING = _Running()
 
 
 def current_zone() -> str:

@@ -119,7 +119,7 @@ class Encoder:
 
     @staticmethod
     def keys(struct: Struct) -> Hashable:
-        kind = struct.lineage if isinstance(struct, Component) else struct.variety
+        kind = (struct.lineage, struct.table) if isinstance(struct, Component) else struct.variety
         return (kind, *struct.data, *struct.spellings.values())
 
     def _generator(self, generator: Any) -> Hashable:

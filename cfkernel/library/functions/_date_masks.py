@@ -13,7 +13,8 @@ from cfkernel.values.date_patterns import Field, Part, parts_of, plain_spaces, w
 from cfkernel.values.dates import DateTime
 from cfkernel.values.errors import CfmlError, Refusal
 from cfkernel.values.locales import STYLES, Locale, american
-from cfkernel.values.zones import SERVER_ZONE, offset_at, offset_text
+from cfkernel.values.running import SERVER_ZONE
+from cfkernel.values.zones import offset_at, offset_text
 
 ILLEGAL = "java.lang.IllegalArgumentException"
 LONGEST_MASK = 100_000

@@ -16,7 +16,8 @@ from cfkernel.values.date_patterns import Field, Part, plain_spaces
 from cfkernel.values.dates import DateTime, TimeSpan, parse_date
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.locales import Locale, american
-from cfkernel.values.zones import SERVER_ZONE, current_zone, to_zone, within_the_calendar
+from cfkernel.values.running import SERVER_ZONE
+from cfkernel.values.zones import current_zone, to_zone, within_the_calendar
 
 DATE_TIME_MASK = "dd-mmm-yyyy HH:nn:ss"
 

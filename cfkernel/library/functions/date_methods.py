@@ -14,7 +14,8 @@ from cfkernel.messages import say
 from cfkernel.values.containers import Array, Reference, Struct, Value
 from cfkernel.values.dates import MS_PER_DAY, DateTime, TimeSpan
 from cfkernel.values.errors import CfmlError, Refusal
-from cfkernel.values.zones import SERVER_ZONE, moment_at, to_zone, within_the_calendar
+from cfkernel.values.running import SERVER_ZONE
+from cfkernel.values.zones import moment_at, to_zone, within_the_calendar
 
 _PARTS = ("year", "month", "day", "hour", "minute", "second", "millisecond")
 

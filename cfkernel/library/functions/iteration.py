@@ -14,9 +14,10 @@ from cfkernel.machine.access import inspect
 from cfkernel.machine.calls import call, invoke
 from cfkernel.machine.threads import Thread
 from cfkernel.values.casts import is_number, to_boolean, to_string, type_name
-from cfkernel.values.containers import Array, Struct, Value
+from cfkernel.values.containers import Arguments, Array, Struct, Value
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Function, Steps
+from cfkernel.values.key_order import PLAIN
 from cfkernel.values.queries import Query
 
 Verb: TypeAlias = Literal["each", "map", "filter", "some", "every", "reduce"]
@@ -81,7 +82,7 @@ def _walk_struct(
     thread: Thread, name: str, verb: Verb, struct: Struct, closure: Function, context: tuple[Value, ...], total: Value
 ) -> Steps:
     """An ordered struct fails once its keys change. Any other looks one key ahead, and skips later ones that went."""
-    entries, result = struct.items(), Struct(ordered=struct.ordered)
+    entries, result = struct.items(), _result_for(struct)
     index, ahead = 0, entries[0][1] if entries else None
     while index < len(entries):
         key = entries[index][0]
@@ -113,7 +114,7 @@ def _walk_in_parallel(
     answers = yield from run_in_parallel(thread, verb, closure, calls, threads)
     if verb in ("each", "some", "every"):
         return None if verb == "each" else any(answers) if verb == "some" else all(answers)
-    result = Array() if isinstance(source, Array) else Struct(ordered=source.ordered)
+    result = Array() if isinstance(source, Array) else _result_for(source)
     for (first, second, *_), answer in zip(calls, answers, strict=True):
         if verb == "map":
             _put(result, int(second) if isinstance(result, Array) else first, answer)
@@ -122,6 +123,10 @@ def _walk_in_parallel(
         elif answer:
             _put(result, first, second)
     return result
+
+
+def _result_for(struct: Struct) -> Struct:
+    return Struct((), PLAIN if isinstance(struct, Arguments) else struct.table.for_copy(), ordered=struct.ordered)
 
 
 def _look_ahead(struct: Struct, entries: list[tuple[str, Value]], index: int) -> tuple[int, Value]:

@@ -15,6 +15,7 @@ from cfkernel.library.functions.strings import repeat_string
 from cfkernel.values.casts import is_number, to_int, to_string
 from cfkernel.values.containers import Array, Value
 from cfkernel.values.errors import CfmlError
+from cfkernel.values.key_order import string_hash
 from cfkernel.values.text import SPACES, fused, units
 
 _STRING_BOUNDS = "java.lang.StringIndexOutOfBoundsException"
@@ -167,9 +168,7 @@ def compare_to_ignore_case(string: str, other: str) -> float:
 @java_method("string.hashCode")
 def hash_code(string: str) -> float:
     """Gives Java's 32-bit hash of a string."""
-    code = 0
-    for unit in units(string):
-        code = (31 * code + ord(unit)) % 2**32
+    code = string_hash(string)
     return float(code if code < 2**31 else code - 2**32)
 
 

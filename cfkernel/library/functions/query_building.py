@@ -94,7 +94,7 @@ def _listed(value: Value, position: int, argument: str) -> list[Value]:
 
 def _from_structs(rows: list[Value]) -> Query:
     structs = [to_struct(row) for row in rows]
-    names = Struct((key, True) for row in structs for key in row.keys()).keys()  # noqa: SIM118
+    names = Struct(((key, True) for row in structs for key in row.keys()), ordered=True).keys()  # noqa: SIM118
     check_cells(len(rows), len(names))
     return Query(((name, [row.get(name) for row in structs]) for name in names), len(rows))
 

@@ -15,28 +15,35 @@ from cfkernel.values import copying
 from cfkernel.values.containers import Array, Struct, Value, share
 from cfkernel.values.errors import CfmlError, Refusal, did_you_mean
 from cfkernel.values.functions import Function, Steps
+from cfkernel.values.key_order import CONCURRENT, PLAIN, UNKNOWN
 
 STRUCT = aliases(struct="structure object")
-_PLAIN_TYPES = ("normal", "regular", "sync", "synchronized", "syncronized", "soft", "weak", "weaked")
+_TABLES = {
+    **dict.fromkeys(("normal", "regular"), PLAIN),
+    **dict.fromkeys(("sync", "synchronized", "syncronized"), CONCURRENT),
+    **dict.fromkeys(("soft", "weak", "weaked"), UNKNOWN),
+}
 _ORDERED_TYPES = ("ordered", "linked")
 _CASE_SENSITIVE_TYPES = ("casesensitive", "ordered-casesensitive")
 
 
 @builtin("structNew")
-def struct_new(type_: str = "normal", on_missing_key: Function | None = None) -> Struct:
+def struct_new(type_: str = "synchronized", on_missing_key: Function | None = None) -> Struct:
     """Makes an empty struct: "ordered" keeps its keys in the order that they came, and "caseSensitive" minds case."""
     kind = type_.lower()
     if kind in _CASE_SENSITIVE_TYPES:
         if on_missing_key is not None:
             raise CfmlError(f"type [{type_}] is not supported in combination with onMissingKey listener", "application")
-        return CaseSensitiveStruct(ordered=kind != "casesensitive")
+        return CaseSensitiveStruct((), PLAIN, ordered=kind != "casesensitive")
     if kind.startswith("max:"):
         raise Refusal(f'structNew("{type_}") is not supported.', hint=say("hint.struct.kinds"))
-    if kind not in _PLAIN_TYPES + _ORDERED_TYPES:
+    if kind not in (*_TABLES, *_ORDERED_TYPES):
         valid = "normal, weak, linked, soft, synchronized,ordered-casesensitive,casesensitive,max:<number>"
         raise CfmlError(f"valid struct types are [{valid}]", "application")
     ordered = kind in _ORDERED_TYPES
-    return Struct(ordered=ordered) if on_missing_key is None else ListeningStruct(on_missing_key, ordered=ordered)
+    if on_missing_key is not None:
+        return ListeningStruct(on_missing_key, ordered=ordered)
+    return Struct((), _TABLES.get(kind, CONCURRENT), ordered=ordered)
 
 
 @builtin("struct", variadic=True)
@@ -45,7 +52,7 @@ def struct_from(named: Value = None) -> Struct:
     if isinstance(named, Array) and named.items:
         example = 'struct(name:"value",name2:"value2")'
         raise CfmlError(f"invalid argument for function struct, only named arguments are allowed like {example}")
-    return named if isinstance(named, Struct) else Struct()
+    return Struct(named.items()) if isinstance(named, Struct) else Struct()
 
 
 @builtin("structCount", "struct.count", "struct.len", "struct.size", aliases=STRUCT)

@@ -18,8 +18,9 @@ from cfkernel.machine.synchronisers import Operation, Synchroniser
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.values.casts import is_number, to_string, type_name
-from cfkernel.values.containers import KEY_ORDER, Array, Value, share
+from cfkernel.values.containers import Array, Value, share
 from cfkernel.values.errors import CfmlError, Refusal
+from cfkernel.values.key_order import listing
 
 MOST_SHOWN = 90
 _TAKE_A_LAMBDA = ("compute", "computeifabsent", "computeifpresent", "merge")
@@ -66,7 +67,7 @@ class ConcurrentHashMap(JavaObject, Synchroniser):
         return {"class": self.title, "size": len(self.data)} | dict(islice(self.data.items(), MOST_SHOWN))
 
     def _places(self) -> list[str]:
-        return sorted(self.data, reverse=KEY_ORDER.get() < 0)
+        return sorted(self.data, reverse=listing() == "probing")
 
     def items(self) -> list[tuple[str, Value]]:
         return [(to_string(_key(place)), self.data[place]) for place in self._places()]

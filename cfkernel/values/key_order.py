@@ -1,0 +1,128 @@
+"""The order in which Lucee lists the keys of an unordered struct: that of the hash table behind it.
+
+The order is worked out when keys are listed, from the order in which they came and the kind and size of the table.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from cfkernel.values.running import RUNNING, Listing
+from cfkernel.values.text import units
+
+_32_BITS = 0xFFFFFFFF
+_MOST_REMEMBERED_KEYS = 32
+
+
+class Table(NamedTuple):
+    """`buckets` is the least that it has. It doubles them when about three quarters full, and never gives any back."""
+
+    kind: Literal["concurrent", "plain", "linked", "unknown"]
+    buckets: int = 32
+
+    def buckets_for(self, count: int) -> int:
+        # The concurrent table looks at its load before it adds a key, and the plain one after.
+        load, buckets = count - (self.kind == "concurrent"), self.buckets
+        while load * 4 > buckets * 3:
+            buckets *= 2
+        return buckets
+
+    def shrunk(self, before: int, after: int) -> Table:
+        """The table once keys have gone, if those that are left no longer tell its size."""
+        buckets = self.buckets_for(before)
+        if self.kind in ("linked", "unknown") or buckets == self.buckets_for(after):
+            return self
+        return Table(self.kind, buckets)
+
+    def for_copy(self) -> Table:
+        return PLAIN if self.kind == "linked" else Table(self.kind)
+
+
+# Lucee's own table, behind `{}` and `structNew()`.
+CONCURRENT = Table("concurrent")
+# Java's HashMap, and the smaller one behind a `local` scope or a component.
+PLAIN = Table("plain")
+SMALL = Table("plain", 16)
+# Keeps the order of insertion, in what is not an ordered struct: named arguments, attributes and some scopes.
+LINKED = Table("linked")
+UNKNOWN = Table("unknown")
+# No table grows with this many keys or fewer.
+ALWAYS_FITS = 12
+
+
+def listing() -> Listing:
+    return "lucee" if RUNNING.clock is None else RUNNING.clock.listing
+
+
+def in_order(keys: Collection[str], table: Table) -> Collection[str]:
+    """`keys` are in the order in which they came."""
+    if table.kind == "linked" or len(keys) < 2 or listing() == "written":
+        return keys
+    if table.kind == "unknown":
+        return list(keys)[::-1] if listing() == "probing" else keys
+    return _remembered(tuple(keys), table) if len(keys) <= _MOST_REMEMBERED_KEYS else _hashed(keys, table)
+
+
+def string_hash(text: str) -> int:
+    """Java's, without a sign."""
+    code = 0
+    for unit in units(text):
+        code = (31 * code + ord(unit)) & _32_BITS
+    return code
+
+
+def _hashed(keys: Collection[str], table: Table) -> tuple[str, ...]:
+    if table.kind == "concurrent":
+        return _concurrent_order(keys, table.buckets)
+    buckets = table.buckets_for(len(keys))
+    return tuple(sorted(keys, key=lambda key: _plain_hash(key) % buckets))
+
+
+_remembered = lru_cache(maxsize=256)(_hashed)
+
+
+@lru_cache(maxsize=2**14)
+def _plain_hash(key: str) -> int:
+    code = string_hash(key)
+    return code ^ code >> 16
+
+
+@lru_cache(maxsize=2**14)
+def _concurrent_hash(key: str) -> int:
+    """The string's hash, stirred by Wang and Jenkins's steps."""
+    code = string_hash(key)
+    code = code + (code << 15 ^ 0xFFFFCD7D) & _32_BITS
+    code = (code ^ code >> 10) * 9 & _32_BITS
+    code = (code ^ code >> 6) * 16389 & _32_BITS
+    return code ^ code >> 16
+
+
+# The hashes and keys in each bucket that has any. The one to be listed first stands last.
+_Chains = dict[int, list[tuple[int, str]]]
+
+
+def _concurrent_order(keys: Collection[str], buckets: int) -> tuple[str, ...]:
+    """From the last bucket to the first, and in each from the newest key to the oldest."""
+    chains: _Chains = {}
+    for count, key in enumerate(keys):
+        if count * 4 > buckets * 3:
+            buckets *= 2
+            chains = _moved(chains, buckets)
+        code = _concurrent_hash(key)
+        chains.setdefault(code % buckets, []).append((code, key))
+    return tuple([key for bucket in sorted(chains, reverse=True) for _, key in reversed(chains[bucket])])
+
+
+def _moved(chains: _Chains, buckets: int) -> _Chains:
+    """The oldest keys of a chain that stay together move as they are. The rest are added again, newest first."""
+    moved: _Chains = {}
+    for chain in chains.values():
+        bucket, together = chain[0][0] % buckets, 1
+        while together < len(chain) and chain[together][0] % buckets == bucket:
+            together += 1
+        moved[bucket] = chain[:together]
+        for entry in reversed(chain[together:]):
+            moved.setdefault(entry[0] % buckets, []).append(entry)
+    return moved
