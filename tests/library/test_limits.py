@@ -60,7 +60,7 @@ def test_a_runaway_regex_is_stopped(monkeypatch):
     ("source", "named"),
     [
         ('structNew("max:5")', "max:5"),
-        ("[1].iterator()", "iterator"),
+        ("[1].stream()", "stream"),
         ("arrayContains([1], () => true)", "arrayContains"),
         ('dateFormat(now(), "d", "Romance Standard Time")', "Romance Standard Time"),
         ('monthAsString(1, "th_TH")', "th_TH"),
@@ -150,6 +150,8 @@ def test_odd_arguments_give_a_value_or_a_cfml_error(builtin):
     random, least = Random(builtin.name), sum(parameter.required for parameter in builtin.parameters)
     for _ in range(150):
         given = [odd_value(random, each.type) for each in builtin.parameters[: random.randint(least, 8)]]
+        if builtin.variadic:
+            given = [random.choice([Array(given), Struct(zip(TEXTS, given, strict=False))])]
         try:
             result = builtin.implementation(*builtin.cast(given))
         except CfmlError:
