@@ -14,7 +14,11 @@ _ATTRIBUTES = ("query", "group", "groupcasesensitive", "startrow", "endrow", "ma
 
 
 def _given(node: nodes.Tag) -> dict[str, nodes.Expression]:
-    return {(attribute.name or "").lower(): attribute.value for attribute in node.attributes}
+    """The attributes that concern the loop."""
+    given = {(attribute.name or "").lower(): attribute.value for attribute in node.attributes}
+    if node.name == "output":
+        given.pop("encodefor", None)
+    return given
 
 
 def _names_a_query(node: nodes.Node) -> bool:
@@ -35,9 +39,6 @@ def is_query_loop(writer: Writer, node: nodes.Tag) -> bool:
 
 def query_loop(writer: Writer, node: nodes.Tag) -> None:
     given = _given(node)
-    if "encodefor" in given:
-        writer.line("raise unsupported('cfoutput with `encodeFor`')")
-        return
     for name in given:
         if name not in _ATTRIBUTES:
             message = f"A loop with `query` cannot have the attribute `{name}`."

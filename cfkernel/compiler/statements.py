@@ -15,13 +15,22 @@ from cfkernel.syntax.expressions import as_spelled
 from cfkernel.syntax.source import ParseError
 
 
+def _encoded(part: nodes.Expression, target: nodes.Expression | None) -> nodes.Expression:
+    """`encodeFor` spares literals, and what a function of its kind has just escaped."""
+    called = part.callee.name if isinstance(part, nodes.Call) and isinstance(part.callee, nodes.Name) else ""
+    if target is None or isinstance(part, nodes.Constant) or called.lower().startswith(("encodefor", "esapiencode")):
+        return part
+    arguments = tuple(nodes.Argument(part.at, None, each) for each in (target, part))
+    return nodes.Call(part.at, nodes.Name(part.at, "esapiEncode"), arguments)
+
+
 @compile_statement.register
 def _text(node: nodes.Text, writer: Writer) -> None:
     with nullcontext() if node.forced else writer.under("if not T.output_only:"):
         # Each part is written as soon as it is known, so text before a failing `#...#` is kept.
         parts = node.value.parts if isinstance(node.value, nodes.Interpolation) else (node.value,)
         for part in parts:
-            value = writer.expression(as_spelled(part))
+            value = writer.expression(_encoded(as_spelled(part), writer.unit.encoded_for.get(node)))
             writer.at = part.at
             if not (isinstance(part, nodes.Constant) and str(part.value).isspace()):
                 writer.line(f"T.site = {writer.site()}")

@@ -16,7 +16,7 @@ from cfkernel.syntax import nodes
 from cfkernel.syntax.source import ParseError
 from cfkernel.values.errors import did_you_mean
 
-_OUTPUT_REFUSED = ("encodefor", "attributecollection")
+_OUTPUT_REFUSED = ("attributecollection",)
 
 
 def _param_attributes(writer: Writer, node: nodes.Tag) -> str:
@@ -53,9 +53,18 @@ def _library_tag(writer: Writer, node: nodes.Tag, builtin: Builtin) -> None:
         block(writer, node.body or ())
 
 
+def _note_encoding(writer: Writer, output: nodes.Tag) -> None:
+    for attribute in output.attributes:
+        if (attribute.name or "").lower() == "encodefor":
+            texts = (each for each in nodes.walk(output) if isinstance(each, nodes.Text))
+            writer.unit.encoded_for |= dict.fromkeys(texts, attribute.value)
+
+
 @compile_statement.register
 def _tag(node: nodes.Tag, writer: Writer) -> None:
     entry = TAGS.get(node.name)
+    if node.name == "output":
+        _note_encoding(writer, node)
     if is_query_loop(writer, node):
         query_loop(writer, node)
     elif node.name == "loop":

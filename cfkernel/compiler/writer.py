@@ -84,6 +84,8 @@ class Unit:
         # The function that a name probably means. A call checks before it relies on that.
         self.callees: dict[str, Callee] = {}
         self.assigned_to: dict[nodes.Node, str] = {}
+        # The `encodeFor` of the innermost `cfoutput` round a piece of text.
+        self.encoded_for: dict[nodes.Text, nodes.Expression] = {}
         self._names = 0
 
     def fresh_name(self, prefix: str) -> str:

@@ -32,11 +32,17 @@ from cfkernel.values.zones import ZoneId
 # Java's methods that are refused by name, unless the registry has them.
 _JAVA_METHODS = {
     "any": "clone equals getclass hashcode notify notifyall tostring wait",
-    "string": "chars codepoints format formatted indent lines regionmatches",
-    "numeric": "compareto doublevalue longvalue",
-    "date": "after before compareto toinstant",
-    "array": "foreach getfirst getlast iterator listiterator removeif stream",
-    "struct": "compute computeifabsent entryset foreach",
+    "string": "chars codepointbefore codepointcount codepoints format formatted getchars indent join lines "
+    "regionmatches stripindent valueof",
+    "numeric": "bytevalue compareto doublevalue floatvalue isinfinite isnan longvalue shortvalue",
+    "date": "after before compareto gettimezoneoffset setdate sethours setminutes setseconds settime "
+    "togmtstring toinstant tolocalestring",
+    "array": "addfirst addlast foreach getfirst getlast iterator listiterator parallelstream removefirst "
+    "removeif removelast replaceall reversed stream",
+    "struct": "compute computeifabsent computeifpresent entryset foreach merge replace replaceall",
+    "query": "absolute beforefirst findcolumn first getcolumn getobject getstring isfirst islast last next previous "
+    "removerows setcolumnnames",
+    "boolean": "booleanvalue compareto",
 }
 _OF_EVERY_TYPE = ("getmetadata", "numberformat", "tojson")
 

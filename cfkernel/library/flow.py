@@ -64,7 +64,7 @@ _OVER_A_QUERY = "query group groupCaseSensitive startRow endRow maxRows"
 document_tag(
     "output",
     "Evaluates each `#...#` in its body. Write `##` for a plain one. With `query`, it repeats for each row or group.",
-    _OVER_A_QUERY,
+    f"{_OVER_A_QUERY} encodeFor",
 )
 document_tag("if", "Runs its body when its expression is true.")
 document_tag("elseif", "Another branch of a `cfif`, with an expression of its own.")

@@ -20,6 +20,7 @@ class Opaque(Struct):
     title: ClassVar[str]
     copied: ClassVar[bool] = False
     passes_for_struct: ClassVar[bool] = False
+    passes_for_simple: ClassVar[bool] = False
     passes_for_object: ClassVar[bool] = True
 
     def misused(self, as_what: str) -> Refusal:

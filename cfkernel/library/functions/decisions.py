@@ -24,7 +24,7 @@ _XML_FEATURES = ("SECURE", "DISALLOWDOCTYPEDECL", "EXTERNALGENERALENTITIES", "AL
 @builtin("isSimpleValue")
 def is_simple_value(value: Value) -> bool:
     """Tells whether a value is a string, number, boolean or date."""
-    return casts.is_simple(value)
+    return value.passes_for_simple if isinstance(value, Opaque) else casts.is_simple(value)
 
 
 @builtin("isNumeric", shown_as=("string",), aliases=aliases(value="string"))
@@ -87,6 +87,9 @@ def is_custom_function(name: Value, type_: str = "") -> bool:
 @builtin("isObject")
 def is_object(value: Value) -> bool:
     """Tells whether a value is a component or a Java object."""
+    if getattr(value, "awaits_init", False):
+        # Lucee sees through a class that has no instance yet only when it is a list.
+        return not isinstance(value, Array)
     return value.passes_for_object if isinstance(value, Opaque) else fits(value, "component")
 
 

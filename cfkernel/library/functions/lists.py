@@ -245,6 +245,7 @@ def list_value_count_no_case(
 @builtin(
     "listChangeDelims",
     "string.listChangeDelims",
+    "string.changeDelims",
     aliases=DELIMITER | aliases(newDelimiter="new_delimiter"),
     shown_as=("new_delimiter",),
 )

@@ -40,6 +40,18 @@ def string_len(string: str) -> float:
     return float(len(units(string)))
 
 
+@builtin("hasPrefix", "string.hasPrefix", function=False)
+def has_prefix(string: str, prefix: str, ignore_case: bool = False) -> bool:
+    """Tells whether a string starts with `prefix`."""
+    return string.lower().startswith(prefix.lower()) if ignore_case else string.startswith(prefix)
+
+
+@builtin("hasSuffix", "string.hasSuffix", function=False)
+def has_suffix(string: str, suffix: str, ignore_case: bool = False) -> bool:
+    """Tells whether a string ends with `suffix`."""
+    return string.lower().endswith(suffix.lower()) if ignore_case else string.endswith(suffix)
+
+
 @builtin("left", "string.left")
 def left(string: str, count: int) -> str:
     """Gives the first `count` characters; a negative count drops that many from the end."""

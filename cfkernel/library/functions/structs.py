@@ -184,6 +184,7 @@ def struct_copy(struct: Struct) -> Struct:
     "struct.duplicate",
     "array.duplicate",
     "query.duplicate",
+    "date.duplicate",
     deep=True,
     aliases=aliases(object="variable_name obj"),
 )

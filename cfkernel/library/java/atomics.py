@@ -75,6 +75,7 @@ class AtomicNumber(Atomic):
     __slots__ = ()
 
     initial = 0
+    passes_for_simple = True
     passes_for_object = False
 
     def swap(self, value: Value) -> Value:

@@ -136,7 +136,8 @@ class StringBuffer(Contents, JavaObject):
 
     package, title = "java.lang", "StringBuffer"
     init = constructor("text", "int", "string")
-    copied = True
+    copied = passes_for_simple = True
+    passes_for_object = False
 
     def __init__(self) -> None:
         super().__init__()
