@@ -154,7 +154,7 @@ def _named_values(thread: Thread) -> Iterator[tuple[str, Value]]:
     for name, value in queue:
         yield name, value
         if isinstance(value, Struct):
-            items = value.as_written() if isinstance(value, ThreadScope) else value.items()
+            items = value.as_written() if type(value) in (Struct, ThreadScope) else value.items()
             inside = [(f"{name}.{key.lower() if key.isupper() else key}", item) for key, item in items]
         else:
             items = value.items if isinstance(value, Array) else []

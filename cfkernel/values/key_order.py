@@ -48,6 +48,12 @@ SMALL = Table("plain", 16)
 # Keeps the order of insertion, in what is not an ordered struct: named arguments, attributes and some scopes.
 LINKED = Table("linked")
 UNKNOWN = Table("unknown")
+# By the types of `structNew`.
+TABLES = {
+    **dict.fromkeys(("normal", "regular"), PLAIN),
+    **dict.fromkeys(("sync", "synchronized", "syncronized"), CONCURRENT),
+    **dict.fromkeys(("soft", "weak", "weaked"), UNKNOWN),
+}
 # No table grows with this many keys or fewer.
 ALWAYS_FITS = 12
 

@@ -15,6 +15,7 @@ from cfkernel.lucee.settings import Settings
 from cfkernel.session import Mock, Options, Session, UsageError
 from cfkernel.view import lucee as view
 
+NEW_MAP = 'm = createObject("java", "java.util.concurrent.ConcurrentHashMap").init();'
 SLOW_THREAD = 'thread name="t" { request.x = 1; } sleep(50); writeOutput(request.x ?: "unset");'
 
 
@@ -54,8 +55,10 @@ def failed(kind, message, output="", stopped=None):
         ('thread name="t" { sleep(5); } threadJoin(); echo(t.elapsedTime);', "6", "not-comparable", "a time"),
         ("echo(year(now()));", "1999", "not-comparable", "a time"),
         ("echo(createUUID());", "x", "not-comparable", "random"),
-        ("echo(structKeyList(duplicate({a: 1, b: 2})));", "B,A", "not-comparable", "key order"),
-        ("s = {b: 1, a: 2}; for (k in s) echo(s[k]);", "21", "not-comparable", "key order"),
+        ("echo(structKeyList(duplicate({a: 1, b: 2})));", "B,A", "same", ""),
+        ("s = {b: 1, a: 2}; for (k in s) echo(s[k]);", "21", "different", ""),
+        ('s = structNew("weak"); s.a = 1; s.b = 2; echo(s.keyList());', "B,A", "not-comparable", "key order"),
+        (f'{NEW_MAP} m.put("a", 1); m.put("b", 2); for (k in m) echo(k);', "ba", "not-comparable", "key order"),
         ("echo(structKeyList([a: 1, b: 2]));", "B,A", "different", ""),
         ("t = getTickCount(); r = rand(); s = {a: 1, b: 2}; for (k in s) n = s[k]; echo(1);", "2", "different", ""),
         ("echo(rand() < 2 ? getTickCount() > 0 : 0);", "true", "same", ""),

@@ -15,6 +15,7 @@ from cfkernel.values.casts import cannot_cast, to_string
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Frame, Function, Steps
+from cfkernel.values.key_order import CONCURRENT, TABLES
 from cfkernel.values.queries import COUNT, Column, Query, or_empty
 
 
@@ -171,8 +172,8 @@ def query_to_struct(
     yield from cells.survey(thread, query, "queryToStruct")
     ordered = kind in ("linked", "ordered")
     keys = query.column(column_key, "not found in query").items if query.count else []
-    values = (float(row) if value_row_number else query.row(row, ordered=ordered) for row in range(1, len(keys) + 1))
-    return Struct(zip(map(to_string, keys), values, strict=True), ordered=ordered)
+    values = (float(row) if value_row_number else query.row(row) for row in range(1, len(keys) + 1))
+    return Struct(zip(map(to_string, keys), values, strict=True), TABLES.get(kind, CONCURRENT), ordered=ordered)
 
 
 @builtin("querySlice", "query.slice", left_out={"length": 1.0})

@@ -15,14 +15,9 @@ from cfkernel.values import copying
 from cfkernel.values.containers import Array, Struct, Value, share
 from cfkernel.values.errors import CfmlError, Refusal, did_you_mean
 from cfkernel.values.functions import Function, Steps
-from cfkernel.values.key_order import CONCURRENT, PLAIN, UNKNOWN
+from cfkernel.values.key_order import CONCURRENT, PLAIN, TABLES
 
 STRUCT = aliases(struct="structure object")
-_TABLES = {
-    **dict.fromkeys(("normal", "regular"), PLAIN),
-    **dict.fromkeys(("sync", "synchronized", "syncronized"), CONCURRENT),
-    **dict.fromkeys(("soft", "weak", "weaked"), UNKNOWN),
-}
 _ORDERED_TYPES = ("ordered", "linked")
 _CASE_SENSITIVE_TYPES = ("casesensitive", "ordered-casesensitive")
 
@@ -37,13 +32,13 @@ def struct_new(type_: str = "synchronized", on_missing_key: Function | None = No
         return CaseSensitiveStruct((), PLAIN, ordered=kind != "casesensitive")
     if kind.startswith("max:"):
         raise Refusal(f'structNew("{type_}") is not supported.', hint=say("hint.struct.kinds"))
-    if kind not in (*_TABLES, *_ORDERED_TYPES):
+    if kind not in (*TABLES, *_ORDERED_TYPES):
         valid = "normal, weak, linked, soft, synchronized,ordered-casesensitive,casesensitive,max:<number>"
         raise CfmlError(f"valid struct types are [{valid}]", "application")
     ordered = kind in _ORDERED_TYPES
     if on_missing_key is not None:
         return ListeningStruct(on_missing_key, ordered=ordered)
-    return Struct((), _TABLES.get(kind, CONCURRENT), ordered=ordered)
+    return Struct((), TABLES.get(kind, CONCURRENT), ordered=ordered)
 
 
 @builtin("struct", variadic=True)

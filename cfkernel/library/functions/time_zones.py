@@ -10,6 +10,7 @@ from cfkernel.machine.threads import Thread
 from cfkernel.values.containers import Struct, Value
 from cfkernel.values.dates import MS_PER_DAY, DateTime
 from cfkernel.values.functions import Steps
+from cfkernel.values.key_order import LINKED
 from cfkernel.values.zones import (
     RUNNING,
     SERVER_ZONE,
@@ -68,7 +69,7 @@ def get_time_zone_info(thread: Thread, timezone: str | None = None, locale: str 
         "utcMinuteOffset": float(-offset // 60 - hours * 60),
         "timezone": zone,
     }
-    return Struct(facts.items())
+    return Struct(facts.items(), LINKED)
 
 
 @builtin("getID", "timezone.getID", function=False)
