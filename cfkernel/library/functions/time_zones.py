@@ -11,9 +11,8 @@ from cfkernel.values.containers import Struct, Value
 from cfkernel.values.dates import MS_PER_DAY, DateTime
 from cfkernel.values.functions import Steps
 from cfkernel.values.key_order import LINKED
+from cfkernel.values.running import RUNNING, SERVER_ZONE
 from cfkernel.values.zones import (
-    RUNNING,
-    SERVER_ZONE,
     ZoneId,
     current_zone,
     offset_at,
