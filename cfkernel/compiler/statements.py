@@ -14,7 +14,6 @@ from cfkernel.syntax import nodes
 from cfkernel.syntax.expressions import as_spelled
 from cfkernel.syntax.source import ParseError
 
-
 # These give a null of Java's type String, which Lucee prints as a word where other nulls print nothing.
 _PRINT_NULL = frozenset(
     {"each", "sleep", "cleartimezone", "queryrenamecolumn"}
