@@ -56,9 +56,15 @@ class Memory:
         self._shelves: dict[Array | Struct, Shelf] = {}
         self._records = 0
         self._hushes = Ledger()
+        self._overflowed = False
 
     def forget(self) -> None:
         self._shelves, self._records, self._hushes = {}, 0, Ledger()
+
+    def _make_room(self) -> None:
+        if self._records > MOST_RECORDS:
+            self.forget()
+            self._overflowed = True
 
     def meet(self, value: Value) -> Shelf | None:
         """Notes a container's size while it is at rest, to tell afterwards whether a write added a key."""
@@ -78,15 +84,13 @@ class Memory:
         self._hushes.add(Stamp(actor, now))
 
     def _shelf(self, target: Array | Struct) -> Shelf:
-        if self._records > MOST_RECORDS:
-            self.forget()
+        self._make_room()
         shelf = self._shelves[target] = Shelf(0 if isinstance(target, ThreadScope) else None)
         self._records += 4
         return shelf
 
     def _cell(self, shelf: Shelf, key: str | int) -> Cell:
-        if self._records > MOST_RECORDS:
-            self.forget()
+        self._make_room()
         cell = shelf.cells[key] = Cell()
         if (append := shelf.appended.pop(key, None)) is not None:
             cell.writes.add(append)
@@ -152,13 +156,16 @@ class Memory:
         if prior is None:
             self._records += 1
             read.polled = read.reading.polls
+            if self._overflowed and read.reading.checks:
+                # It may repeat a check that has been forgotten.
+                self._races.asked_again(read.reading, read.holds)
             return
         read.polled = read.reading.polls or prior.polled
         if type(prior) is Read and (check := prior if prior.reading.checks else prior.check) is not None:
             if not read.reading.checks:
                 read.check = check
             elif read.holds != check.holds and check.reading.guards(read.spot):
-                self._races.asked_again(check, read)
+                self._races.asked_again(check.reading, (hold for hold in read.holds if hold not in check.holds))
 
     def _read_one(self, read: Read, shelf: Shelf, cell: Cell) -> None:
         actor, reading, latest = read.actor, read.reading, cell.latest

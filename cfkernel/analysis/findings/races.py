@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
-from cfkernel.analysis.findings.order import Order, exclude_each_other
+from cfkernel.analysis.findings.order import Hold, Order, exclude_each_other
+from cfkernel.analysis.findings.reading import Reading
 from cfkernel.analysis.findings.records import Access, Cell, Read, Shelf, Write
 from cfkernel.analysis.findings.results import Results
 from cfkernel.machine.locks import Lock
@@ -51,9 +52,8 @@ class Races:
             if not (each.kind == "race" and isinstance(each.other, Read) and self._is_repeated(each.other, each.write))
         ]
 
-    def asked_again(self, check: Read, again: Read) -> None:
-        taken = (hold.lock for hold in again.holds if hold not in check.holds)
-        self._asked_again.setdefault(check.reading.question, set()).update(taken)
+    def asked_again(self, check: Reading, taken: Iterable[Hold]) -> None:
+        self._asked_again.setdefault(check.question, set()).update(hold.lock for hold in taken)
 
     def _note(self, kind: str, earlier: Access, later: Access, place: Cell | Shelf, stale: Read | None = None) -> bool:
         key = (kind, earlier.spot, later.spot, type(earlier), type(later), stale is None)
