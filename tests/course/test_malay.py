@@ -129,9 +129,9 @@ def test_no_hint_is_written_in_the_code():
 
 
 def test_each_hint_that_the_code_asks_for_is_in_the_catalogue_and_gets_its_placeholders():
-    wanted = placeholders(PACKAGE / "messages" / "errors.en.json")
+    wanted = {key: names for path in PACKAGE.glob("messages/*.en.json") for key, names in placeholders(path).items()}
     asked = set()
-    for path, node in nodes_in("values", "machine", "library", "compiler", "session"):
+    for path, node in nodes_in("syntax", "values", "machine", "library", "compiler", "session"):
         if isinstance(node, ast.Call) and ast.unparse(node).startswith("say('hint."):
             key = node.args[0].value
             assert {keyword.arg for keyword in node.keywords} == wanted[key], f"{path.name}:{node.lineno}"

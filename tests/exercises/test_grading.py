@@ -67,7 +67,7 @@ def test_each_submission_gets_its_verdicts(marked):
         "essay.docx": unreadable,
         "list.ipynb": unreadable,
         "online.ipynb": "missing syntax missing",
-        "python.ipynb": "missing syntax missing",
+        "python.ipynb": "missing error missing",
         "windows.ipynb": "ok ok ok",
         "wrong.ipynb": "output slow output",
         "Zoë 李.ipynb": "ok ok ok",

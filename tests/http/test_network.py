@@ -8,6 +8,7 @@ import pytest
 
 from cfkernel.library import traffic
 from cfkernel.session import Mock, Options, Session
+from cfkernel.values.usage import UsageError
 
 NETWORK = Options(network=True)
 
@@ -243,8 +244,8 @@ def test_tally_refuses_other_methods_unless_they_are_mocked(session, server):
 
 def test_tally_of_ever_new_urls_has_a_limit(session, server, monkeypatch):
     monkeypatch.setattr(traffic, "MOST_IN_REPEATS", 3)
-    tally = session.tally(f'cfhttp(url="{server.url}/reply?fresh=#rand()#");', 10, NETWORK)
-    assert [(each.error and each.error["type"], each.count) for each in tally.outcomes] == [("limit", 7), (None, 3)]
+    with pytest.raises(UsageError, match=r"stopped at run 4.*limit of 3 real requests"):
+        session.tally(f'cfhttp(url="{server.url}/reply?fresh=#rand()#");', 10, NETWORK)
     assert len(server.seen) == 3
 
 

@@ -88,7 +88,7 @@ ATTRIBUTES = [
     "machine",
     "implementation",
     "getClassLoader",
-    "format",
+    "format_map",
 ]
 USES = ["v.NAME", 'v["NAME"]', "v.NAME()", 'v["NAME"]()', 'evaluate("v.NAME")', 'invoke(v, "NAME")']
 VALUES = [
