@@ -3,6 +3,7 @@
 python tests/differ.py 5000 --seed 7           everything
 python tests/differ.py 2000 --only "^list"     some functions; the operators and casts are "^:"
 python tests/differ.py --probe FILE            one case a line: an expression, or statements with a `return`
+    python tests/differ.py 2100 --record           the sample that the tests check
 """
 
 import argparse
@@ -10,6 +11,7 @@ import sys
 from collections import Counter, defaultdict
 from pathlib import Path
 
+from differential import sample
 from differential.engines import on_ours, remembered_or_on_lucee
 from differential.generator import Case, generate
 
@@ -55,6 +57,7 @@ def main(argv=None):
     parser.add_argument("--examples", type=int, default=3, metavar="N", help="how many to show for each function")
     parser.add_argument("--probe", type=Path, metavar="FILE", help="compare this file's lines")
     parser.add_argument("--all", action="store_true", help="with --probe, show the lines that agree too")
+    parser.add_argument("--record", action="store_true", help="write Lucee's outcomes to differential/sample.tsv")
     args = parser.parse_args(argv)
     every = read_probes(args.probe) if args.probe else generate(args.count, args.seed, args.only)
     ours = {case.source: on_ours(case.source) for case in every}
@@ -62,6 +65,9 @@ def main(argv=None):
     if not cases:
         parser.error("there is no case to compare")
     with Lucee() as lucee:
+        if args.record:
+            print(f"{sample.record(lucee, [case.source for case in cases]):,} cases on Java {lucee.java.version}")
+            return 0
         theirs = remembered_or_on_lucee(lucee, [case.source for case in cases])
     if args.probe:
         report_probes(cases, theirs, ours, args.all)
