@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+
 from differential import sample
 from differential.engines import on_ours
 
