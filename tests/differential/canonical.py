@@ -37,7 +37,7 @@ def tree(value, depth=0):
         case bool():
             return ["boolean", to_string(value)]
         case float() | int():
-            return ["number", to_string(value if type(value) is int else float(value))]
+            return ["number", to_string(value)]
         case str():
             return ["string", value]
         case DateTime():

@@ -11,6 +11,7 @@ from pathlib import Path
 from cfkernel.lucee.engine import Site
 from cfkernel.lucee.jars import JARS, cache_folder
 from cfkernel.session import Options, Session
+from cfkernel.values.containers import KEY_ORDER
 from differential.canonical import Outcome, failure, outcome, tree
 from differential.generator import body
 
@@ -34,10 +35,20 @@ def on_ours(source):
     """The outcome, or None if it is random or changes with the day."""
     try:
         result, job = _run(source, timedelta())
-        varies = job.read_clock and _run(source, timedelta(days=400, seconds=25_031))[0].text != result.text
+        varies = job.read_clock and _run(source, timedelta(days=400, seconds=25_031.5))[0].text != result.text
     except Exception as fault:
         return failure("in Python", repr(fault))
     return None if varies or job.used_random else result
+
+
+def follows_key_order(source):
+    """Whether the order of an unordered struct's keys reaches the outcome."""
+    found = set()
+    for order in (1, -1):
+        before = KEY_ORDER.set(order)
+        found.add(on_ours(source))
+        KEY_ORDER.reset(before)
+    return len(found) > 1
 
 
 def _page(sources):
