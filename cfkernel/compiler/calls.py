@@ -23,6 +23,7 @@ from cfkernel.values.key_order import LINKED
 _TAKE_COLUMNS = ("valueList", "quotedValueList", "valueArray", "arrayToList")
 
 _VARIABLES = (nodes.Name, nodes.Member, nodes.Index)
+_NO_NAMES = (nodes.ArrayLiteral, nodes.StructLiteral, nodes.Function, nodes.Call)
 
 
 def builtin_called(node: nodes.Node) -> Builtin | None:
@@ -86,6 +87,21 @@ def _check_count(builtin: Builtin, node: nodes.Call) -> None:
         raise ParseError(f"Too many arguments in function call [{builtin.name}]", node.at, usage)
 
 
+def _check_as_lucee_does(builtin: Builtin, node: nodes.Call) -> None:
+    """The few functions whose arguments Lucee looks at as it compiles."""
+    usage = say("hint.call.signature", signature=builtin.signature)
+    if not node.arguments:
+        if builtin.name in ("evaluate", "precisionEvaluate"):
+            raise ParseError(f"Too few arguments in function call [{builtin.name}]", node.at, usage)
+        return
+    first = node.arguments[0]
+    if builtin.name == "isDefined" and first.name is not None:
+        raise ParseError("Lucee cannot call isDefined with a named argument.", node.at, usage)
+    is_plain = isinstance(first.value, nodes.Constant) and not isinstance(first.value.value, str)
+    if builtin.name in ("empty", "parameterExists") and (is_plain or isinstance(first.value, _NO_NAMES)):
+        raise ParseError(f"{builtin.name} takes a variable, or its name in quotes.", node.at, usage)
+
+
 def _with_spelled_numbers(builtin: Builtin, arguments: Sequence[nodes.Argument]) -> list[nodes.Argument]:
     found = list(arguments)
     for index, each in enumerate(arguments):
@@ -105,6 +121,7 @@ def _ask_about_variable(writer: Writer, builtin: Builtin, variable: nodes.Expres
 
 
 def _call_builtin(writer: Writer, builtin: Builtin, node: nodes.Call) -> Operand:
+    _check_as_lucee_does(builtin, node)
     if builtin.variadic:
         given = given_arguments(writer, node.arguments)
         writer.line(f"T.site = {writer.site('')}")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -18,13 +19,15 @@ from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.syntax import nodes, parse_expression
 from cfkernel.syntax.source import ParseError, Position, Source
-from cfkernel.values.casts import to_string
+from cfkernel.values.casts import to_boolean, to_string
 from cfkernel.values.containers import Array, Value
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Frame, Steps
 
 # A page's generated code has this global: its syntax tree, from which the findings tell what an access is for.
 PROGRAM = "__program__"
+# Only to `evaluate` are these two words booleans. A quoted string is matched so as to be passed over.
+_YES_OR_NO = re.compile(r"""'[^']*'|"[^"]*"|(?<![\w.$])(yes|no)(?![\w$]|\s*(?:[(.\[]|=[^=]))""", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,11 +74,15 @@ def compile_page(program: nodes.Program) -> Page:
     return Page(program.at.source, unit.load()[name], unit.spellings)
 
 
+def _as_boolean(found: re.Match[str]) -> str:
+    return found[0] if found[1] is None else to_string(to_boolean(found[1]))
+
+
 @lru_cache(maxsize=256)
 def _compile_text(text: str, at: Position, precise: bool) -> Body:
     unit = Unit(NAMESPACE, sees_columns=True)
     try:
-        tree = parse_expression(Source("evaluate", text))
+        tree = parse_expression(Source("evaluate", _YES_OR_NO.sub(_as_boolean, text)))
         writer = Writer(unit, at, "unknown", outermost=False)
         writer.line(f"return {(precise_expression(writer, tree) if precise else writer.expression(tree)).code}")
     except ParseError as error:

@@ -13,7 +13,7 @@ from cfkernel.machine.spinning import changed, same_value
 from cfkernel.machine.thread_scope import ThreadScope
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
-from cfkernel.values.casts import is_number, parse_number, to_int, to_string, type_name
+from cfkernel.values.casts import is_number, parse_boolean_word, parse_number, to_int, to_string, type_name
 from cfkernel.values.components import Component
 from cfkernel.values.containers import ARRAY_LIMIT, Arguments, Array, Reference, Scope, Struct, Supplier, Value, share
 from cfkernel.values.errors import CfmlError, Refusal, did_you_mean
@@ -36,7 +36,7 @@ def _cells() -> ModuleType:
 
 
 def _position(index: Value) -> int:
-    if isinstance(index, str) and parse_number(index) is None:
+    if isinstance(index, str) and parse_number(index) is None and parse_boolean_word(index) is None:
         raise CfmlError(f"cannot cast [{index}] string to a number value")
     return to_int(index)
 

@@ -13,7 +13,9 @@ _ALIASES = aliases(string="inputString object", closure="function callback udf",
 
 
 def _as_list(thread: Thread, name: str, string: str, closure: Function | None, *more: Value) -> Steps:
-    if closure is None and string:
+    if closure is None and not string:
+        return "" if name == "listmap" else False
+    if closure is None:
         raise CfmlError("A function to call on each character is missing.", "java.lang.NullPointerException")
     result = yield from FUNCTIONS[name].implementation(thread, string, closure, *more, "")
     return result
