@@ -12,7 +12,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from differential import sample
-from differential.engines import follows_key_order, on_ours, remembered_or_on_lucee
+from differential.engines import on_ours, remembered_or_on_lucee
 from differential.generator import Case, generate
 
 from cfkernel.lucee.engine import Lucee
@@ -78,8 +78,6 @@ def main(argv=None):
     print(
         f"{len(agreeing):,} of {len(cases):,} agree ({len(agreeing) / len(cases):.2%}), {errors:,} of them on an error."
     )
-    by_order = sum(follows_key_order(source) for _, source in cases if theirs[source].text != ours[source].text)
-    print(f"{by_order:,} of those that differ show the order of an unordered struct's keys.")
     print(f"{len(every) - len(cases):,} more were random or changed with the day.")
     return 0 if len(agreeing) == len(cases) else 1
 

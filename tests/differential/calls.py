@@ -9,6 +9,8 @@ from differential.pools import SIGNATURES, TYPES, of_type, pool
 # These act on threads, output or the request, and give no value that follows from their arguments alone.
 _ACTING_TOPICS = {"threads", "futures", "output", "dump", "flow"}
 _ACTING = {"createobject", "invoke", "setvariable", "setlocale", "settimezone", "cleartimezone"}
+# They get only the literal addresses of their `CALLS`, so that Lucee never tries to resolve a name.
+_LOOK_UP_HOSTS = {"isipv6", "islocalhost", "isipinrange"}
 _NUMBER_IN_QUOTES = re.compile(r'" *[-+]?[\d.e]+ *"')
 _SCALARS = ("string", "numeric", "boolean", "date")
 # How often an argument is an edge value, a value of any type, or another call. The rest are plausible.
@@ -89,16 +91,22 @@ def _member(random, function):
     return random.choice(forms) if forms else None
 
 
+def _is_random_on_lucee(function, place, receiver):
+    """`"8".abs()` and `"2020-01-15".year()` throw there, until another such member has run; then they run that one."""
+    if function in ("year", "week"):
+        return receiver.startswith('"')
+    return SIGNATURES[function]["types"][place] == "numeric" and _NUMBER_IN_QUOTES.fullmatch(receiver)
+
+
 def call(random, function):
     """One case: an expression, or a function's body where there is more to see than the result."""
     signature = SIGNATURES[function]
-    if pool(function, "CALLS") and (signature.get("variadic") or random.random() < 0.5):
+    if pool(function, "CALLS") and (signature.get("variadic") or function in _LOOK_UP_HOSTS or random.random() < 0.5):
         return _observed(plausible_call(random, function), [])
     arguments = [_argument(random, function, index) for index in range(_count(random, function))]
     member = _member(random, function) if random.random() < 0.3 else None
     place = member[1] if member and member[1] < len(arguments) else None
-    if place is not None and signature["types"][place] == "numeric" and _NUMBER_IN_QUOTES.fullmatch(arguments[place]):
-        # On Lucee, `"8".abs()` runs whichever member the JVM first called on such a string, so it is random.
+    if place is not None and _is_random_on_lucee(function, place, arguments[place]):
         place = None
     holds_things = bool(arguments) and signature["types"][0] not in _SCALARS
     # Now and then a function that should change nothing is watched too.

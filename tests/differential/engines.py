@@ -11,7 +11,6 @@ from pathlib import Path
 from cfkernel.lucee.engine import Site
 from cfkernel.lucee.jars import JARS, cache_folder
 from cfkernel.session import Options, Session
-from cfkernel.values.containers import KEY_ORDER
 from differential.canonical import Outcome, failure, outcome, tree
 from differential.generator import body
 
@@ -39,16 +38,6 @@ def on_ours(source):
     except Exception as fault:
         return failure("in Python", repr(fault))
     return None if varies or job.used_random else result
-
-
-def follows_key_order(source):
-    """Whether the order of an unordered struct's keys reaches the outcome."""
-    found = set()
-    for order in (1, -1):
-        before = KEY_ORDER.set(order)
-        found.add(on_ours(source))
-        KEY_ORDER.reset(before)
-    return len(found) > 1
 
 
 def _page(sources):
