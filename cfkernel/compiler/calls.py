@@ -12,6 +12,7 @@ from cfkernel.compiler.writer import Operand, Writer, compile_expression
 from cfkernel.library.dispatch import bind
 from cfkernel.library.lucee_names import LUCEE_FUNCTIONS
 from cfkernel.library.registry import FUNCTIONS, Builtin
+from cfkernel.machine.paths import is_path
 from cfkernel.messages import say
 from cfkernel.syntax import nodes
 from cfkernel.syntax.expressions import as_spelled
@@ -95,9 +96,10 @@ def _check_as_lucee_does(builtin: Builtin, node: nodes.Call) -> None:
             raise ParseError(f"Too few arguments in function call [{builtin.name}]", node.at, usage)
         return
     first = node.arguments[0]
-    if builtin.name == "isDefined" and first.name is not None:
+    literal = first.value.value if isinstance(first.value, nodes.Constant) else None
+    if builtin.name == "isDefined" and first.name is not None and isinstance(literal, str) and is_path(literal):
         raise ParseError("Lucee cannot call isDefined with a named argument.", node.at, usage)
-    is_plain = isinstance(first.value, nodes.Constant) and not isinstance(first.value.value, str)
+    is_plain = isinstance(literal, float | bool)
     if builtin.name in ("empty", "parameterExists") and (is_plain or isinstance(first.value, _NO_NAMES)):
         raise ParseError(f"{builtin.name} takes a variable, or its name in quotes.", node.at, usage)
 

@@ -10,6 +10,7 @@ from cfkernel.library.registry import FUNCTIONS, MEMBERS, TAGS
 
 RECORDED = json.loads(Path(__file__).with_name("lucee_signatures.json").read_text(encoding="utf-8"))
 FIXED = {name for name, facts in RECORDED.items() if not facts.get("variadic")}
+STRICTER_AS_MEMBERS = {"stringmap", "structdelete"}
 # These have the arguments that we support, under names of our own.
 OWN_NAMES = {"writelog"}
 
@@ -25,7 +26,8 @@ def test_function_has_lucees_signature(name):
         kind, member, receiver, chains = lucee["member"]
         # We register a member of every type once for each type.
         found = MEMBERS["string" if kind == "any" else kind, member]
-        assert (found.implementation, found.receiver, found.chains) == (ours.implementation, receiver, chains)
+        assert (found.receiver, found.chains) == (receiver, chains)
+        assert found.implementation is ours.implementation or name in STRICTER_AS_MEMBERS
 
 
 def test_we_invent_no_function_or_tag():

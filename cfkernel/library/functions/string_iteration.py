@@ -27,10 +27,19 @@ def string_each(thread: Thread, string: str, closure: Function) -> Steps:
     yield from _as_list(thread, "listeach", string, closure)
 
 
-@builtin("stringMap", "string.map", aliases=_ALIASES)
+@builtin("stringMap", aliases=_ALIASES)
 def string_map(thread: Thread, string: str, closure: Function | None = None) -> Steps:
     """Joins what a function returns for each character and its position."""
     result = yield from _as_list(thread, "listmap", string, closure)
+    return result
+
+
+@builtin("stringMap", "string.map", function=False, aliases=_ALIASES)
+def map_member(thread: Thread, string: str, closure: Function | None = None) -> Steps:
+    """Joins what a function returns for each character and its position."""
+    if closure is None:
+        raise CfmlError("A function to call on each character is missing.", "java.lang.ArrayIndexOutOfBoundsException")
+    result = yield from string_map(thread, string, closure)
     return result
 
 

@@ -130,15 +130,28 @@ def struct_update(thread: Thread, struct: Struct, key: str, value: Value) -> Ste
 
 @builtin(
     "structDelete",
-    "struct.delete",
     mutates=True,
     keyed=True,
-    chains=True,
     aliases=STRUCT | aliases(indicateNotExisting="indicateExists"),
 )
 def struct_delete(struct: Struct, key: str, indicate_not_existing: bool = False) -> bool:
     """Removes a key in one step; with `indicateNotExisting`, tells whether it was there."""
     return struct.delete(key) is not None or not indicate_not_existing
+
+
+@builtin(
+    "structDelete",
+    "struct.delete",
+    function=False,
+    mutates=True,
+    keyed=True,
+    chains=True,
+    aliases=STRUCT | aliases(indicateNotExisting="indicateExists"),
+)
+def delete_member(struct: Struct, key: str, indicate_not_existing: bool = False) -> None:
+    """Removes a key in one step; with `indicateNotExisting`, throws if it was not there."""
+    if not struct_delete(struct, key, indicate_not_existing):
+        raise CfmlError(f"Cannot delete item with key {key}", "template")
 
 
 @builtin("structClear", "struct.clear", mutates=True, chains=True, aliases=STRUCT)
