@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from cfkernel.library.dispatch import unsupported
-from cfkernel.library.functions._checks import aliases
+from cfkernel.library.functions._checks import aliases, invalid_argument
 from cfkernel.library.functions._java import java_method
 from cfkernel.library.java.methods import JavaObject, JavaType, method
-from cfkernel.library.registry import MEMBERS, builtin
+from cfkernel.library.registry import ABSENT, MEMBERS, builtin
 from cfkernel.machine.inheritance import named_by, not_found
 from cfkernel.machine.objects import named_in
+from cfkernel.machine.paths import is_path, read_path
 from cfkernel.machine.threads import Thread
 from cfkernel.syntax import nodes
 from cfkernel.syntax.attributes import truth_of
@@ -169,10 +170,21 @@ def _of_definition(thread: Thread, definition: Definition, inside: tuple[Definit
 
 
 @builtin("getMetadata", *(f"{kind}.getMetadata" for kind in _KINDS), aliases=aliases(value="object"))
-def get_metadata(thread: Thread, value: Value = None, source: bool = False) -> Steps:
+def get_metadata(thread: Thread, frame: Frame, value: Value = ABSENT, source: bool = False) -> Steps:
     """Describes a component, a function, a query, an array or a struct. For another value it gives its Java class."""
-    if source or value is None:
-        raise unsupported("getMetadata() with `source`, or with no value")
+    if source:
+        # Lucee then lists the scopes that hold a variable of this name.
+        name = to_string(value) if value is not ABSENT else ""
+        found = (yield from read_path(thread, frame, name)) if is_path(name) else None
+        if found is not None:
+            raise unsupported("getMetadata() with `source`, for a variable that exists")
+        return Struct(ordered=True)
+    if value is ABSENT:
+        value = yield from read_path(thread, frame, "this")
+        if not isinstance(value, Component):
+            return Struct()
+    if value is None:
+        raise invalid_argument("GetMetaData", 1, "object", "value is null")
     if isinstance(value, Query):
         return (yield from MEMBERS["query", "getmetadata"].implementation(thread, value))
     if isinstance(value, Component):
