@@ -132,8 +132,14 @@ def test_each_hint_that_the_code_asks_for_is_in_the_catalogue_and_gets_its_place
     wanted = {key: names for path in PACKAGE.glob("messages/*.en.json") for key, names in placeholders(path).items()}
     asked = set()
     for path, node in nodes_in("syntax", "values", "machine", "library", "compiler", "session"):
-        if isinstance(node, ast.Call) and ast.unparse(node).startswith("say('hint."):
-            key = node.args[0].value
-            assert {keyword.arg for keyword in node.keywords} == wanted[key], f"{path.name}:{node.lineno}"
-            asked.add(key)
+        if (
+            isinstance(node, ast.Call)
+            and isinstance(node.func, ast.Name)
+            and ast.unparse(node).startswith("say('hint.")
+        ):
+            named = node.args[0]
+            for key in (named.body.value, named.orelse.value) if isinstance(named, ast.IfExp) else (named.value,):
+                assert {keyword.arg for keyword in node.keywords} == wanted[key], f"{path.name}:{node.lineno}"
+        if isinstance(node, ast.Constant) and re.fullmatch(r"hint\.[a-z.-]+", str(node.value)):
+            asked.add(node.value)
     assert asked == {key for key in wanted if key.startswith("hint.")}
