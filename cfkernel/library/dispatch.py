@@ -22,7 +22,7 @@ from cfkernel.values.casts import is_simple, parse_number, to_function, to_strin
 from cfkernel.values.components import Component
 from cfkernel.values.containers import Array, Attributes, Struct, Value, share
 from cfkernel.values.dates import DateTime, parse_date
-from cfkernel.values.errors import CfmlError, Refusal, did_you_mean
+from cfkernel.values.errors import NO_SUCH_METHOD, CfmlError, Refusal, did_you_mean
 from cfkernel.values.functions import Frame, Function, Steps
 from cfkernel.values.locales import LocaleCode
 from cfkernel.values.opaque import Opaque
@@ -203,9 +203,7 @@ def find_member(owner: Value, name: str) -> Builtin | None:
 
 def _no_such_member(owner: Value, name: str) -> CfmlError:
     if isinstance(owner, bytes | Function):
-        return CfmlError(
-            f"No matching method for {type_name(owner)}.{name}() found.", "java.lang.NoSuchMethodException"
-        )
+        return CfmlError(f"No matching method for {type_name(owner)}.{name}() found.", NO_SUCH_METHOD)
     kinds, lower = member_kinds(owner), name.lower()
     as_function = {kind + lower for kind in kinds} | ({lower} if is_simple(owner) else set())
     java = f"{_JAVA_METHODS['any']} {_JAVA_METHODS.get(kinds[0], '') if kinds else ''}".split()

@@ -19,7 +19,7 @@ from cfkernel.values.casts import to_function, to_number, type_name
 from cfkernel.values.components import Component
 from cfkernel.values.containers import Struct, Value, share
 from cfkernel.values.dates import MS_PER_DAY
-from cfkernel.values.errors import Caught, CfmlError, Refusal
+from cfkernel.values.errors import NULL_POINTER, Caught, CfmlError, Refusal
 from cfkernel.values.functions import Frame, Function, Steps
 from cfkernel.values.opaque import Opaque
 
@@ -147,7 +147,7 @@ def _error(thread: Thread, future: Future, handler: Function, timeout_ms: float)
     if thrown is True:
         hint = say("hint.future.error")
         message = 'Cannot invoke "Object.getClass()" because "t" is null'
-        raise CfmlError(message, "java.lang.NullPointerException", hint=hint)
+        raise CfmlError(message, NULL_POINTER, hint=hint)
     if not thrown:
         _, error = yield from _outcome(thread, future, "error", 0)
         if error is None:

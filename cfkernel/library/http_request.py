@@ -10,9 +10,8 @@ from urllib.parse import quote, urlsplit
 
 from cfkernel.library.exchange import Headers, HttpRequest, address, checked_charset, split_content_type
 from cfkernel.messages import say
-from cfkernel.values.errors import CfmlError, Refusal
+from cfkernel.values.errors import ILLEGAL_ARGUMENT, CfmlError, Refusal
 
-ILLEGAL_ARGUMENT = "java.lang.IllegalArgumentException"
 _ENCODED_ALREADY = re.compile(r"(?:[A-Za-z0-9*+./_-]|%[0-9A-Fa-f]{2})*")
 _ILLEGAL_IN_URL = re.compile(r'[\x00-\x20\x7f"<>\\^`{|}]|%(?![0-9A-Fa-f]{2})')
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)

@@ -14,6 +14,14 @@ JAVA_EXCEPTION = "java.lang.Exception"
 JAVA_RUNTIME_EXCEPTION = "java.lang.RuntimeException"
 ARITHMETIC = "java.lang.ArithmeticException"
 INTERRUPTED = "java.lang.InterruptedException"
+ILLEGAL_ARGUMENT = "java.lang.IllegalArgumentException"
+NO_SUCH_ELEMENT = "java.util.NoSuchElementException"
+NO_SUCH_METHOD = "java.lang.NoSuchMethodException"
+NULL_POINTER = "java.lang.NullPointerException"
+NUMBER_FORMAT = "java.lang.NumberFormatException"
+OUT_OF_BOUNDS = "java.lang.IndexOutOfBoundsException"
+OUT_OF_ARRAY_BOUNDS = "java.lang.ArrayIndexOutOfBoundsException"
+OUT_OF_STRING_BOUNDS = "java.lang.StringIndexOutOfBoundsException"
 # How the names of the other exceptions start that are no RuntimeException.
 _CHECKED = (
     *("java.io.", "java.net.", "java.lang.nosuchmethod"),

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, DecimalException
 from typing import Self
 
-from cfkernel.values.errors import ARITHMETIC, CfmlError, Refusal
+from cfkernel.values.errors import ARITHMETIC, NUMBER_FORMAT, CfmlError, Refusal
 
 # Java's have no bound on their digits. Ours have, so that a loop of squarings cannot take all the memory.
 _WIDE = Context(prec=2000, Emax=MAX_EMAX, Emin=MIN_EMIN)
@@ -45,7 +45,7 @@ def _digits(number: float) -> Decimal:
     if isinstance(number, Precise):
         return number.digits
     if not math.isfinite(number):
-        raise CfmlError("Infinite or NaN", "java.lang.NumberFormatException")
+        raise CfmlError("Infinite or NaN", NUMBER_FORMAT)
     return Decimal(repr(number))
 
 

@@ -10,9 +10,9 @@ from random import Random
 from typing import Any, NamedTuple
 
 from cfkernel.library.functions.binary import bytes_of, from_base64
-from cfkernel.library.functions.digests import ILLEGAL_ARGUMENT, check_rounds
+from cfkernel.library.functions.digests import check_rounds
 from cfkernel.messages import say
-from cfkernel.values.errors import CfmlError, Refusal
+from cfkernel.values.errors import ILLEGAL_ARGUMENT, OUT_OF_ARRAY_BOUNDS, CfmlError, Refusal
 from cfkernel.values.text import units
 
 _BLOCK_SIZE = "javax.crypto.IllegalBlockSizeException"
@@ -194,7 +194,7 @@ class Cipher(NamedTuple):
         ahead = block if self.vector is None and mode != "ECB" else 0
         if len(data) < ahead:
             message = f"arraycopy: last source index {ahead} out of bounds for byte[{len(data)}]"
-            raise CfmlError(message, "java.lang.ArrayIndexOutOfBoundsException")
+            raise CfmlError(message, OUT_OF_ARRAY_BOUNDS)
         engine, data = self._started(name, mode, self.vector or data[:ahead]), data[ahead:]
         if block and (pads or mode in ("ECB", "CBC")) and len(data) % block:
             raise CfmlError(f"Input length must be multiple of {block} when decrypting with padded cipher", _BLOCK_SIZE)

@@ -11,12 +11,11 @@ from cfkernel.library.functions.time_zones import beats
 from cfkernel.values.casts import to_string
 from cfkernel.values.date_patterns import Field, Part, parts_of, plain_spaces, write
 from cfkernel.values.dates import DateTime
-from cfkernel.values.errors import CfmlError, Refusal
+from cfkernel.values.errors import ILLEGAL_ARGUMENT, CfmlError, Refusal
 from cfkernel.values.locales import STYLES, Locale, american
 from cfkernel.values.running import SERVER_ZONE
 from cfkernel.values.zones import offset_at, offset_text
 
-ILLEGAL = "java.lang.IllegalArgumentException"
 LONGEST_MASK = 100_000
 ISO_PATTERNS = {
     **dict.fromkeys(("iso", "iso8601"), "yyyy-MM-dd'T'HH:mm:ssXXX"),
@@ -108,9 +107,9 @@ def date_time_parts(mask: str) -> Iterator[Part]:
         run = found[0]
         letter, width = run[0], len(run)
         if letter == "'" and run.count("'") % 2:
-            raise CfmlError(f"Pattern ends with an incomplete string literal: {mask}", ILLEGAL)
+            raise CfmlError(f"Pattern ends with an incomplete string literal: {mask}", ILLEGAL_ARGUMENT)
         if letter in "{}#":
-            raise CfmlError(f"Pattern includes reserved character: '{letter}'", ILLEGAL)
+            raise CfmlError(f"Pattern includes reserved character: '{letter}'", ILLEGAL_ARGUMENT)
         if letter == "'":
             yield from parts_of(run)
         elif letter in "tT":

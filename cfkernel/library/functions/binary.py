@@ -13,7 +13,7 @@ from cfkernel.library.registry import builtin
 from cfkernel.values.casts import cannot_cast, is_simple, to_string
 from cfkernel.values.containers import Value
 from cfkernel.values.dates import DateTime
-from cfkernel.values.errors import CfmlError
+from cfkernel.values.errors import NULL_POINTER, OUT_OF_ARRAY_BOUNDS, CfmlError
 
 CODER = "lucee.runtime.coder.CoderException"
 _UU_LINE = 45
@@ -57,7 +57,7 @@ def _from_uu(text: str) -> bytes:
         width = -(-count // 3) * 4
         if len(data) + width // 4 * 3 > len(text):
             size = len(text)
-            raise CfmlError(f"Index {size} out of bounds for length {size}", "java.lang.ArrayIndexOutOfBoundsException")
+            raise CfmlError(f"Index {size} out of bounds for length {size}", OUT_OF_ARRAY_BOUNDS)
         line = text[at + 1 : at + 1 + width].ljust(width, "?")
         data += binascii.a2b_uu(bytes([32 + width // 4 * 3, *(32 + (ord(each) - 32) % 64 for each in line)]))[:count]
         at += width + 2
@@ -98,7 +98,7 @@ def bytes_of(value: Value, charset: str = "utf-8", error: str = _charsets.UNKNOW
 def to_binary(data: Value, charset: str = "") -> bytes:
     """Reads Base64 as binary data; with a `charset`, gives the bytes of the text itself."""
     if charset.isspace():
-        raise CfmlError("A character set's name cannot be blank", "java.lang.NullPointerException")
+        raise CfmlError("A character set's name cannot be blank", NULL_POINTER)
     if charset:
         _charsets.codec(charset.strip(), _charsets.UNKNOWN_CHARSET)
         return _charsets.encode(to_string(data), charset.strip())

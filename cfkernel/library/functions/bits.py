@@ -9,7 +9,7 @@ from cfkernel.library.functions.maths import to_long
 from cfkernel.library.registry import builtin
 from cfkernel.values.casts import INT_MAX, LONG_MAX, is_number, parse_number, to_int, to_number, to_string
 from cfkernel.values.containers import Value
-from cfkernel.values.errors import CfmlError
+from cfkernel.values.errors import NUMBER_FORMAT, CfmlError
 
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 _RADIXES = {"bin": 2, "oct": 8, "dec": 10, "hex": 16}
@@ -114,7 +114,7 @@ def _read_whole(text: str, radix: int, largest: int = LONG_MAX) -> float:
     found = re.fullmatch(f"([+-]?)0*([{_DIGITS[:radix]}]{{1,64}})", text, re.IGNORECASE | re.ASCII)
     if not found or not -largest - 1 <= (number := int(found[1] + found[2], radix)) <= largest:
         base = "" if radix == 10 else f" under radix {radix}"
-        raise CfmlError(f'For input string: "{text}"{base}', "java.lang.NumberFormatException")
+        raise CfmlError(f'For input string: "{text}"{base}', NUMBER_FORMAT)
     return float(number)
 
 

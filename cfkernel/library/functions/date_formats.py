@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from cfkernel.library.functions._checks import aliases
-from cfkernel.library.functions._date_masks import ILLEGAL, date_text, date_time_parts, date_time_text, time_text
+from cfkernel.library.functions._date_masks import date_text, date_time_parts, date_time_text, time_text
 from cfkernel.library.registry import builtin
 from cfkernel.machine.threads import Thread
 from cfkernel.values.casts import cannot_cast, is_number, is_simple, parse_number, to_date, to_string
@@ -14,7 +14,7 @@ from cfkernel.values.containers import Value
 from cfkernel.values.date_matching import Reading
 from cfkernel.values.date_patterns import Field, Part, plain_spaces
 from cfkernel.values.dates import DateTime, TimeSpan, parse_date
-from cfkernel.values.errors import CfmlError
+from cfkernel.values.errors import ILLEGAL_ARGUMENT, CfmlError
 from cfkernel.values.locales import Locale, american
 from cfkernel.values.running import SERVER_ZONE
 from cfkernel.values.zones import current_zone, to_zone, within_the_calendar
@@ -101,7 +101,7 @@ def parse_date_time(date: Value, format_: str = "", timezone: str | None = None)
         try:
             parts = [Field("a", 1) if part == Field("t", 1) else part for part in date_time_parts(mask)]
         except CfmlError as error:
-            raise CfmlError(error.message) if error.type == ILLEGAL else error from None
+            raise CfmlError(error.message) if error.type == ILLEGAL_ARGUMENT else error from None
         return read_by_pattern(to_string(date), parts, mask, zone, american())
     if isinstance(date, str) and (found := parse_date(date, zone)):
         return found

@@ -14,10 +14,9 @@ from cfkernel.library.registry import builtin
 from cfkernel.messages import say
 from cfkernel.values.casts import to_string
 from cfkernel.values.containers import Value
-from cfkernel.values.errors import CfmlError, Refusal
+from cfkernel.values.errors import ILLEGAL_ARGUMENT, CfmlError, Refusal
 
 ROUND_LIMIT = 2_000_000
-ILLEGAL_ARGUMENT = "java.lang.IllegalArgumentException"
 
 _SHA2 = ("SHA1", "SHA224", "SHA256", "SHA384", "SHA512", "SHA512/224", "SHA512/256")
 _DIGESTS = ("MD5", *_SHA2, "SHA3-224", "SHA3-256", "SHA3-384", "SHA3-512")

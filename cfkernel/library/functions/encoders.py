@@ -6,7 +6,6 @@ import re
 from collections.abc import Callable
 
 from cfkernel.library.functions._checks import aliases, invalid_argument
-from cfkernel.library.functions.digests import ILLEGAL_ARGUMENT
 from cfkernel.library.functions.encoding import (
     BACKSLASHED,
     MARKUP,
@@ -16,7 +15,7 @@ from cfkernel.library.functions.encoding import (
     url_decode,
 )
 from cfkernel.library.registry import builtin
-from cfkernel.values.errors import CfmlError
+from cfkernel.values.errors import ILLEGAL_ARGUMENT, CfmlError
 from cfkernel.values.text import fused, units
 
 _CONTROLS = [chr(code) for code in range(32) if chr(code) not in "\t\n\r"]

@@ -5,12 +5,12 @@ from __future__ import annotations
 from cfkernel.library.functions._checks import aliases, check_length
 from cfkernel.library.functions._ciphers import Cipher, compatible
 from cfkernel.library.functions.binary import bytes_of, read, to_binary, written
-from cfkernel.library.functions.digests import ILLEGAL_ARGUMENT, MACS, unknown_algorithm
+from cfkernel.library.functions.digests import MACS, unknown_algorithm
 from cfkernel.library.registry import builtin
 from cfkernel.machine.threads import Thread
 from cfkernel.values.casts import is_simple
 from cfkernel.values.containers import Value
-from cfkernel.values.errors import CfmlError
+from cfkernel.values.errors import ILLEGAL_ARGUMENT, CfmlError
 
 
 def _cipher(algorithm: str, key: str, vector: Value, iterations: int, precise: bool) -> Cipher:

@@ -15,7 +15,7 @@ from cfkernel.machine.access import mutate
 from cfkernel.machine.threads import MS, Thread
 from cfkernel.values.casts import is_number
 from cfkernel.values.containers import Struct
-from cfkernel.values.errors import CfmlError
+from cfkernel.values.errors import ILLEGAL_ARGUMENT, NULL_POINTER, CfmlError
 from cfkernel.values.functions import Steps
 
 _CROCKFORD = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
@@ -50,7 +50,7 @@ def create_ulid(thread: Thread, type_: str = "", input1: float = -1, input2: str
     kind = type_.strip().lower()
     if kind == "hash":
         if input2 is None:
-            raise CfmlError("A hash needs input1 and input2", "java.lang.NullPointerException")
+            raise CfmlError("A hash needs input1 and input2", NULL_POINTER)
         rest = int.from_bytes(hashlib.sha256(bytes_of(input2)).digest()[:10])
     elif kind == "monotonic":
         count = yield from _next_number(thread, "createULID")
@@ -62,6 +62,6 @@ def create_ulid(thread: Thread, type_: str = "", input1: float = -1, input2: str
         rest = thread.random.getrandbits(80)
     time = to_long(input1) if kind == "hash" else thread.ticks() // MS
     if not 0 <= time < 2**48:
-        raise CfmlError("Invalid time value", "java.lang.IllegalArgumentException")
+        raise CfmlError("Invalid time value", ILLEGAL_ARGUMENT)
     number = time << 80 | rest
     return "".join(_CROCKFORD[number >> shift & 31] for shift in range(125, -1, -5))

@@ -15,7 +15,7 @@ from cfkernel.machine.calls import call, invoke
 from cfkernel.machine.threads import Thread
 from cfkernel.values.casts import is_number, to_boolean, to_string, type_name
 from cfkernel.values.containers import Arguments, Array, Struct, Value
-from cfkernel.values.errors import CfmlError
+from cfkernel.values.errors import NULL_POINTER, CfmlError
 from cfkernel.values.functions import Function, Steps
 from cfkernel.values.key_order import PLAIN
 from cfkernel.values.queries import Query
@@ -158,7 +158,7 @@ def _walk_collection(
     if isinstance(source, Query):
         return (yield from walk_query(thread, verb, source, closure, threads, total))
     if source is None:
-        raise CfmlError("Cannot iterate over null", "java.lang.NullPointerException")
+        raise CfmlError("Cannot iterate over null", NULL_POINTER)
     if not isinstance(source, Array | Struct):
         kind = "numeric" if is_number(source) else type_name(source).lower()
         raise invalid_argument(verb.title(), 1, "data", f"Cannot iterate over this type [{kind}]")

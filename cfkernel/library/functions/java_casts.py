@@ -15,7 +15,7 @@ from cfkernel.library.registry import builtin
 from cfkernel.messages import say
 from cfkernel.values import casts
 from cfkernel.values.containers import Array, Struct, Value
-from cfkernel.values.errors import CfmlError, Refusal
+from cfkernel.values.errors import NUMBER_FORMAT, CfmlError, Refusal
 from cfkernel.values.precision import Precise
 from cfkernel.values.text import units
 
@@ -58,7 +58,7 @@ def _character(value: Value) -> str:
 def _exact(value: Value, whole: bool) -> float:
     number = casts.to_number(value)
     if not math.isfinite(number):
-        raise CfmlError("Infinite or NaN", "java.lang.NumberFormatException")
+        raise CfmlError("Infinite or NaN", NUMBER_FORMAT)
     digits = Decimal(value.strip() if isinstance(value, str) and number and casts.parse_number(value) else repr(number))
     return Precise(int(digits) if whole else digits)
 

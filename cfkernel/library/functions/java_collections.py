@@ -18,18 +18,16 @@ from cfkernel.machine.threads import Thread
 from cfkernel.values.casts import is_simple, to_array, to_int, to_string, type_name
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.copying import duplicate
-from cfkernel.values.errors import CfmlError
+from cfkernel.values.errors import ILLEGAL_ARGUMENT, OUT_OF_BOUNDS, CfmlError
 from cfkernel.values.functions import Steps
 from cfkernel.values.opaque import Opaque
-
-_BOUNDS = "java.lang.IndexOutOfBoundsException"
 
 
 def _check_place(array: Array, index: int) -> None:
     size = len(array.items)
     if not 0 <= index <= size:
         valid = f"valid values are from 0 to {size - 1}, size is {size}"
-        raise CfmlError(f"can't insert value to List at position {index}, {valid}", _BOUNDS)
+        raise CfmlError(f"can't insert value to List at position {index}, {valid}", OUT_OF_BOUNDS)
 
 
 @java_method("array.add", mutates=True)
@@ -65,7 +63,7 @@ def get_item(array: Array, index: Value, default_value: Value = ABSENT) -> Value
         return item_at(array, at)
     if not 0 <= at < size:
         valid = f"index should be a number between [0 - {size - 1}], size is {size}"
-        raise CfmlError(f"invalid index [{at}] definition, {valid}", _BOUNDS)
+        raise CfmlError(f"invalid index [{at}] definition, {valid}", OUT_OF_BOUNDS)
     return array.items[at]
 
 
@@ -135,9 +133,9 @@ def retain_all(array: Array, others: Array) -> bool:
 def sub_list(array: Array, start: int, end: int) -> Array:
     """Gives a new array of the items from index `start` up to, but without, index `end`."""
     if start < 0 or end > len(array.items):
-        raise CfmlError(f"fromIndex = {start}" if start < 0 else f"toIndex = {end}", _BOUNDS)
+        raise CfmlError(f"fromIndex = {start}" if start < 0 else f"toIndex = {end}", OUT_OF_BOUNDS)
     if start > end:
-        raise CfmlError(f"fromIndex({start}) > toIndex({end})", "java.lang.IllegalArgumentException")
+        raise CfmlError(f"fromIndex({start}) > toIndex({end})", ILLEGAL_ARGUMENT)
     return Array(array.items[start:end])
 
 

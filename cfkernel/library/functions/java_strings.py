@@ -14,12 +14,10 @@ from cfkernel.library.functions.lists import split as characters
 from cfkernel.library.functions.strings import repeat_string
 from cfkernel.values.casts import is_number, to_int, to_string
 from cfkernel.values.containers import Array, Value
-from cfkernel.values.errors import CfmlError
+from cfkernel.values.errors import ILLEGAL_ARGUMENT, OUT_OF_BOUNDS, OUT_OF_STRING_BOUNDS, CfmlError
 from cfkernel.values.key_order import string_hash
 from cfkernel.values.text import SPACES, fused, units
 
-_STRING_BOUNDS = "java.lang.StringIndexOutOfBoundsException"
-_ILLEGAL_ARGUMENT = "java.lang.IllegalArgumentException"
 _REPLACEMENT_PART = re.compile(r"\$(?:([0-9]{1,2})|\{(\w+)\})|\\(.)|([^$\\]+|.)", re.DOTALL)
 
 
@@ -75,7 +73,7 @@ def strip_trailing(string: str) -> str:
 def repeat(string: str, count: int) -> str:
     """Joins `count` copies of a string."""
     if count < 0:
-        raise CfmlError(f"count is negative: {count}", _ILLEGAL_ARGUMENT)
+        raise CfmlError(f"count is negative: {count}", ILLEGAL_ARGUMENT)
     return repeat_string(string, count)
 
 
@@ -107,7 +105,7 @@ def char_at(string: str, index: int) -> str:
     """Gives the character at an index, from 0."""
     string = units(string)
     if not 0 <= index < len(string):
-        raise CfmlError(f"Index {index} out of bounds for length {len(string)}", _STRING_BOUNDS)
+        raise CfmlError(f"Index {index} out of bounds for length {len(string)}", OUT_OF_STRING_BOUNDS)
     return string[index]
 
 
@@ -129,7 +127,7 @@ def substring_of(string: str, start: int, end: int | None = None) -> str:
     string = units(string)
     end = len(string) if end is None else end
     if not 0 <= start <= end <= len(string):
-        raise CfmlError(f"Range [{start}, {end}) out of bounds for length {len(string)}", _STRING_BOUNDS)
+        raise CfmlError(f"Range [{start}, {end}) out of bounds for length {len(string)}", OUT_OF_STRING_BOUNDS)
     return fused(string[start:end])
 
 
@@ -202,14 +200,14 @@ def _expansion(found: Match, replacement: str) -> Iterator[str]:
     for digits, name, escaped, text in _REPLACEMENT_PART.findall(replacement):
         if text in ("$", "\\"):
             fault = "Illegal group reference" if text == "$" else "character to be escaped is missing"
-            raise CfmlError(fault, _ILLEGAL_ARGUMENT)
+            raise CfmlError(fault, ILLEGAL_ARGUMENT)
         if name and name not in found.groupdict():
-            raise CfmlError(f"No group with name {{{name}}}", _ILLEGAL_ARGUMENT)
+            raise CfmlError(f"No group with name {{{name}}}", ILLEGAL_ARGUMENT)
         if digits:
             # "$12" is group 1 and then "2", unless there are twelve groups.
             width = 2 if int(digits) <= len(found.groups()) else 1
             if int(digits[:width]) > len(found.groups()):
-                raise CfmlError(f"No group {digits[:width]}", "java.lang.IndexOutOfBoundsException")
+                raise CfmlError(f"No group {digits[:width]}", OUT_OF_BOUNDS)
             yield (found[int(digits[:width])] or "") + digits[width:]
         else:
             yield (found[name] or "") if name else escaped or text

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from cfkernel.library.functions._checks import aliases
-from cfkernel.library.functions._date_masks import ILLEGAL
 from cfkernel.library.functions._regions import LOCALE, chosen_locale, locale_site, locale_text
 from cfkernel.library.registry import builtin
 from cfkernel.machine.access import write_member
 from cfkernel.machine.threads import Thread
 from cfkernel.values.containers import Struct
 from cfkernel.values.date_patterns import plain_spaces
-from cfkernel.values.errors import CfmlError
+from cfkernel.values.errors import ILLEGAL_ARGUMENT, CfmlError
 from cfkernel.values.functions import Steps
 from cfkernel.values.locales import LocaleCode, lucee_name, to_locale
 
@@ -45,7 +44,9 @@ def get_locale_info(thread: Thread, locale: str | None = None, dsp_locale: str |
     place = yield from chosen_locale(thread, locale)
     reader = place if dsp_locale is None else to_locale(dsp_locale)
     if len(place.country) != 2:
-        raise CfmlError(f'The country of the input locale: "{place.tag}" is not a valid ISO 3166 country code', ILLEGAL)
+        raise CfmlError(
+            f'The country of the input locale: "{place.tag}" is not a valid ISO 3166 country code', ILLEGAL_ARGUMENT
+        )
     facts = {
         "language": place.language,
         "country": place.country,

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from cfkernel.library.registry import builtin
-from cfkernel.values.errors import CfmlError
+from cfkernel.values.errors import ILLEGAL_ARGUMENT, CfmlError
 
 _CODE_LENGTH = 4
 _SOUNDEX_GROUPS = ("AEIOUYHW", "BFPV", "CGJKQSXZ", "DT", "L", "MN", "R")
@@ -37,7 +37,7 @@ def _soundex_digits(letters: str) -> Iterator[str]:
     for letter in letters:
         if letter not in _DIGITS:
             message = f"The character is not mapped: {letter} (index={ord(letter) - ord('A')})"
-            raise CfmlError(message, "java.lang.IllegalArgumentException")
+            raise CfmlError(message, ILLEGAL_ARGUMENT)
         if last is None:
             yield letter
         elif letter in "HW":

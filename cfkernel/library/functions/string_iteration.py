@@ -6,7 +6,7 @@ from cfkernel.library.functions._checks import aliases
 from cfkernel.library.registry import FUNCTIONS, builtin
 from cfkernel.machine.threads import Thread
 from cfkernel.values.containers import Value
-from cfkernel.values.errors import CfmlError
+from cfkernel.values.errors import NULL_POINTER, OUT_OF_ARRAY_BOUNDS, CfmlError
 from cfkernel.values.functions import Function, Steps
 
 _ALIASES = aliases(string="inputString object", closure="function callback udf", initialVal="initial initalValue")
@@ -16,7 +16,7 @@ def _as_list(thread: Thread, name: str, string: str, closure: Function | None, *
     if closure is None and not string:
         return "" if name == "listmap" else False
     if closure is None:
-        raise CfmlError("A function to call on each character is missing.", "java.lang.NullPointerException")
+        raise CfmlError("A function to call on each character is missing.", NULL_POINTER)
     result = yield from FUNCTIONS[name].implementation(thread, string, closure, *more, "")
     return result
 
@@ -38,7 +38,7 @@ def string_map(thread: Thread, string: str, closure: Function | None = None) -> 
 def map_member(thread: Thread, string: str, closure: Function | None = None) -> Steps:
     """Joins what a function returns for each character and its position."""
     if closure is None:
-        raise CfmlError("A function to call on each character is missing.", "java.lang.ArrayIndexOutOfBoundsException")
+        raise CfmlError("A function to call on each character is missing.", OUT_OF_ARRAY_BOUNDS)
     result = yield from string_map(thread, string, closure)
     return result
 

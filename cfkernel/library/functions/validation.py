@@ -16,7 +16,7 @@ from cfkernel.library.registry import builtin
 from cfkernel.values import casts
 from cfkernel.values.containers import Value
 from cfkernel.values.declared_types import fits
-from cfkernel.values.errors import CfmlError
+from cfkernel.values.errors import OUT_OF_STRING_BOUNDS, CfmlError
 from cfkernel.values.text import units
 
 _Check = Callable[[Value], bool]
@@ -193,7 +193,7 @@ def is_valid(type_: str, value: Value, min_: Value = None, max_: Value = None) -
     if form == "range":
         raise invalid_argument("isValid", 1, "type", "for [range] you have to define a min and max value")
     if not form:
-        raise CfmlError("Index 0 out of bounds for length 0", "java.lang.StringIndexOutOfBoundsException")
+        raise CfmlError("Index 0 out of bounds for length 0", OUT_OF_STRING_BOUNDS)
     if form not in _FORMS:
         raise CfmlError(f"invalid type [{form}], valid types are [{_LISTED_FORMS}]")
     return _FORMS[form](value)

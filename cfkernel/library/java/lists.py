@@ -11,10 +11,9 @@ from cfkernel.library.java.methods import JavaObject, equals, java_error, method
 from cfkernel.machine.access import inspect, mutate
 from cfkernel.machine.threads import Thread
 from cfkernel.values.containers import Array, Value
+from cfkernel.values.errors import NO_SUCH_ELEMENT
 from cfkernel.values.functions import Steps
 from cfkernel.values.opaque import Unguarded
-
-NO_SUCH_ELEMENT = "java.util.NoSuchElementException"
 
 
 class Vector(Contents, Array):

@@ -19,7 +19,7 @@ from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.values.casts import is_number, to_string, type_name
 from cfkernel.values.containers import Array, Value, share
-from cfkernel.values.errors import CfmlError, Refusal
+from cfkernel.values.errors import NULL_POINTER, CfmlError, Refusal
 from cfkernel.values.key_order import listing
 
 MOST_SHOWN = 90
@@ -29,7 +29,7 @@ _TAKE_A_LAMBDA = ("compute", "computeifabsent", "computeifpresent", "merge")
 def _place(key: Value) -> str:
     """A string keeps its case and is put in quotes, which sets it apart from a number."""
     if key is None:
-        raise java_error("java.lang.NullPointerException", 'Cannot invoke "Object.hashCode()" because "key" is null')
+        raise java_error(NULL_POINTER, 'Cannot invoke "Object.hashCode()" because "key" is null')
     if not (isinstance(key, str) or is_number(key)):
         raise Refusal(
             f"A key of type {type_name(key)} in a ConcurrentHashMap is not supported.", hint=say("hint.use-lucee")

@@ -20,7 +20,7 @@ from cfkernel.values.casts import (
     type_name,
 )
 from cfkernel.values.containers import Array, Struct, Value
-from cfkernel.values.errors import CfmlError, Refusal
+from cfkernel.values.errors import ILLEGAL_ARGUMENT, NO_SUCH_METHOD, NULL_POINTER, CfmlError, Refusal
 from cfkernel.values.opaque import Opaque
 from cfkernel.values.precision import Precise
 
@@ -28,7 +28,6 @@ Given: TypeAlias = Sequence[Value]
 Implementation = TypeVar("Implementation", bound=Callable[..., Any])
 
 CONCURRENT = "java.util.concurrent"
-NO_SUCH_METHOD = "java.lang.NoSuchMethodException"
 _UNFIT = object()
 _DEEPEST_TEXT = 50
 _LARGEST_LONG_LITERAL = 20
@@ -164,12 +163,12 @@ def java_error(name: str, message: str | None = None) -> CfmlError:
 
 
 def illegal_argument(message: str | None = None) -> CfmlError:
-    return java_error("java.lang.IllegalArgumentException", message)
+    return java_error(ILLEGAL_ARGUMENT, message)
 
 
 def not_null(value: Value) -> Value:
     if value is None:
-        raise java_error("java.lang.NullPointerException", "")
+        raise java_error(NULL_POINTER, "")
     return value
 
 

@@ -13,7 +13,7 @@ from cfkernel.library.java.methods import Statics, as_long, as_number, double_te
 from cfkernel.machine.threads import Thread
 from cfkernel.values.casts import is_number, parse_number, to_string
 from cfkernel.values.containers import Value
-from cfkernel.values.errors import ARITHMETIC, CfmlError
+from cfkernel.values.errors import ARITHMETIC, NUMBER_FORMAT, CfmlError
 from cfkernel.values.operators import power
 
 _DIGITS = string.digits + string.ascii_lowercase
@@ -21,7 +21,7 @@ MOST_DIGITS = 50_000
 
 
 def bad_number(text: str) -> CfmlError:
-    return java_error("java.lang.NumberFormatException", f'For input string: "{text[:200]}"')
+    return java_error(NUMBER_FORMAT, f'For input string: "{text[:200]}"')
 
 
 def read_whole(text: str, radix: int = 10) -> int:

@@ -12,7 +12,7 @@ from cfkernel.library.java.methods import JavaObject, Statics, java_error, metho
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.values.containers import Value
-from cfkernel.values.errors import Refusal
+from cfkernel.values.errors import ILLEGAL_ARGUMENT, OUT_OF_BOUNDS, Refusal
 from cfkernel.values.opaque import Unguarded
 from cfkernel.values.text import fused, units
 
@@ -47,9 +47,9 @@ class Matcher(Contents, JavaObject, Unguarded):
             raise java_error("java.lang.IllegalStateException", "No match found")
         number = group if isinstance(group, int) else java_pattern(self.data["regex"]).groupindex.get(group)
         if number is None:
-            raise java_error("java.lang.IllegalArgumentException", f"No group with name <{group}>")
+            raise java_error(ILLEGAL_ARGUMENT, f"No group with name <{group}>")
         if not 0 <= number < len(spans):
-            raise java_error("java.lang.IndexOutOfBoundsException", f"No group {number}")
+            raise java_error(OUT_OF_BOUNDS, f"No group {number}")
         return spans[number]
 
     def _position(self, place: int) -> int:
@@ -63,7 +63,7 @@ class Matcher(Contents, JavaObject, Unguarded):
     @method("find", "", "int", changes=True)
     def find(self, thread: Thread, start: int | None = None) -> bool:
         if start is not None and not 0 <= start <= len(self.data["text"]):
-            raise java_error("java.lang.IndexOutOfBoundsException", "Illegal start index")
+            raise java_error(OUT_OF_BOUNDS, "Illegal start index")
         return self._search(self.data["regex"], int(self.data["at"]) if start is None else start)
 
     @method("matches", changes=True)

@@ -21,7 +21,7 @@ from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.values.casts import INT_MAX, to_string
 from cfkernel.values.containers import Array, Struct, Value, share
-from cfkernel.values.errors import CfmlError, Refusal
+from cfkernel.values.errors import NO_SUCH_ELEMENT, CfmlError, Refusal
 from cfkernel.values.functions import Steps
 
 MOST_SHOWN = 50
@@ -77,7 +77,7 @@ class Queue(JavaObject, Synchroniser):
 
     def _head(self) -> Value:
         if not self.queued:
-            raise java_error("java.util.NoSuchElementException")
+            raise java_error(NO_SUCH_ELEMENT)
         return self.queued[0]
 
     def _find(self, item: Value) -> int | None:

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from cfkernel.library.functions._checks import check_size
 from cfkernel.library.functions._java_random import congruential, first_state
 from cfkernel.library.java.contents import SLOTS, Contents, natural_order
-from cfkernel.library.java.lists import NO_SUCH_ELEMENT
 from cfkernel.library.java.methods import (
     JavaObject,
     Statics,
@@ -23,14 +22,13 @@ from cfkernel.library.java.methods import (
 from cfkernel.machine.access import mutate
 from cfkernel.machine.threads import Thread
 from cfkernel.values.containers import Array, Value, share
+from cfkernel.values.errors import NO_SUCH_ELEMENT, OUT_OF_BOUNDS
 from cfkernel.values.functions import Steps
-
-_BOUNDS = "java.lang.IndexOutOfBoundsException"
 
 
 def _range_of(items: list[Value], start: int, end: int) -> Array:
     if not 0 <= start <= min(end, len(items)):
-        raise illegal_argument(f"{start} > {end}") if start > end else java_error(_BOUNDS)
+        raise illegal_argument(f"{start} > {end}") if start > end else java_error(OUT_OF_BOUNDS)
     check_size(end - start)
     return Array(items[start:end] + [None] * (end - len(items)))
 
@@ -57,7 +55,7 @@ def _copies(count: int, value: Value) -> Array:
 
 def _swapped(items: list[Value], first: int, second: int) -> list[Value]:
     if not (0 <= first < len(items) and 0 <= second < len(items)):
-        raise java_error(_BOUNDS)
+        raise java_error(OUT_OF_BOUNDS)
     items[first], items[second] = items[second], items[first]
     return items
 
