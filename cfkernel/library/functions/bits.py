@@ -5,20 +5,13 @@ from __future__ import annotations
 import re
 
 from cfkernel.library.functions._checks import invalid_argument
-from cfkernel.library.functions.maths import to_long
 from cfkernel.library.registry import builtin
 from cfkernel.values.casts import INT_MAX, LONG_MAX, is_number, parse_number, to_int, to_number, to_string
 from cfkernel.values.containers import Value
 from cfkernel.values.errors import NUMBER_FORMAT, CfmlError
+from cfkernel.values.integers import DIGITS, to_long, wrapped, write_whole
 
-_DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 _RADIXES = {"bin": 2, "oct": 8, "dec": 10, "hex": 16}
-
-
-def _wrapped(number: int, bits: int) -> float:
-    """What is left of it in a signed number of so many bits."""
-    half = 1 << (bits - 1)
-    return float((number + half) % (2 * half) - half)
 
 
 @builtin("bitAnd", "numeric.bitAnd")
@@ -54,13 +47,13 @@ def _shift(function: str, count: int) -> int:
 @builtin("bitSHLN", "numeric.bitSHLN")
 def shift_left(number: float, count: int) -> float:
     """Moves the bits of a number `count` places to the left."""
-    return _wrapped(to_long(number) << _shift("bitSHLN", count), 64)
+    return float(wrapped(to_long(number) << _shift("bitSHLN", count), 64))
 
 
 @builtin("bitSHRN", "numeric.bitSHRN")
 def shift_right(number: float, count: int) -> float:
     """Moves the bits of a number `count` places to the right, filling with zeros."""
-    return _wrapped(to_long(number) % 2**64 >> _shift("bitSHRN", count), 64)
+    return float(wrapped(to_long(number) % 2**64 >> _shift("bitSHRN", count), 64))
 
 
 def _field(function: str, number: float, start: int, length: int) -> int:
@@ -82,14 +75,14 @@ def mask_read(number: float, start: int, length: int) -> float:
 @builtin("bitMaskClear", "numeric.bitMaskClear")
 def mask_clear(number: float, start: int, length: int) -> float:
     """Gives a 32-bit number with `length` bits from `start` set to 0."""
-    return _wrapped(~_field("bitMaskClear", number, start, length) & int(number), 32)
+    return float(wrapped(~_field("bitMaskClear", number, start, length) & int(number), 32))
 
 
 @builtin("bitMaskSet", "numeric.bitMaskSet")
 def mask_set(number: float, mask: int, start: int, length: int) -> float:
     """Gives a 32-bit number with `length` bits from `start` replaced by the lowest bits of `mask`."""
     field = _field("bitMaskSet", number, start, length)
-    return _wrapped(int(number) & ~field | mask << start & field, 32)
+    return float(wrapped(int(number) & ~field | mask << start & field, 32))
 
 
 @builtin("formatBaseN", "numeric.formatBaseN")
@@ -101,17 +94,11 @@ def format_base(number: float, radix: int) -> str:
     if not -INT_MAX - 1 <= whole <= INT_MAX:
         bounds = "on or between Integer.MIN_VALUE and Integer.MAX_VALUE (-2147483648, 2147483647)"
         raise invalid_argument("formatBaseN", 1, "number", f"number to formatted must be {bounds}")
-    if radix in (2, 16):
-        whole %= 2**32
-    rest, text = abs(whole), ""
-    while rest:
-        rest, digit = divmod(rest, radix)
-        text = _DIGITS[digit] + text
-    return "-" * (whole < 0) + (text or "0")
+    return write_whole(whole % 2**32 if radix in (2, 16) else whole, radix)
 
 
 def _read_whole(text: str, radix: int, largest: int = LONG_MAX) -> float:
-    found = re.fullmatch(f"([+-]?)0*([{_DIGITS[:radix]}]{{1,64}})", text, re.IGNORECASE | re.ASCII)
+    found = re.fullmatch(f"([+-]?)0*([{DIGITS[:radix]}]{{1,64}})", text, re.IGNORECASE | re.ASCII)
     if not found or not -largest - 1 <= (number := int(found[1] + found[2], radix)) <= largest:
         base = "" if radix == 10 else f" under radix {radix}"
         raise CfmlError(f'For input string: "{text}"{base}', NUMBER_FORMAT)

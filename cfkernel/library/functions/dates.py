@@ -7,7 +7,6 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from cfkernel.library.functions._checks import aliases, invalid_argument
-from cfkernel.library.functions.maths import to_long
 from cfkernel.library.registry import builtin
 from cfkernel.machine.threads import Thread
 from cfkernel.values.casts import to_date
@@ -16,6 +15,7 @@ from cfkernel.values.date_matching import DAY_ZERO
 from cfkernel.values.date_reading import full_year
 from cfkernel.values.dates import MS_PER_DAY, DateTime, TimeSpan
 from cfkernel.values.errors import CfmlError
+from cfkernel.values.integers import to_long, wrapped
 from cfkernel.values.locales import Locale, american
 from cfkernel.values.zones import current_zone, moment_at, to_zone, within_the_calendar
 
@@ -230,7 +230,7 @@ def date_add(date_part: str, number: float, date: DateTime) -> DateTime:
     with within_the_calendar():
         if unit in _MILLISECONDS:
             return DateTime(date.moment + count * _MILLISECONDS[unit] * _MILLISECOND)
-        count = (count + 2**31) % 2**32 - 2**31
+        count = wrapped(count, 32)
         if unit in _DAYS:
             return DateTime.at(date.wall() + timedelta(days=count * _DAYS[unit]), zone)
         if unit == "yyyy":

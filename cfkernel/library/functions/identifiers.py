@@ -9,7 +9,6 @@ from uuid import UUID
 from cfkernel.library.functions._checks import invalid_argument
 from cfkernel.library.functions.binary import bytes_of
 from cfkernel.library.functions.bits import format_base
-from cfkernel.library.functions.maths import to_long
 from cfkernel.library.registry import builtin
 from cfkernel.machine.access import mutate
 from cfkernel.machine.threads import MS, Thread
@@ -17,6 +16,7 @@ from cfkernel.values.casts import is_number
 from cfkernel.values.containers import Struct
 from cfkernel.values.errors import ILLEGAL_ARGUMENT, NULL_POINTER, CfmlError
 from cfkernel.values.functions import Steps
+from cfkernel.values.integers import to_long
 
 _CROCKFORD = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 _COUNTER = "idCounter"

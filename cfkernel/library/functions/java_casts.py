@@ -9,13 +9,13 @@ from collections.abc import Callable
 from decimal import Decimal
 
 from cfkernel.library.functions._checks import check_size
-from cfkernel.library.functions.maths import to_long
 from cfkernel.library.java.methods import as_long
 from cfkernel.library.registry import builtin
 from cfkernel.messages import say
 from cfkernel.values import casts
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.errors import NUMBER_FORMAT, CfmlError, Refusal
+from cfkernel.values.integers import to_long, wrapped
 from cfkernel.values.precision import Precise
 from cfkernel.values.text import units
 
@@ -26,11 +26,6 @@ def _null(value: Value) -> None:
     is_nothing = not value.strip() if isinstance(value, str) else casts.is_number(value) and casts.to_int(value) == 0
     if value is not None and not is_nothing:
         raise casts.cannot_cast(value, "null")
-
-
-def _wrapped(value: Value, bits: int) -> float:
-    half = 1 << bits - 1
-    return float((casts.to_int(value) + half) % (2 * half) - half)
 
 
 def _single(value: Value) -> float:
@@ -68,8 +63,8 @@ _CASTS: dict[str, Callable[[Value], Value]] = {
     "string": casts.to_string,
     "boolean": casts.to_boolean,
     "char": _character,
-    "byte": lambda value: _wrapped(value, 8),
-    "short": lambda value: _wrapped(value, 16),
+    "byte": lambda value: float(wrapped(casts.to_int(value), 8)),
+    "short": lambda value: float(wrapped(casts.to_int(value), 16)),
     "int": lambda value: as_long(casts.to_int(value)),
     "long": lambda value: as_long(to_long(casts.to_number(value))),
     "float": _single,

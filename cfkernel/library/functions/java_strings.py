@@ -15,6 +15,7 @@ from cfkernel.library.functions.strings import repeat_string
 from cfkernel.values.casts import is_number, to_int, to_string
 from cfkernel.values.containers import Array, Value
 from cfkernel.values.errors import ILLEGAL_ARGUMENT, OUT_OF_BOUNDS, OUT_OF_STRING_BOUNDS, CfmlError
+from cfkernel.values.integers import wrapped
 from cfkernel.values.key_order import string_hash
 from cfkernel.values.text import SPACES, fused, units
 
@@ -166,8 +167,7 @@ def compare_to_ignore_case(string: str, other: str) -> float:
 @java_method("string.hashCode")
 def hash_code(string: str) -> float:
     """Gives Java's 32-bit hash of a string."""
-    code = string_hash(string)
-    return float(code if code < 2**31 else code - 2**32)
+    return float(wrapped(string_hash(string), 32))
 
 
 @java_method("string.intern")

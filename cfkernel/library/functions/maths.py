@@ -9,13 +9,9 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 
 from cfkernel.library.functions._checks import aliases, invalid_argument
 from cfkernel.library.registry import builtin
-from cfkernel.values.casts import LONG_MAX, number_text, to_int
+from cfkernel.values.casts import number_text, to_int
 from cfkernel.values.errors import CfmlError
-
-
-def to_long(number: float) -> int:
-    """Java's `(long)`: towards zero, and held to 64 bits."""
-    return 0 if math.isnan(number) else int(max(-LONG_MAX - 1, min(LONG_MAX, number)))
+from cfkernel.values.integers import to_long
 
 
 def _whole(rounding: Callable[[float], int], number: float) -> float:

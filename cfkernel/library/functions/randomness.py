@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from cfkernel.library.functions._checks import invalid_argument
 from cfkernel.library.functions._java_random import JavaRandom
-from cfkernel.library.functions.maths import to_long
 from cfkernel.library.registry import builtin
 from cfkernel.machine.threads import Thread
+from cfkernel.values.integers import to_long
 
 _ALGORITHMS = ("SHA1PRNG", "NativePRNGBlocking", "NativePRNG", "NativePRNGNonBlocking", "DRBG", "cfmx_compat")
 

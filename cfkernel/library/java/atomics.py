@@ -11,6 +11,7 @@ from cfkernel.messages import say
 from cfkernel.values.casts import to_string
 from cfkernel.values.containers import Value, share
 from cfkernel.values.errors import CfmlError, Refusal
+from cfkernel.values.integers import wrapped
 
 _TAKE_A_LAMBDA = ("updateandget", "getandupdate", "accumulateandget", "getandaccumulate")
 _EXACT = 2**53
@@ -80,7 +81,7 @@ class AtomicNumber(Atomic):
 
     def swap(self, value: Value) -> Value:
         if self.holds == "int":
-            value = (value + 2**31) % 2**32 - 2**31
+            value = wrapped(value, 32)
         elif abs(value) > _EXACT:
             raise Refusal(f"An AtomicLong beyond {_EXACT:,} is not supported.", "limit")
         return super().swap(value)
@@ -139,7 +140,7 @@ class AtomicLong(AtomicNumber):
 
     @method("intValue")
     def low_bits(self, thread: Thread) -> Operation:
-        return Operation(lambda: (self.data["value"] + 2**31) % 2**32 - 2**31)
+        return Operation(lambda: wrapped(self.data["value"], 32))
 
 
 class AtomicBoolean(Atomic):

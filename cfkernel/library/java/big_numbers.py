@@ -12,12 +12,13 @@ from fractions import Fraction
 from random import Random
 from typing import ClassVar
 
-from cfkernel.library.java.methods import JavaType, Statics, illegal_argument, java_error, method, table, wrapped
-from cfkernel.library.java.numbers import MOST_DIGITS, bad_number, read_whole, sign, write_whole
+from cfkernel.library.java.methods import JavaType, Statics, illegal_argument, java_error, method, table
+from cfkernel.library.java.numbers import MOST_DIGITS, bad_number, read_whole, sign
 from cfkernel.machine.threads import Thread
 from cfkernel.values.casts import to_int, to_string
 from cfkernel.values.containers import Array, Value
 from cfkernel.values.errors import ARITHMETIC, Refusal
+from cfkernel.values.integers import wrapped, write_whole
 from cfkernel.values.precision import Precise
 
 _MOST_BITS = int(MOST_DIGITS * math.log2(10))

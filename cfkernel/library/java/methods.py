@@ -125,11 +125,6 @@ def as_long(whole: int) -> float:
     return Precise(whole) if is_double(float(whole)) else float(whole)
 
 
-def wrapped(whole: int, bits: int) -> int:
-    half: int = 2 ** (bits - 1)
-    return (whole + half) % (2 * half) - half
-
-
 def is_double(value: Value) -> bool:
     """Lucee keeps a typed 0 to 20 as a `Long`, and nearly any other number as a `Double`. We go by the value alone."""
     return type(value) is float and not (value.is_integer() and 0 <= value <= _LARGEST_LONG_LITERAL)

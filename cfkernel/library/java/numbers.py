@@ -4,19 +4,18 @@ from __future__ import annotations
 
 import math
 import re
-import string
 import sys
 from collections.abc import Callable
 from typing import ClassVar
 
-from cfkernel.library.java.methods import Statics, as_long, as_number, double_text, java_error, method, table, wrapped
+from cfkernel.library.java.methods import Statics, as_long, as_number, double_text, java_error, method, table
 from cfkernel.machine.threads import Thread
 from cfkernel.values.casts import is_number, parse_number, to_string
 from cfkernel.values.containers import Value
 from cfkernel.values.errors import ARITHMETIC, NUMBER_FORMAT, CfmlError
+from cfkernel.values.integers import DIGITS, wrapped, write_whole
 from cfkernel.values.operators import power
 
-_DIGITS = string.digits + string.ascii_lowercase
 MOST_DIGITS = 50_000
 
 
@@ -25,22 +24,13 @@ def bad_number(text: str) -> CfmlError:
 
 
 def read_whole(text: str, radix: int = 10) -> int:
-    if not (2 <= radix <= len(_DIGITS) and re.fullmatch(f"[-+]?[{_DIGITS[:radix]}]+", text.lower())):
+    if not (2 <= radix <= len(DIGITS) and re.fullmatch(f"[-+]?[{DIGITS[:radix]}]+", text.lower())):
         raise bad_number(text)
     whole = 0
     # Python's own reading stops at a few thousand digits.
     for part in re.findall("[^-+]{1,1000}", text):
         whole = whole * radix ** len(part) + int(part, radix)
     return -whole if text.startswith("-") else whole
-
-
-def write_whole(whole: int, radix: int = 10) -> str:
-    radix = radix if 2 <= radix <= len(_DIGITS) else 10
-    digits, rest = [], abs(whole)
-    while rest:
-        rest, digit = divmod(rest, radix)
-        digits.append(_DIGITS[digit])
-    return "-" * (whole < 0) + ("".join(reversed(digits)) or "0")
 
 
 def sign(left: Value, right: Value = 0) -> int:

@@ -8,7 +8,6 @@ from itertools import islice
 
 from cfkernel.library.functions._checks import check_size
 from cfkernel.library.functions.java_strings import hash_code
-from cfkernel.library.functions.maths import to_long
 from cfkernel.library.java.contents import SLOTS, Contents, constructor, natural_order
 from cfkernel.library.java.lists import ArrayList, Iterator
 from cfkernel.library.java.methods import JavaObject, equals, is_double, java_error, java_text, method
@@ -18,6 +17,7 @@ from cfkernel.messages import say
 from cfkernel.values.casts import is_number, to_string, type_name
 from cfkernel.values.containers import Array, Value
 from cfkernel.values.errors import NO_SUCH_ELEMENT, Refusal
+from cfkernel.values.integers import to_long
 from cfkernel.values.opaque import Unguarded
 
 MOST_SHOWN = 90

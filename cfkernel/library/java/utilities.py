@@ -17,13 +17,13 @@ from cfkernel.library.java.methods import (
     java_text,
     method,
     table,
-    wrapped,
 )
 from cfkernel.machine.access import mutate
 from cfkernel.machine.threads import Thread
 from cfkernel.values.containers import Array, Value, share
 from cfkernel.values.errors import NO_SUCH_ELEMENT, OUT_OF_BOUNDS
 from cfkernel.values.functions import Steps
+from cfkernel.values.integers import wrapped
 
 
 def _range_of(items: list[Value], start: int, end: int) -> Array:
