@@ -26,8 +26,8 @@ from cfkernel.values.errors import Caught, CfmlError, Refusal, Unwind, did_you_m
 from cfkernel.values.functions import Code, Frame, Function, LightFrame, Steps
 from cfkernel.values.key_order import LINKED
 from cfkernel.values.queries import Column
+from cfkernel.values.text import STRING_LIMIT
 
-STRING_LIMIT = 50_000_000
 SIMPLE = frozenset((str, float, int, bool))
 
 

@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+STRING_LIMIT = 50_000_000
+
 # Java trims every control character, and no space beyond ASCII.
 BLANKS = "".join(map(chr, range(33)))
 # What Java calls white space. A no-break space is not.

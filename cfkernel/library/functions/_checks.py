@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from cfkernel.messages import say
 from cfkernel.values.containers import ARRAY_LIMIT
 from cfkernel.values.errors import CfmlError, Refusal
-from cfkernel.values.text import fused
+from cfkernel.values.text import STRING_LIMIT, fused
 
-TEXT_LIMIT = 50_000_000
+MASK_LIMIT = 100_000
 _ORDINALS = ("first", "second", "third", "forth")  # Lucee's spelling
 
 
@@ -33,8 +33,18 @@ def concurrent_modification() -> CfmlError:
 
 
 def check_length(characters: int) -> None:
-    if characters > TEXT_LIMIT:
-        raise Refusal(f"The result would pass the limit of {TEXT_LIMIT:,} characters in a string.", "limit")
+    if characters > STRING_LIMIT:
+        raise Refusal(f"The result would pass the limit of {STRING_LIMIT:,} characters in a string.", "limit")
+
+
+def checked(text: str) -> str:
+    check_length(len(text))
+    return text
+
+
+def check_mask(mask: str) -> None:
+    if len(mask) > MASK_LIMIT:
+        raise Refusal(f"The mask is past the limit of {MASK_LIMIT:,} characters.", "limit")
 
 
 def check_size(items: int) -> None:
@@ -47,7 +57,7 @@ def joined(pieces: Iterable[str], separator: str = "") -> str:
     kept, length = [], -len(separator)
     for piece in pieces:
         length += len(piece) + len(separator)
-        if length > TEXT_LIMIT:
+        if length > STRING_LIMIT:
             check_length(length)
         kept.append(piece)
     return fused(separator.join(kept))

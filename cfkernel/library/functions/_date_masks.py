@@ -5,18 +5,17 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from cfkernel.library.functions._checks import joined
+from cfkernel.library.functions._checks import check_mask, joined
 from cfkernel.library.functions.dates import epoch_milliseconds
 from cfkernel.library.functions.time_zones import beats
 from cfkernel.values.casts import to_string
 from cfkernel.values.date_patterns import Field, Part, parts_of, plain_spaces, write
 from cfkernel.values.dates import DateTime
-from cfkernel.values.errors import ILLEGAL_ARGUMENT, CfmlError, Refusal
+from cfkernel.values.errors import ILLEGAL_ARGUMENT, CfmlError
 from cfkernel.values.locales import STYLES, Locale, american
 from cfkernel.values.running import SERVER_ZONE
 from cfkernel.values.zones import offset_at, offset_text
 
-LONGEST_MASK = 100_000
 ISO_PATTERNS = {
     **dict.fromkeys(("iso", "iso8601"), "yyyy-MM-dd'T'HH:mm:ssXXX"),
     **dict.fromkeys(("isoms", "isomillis", "javascript"), "yyyy-MM-dd'T'HH:mm:ss.SSSXXX"),
@@ -35,11 +34,6 @@ _JAVA_LETTERS = {
     )
     for letter in letters
 }
-
-
-def check_mask(mask: str) -> None:
-    if len(mask) > LONGEST_MASK:
-        raise Refusal(f"The mask is past the limit of {LONGEST_MASK:,} characters.", "limit")
 
 
 def _written(parts: Iterable[Part], date: DateTime, zone: str, locale: Locale) -> str:

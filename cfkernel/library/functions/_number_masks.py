@@ -7,8 +7,7 @@ import re
 from collections.abc import Sequence
 from decimal import ROUND_HALF_EVEN, ROUND_HALF_UP, Context, Decimal
 
-from cfkernel.library.functions._checks import invalid_argument
-from cfkernel.library.functions._date_masks import check_mask
+from cfkernel.library.functions._checks import check_mask, invalid_argument
 from cfkernel.values.casts import number_text, to_number, to_string
 from cfkernel.values.containers import Value
 from cfkernel.values.errors import CfmlError

@@ -7,7 +7,7 @@ import re
 from base64 import b64decode, b64encode
 
 from cfkernel.library.functions import _charsets
-from cfkernel.library.functions._checks import aliases, check_length
+from cfkernel.library.functions._checks import aliases, checked
 from cfkernel.library.java.methods import java_text
 from cfkernel.library.registry import builtin
 from cfkernel.values.casts import cannot_cast, is_simple, to_string
@@ -80,8 +80,7 @@ def _notation(name: str) -> str:
 def written(data: bytes, notation: str) -> str:
     notation = _notation(notation)
     text = data.hex().upper() if notation == "hex" else _to_uu(data) if notation == "uu" else b64encode(data).decode()
-    check_length(len(text))
-    return text
+    return checked(text)
 
 
 def read(text: str, notation: str, precise: bool = False) -> bytes:

@@ -5,15 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from cfkernel.library.functions._checks import aliases, invalid_argument
-from cfkernel.library.functions.encoding import (
-    BACKSLASHED,
-    MARKUP,
-    STRAY_PERCENT,
-    checked,
-    percent_encoded,
-    url_decode,
-)
+from cfkernel.library.functions._checks import aliases, checked, invalid_argument
+from cfkernel.library.functions.encoding import BACKSLASHED, MARKUP, STRAY_PERCENT, percent_encoded, url_decode
 from cfkernel.library.registry import builtin
 from cfkernel.values.errors import ILLEGAL_ARGUMENT, CfmlError
 from cfkernel.values.text import fused, units

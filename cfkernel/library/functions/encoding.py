@@ -7,7 +7,7 @@ from html.entities import codepoint2name
 from urllib.parse import unquote_to_bytes
 
 from cfkernel.library.functions import _charsets
-from cfkernel.library.functions._checks import check_length
+from cfkernel.library.functions._checks import checked
 from cfkernel.library.registry import builtin
 from cfkernel.values.errors import CfmlError
 
@@ -19,11 +19,6 @@ _XML = str.maketrans(MARKUP | {'"': "&quot;", "'": "&apos;"})
 _JS_STRING = str.maketrans(BACKSLASHED | {'"': r"\"", "'": r"\'"})
 _ESCAPED_ALREADY = re.compile(r"(?:[A-Za-z0-9*./_+-]|%[0-9A-Fa-f]{2})*+")
 STRAY_PERCENT = re.compile(r"%(?![0-9A-Fa-f]{2})")
-
-
-def checked(text: str) -> str:
-    check_length(len(text))
-    return text
 
 
 def percent_encoded(string: str, unsafe: str, charset: str = "utf-8") -> str:

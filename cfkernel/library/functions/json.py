@@ -8,7 +8,7 @@ from functools import partial
 from json.encoder import encode_basestring
 
 from cfkernel.library.functions import _charsets
-from cfkernel.library.functions._checks import aliases, check_length, check_size, invalid_argument, joined
+from cfkernel.library.functions._checks import aliases, check_size, checked, invalid_argument, joined
 from cfkernel.library.functions._nesting import Opened, pieces
 from cfkernel.library.functions._query_json import json_shape, shape_name, with_queries
 from cfkernel.library.functions.date_formats import format_moment
@@ -60,8 +60,7 @@ def _opened(shape: str, value: Value) -> Opened | None:
 def _within(codec: str, text: str) -> str:
     """Escapes the characters that the character set lacks."""
     escaped = _BEYOND_ASCII.sub(lambda found: found[0] if found[0].encode(codec, "ignore") else _numbered(found), text)
-    check_length(len(escaped))
-    return escaped
+    return checked(escaped)
 
 
 @builtin(

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from cfkernel.library.functions._checks import aliases, invalid_argument
-from cfkernel.library.functions._date_masks import ISO_PATTERNS, check_mask, date_text, date_time_text, time_text
+from cfkernel.library.functions._checks import aliases, check_mask, invalid_argument
+from cfkernel.library.functions._date_masks import ISO_PATTERNS, date_text, date_time_text, time_text
 from cfkernel.library.functions._regions import chosen_locale, locale_for_names
 from cfkernel.library.functions.date_formats import (
     DATE_TIME_MASK,

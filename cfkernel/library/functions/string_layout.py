@@ -5,7 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from cfkernel.library.functions._checks import aliases, check_length, invalid_argument, invalid_parameter, joined
+from cfkernel.library.functions._checks import (
+    aliases,
+    check_length,
+    checked,
+    invalid_argument,
+    invalid_parameter,
+    joined,
+)
 from cfkernel.library.registry import builtin
 from cfkernel.values.text import SPACES, units
 
@@ -88,6 +95,4 @@ def markdown_to_html(string: str, safe_mode: bool = False, encoding: str = "") -
         def normalizeLink(self, url: str) -> str:  # noqa: N802
             return url
 
-    html: str = KeepingLinks("commonmark").render(string)
-    check_length(len(html))
-    return html
+    return checked(KeepingLinks("commonmark").render(string))
