@@ -210,9 +210,6 @@ class Machine:
     def can_delay(self) -> bool:
         return self.strategy.delays and self._next_sleeper() is not None
 
-    def has_choice(self) -> bool:
-        return len(self.ready) > 1 or self.can_delay()
-
     def next_wake(self, page: Thread | None) -> int | None:
         """When something can next run, or None when nothing will."""
         if self.ready:

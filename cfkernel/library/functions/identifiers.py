@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import hashlib
 from base64 import urlsafe_b64encode
-from uuid import UUID
 
 from cfkernel.library.functions._checks import invalid_argument
 from cfkernel.library.functions.binary import bytes_of
 from cfkernel.library.functions.bits import format_base
+from cfkernel.library.functions.randomness import random_uuid
 from cfkernel.library.registry import builtin
 from cfkernel.machine.access import mutate
 from cfkernel.machine.threads import MS, Thread
@@ -41,7 +41,7 @@ def create_unique_id(thread: Thread, type_: str = "") -> Steps:
     if type_.lower() == "counter":
         count = yield from _next_number(thread, "createUniqueID")
         return format_base(count, 36)
-    return urlsafe_b64encode(UUID(int=thread.random.getrandbits(128), version=4).bytes).decode().rstrip("=")
+    return urlsafe_b64encode(random_uuid(thread).bytes).decode().rstrip("=")
 
 
 @builtin("createULID")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from uuid import UUID
+
 from cfkernel.library.functions._checks import invalid_argument
 from cfkernel.library.functions._java_random import JavaRandom
 from cfkernel.library.registry import builtin
@@ -51,12 +53,14 @@ def randomize(thread: Thread, number: float, algorithm: str = "cfmx_compat") -> 
     return rand(thread, algorithm)
 
 
+def random_uuid(thread: Thread) -> UUID:
+    return UUID(int=thread.random.getrandbits(128), version=4)
+
+
 @builtin("createGUID")
 def create_guid(thread: Thread) -> str:
     """Gives a random id of 36 characters, in groups of 8-4-4-4-12."""
-    from uuid import UUID
-
-    return str(UUID(int=thread.random.getrandbits(128), version=4)).upper()
+    return str(random_uuid(thread)).upper()
 
 
 @builtin("createUUID")

@@ -10,6 +10,7 @@ from cfkernel.machine.access import inspect, mutate
 from cfkernel.machine.threads import Thread
 from cfkernel.values.casts import is_number, type_name
 from cfkernel.values.containers import Reference, Value, share
+from cfkernel.values.errors import NO_SUCH_ELEMENT
 from cfkernel.values.functions import Steps
 from cfkernel.values.text import units
 
@@ -76,6 +77,13 @@ def _parts(values: Sequence[Value]) -> list[Value]:
     for each in found:
         found += each if isinstance(each, list | tuple) else ()
     return [each for each in found if isinstance(each, Reference)]
+
+
+def end_of(items: Sequence[Value], index: int) -> Value:
+    """The first item or the last, which an empty container has not."""
+    if not items:
+        raise java_error(NO_SUCH_ELEMENT)
+    return items[index]
 
 
 def natural_order(items: Sequence[Value]) -> Callable[[Value], Value]:

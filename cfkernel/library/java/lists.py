@@ -6,7 +6,7 @@ from bisect import insort
 from collections.abc import Hashable
 
 from cfkernel.library.functions._checks import check_size
-from cfkernel.library.java.contents import SLOTS, Contents, constructor, natural_order
+from cfkernel.library.java.contents import SLOTS, Contents, constructor, end_of, natural_order
 from cfkernel.library.java.methods import JavaObject, equals, java_error, method, not_null
 from cfkernel.machine.access import inspect, mutate
 from cfkernel.machine.threads import Thread
@@ -28,11 +28,6 @@ class Vector(Contents, Array):
 
     def fill(self, source: list[Value]) -> None:
         self.items = source
-
-    def _end(self, index: int) -> Value:
-        if not self.items:
-            raise java_error(NO_SUCH_ELEMENT)
-        return self.items[index]
 
     def _insert(self, index: int, value: Value) -> None:
         check_size(len(self.items) + 1)
@@ -78,11 +73,11 @@ class LinkedList(ArrayList):
 
     @method("getFirst element")
     def first(self, thread: Thread) -> Value:
-        return self._end(0)
+        return end_of(self.items, 0)
 
     @method("getLast")
     def last(self, thread: Thread) -> Value:
-        return self._end(-1)
+        return end_of(self.items, -1)
 
     @method("peek peekFirst")
     def peek_first(self, thread: Thread) -> Value:
@@ -102,12 +97,12 @@ class LinkedList(ArrayList):
 
     @method("removeFirst", changes=True)
     def remove_first(self, thread: Thread) -> Value:
-        self._end(0)
+        end_of(self.items, 0)
         return self.items.pop(0)
 
     @method("removeLast", changes=True)
     def remove_last(self, thread: Thread) -> Value:
-        self._end(-1)
+        end_of(self.items, -1)
         return self.items.pop()
 
 

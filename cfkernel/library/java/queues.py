@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from cfkernel.library.java.clock import TimeUnit, microseconds
+from cfkernel.library.java.contents import end_of
 from cfkernel.library.java.methods import (
     Given,
     JavaObject,
@@ -21,7 +22,7 @@ from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.values.casts import INT_MAX, to_string
 from cfkernel.values.containers import Array, Struct, Value, share
-from cfkernel.values.errors import NO_SUCH_ELEMENT, CfmlError, Refusal
+from cfkernel.values.errors import CfmlError, Refusal
 from cfkernel.values.functions import Steps
 
 MOST_SHOWN = 50
@@ -76,9 +77,7 @@ class Queue(JavaObject, Synchroniser):
         return self.queued.pop(0) if self.queued else None
 
     def _head(self) -> Value:
-        if not self.queued:
-            raise java_error(NO_SUCH_ELEMENT)
-        return self.queued[0]
+        return end_of(self.queued, 0)
 
     def _find(self, item: Value) -> int | None:
         return next((index for index, each in enumerate(self.queued) if equals(each, item)), None)

@@ -7,17 +7,17 @@ from collections.abc import Hashable
 from itertools import islice
 
 from cfkernel.library.functions._checks import check_size
-from cfkernel.library.functions.java_strings import hash_code
-from cfkernel.library.java.contents import SLOTS, Contents, constructor, natural_order
+from cfkernel.library.java.contents import SLOTS, Contents, constructor, end_of, natural_order
 from cfkernel.library.java.lists import ArrayList, Iterator
-from cfkernel.library.java.methods import JavaObject, equals, is_double, java_error, java_text, method
+from cfkernel.library.java.methods import JavaObject, equals, is_double, java_text, method
 from cfkernel.library.varieties import CaseSensitiveStruct
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.values.casts import is_number, to_string, type_name
 from cfkernel.values.containers import Array, Value
-from cfkernel.values.errors import NO_SUCH_ELEMENT, Refusal
+from cfkernel.values.errors import Refusal
 from cfkernel.values.integers import to_long
+from cfkernel.values.key_order import string_hash
 from cfkernel.values.opaque import Unguarded
 
 MOST_SHOWN = 90
@@ -42,7 +42,7 @@ def _key(place: str) -> Value:
 
 def _hash(key: Value) -> int:
     if isinstance(key, str):
-        code = int(hash_code(key))
+        code = string_hash(key)
     else:
         bits = int.from_bytes(struct.pack(">d", key)) if is_double(key) else to_long(key) % 2**64
         code = bits ^ (bits >> 32)
@@ -59,12 +59,6 @@ def _in_order(title: str, keys: list[Value]) -> list[Value]:
     while len(keys) > buckets * 0.75:
         buckets *= 2
     return sorted(keys, key=lambda key: _hash(key) % buckets)
-
-
-def _end(keys: list[Value], index: int) -> Value:
-    if not keys:
-        raise java_error(NO_SUCH_ELEMENT)
-    return keys[index]
 
 
 class HashSet(Contents, JavaObject, Unguarded):
@@ -164,11 +158,11 @@ class TreeSet(HashSet):
 
     @method("first")
     def first(self, thread: Thread) -> Value:
-        return _end(self.keys(), 0)
+        return end_of(self.keys(), 0)
 
     @method("last")
     def last(self, thread: Thread) -> Value:
-        return _end(self.keys(), -1)
+        return end_of(self.keys(), -1)
 
 
 class Entry(JavaObject):
@@ -279,11 +273,11 @@ class TreeMap(HashMap):
 
     @method("firstKey")
     def first_key(self, thread: Thread) -> Value:
-        return _end(self._keys(), 0)
+        return end_of(self._keys(), 0)
 
     @method("lastKey")
     def last_key(self, thread: Thread) -> Value:
-        return _end(self._keys(), -1)
+        return end_of(self._keys(), -1)
 
 
 OFFERED = (HashSet, LinkedHashSet, TreeSet, HashMap, LinkedHashMap, TreeMap)

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import uuid
 from collections.abc import Callable
 
 from cfkernel.library.functions._checks import check_size
 from cfkernel.library.functions._java_random import congruential, first_state
+from cfkernel.library.functions.randomness import random_uuid
 from cfkernel.library.java.contents import SLOTS, Contents, natural_order
 from cfkernel.library.java.methods import (
     JavaObject,
@@ -183,7 +183,7 @@ class Identifiers(Statics):
     @method("randomUUID")
     def random_uuid(self, thread: Thread) -> Identifier:
         made = Identifier()
-        made.data["text"] = str(uuid.UUID(int=thread.random.getrandbits(128), version=4))
+        made.data["text"] = str(random_uuid(thread))
         return made
 
 
