@@ -11,7 +11,7 @@ from cfkernel.library.futures import listen
 from cfkernel.library.objects import call_static_member, invoke_tag, new_object, statics_of
 from cfkernel.library.registry import FUNCTIONS
 from cfkernel.library.threads import thread_tag
-from cfkernel.machine import access, cells, iteration, names, objects, paths, query_loops, spinning
+from cfkernel.machine import access, iteration, names, objects, paths, query_access, query_loops, spinning
 from cfkernel.machine.calls import Given, check_result, invoke
 from cfkernel.machine.environment import Cgi
 from cfkernel.machine.events import Site
@@ -167,7 +167,7 @@ _NAMED = (
     *(names.read_name, names.write_name, names.touch_name, names.find_name, names.idle_lookup, names.context_scope),
     *(paths.read_path, paths.write_path, paths.named_site),
     *(iteration.open_cursor, iteration.advance, iteration.split_list),
-    *(names.read_column_name, cells.column_values, query_loops.open_query_loop, query_loops.next_row, Column),
+    *(names.read_column_name, query_access.column_values, query_loops.open_query_loop, query_loops.next_row, Column),
     *(spinning.work, spinning.next_lap, spinning.end_spin, spinning.listen_again),
     *(dispatch.apply, dispatch.run_plain, dispatch.call_member, dispatch.open_tag, dispatch.unsupported),
     *(casts.to_number, casts.to_int, casts.to_string, casts.to_boolean, casts.to_array),

@@ -30,9 +30,9 @@ _TABULAR = (Query, Column)
 
 
 @cache
-def _cells() -> ModuleType:
+def _query_access() -> ModuleType:
     """It builds on this module, so it is imported late."""
-    return import_module("cfkernel.machine.cells")
+    return import_module("cfkernel.machine.query_access")
 
 
 def _position(index: Value) -> int:
@@ -140,7 +140,7 @@ def read_member(
             raise _absent(machine, owner, index, site)
         return value
     if type(owner) in _TABULAR:
-        return (yield from _cells().read(thread, site, owner, index, optional, as_column))
+        return (yield from _query_access().read(thread, site, owner, index, optional, as_column))
     if optional and isinstance(owner, Array) and isinstance(index, str) and parse_number(index) is None:
         return None
     observed = machine.live and isinstance(owner, Struct | Array) and owner.shared
@@ -182,7 +182,7 @@ def write_member(thread: Thread, site: Site, owner: Value, index: Value, value: 
     elif isinstance(owner, Array):
         place = _position(index)
     elif type(owner) in _TABULAR:
-        yield from _cells().write(thread, site, owner, index, value)
+        yield from _query_access().write(thread, site, owner, index, value)
         return
     elif isinstance(owner, Struct):
         place = _place(owner, index)

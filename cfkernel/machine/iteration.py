@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from cfkernel.machine.access import LOOP, inspect, read_member, report_read
-from cfkernel.machine.cells import Visit, read_row
 from cfkernel.machine.events import Site, Step
+from cfkernel.machine.query_access import Visit, read_row
 from cfkernel.machine.thread_scope import ThreadTable
 from cfkernel.machine.threads import Thread
 from cfkernel.values.casts import cannot_cast, is_simple, to_array, to_string

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from cfkernel.machine import cells
+from cfkernel.machine import query_access
 from cfkernel.machine.access import glance, report_read, store
 from cfkernel.machine.events import Site, Step
 from cfkernel.machine.threads import Thread
@@ -112,7 +112,7 @@ def idle_lookup(thread: Thread, value: Value) -> Value:
 
 def read_column_name(thread: Thread, frame: Frame, site: Site, as_column: bool = False) -> Steps:
     """Inside a loop over a query, its columns come after locals and arguments, and before `variables`. Null if none."""
-    visit = cells.lender_of(thread, site.key)
+    visit = query_access.lender_of(thread, site.key)
     if visit is None:
         return None
     scopes = search_order(thread, frame)
@@ -124,7 +124,7 @@ def read_column_name(thread: Thread, frame: Frame, site: Site, as_column: bool =
         if isinstance(frame.variables.get(site.key), Struct):
             return None
     site = Site(site.at, visit.label, site.name, site.key)
-    return (yield from cells.read(thread, site, visit.query, site.key, False, as_column))
+    return (yield from query_access.read(thread, site, visit.query, site.key, False, as_column))
 
 
 def read_name(thread: Thread, frame: Frame, site: Site, optional: bool = False) -> Steps:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from cfkernel.machine.access import LOOP, inspect
-from cfkernel.machine.cells import Visit, survey
 from cfkernel.machine.paths import read_path
+from cfkernel.machine.query_access import Visit, survey
 from cfkernel.machine.threads import Thread
 from cfkernel.values.casts import to_boolean, to_int, to_query, to_string
 from cfkernel.values.containers import Struct

@@ -18,7 +18,7 @@ from cfkernel.values.functions import Frame, Steps
 from cfkernel.values.running import SERVER_ZONE, Listing
 
 if TYPE_CHECKING:
-    from cfkernel.machine.cells import Visit
+    from cfkernel.machine.query_access import Visit
     from cfkernel.machine.scheduler import Machine
     from cfkernel.machine.watches import Watch
 

@@ -6,7 +6,7 @@ from cfkernel.library.functions._checks import aliases, check_size, invalid_argu
 from cfkernel.library.functions._column_types import parse_type
 from cfkernel.library.registry import REQUIRED, builtin
 from cfkernel.machine.access import glance, inspect
-from cfkernel.machine.cells import column_site, find_column, reshape, write_cell
+from cfkernel.machine.query_access import column_site, find_column, reshape, write_cell
 from cfkernel.machine.threads import Thread
 from cfkernel.values.casts import is_number, is_simple, parse_number, to_array, to_int, to_string, to_struct
 from cfkernel.values.containers import Arguments, Array, Struct, Value

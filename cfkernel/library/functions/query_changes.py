@@ -10,7 +10,7 @@ from cfkernel.library.functions.query_building import LAST_ROW, check_cells, is_
 from cfkernel.library.functions.sorting import sort_by
 from cfkernel.library.registry import builtin
 from cfkernel.machine.access import glance
-from cfkernel.machine.cells import glance_at_all, reshape, survey
+from cfkernel.machine.query_access import glance_at_all, reshape, survey
 from cfkernel.machine.threads import Thread
 from cfkernel.values.casts import is_simple, to_date, to_function, to_number, to_string
 from cfkernel.values.containers import Array, Value, share

@@ -7,7 +7,7 @@ from cfkernel.library.parallel import run_in_parallel
 from cfkernel.library.registry import builtin
 from cfkernel.machine.access import inspect
 from cfkernel.machine.calls import call
-from cfkernel.machine.cells import NAMES, Visit, read_row, survey
+from cfkernel.machine.query_access import NAMES, Visit, read_row, survey
 from cfkernel.machine.threads import Thread
 from cfkernel.values.casts import to_boolean, to_struct
 from cfkernel.values.containers import Struct, Value

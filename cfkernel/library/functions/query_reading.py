@@ -6,7 +6,7 @@ from cfkernel.library.functions._checks import aliases, invalid_argument, joined
 from cfkernel.library.functions._column_types import as_typed, kind_of, type_of
 from cfkernel.library.functions.query_building import LAST_ROW
 from cfkernel.library.registry import builtin
-from cfkernel.machine import cells
+from cfkernel.machine import query_access
 from cfkernel.machine.access import inspect
 from cfkernel.machine.calls import call
 from cfkernel.machine.paths import is_path, read_path
@@ -37,11 +37,11 @@ def query_is_empty(thread: Thread, query: Query) -> Steps:
 def query_current_row(thread: Thread, query: Query) -> Steps:
     """Gives the row that this thread's loop over the query has reached, or else 1."""
     assert thread.site is not None
-    return (yield from cells.read_property(thread, thread.site, query, "CURRENTROW"))
+    return (yield from query_access.read_property(thread, thread.site, query, "CURRENTROW"))
 
 
 def _names(thread: Thread, query: Query) -> Steps:
-    yield from inspect(thread, query, cells.NAMES)
+    yield from inspect(thread, query, query_access.NAMES)
     return query.names()
 
 
@@ -74,7 +74,7 @@ def query_column_count(thread: Thread, query: Query) -> Steps:
 
 
 def _has_column(thread: Thread, query: Query, column: str) -> Steps:
-    yield from inspect(thread, query, cells.NAMES)
+    yield from inspect(thread, query, query_access.NAMES)
     return query.find(column) is not None
 
 
@@ -88,7 +88,7 @@ def query_column_exists(thread: Thread, query: Query, column: str) -> Steps:
 def query_key_exists(thread: Thread, query: Query, column: str) -> Steps:
     """Tells whether a query has a column, or a property such as recordCount."""
     found = yield from _has_column(thread, query, column)
-    return found or column.upper() in cells.PROPERTIES
+    return found or column.upper() in query_access.PROPERTIES
 
 
 def describe_columns(query: Query) -> Array:
@@ -104,14 +104,14 @@ def describe_columns(query: Query) -> Array:
 @builtin("getMetadata", "query.getMetadata", function=False)
 def query_metadata(thread: Thread, query: Query) -> Steps:
     """Gives the name and type of each column."""
-    yield from cells.survey(thread, query, "getMetadata")
+    yield from query_access.survey(thread, query, "getMetadata")
     return describe_columns(query)
 
 
 @builtin("queryColumnData", "query.columnData", aliases=aliases(closure="function callback udf"))
 def query_column_data(thread: Thread, query: Query, column_name: str, closure: Function | None = None) -> Steps:
     """Gives a column's values, or what a function returns for each, cast to the column's type."""
-    yield from cells.survey(thread, query, "queryColumnData", (column_name,))
+    yield from query_access.survey(thread, query, "queryColumnData", (column_name,))
     values, kind, done = list(map(or_empty, query.column(column_name).items)), kind_of(query, column_name), 0
     while closure is not None and done < len(values):
         answer = yield from call(thread, closure, values[done])
@@ -129,20 +129,22 @@ def query_column_data(thread: Thread, query: Query, column_name: str, closure: F
 def query_get_cell(thread: Thread, query: Query, column_name: str, row_number: int = LAST_ROW) -> Steps:
     """Gives a cell: with no row number, of the last row."""
     assert thread.site is not None
-    if column_name.upper() in cells.PROPERTIES:
-        return (yield from cells.read_property(thread, thread.site, query, column_name.upper()))
+    if column_name.upper() in query_access.PROPERTIES:
+        return (yield from query_access.read_property(thread, thread.site, query, column_name.upper()))
     if row_number == LAST_ROW:
         yield from inspect(thread, query, COUNT)
         row_number = query.count
-    column = cells.find_column(thread, query, column_name, "not found in query")
-    value = yield from cells.read_cell(thread, cells.column_site(thread.site, column.name), column.cells, row_number)
+    column = query_access.find_column(thread, query, column_name, "not found in query")
+    value = yield from query_access.read_cell(
+        thread, query_access.column_site(thread.site, column.name), column.cells, row_number
+    )
     return or_empty(value)
 
 
 @builtin("queryRowData", "query.rowData", aliases=aliases(format="returnFormat"))
 def query_row_data(thread: Thread, query: Query, row_number: int, format_: str = "struct") -> Steps:
     """Gives a copy of a row, as a "struct" or an "array"."""
-    yield from cells.survey(thread, query, "queryRowData", row=row_number)
+    yield from query_access.survey(thread, query, "queryRowData", row=row_number)
     if not 1 <= row_number <= query.count:
         reason = f"The argument rowNumber [{row_number}] must be between 1 and the query's record count [{query.count}]"
         raise invalid_argument("QueryRowData", 2, "rowNumber", reason)
@@ -169,7 +171,7 @@ def query_to_struct(
     if kind not in ("normal", "regular", "weak", "linked", "ordered", "soft", "synchronized", "synchronised", "sync"):
         reason = "valid struct types are [normal, weak, linked, soft, synchronized]"
         raise invalid_argument("queryToStruct", 3, "structType", reason)
-    yield from cells.survey(thread, query, "queryToStruct")
+    yield from query_access.survey(thread, query, "queryToStruct")
     ordered = kind in ("linked", "ordered")
     keys = query.column(column_key, "not found in query").items if query.count else []
     values = (float(row) if value_row_number else query.row(row) for row in range(1, len(keys) + 1))
@@ -179,7 +181,7 @@ def query_to_struct(
 @builtin("querySlice", "query.slice", left_out={"length": 1.0})
 def query_slice(thread: Thread, query: Query, offset: int, length: int = 0) -> Steps:
     """Gives a new query of `length` rows from `offset` on. An offset of 0 is the last row, and -1 the one before."""
-    yield from cells.survey(thread, query, "querySlice")
+    yield from query_access.survey(thread, query, "querySlice")
     count = query.count
     if count == 0:
         raise invalid_argument("querySlice", 1, "query", "Query cannot be empty")
@@ -196,7 +198,7 @@ def query_slice(thread: Thread, query: Query, offset: int, length: int = 0) -> S
 @builtin("queryReverse", "query.reverse")
 def query_reverse(thread: Thread, query: Query) -> Steps:
     """Gives a new query with the rows in the opposite order."""
-    yield from cells.survey(thread, query, "queryReverse")
+    yield from query_access.survey(thread, query, "queryReverse")
     return query.select(range(query.count, 0, -1))
 
 
@@ -205,7 +207,7 @@ def query_convert_for_grid(thread: Thread, query: Query, page: int, page_size: i
     """Gives one page of the rows as `query`, and the number of all rows as `totalRowCount`."""
     if page < 1:
         raise invalid_argument("QueryConvertForGrid", 2, "page", f"page must be a positive number now ({page})")
-    yield from cells.survey(thread, query, "queryConvertForGrid")
+    yield from query_access.survey(thread, query, "queryConvertForGrid")
     rows = range(1, query.count + 1)[(page - 1) * page_size : page * max(page_size, 0)]
     return Struct((("QUERY", query.select(rows)), ("TOTALROWCOUNT", float(query.count))))
 
@@ -257,7 +259,7 @@ def _column_named(thread: Thread, frame: Frame, given: Value) -> Steps:
         query = (yield from read_path(thread, frame, owner)) if is_path(owner) else None
         if not isinstance(query, Query):
             raise CfmlError(f"variable [{given}] doesn't exist")
-        return cells.find_column(thread, query, name)
+        return query_access.find_column(thread, query, name)
     if not isinstance(given, Column):
         raise cannot_cast(given, "querycolumn")
     return given
@@ -265,7 +267,7 @@ def _column_named(thread: Thread, frame: Frame, given: Value) -> Steps:
 
 def _column_texts(thread: Thread, frame: Frame, given: Value, function: str) -> Steps:
     column = yield from _column_named(thread, frame, given)
-    values = yield from cells.column_values(thread, column, function)
+    values = yield from query_access.column_values(thread, column, function)
     return [to_string(value) for value in values.items]
 
 
@@ -289,7 +291,7 @@ def quoted_value_list(thread: Thread, frame: Frame, query_column: Value, delimit
 @builtin("valueList", "query.valueList", function=False)
 def value_list_member(thread: Thread, frame: Frame, query: Query, column_name: str, delimiter: str = ",") -> Steps:
     """Lists the values of a column."""
-    return (yield from value_list(thread, frame, cells.find_column(thread, query, column_name), delimiter))
+    return (yield from value_list(thread, frame, query_access.find_column(thread, query, column_name), delimiter))
 
 
 @builtin(
@@ -298,7 +300,7 @@ def value_list_member(thread: Thread, frame: Frame, query: Query, column_name: s
 def value_array(thread: Thread, frame: Frame, query_column: Value, column_name: str | None = None) -> Steps:
     """Gives the values of a column, as in `valueArray(q.name)` or `valueArray(q, "name")`."""
     if isinstance(query_column, Query) and column_name is not None:
-        query_column = cells.find_column(thread, query_column, column_name)
+        query_column = query_access.find_column(thread, query_column, column_name)
     column = yield from _column_named(thread, frame, query_column)
-    yield from cells.survey(thread, column.query, "valueArray", (column.name,))
+    yield from query_access.survey(thread, column.query, "valueArray", (column.name,))
     return Array(list(column.cells.items))
