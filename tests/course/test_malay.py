@@ -140,6 +140,6 @@ def test_each_hint_that_the_code_asks_for_is_in_the_catalogue_and_gets_its_place
             named = node.args[0]
             for key in (named.body.value, named.orelse.value) if isinstance(named, ast.IfExp) else (named.value,):
                 assert {keyword.arg for keyword in node.keywords} == wanted[key], f"{path.name}:{node.lineno}"
-        if isinstance(node, ast.Constant) and re.fullmatch(r"hint\.[a-z.-]+", str(node.value)):
+        if isinstance(node, ast.Constant) and re.fullmatch(r"hint\.[a-z0-9.-]+", str(node.value)):
             asked.add(node.value)
     assert asked == {key for key in wanted if key.startswith("hint.")}
