@@ -28,7 +28,7 @@ SECTIONS = {
     "Date formats": "date_formats local_dates",
     "Time zones and locales": "time_zones locales",
     "JSON and serialising": "json serializing javascript",
-    "Escaping": "encoding encoders",
+    "Escaping": "encoding encoders sanitizing",
     "Binary data": "binary",
     "Hashes and ciphers": "digests encryption",
     "Java methods and casts": "java_strings java_collections java_methods java_casts",
