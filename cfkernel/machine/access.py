@@ -164,7 +164,9 @@ def _static_member(thread: Thread, site: Site, component: Component, index: Valu
     """An instance also answers for the `static` scopes of its lineage."""
     scopes = (thread.machine.statics.get(each.key) for each in component.lineage)
     holder = next((scope for scope in scopes if scope is not None and scope.has(to_string(index))), None)
-    return None if holder is None else (yield from read_member(thread, site, holder, index, True))
+    if holder is None:
+        return None
+    return (yield from read_member(thread, site, holder, index, True))
 
 
 def _absent(machine: Machine, owner: Value, place: str | int, site: Site) -> CfmlError:

@@ -175,7 +175,9 @@ def get_metadata(thread: Thread, frame: Frame, value: Value = ABSENT, source: bo
     if source:
         # Lucee then lists the scopes that hold a variable of this name.
         name = to_string(value) if value is not ABSENT else ""
-        found = (yield from read_path(thread, frame, name)) if is_path(name) else None
+        found = None
+        if is_path(name):
+            found = yield from read_path(thread, frame, name)
         if found is not None:
             raise unsupported("getMetadata() with `source`, for a variable that exists")
         return Struct(ordered=True)

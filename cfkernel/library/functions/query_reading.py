@@ -256,7 +256,9 @@ def _column_named(thread: Thread, frame: Frame, given: Value) -> Steps:
     """The compiler hands over `q.name` as a column. A string spells one."""
     if isinstance(given, str):
         owner, _, name = given.strip().rpartition(".")
-        query = (yield from read_path(thread, frame, owner)) if is_path(owner) else None
+        query = None
+        if is_path(owner):
+            query = yield from read_path(thread, frame, owner)
         if not isinstance(query, Query):
             raise CfmlError(f"variable [{given}] doesn't exist")
         return query_access.find_column(thread, query, name)
