@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
-from datetime import date, datetime, time
+from datetime import UTC, date, datetime, time
 from decimal import Decimal
 from numbers import Real
 from typing import Any
@@ -34,8 +34,10 @@ def from_python(value: object, depth: int = 0) -> Value:
         if isinstance(value, int) and abs(value) > 2**53:
             raise UsageError("CFML's numbers would round a whole number as large as this. Pass it as a string.")
         return float(value)
+    if isinstance(value, datetime):
+        return DateTime((value.astimezone(UTC) if value.tzinfo else value).replace(tzinfo=None))
     if isinstance(value, date):
-        return DateTime(value.replace(tzinfo=None) if isinstance(value, datetime) else datetime.combine(value, time()))
+        return DateTime(datetime.combine(value, time()))
     if isinstance(value, Mapping):
         struct = Struct(((_plain(key), from_python(item, depth + 1)) for key, item in value.items()), ordered=True)
         if struct.size() < len(value):

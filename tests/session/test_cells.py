@@ -210,3 +210,9 @@ def test_the_overview_keeps_a_task_that_was_stopped():
     cell(session, 'thread name="job" type="task" { sleep(9000); }')
     session.stop_all()
     assert '"name": "job"' in json.dumps(session.overview())
+
+
+def test_a_python_datetime_keeps_its_moment():
+    session = Session()
+    session.set_variable("when", datetime.fromisoformat("2024-01-02T12:00+08:00"))
+    assert session.run("echo(when);").output == "{ts '2024-01-02 04:00:00'}"
