@@ -55,7 +55,9 @@ def calls(name, count):
     arguments = ["a ?: none()", "b ?: none()", "'B'", "'all'"][:count]
     yield f"r = {name}({', '.join(arguments)})"
     for member in FUNCTIONS[name.lower()].members[:1]:
-        yield f"r = a.{member.partition('.')[2]}({', '.join(arguments[1:])})"
+        # On a struct, `replace` is Java's, and its refusal would end the run.
+        guard = "if (!isStruct(a ?: 0)) " * (name == "replace")
+        yield f"{guard}r = a.{member.partition('.')[2]}({', '.join(arguments[1:])})"
 
 
 CALLED = [*WRITTEN_OUT, ("mid", 2), ("left", 2), ("listGetAt", 2), ("listLen", 2), ("structCount", 1)]
