@@ -44,6 +44,8 @@ MOST_AT_A_SITE = 10
 MOST_SITES = 500
 # A scope with more keys on show is not searched, at each wait, for a change that was no step.
 MOST_SEARCHED = 50
+# Each waiter's card has its synchroniser's count. A larger crowd's are renewed only when the trace is read.
+MOST_WAITERS_FOLLOWED = 50
 
 
 class Recorder:
@@ -248,6 +250,9 @@ class Recorder:
         elif isinstance(target, Thread) and target in self.roster:
             self._stale_threads[target] = None
 
+    def _is_crowded(self, target: Synchroniser) -> bool:
+        return len(self._machine.waiters.get(target, ())) > MOST_WAITERS_FOLLOWED
+
     def _shown_waiters(self, target: Synchroniser) -> list[Thread]:
         return [waiter for waiter in self._machine.waiters.get(target, ()) if waiter in self.roster]
 
@@ -266,14 +271,12 @@ class Recorder:
             self._stale_keys[target, event.key] = None
         elif target in self.heap.shadows:
             self._stale_objects[target] = None
-        if isinstance(target, Synchroniser):
+        if event.kind in CALLS and event.value.changed:
             self._stale_waits[target] = None
 
     def _refresh_stale(self) -> None:
         for scope, key in self._stale_keys:
             self.heap.touch(scope, key, "")
-        while self._stale_waits:
-            self._stale_threads.update(dict.fromkeys(self._shown_waiters(self._stale_waits.popitem()[0])))
         for container in self._stale_objects:
             if container in self.heap.shadows:
                 self.heap.refresh(container)
@@ -287,6 +290,9 @@ class Recorder:
         self._stale_keys, self._stale_objects, self._stale_threads, self._stale_locks = {}, {}, {}, {}
 
     def _emit_skip(self, before: Event | None = None) -> None:
+        for target in [each for each in self._stale_waits if before is None or not self._is_crowded(each)]:
+            del self._stale_waits[target]
+            self._stale_threads.update(dict.fromkeys(self._shown_waiters(target)))
         if not (before or self._stale_keys or self._stale_objects or self._stale_threads or self._stale_locks):
             return
         thread = self._skipper or self._last
@@ -346,8 +352,11 @@ class Recorder:
         if isinstance(target, Lock):
             self.roster.refresh_lock(target)
         if event.kind in CALLS and event.value.changed:
-            for waiter in self._shown_waiters(target):
-                self.roster.refresh_thread(waiter)
+            if self._is_crowded(target):
+                self._stale_waits[target] = None
+            else:
+                for waiter in self._shown_waiters(target):
+                    self.roster.refresh_thread(waiter)
         if event.kind in _ENDS:
             self.roster.refresh_after_end(thread)
         if changes := self.heap.take():

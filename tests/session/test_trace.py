@@ -164,3 +164,18 @@ def test_cycles_through_arrays_private_data_and_earlier_cells_are_traced():
 def test_a_large_scope_follows_deletions():
     events = events_of('for (i = 1; i <= 80; i++) request["k#i#"] = i; thread { request.delete("k7"); } threadJoin();')
     assert Folded(events).shared("request") == {f"k{i}": i for i in range(1, 81) if i != 7}
+
+
+def test_a_crowd_at_a_barrier_costs_each_thread_a_few_changes_and_ends_up_true():
+    events = events_of("""gate = createObject("java", "java.util.concurrent.CyclicBarrier").init(1000);
+        loop times=400 { thread { gate.await(); } } sleep(1);""")
+    waits = [
+        change[2]["wait"]
+        for e in events
+        for change in e.get("changes", ())
+        if change[0] == "thread" and "wait" in change[2]
+    ]
+    assert len(waits) < 400 * 10
+    cards = [thread["wait"] for id, thread in Folded(events).threads.items() if id != "0"]
+    assert len(cards) == 400
+    assert all(card == cards[0] and 400 in card.values() for card in cards)
