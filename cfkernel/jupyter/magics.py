@@ -21,6 +21,7 @@ from cfkernel.jupyter.exercise_magics import Exercises
 from cfkernel.jupyter.failures import cfml_failure, reported
 from cfkernel.jupyter.frontend import Area, Frontend, Shown
 from cfkernel.jupyter.results import value_bundle
+from cfkernel.machine.garbage import rarer_collections
 from cfkernel.messages import say
 from cfkernel.session import Options, Rehearsal, Session, ThreadsAlive, UsageError
 from cfkernel.session.magic_lines import CHECK, MagicCall, leading_magic, mock_of
@@ -74,7 +75,7 @@ class Magics:
         return LuceeMagic(self.session)
 
     def call(self, magic: MagicCall) -> Shown | None:
-        with reported():
+        with reported(), rarer_collections():
             if magic.name not in self._handlers:
                 raise UsageError(_no_such_magic(magic.name))
             if magic.name.startswith("%%") and "_by_hand" in vars(self):
