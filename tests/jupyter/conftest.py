@@ -17,6 +17,13 @@ def cfml_kernel(kernel_folder):
         yield running
 
 
+@pytest.fixture(scope="module")
+def own_kernel(kernel_folder):
+    """For tests that leave controls open, since others wait for every widget to close."""
+    with notebook_on("cfkernel", kernel_folder) as running:
+        yield running
+
+
 @pytest.fixture
 def notebook(cfml_kernel):
     cfml_kernel.cells.clear()

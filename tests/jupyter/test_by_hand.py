@@ -3,14 +3,12 @@
 import pytest
 from view import runs
 
-from .client import WIDGET, notebook_on
+from .client import WIDGET
 
 
-@pytest.fixture(scope="module")
-def cfml_kernel(kernel_folder):
-    """A kernel of its own, since controls stay open and other tests wait for every widget to close."""
-    with notebook_on("cfkernel", kernel_folder) as running:
-        yield running
+@pytest.fixture
+def cfml_kernel(own_kernel):
+    return own_kernel
 
 
 def test_findings_are_text_where_there_is_no_widget(notebook):

@@ -7,6 +7,11 @@ import pytest
 HALF = 'half = left("😀", 1);'
 
 
+@pytest.fixture
+def cfml_kernel(own_kernel):
+    return own_kernel
+
+
 @pytest.mark.parametrize(
     "code",
     [
