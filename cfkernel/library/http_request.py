@@ -12,7 +12,7 @@ from cfkernel.library.exchange import Headers, HttpRequest, address, checked_cha
 from cfkernel.messages import say
 from cfkernel.values.errors import ILLEGAL_ARGUMENT, CfmlError, Refusal
 
-_ENCODED_ALREADY = re.compile(r"(?:[A-Za-z0-9*+./_-]|%[0-9A-Fa-f]{2})*")
+ESCAPED_ALREADY = re.compile(r"(?:[A-Za-z0-9*./_+-]|%[0-9A-Fa-f]{2})*+")
 _ILLEGAL_IN_URL = re.compile(r'[\x00-\x20\x7f"<>\\^`{|}]|%(?![0-9A-Fa-f]{2})')
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 
@@ -51,7 +51,7 @@ class Draft:
 
 
 def _encode(text: str, charset: str = "UTF-8", encode: bool | None = None) -> str:
-    if encode is False or (encode is None and _ENCODED_ALREADY.fullmatch(text)):
+    if encode is False or (encode is None and ESCAPED_ALREADY.fullmatch(text)):
         return text
     return quote(text, safe="*", encoding=charset, errors="replace").replace("~", "%7E")
 

@@ -8,6 +8,7 @@ from urllib.parse import unquote_to_bytes
 
 from cfkernel.library.functions import _charsets
 from cfkernel.library.functions._checks import checked
+from cfkernel.library.http_request import ESCAPED_ALREADY
 from cfkernel.library.registry import builtin
 from cfkernel.values.errors import CfmlError
 
@@ -17,7 +18,6 @@ _HTML_EDIT = str.maketrans(MARKUP | {'"': "&quot;", "\r": ""})
 _HTML_4 = {code: f"&{name};" for code, name in codepoint2name.items()} | _HTML_EDIT
 _XML = str.maketrans(MARKUP | {'"': "&quot;", "'": "&apos;"})
 _JS_STRING = str.maketrans(BACKSLASHED | {'"': r"\"", "'": r"\'"})
-_ESCAPED_ALREADY = re.compile(r"(?:[A-Za-z0-9*./_+-]|%[0-9A-Fa-f]{2})*+")
 STRAY_PERCENT = re.compile(r"%(?![0-9A-Fa-f]{2})")
 
 
@@ -30,7 +30,7 @@ def percent_encoded(string: str, unsafe: str, charset: str = "utf-8") -> str:
 @builtin("urlEncodedFormat", "string.urlEncodedFormat")
 def url_encoded_format(string: str, charset: str = "utf-8", force: bool = True) -> str:
     """Escapes all but letters and digits for a URL, a space as %20. Without `force`, escaped text stays as it is."""
-    if not force and _ESCAPED_ALREADY.fullmatch(string):
+    if not force and ESCAPED_ALREADY.fullmatch(string):
         return string
     encoded = url_encode(string, charset)
     return percent_encoded(encoded, r"[*._-]+").replace("+", "%20")
@@ -39,7 +39,7 @@ def url_encoded_format(string: str, charset: str = "utf-8", force: bool = True) 
 @builtin("urlEncode", "string.urlEncode")
 def url_encode(string: str, charset: str = "utf-8", force: bool = True) -> str:
     """Escapes text for a URL as a form does, a space as +. Without `force`, escaped text stays as it is."""
-    if not force and _ESCAPED_ALREADY.fullmatch(string):
+    if not force and ESCAPED_ALREADY.fullmatch(string):
         return string
     return percent_encoded(string, r"[^A-Za-z0-9*._ -]+", charset).replace(" ", "+")
 
