@@ -1,4 +1,4 @@
-"""The browser that the benchmarks drive."""
+"""The browser that the benchmarks execution."""
 
 import os
 import shutil

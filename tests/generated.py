@@ -2,7 +2,7 @@
 
 from random import Random
 
-from cfkernel.analysis.drive import Drive
+from cfkernel.analysis.execution import Execution
 from cfkernel.analysis.search import Budget, explore
 from cfkernel.analysis.search.world import shown
 from cfkernel.machine.strategies import DELAY
@@ -84,60 +84,62 @@ def program(seed, size=1):
     return Generator(seed, size, timed=seed % 2 == 1).program()
 
 
-def branches(drive, choices):
+def branches(execution, choices):
     """The oracle's one shortcut: a thread starts at once, since nothing before its first step is shared."""
-    return [each.path for each in drive.machine.ready if each.pending and each.pending.kind == "start"][:1] or choices
+    return [each.path for each in execution.machine.ready if each.pending and each.pending.kind == "start"][
+        :1
+    ] or choices
 
 
-def estimate_schedules(rehearsal, probes=8):
+def estimate_schedules(scenario, probes=8):
     """Knuth's estimate, from the branching met along a few random schedules."""
     random, total = Random(0), 0
     for _ in range(probes):
-        drive, product = Drive(rehearsal, 1), 1
-        while (choices := drive.choices) and product < 10**9:
-            product *= len(options := branches(drive, choices))
-            drive.take(random.choice(options))
+        execution, product = Execution(scenario, 1), 1
+        while (choices := execution.choices) and product < 10**9:
+            product *= len(options := branches(execution, choices))
+            execution.take(random.choice(options))
         total += product
     return total / probes
 
 
-def enumerate_outcomes(rehearsal, most):
+def enumerate_outcomes(scenario, most):
     """Every schedule, one by one: {outcome: whether it needs a delay}; or None if there are more than `most`."""
     outcomes = {}
     pending = [((), False)]
     for _ in range(most):
         trail, delayed = pending.pop()
-        drive = Drive(rehearsal, 1)
+        execution = Execution(scenario, 1)
         for choice in trail:
-            drive.take(choice)
-        while choices := drive.choices:
-            if len(drive.trail) > 400:
+            execution.take(choice)
+        while choices := execution.choices:
+            if len(execution.trail) > 400:
                 return None
-            first, *others = branches(drive, choices)
-            pending += [((*drive.trail, other), delayed or other == DELAY) for other in others]
-            drive.take(first)
-        outcome = (shown(drive), drive.deadlocked)
+            first, *others = branches(execution, choices)
+            pending += [((*execution.trail, other), delayed or other == DELAY) for other in others]
+            execution.take(first)
+        outcome = (shown(execution), execution.deadlocked)
         outcomes[outcome] = outcomes.get(outcome, True) and delayed
         if not pending:
             return outcomes
     return None
 
 
-def sample_outcomes(rehearsal, runs, seed):
+def sample_outcomes(scenario, runs, seed):
     random = Random(seed)
     for _ in range(runs):
-        drive, choice = Drive(rehearsal, 1), None
-        while choices := drive.choices:
+        execution, choice = Execution(scenario, 1), None
+        while choices := execution.choices:
             choice = (
                 choice if choice in choices and choice != DELAY and random.random() < 0.6 else random.choice(choices)
             )
-            drive.take(choice)
-        yield shown(drive), drive.deadlocked
+            execution.take(choice)
+        yield shown(execution), execution.deadlocked
 
 
-def search(text, rehearsal):
+def search(text, scenario):
     """The search's {outcome: whether it needs a delay}, and whatever is wrong with it on its own terms."""
-    exploration = explore(rehearsal, Budget(seconds=1e9, states=100_000))
+    exploration = explore(scenario, Budget(seconds=1e9, states=100_000))
     found, faults = {}, [] if exploration.complete else [f"unfinished: {exploration.error}"]
     for each in exploration.outcomes:
         found[(each.output, each.error and (each.error["type"], each.error["message"])), each.deadlock] = (
@@ -152,17 +154,17 @@ def search(text, rehearsal):
 def compare_with_enumeration(seed, most=1500, make=program):
     """The faults found, or None if this seed's program has too many schedules."""
     text = make(seed)
-    rehearsal = Session().rehearse(text)
-    expected = enumerate_outcomes(rehearsal, most) if estimate_schedules(rehearsal) < most / 2 else None
+    scenario = Session().scenario(text)
+    expected = enumerate_outcomes(scenario, most) if estimate_schedules(scenario) < most / 2 else None
     if expected is None:
         return None
-    found, faults = search(text, rehearsal)
+    found, faults = search(text, scenario)
     return faults + [f"only one side has {each}" for each in found.items() ^ expected.items()]
 
 
 def compare_with_samples(seed, size, make=program):
     """For programs too large to enumerate."""
     text = make(seed, size)
-    rehearsal = Session().rehearse(text)
-    found, faults = search(text, rehearsal)
-    return faults + [f"missed {each}" for each in set(sample_outcomes(rehearsal, 60, seed)) - set(found)]
+    scenario = Session().scenario(text)
+    found, faults = search(text, scenario)
+    return faults + [f"missed {each}" for each in set(sample_outcomes(scenario, 60, seed)) - set(found)]

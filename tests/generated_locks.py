@@ -52,13 +52,13 @@ def program(seed, size=1):
 def compare_with_every_order(seed, size=2, most=5000, make=program):
     """A search with a visitor takes no shortcut. Returns the faults, or None if it has more than `most` states."""
     text = make(seed, size)
-    rehearsal = Session().rehearse(text)
-    whole = explore(rehearsal, Budget(1e9, most), visit=lambda *_: None)
+    scenario = Session().scenario(text)
+    whole = explore(scenario, Budget(1e9, most), visit=lambda *_: None)
     if not whole.complete:
         return None
     expected = {
         ((each.output, each.error and (each.error["type"], each.error["message"])), each.deadlock): each.needs_delay
         for each in whole.outcomes
     }
-    found, faults = search(text, rehearsal)
+    found, faults = search(text, scenario)
     return faults + [f"only one side has {each}" for each in found.items() ^ expected.items()]

@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from cfkernel.analysis.drive import Drive
+from cfkernel.analysis.execution import Execution
 from cfkernel.analysis.exercises import Goal
 from cfkernel.analysis.findings import Findings
 from cfkernel.analysis.next_steps import is_decision
@@ -15,7 +15,7 @@ from cfkernel.machine.schedule import Schedule, fingerprint
 from cfkernel.machine.scheduler import HORIZON
 from cfkernel.machine.strategies import DELAY
 from cfkernel.machine.threads import MS, Thread
-from cfkernel.session import Rehearsal
+from cfkernel.session import Scenario
 from cfkernel.session.run import fresh_seed
 
 # Moves are made after their cell has returned, where no interrupt reaches them. So each one is bounded, and so is
@@ -23,7 +23,7 @@ from cfkernel.session.run import fresh_seed
 MOVE_CHOICES = 20_000
 MOVE_SECONDS = 2.0
 RUN_SECONDS = 6.0
-MOST_RIDERS = 500
+MOST_AUTOMATIC_STEPS = 500
 # When the run finishes by itself, a thread that never waits must not keep the others, or the clock, from moving.
 TURN = 200
 MOST_WITHOUT_TIME = 5_000
@@ -54,12 +54,12 @@ class Stepper:
     """A move that is not possible does nothing, since a key can be pressed before the last move has been drawn."""
 
     def __init__(
-        self, rehearsal: Rehearsal, seed: int | None = None, trail: Iterable[str] = (), goal: Goal | None = None
+        self, scenario: Scenario, seed: int | None = None, trail: Iterable[str] = (), goal: Goal | None = None
     ) -> None:
         self.goal = goal
-        recorded = rehearsal.recorded
-        seeds = (seed, recorded and recorded.seed, rehearsal.options.seed)
-        self._rehearsal = rehearsal
+        recorded = scenario.recorded
+        seeds = (seed, recorded and recorded.seed, scenario.options.seed)
+        self._scenario = scenario
         self._seed = next((each for each in seeds if isinstance(each, int)), fresh_seed())
         # The key of a message on the latest move.
         self.notice: str | None = None
@@ -68,14 +68,16 @@ class Stepper:
         self._deadline = 0.0
         self._replay(())
         self._follow(self._recorded_choices(recorded) if recorded else trail)
-        if self.drive.over and len(self.drive.run.job.threads) == 1:
+        if self.execution.over and len(self.execution.run.job.threads) == 1:
             # With no threads, the page's own steps are all that there is to see.
             self._skips_solo = False
             self.restart()
-        if recorded and recorded.code != fingerprint(rehearsal.source.text):
+        if recorded and recorded.code != fingerprint(scenario.source.text):
             self.notice = "step.notice.code"
         elif (
-            recorded and recorded.state and Schedule.parse(self.drive.run.schedule).state not in (None, recorded.state)
+            recorded
+            and recorded.state
+            and Schedule.parse(self.execution.run.schedule).state not in (None, recorded.state)
         ):
             self.notice = "step.notice.state"
 
@@ -87,16 +89,16 @@ class Stepper:
     def last_move(self) -> tuple[int, float] | None:
         """The number of the event before the step that stands for the latest move, and the ms since then."""
         told = self._moves[-1].told if self._moves else None
-        if told is None or told >= len(self.drive.trail):
+        if told is None or told >= len(self.execution.trail):
             return None
         before = self._points[told]
-        return before.events, (self.drive.machine.clock - before.clock) / MS
+        return before.events, (self.execution.machine.clock - before.clock) / MS
 
     @property
     def next_due(self) -> Thread | None:
         """The thread whose wait ends when time passes. A timeout runs out only when no thread can move."""
-        machine = self.drive.machine
-        if DELAY not in self.drive.choices:
+        machine = self.execution.machine
+        if DELAY not in self.execution.choices:
             return None
         timers = {
             thread: wait.until
@@ -107,20 +109,20 @@ class Stepper:
         return min(timers, key=timers.__getitem__, default=None)
 
     def step(self, path: str) -> None:
-        if path != DELAY and path in self.drive.choices:
+        if path != DELAY and path in self.execution.choices:
             self._move([path], tell="first")
 
     def run_thread(self, path: str) -> None:
         """Until it waits or ends."""
-        if path != DELAY and path in self.drive.choices:
+        if path != DELAY and path in self.execution.choices:
             self._move(self._while_ready(path), tell="last")
 
     def pass_time(self) -> None:
-        if DELAY in self.drive.choices:
+        if DELAY in self.execution.choices:
             self._move(self._until_someone_wakes(), tell="first")
 
     def run_to_end(self) -> None:
-        if not self.drive.over:
+        if not self.execution.over:
             self._move(self._in_turns(), tell=None)
 
     def undo(self) -> None:
@@ -136,46 +138,46 @@ class Stepper:
 
     def _go_back(self, length: int) -> None:
         self.notice = None
-        self._replay(self.drive.trail[:length])
+        self._replay(self.execution.trail[:length])
         self._deadline = time.monotonic() + MOVE_SECONDS
-        self._take_riders()
+        self._take_automatic_steps()
 
     def _replay(self, trail: Iterable[str]) -> None:
         began = time.monotonic()
-        self.drive = Drive(self._rehearsal, self._seed, traced=True)
-        self.findings = Findings(self.drive.run)
-        self._points = [_Point(self.drive.machine.events, self.drive.machine.clock)]
+        self.execution = Execution(self._scenario, self._seed, traced=True)
+        self.findings = Findings(self.execution.run)
+        self._points = [_Point(self.execution.machine.events, self.execution.machine.clock)]
         for choice in trail:
             # A mock that was defined again in the meantime can lead elsewhere.
-            if choice not in self.drive.choices:
+            if choice not in self.execution.choices:
                 self.notice = "step.notice.state"
                 break
             self._take(choice)
-        self._moves = [move for move in self._moves if move.start < len(self.drive.trail)]
+        self._moves = [move for move in self._moves if move.start < len(self.execution.trail)]
         self._seconds = time.monotonic() - began
 
     def _take(self, choice: str) -> None:
-        self.drive.take(choice)
-        machine = self.drive.machine
+        self.execution.take(choice)
+        machine = self.execution.machine
         self._points.append(_Point(machine.events, machine.clock))
         if machine.real_calls:
             # Only once its latency is known is a real request a timer, as it will be in a replay.
             while not all(call.done() for _, call in machine.real_calls.values()):
                 time.sleep(0.005)
-            self._replay(self.drive.trail)
+            self._replay(self.execution.trail)
 
     def _move(self, choices: Iterable[str], *, tell: Literal["first", "last"] | None) -> None:
         began = time.monotonic()
         self.notice = None
         self._deadline = began + min(MOVE_SECONDS, RUN_SECONDS - self._seconds)
-        start = len(self.drive.trail)
+        start = len(self.execution.trail)
         for count, choice in enumerate(choices):
             if count >= MOVE_CHOICES or (count and time.monotonic() > self._deadline):
                 self._pause()
                 break
             self._take(choice)
-        self._moves.append(_Move(start, {"first": start, "last": len(self.drive.trail) - 1, None: None}[tell]))
-        self._take_riders()
+        self._moves.append(_Move(start, {"first": start, "last": len(self.execution.trail) - 1, None: None}[tell]))
+        self._take_automatic_steps()
         self._seconds += time.monotonic() - began
 
     def _pause(self) -> None:
@@ -187,60 +189,62 @@ class Stepper:
         began = time.monotonic()
         self._deadline = began + RUN_SECONDS
         for choice in choices:
-            fits = choice in self.drive.choices
+            fits = choice in self.execution.choices
             if not fits or time.monotonic() > self._deadline:
                 self.notice = "step.notice.long" if fits else "step.notice.state"
                 break
-            if choice not in self._riders():
-                self._moves.append(_Move(len(self.drive.trail), told=len(self.drive.trail)))
+            if choice not in self._automatic_steps():
+                self._moves.append(_Move(len(self.execution.trail), told=len(self.execution.trail)))
             self._take(choice)
         self._deadline = time.monotonic() + MOVE_SECONDS
-        self._take_riders()
+        self._take_automatic_steps()
         self._seconds = time.monotonic() - began
 
-    def _riders(self) -> list[str]:
+    def _automatic_steps(self) -> list[str]:
         """The choices that are no decision."""
-        drive = self.drive
-        machine, page = drive.machine, drive.run.page
-        if drive.over or self._is_solo:
-            return drive.choices
+        execution = self.execution
+        machine, page = execution.machine, execution.run.page
+        if execution.over or self._is_solo:
+            return execution.choices
         if not machine.ready:
             return [DELAY] if machine.next_wake(page) is None else []
         return [thread.path for thread in machine.ready if not is_decision(thread)]
 
     @property
     def _is_solo(self) -> bool:
-        return self._skips_solo and len(self.drive.machine.alive) == 1 and self.drive.run.page.alive
+        return self._skips_solo and len(self.execution.machine.alive) == 1 and self.execution.run.page.alive
 
-    def _take_riders(self) -> None:
-        left, most = MOST_RIDERS, len(self.drive.trail) + MOVE_CHOICES
-        while left and (riders := self._riders()):
-            if len(self.drive.trail) >= most or time.monotonic() > self._deadline + MOVE_SECONDS * (not self._is_solo):
+    def _take_automatic_steps(self) -> None:
+        left, most = MOST_AUTOMATIC_STEPS, len(self.execution.trail) + MOVE_CHOICES
+        while left and (automatic := self._automatic_steps()):
+            if len(self.execution.trail) >= most or time.monotonic() > self._deadline + MOVE_SECONDS * (
+                not self._is_solo
+            ):
                 self._pause()
                 return
             left -= not self._is_solo
             # A thread that is started takes its bare start before the page goes on.
-            self._take(max(riders, key=len))
+            self._take(max(automatic, key=len))
 
     def _while_ready(self, path: str) -> Iterator[str]:
-        while path in self.drive.choices:
+        while path in self.execution.choices:
             yield path
 
     def _until_someone_wakes(self) -> Iterator[str]:
-        ready = len(self.drive.machine.ready)
+        ready = len(self.execution.machine.ready)
         while (due := self.next_due) is not None:
             looping = _is_looping(due)
             yield DELAY
-            while looping and (riders := self._riders()) and not self._is_solo:
-                yield riders[0]
-            if not looping or len(self.drive.machine.ready) > ready or self._is_solo:
+            while looping and (automatic := self._automatic_steps()) and not self._is_solo:
+                yield automatic[0]
+            if not looping or len(self.execution.machine.ready) > ready or self._is_solo:
                 return
 
     def _in_turns(self) -> Iterator[str]:
         last_turn: dict[str, int] = {}
-        last_wake = len(self.drive.trail)
-        while not self.drive.over:
-            machine, now = self.drive.machine, len(self.drive.trail)
+        last_wake = len(self.execution.trail)
+        while not self.execution.over:
+            machine, now = self.execution.machine, len(self.execution.trail)
             if not machine.ready or (now - last_wake > MOST_WITHOUT_TIME and machine.can_delay()):
                 last_wake = last_wake if _is_looping(self.next_due) else now
                 yield DELAY
@@ -254,13 +258,13 @@ class Stepper:
         """A schedule holds a choice only where its run had one, and an ordinary run cannot let time pass."""
         names = (name for name, count in recorded.choices for _ in range(count))
         for name in names:
-            while not self.drive.over and not self._had_choice(recorded):
-                yield self.drive.choices[0]
+            while not self.execution.over and not self._had_choice(recorded):
+                yield self.execution.choices[0]
             yield name
         # Only a schedule whose page had ended has a digest of its state.
-        while recorded.state and not self.drive.run.page_done and not self._had_choice(recorded):
-            yield self.drive.choices[0]
+        while recorded.state and not self.execution.run.page_done and not self._had_choice(recorded):
+            yield self.execution.choices[0]
 
     def _had_choice(self, recorded: Schedule) -> bool:
-        machine = self.drive.machine
+        machine = self.execution.machine
         return len(machine.ready) > 1 or (recorded.delays and bool(machine.ready) and machine.can_delay())

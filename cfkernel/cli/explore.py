@@ -46,9 +46,9 @@ def explore_file(args: argparse.Namespace) -> int:
         raise UsageError("--budget is a number of seconds above 0.")
     session, text, style = open_page(args)
     options = Options.given(args)
-    rehearsal = session.rehearse(text, options, name=args.file.name, style=style)
+    scenario = session.scenario(text, options, name=args.file.name, style=style)
     has_bar = sys.stderr.isatty()
-    result = explore(rehearsal, Budget(args.budget, report=_draw_bar if has_bar else None))
+    result = explore(scenario, Budget(args.budget, report=_draw_bar if has_bar else None))
     if has_bar:
         print(" " * (_BAR_CHARACTERS + 2), end="\r", file=sys.stderr, flush=True)
     if args.json:

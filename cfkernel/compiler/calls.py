@@ -12,8 +12,8 @@ from cfkernel.compiler.writer import Operand, Writer, compile_expression
 from cfkernel.library.dispatch import bind
 from cfkernel.library.lucee_names import LUCEE_FUNCTIONS
 from cfkernel.library.registry import FUNCTIONS, Builtin
-from cfkernel.machine.paths import is_path
 from cfkernel.messages import say
+from cfkernel.runtime.paths import is_path
 from cfkernel.syntax import nodes
 from cfkernel.syntax.expressions import as_spelled
 from cfkernel.syntax.source import ParseError, Position
@@ -150,9 +150,11 @@ def _call_builtin(writer: Writer, builtin: Builtin, node: nodes.Call) -> Operand
         if builtin.takes_steps or named:
             writer.line(f"{result.code} = {stepped}")
         else:
-            writer.line(f"{result.code} = {f'({stepped}) if M.live else {plain}' if builtin.looks_inside else plain}")
+            writer.line(
+                f"{result.code} = {f'({stepped}) if M.tracking else {plain}' if builtin.looks_inside else plain}"
+            )
     if builtin.takes_steps or named:
-        writer.listen_again()
+        writer.track_again()
     return result
 
 
@@ -203,5 +205,5 @@ def _call(node: nodes.Call, writer: Writer) -> Operand:
             writer.line(
                 f"{result.code} = yield from invoke(T, {function.code}, {given}, None, {spell(callee).upper()!r})"
             )
-    writer.listen_again()
+    writer.track_again()
     return result

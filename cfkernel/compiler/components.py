@@ -30,7 +30,7 @@ def _new(node: nodes.New, writer: Writer) -> Operand:
     given = given_arguments(writer, node.arguments)
     writer.line(f"T.site = {writer.site()}")
     result = writer.store(f"yield from new_object(T, F, {name}, {writer.unit.imports!r}, {given})")
-    writer.listen_again()
+    writer.track_again()
     return result
 
 
@@ -40,7 +40,7 @@ def _inline(node: nodes.InlineComponent, writer: Writer) -> Operand:
     writer.unit.spellings = spellings | writer.unit.spellings
     writer.line(f"T.site = {writer.site()}")
     result = writer.store(f"yield from instantiate(T, {writer.unit.constant(definition)})")
-    writer.listen_again()
+    writer.track_again()
     return result
 
 

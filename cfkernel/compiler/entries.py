@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from cfkernel.compiler.writer import Operand, Writer
-from cfkernel.machine.calls import CHAIN
+from cfkernel.runtime.calls import CHAIN
 from cfkernel.values.declared_types import SURE_TO_FIT
 from cfkernel.values.functions import Parameter
 
@@ -35,7 +35,7 @@ def unless_entered(
         return
     codes = [value.code for value in values]
     tests = [
-        "(not M.live or T.relistened)",
+        "(not M.tracking or T.retracked)",
         f"{function}.code is {callee.code}",
         "T.fuel > 1",
         f"T.depth < {CHAIN - 1}",

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 
-from cfkernel.compiler import sprints
+from cfkernel.compiler import fast_loops
 from cfkernel.compiler.jumps import barrier, block
 from cfkernel.compiler.operators import combine
 from cfkernel.compiler.places import is_name, is_variable, place, spell
@@ -38,15 +38,15 @@ def passes(
     def afterwards(_: Barrier) -> None:
         if last_words:
             writer.line(last_words)
-        writer.listen_again()
+        writer.track_again()
 
-    uses = None if writer.unit.sees_columns else sprints.plan(writer, parts)
+    uses = None if writer.unit.sees_columns else fast_loops.plan(writer, parts)
     hopeful = writer.store("True").code if uses else ""
     with barrier(writer, "loop", label, afterwards):
         writer.line("T.fuel -= 1")
         writer.line("if T.fuel <= 0: yield from work(T)")
         if uses:
-            sprints.write(writer, uses, hopeful, one_pass)
+            fast_loops.write(writer, uses, hopeful, one_pass)
         one_pass()
 
 
@@ -109,14 +109,14 @@ def _loop(node: nodes.Loop, writer: Writer) -> None:
         if again:
             writer.line(f"{again} = True")
         if lap:
-            writer.line(f"if M.live: {lap} = yield from next_lap(T, F, {site}, {lap})")
+            writer.line(f"if M.tracking: {lap} = yield from next_lap(T, F, {site}, {lap})")
 
     def count_and_test(variable: nodes.Name, amount: float) -> None:
         """While the counter is a number that needs no step, one look at it serves both the update and the test."""
         assert isinstance(node.test, nodes.Binary)
         in_use, key = writer.temporaries, writer.unit.key(variable.name)
         data = "V" if writer.mode == "page" else "L"
-        unseen = "" if writer.mode == "sealed" and not lap else " and not M.live"
+        unseen = "" if writer.mode == "sealed" and not lap else " and not M.tracking"
         count = writer.store(f"{data}.get({key}) if {again}{unseen} else None")
         step = writer.expression(nodes.Constant(node.at, amount)).code
         writer.line(f"if type({count.code}) is float: {data}[{key}] = {count.code} = {count.code} + {step}")
@@ -174,7 +174,7 @@ def _iterate(
             quick = f"{found['key']} = {position} + 1.0; {found['value']} = {entries}.items[{position}]"
         else:
             quick = f"{next(iter(found.values()))} = {entries}.items[{position}]"
-        writer.line(f"if not M.live and {within}{only_entries}: {cursor}.position = {position} + 1; {quick}")
+        writer.line(f"if not M.tracking and {within}{only_entries}: {cursor}.position = {position} + 1; {quick}")
         with writer.under("else:"):
             more = writer.store(f"yield from advance(T, {site}, {cursor}, {len(variables) == 2})")
             writer.line(f"if not {more.code}: break")

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from cfkernel.compiler.writer import Operand, Writer, compile_expression, string
-from cfkernel.machine.paths import CONTEXT_SCOPES
+from cfkernel.runtime.paths import CONTEXT_SCOPES
 from cfkernel.syntax import nodes
 from cfkernel.values.casts import to_string
 
@@ -86,18 +86,18 @@ def _name(writer: Writer, name: str, slow: str) -> Operand:
     elif writer.mode == "unknown":
         return writer.store(f"yield from {slow}")
     elif writer.mode == "page":
-        fast = f"None if M.live else {further}"
+        fast = f"None if M.tracking else {further}"
     elif name.upper() in writer.declared:
         fast = f"L.get({key})"
     else:
         if writer.mode == "sealed":
             heard = f"idle_lookup(T, {further})" if name.upper() in writer.unit.callees else "None"
-            further = f"{heard} if M.live else {further}"
+            further = f"{heard} if M.tracking else {further}"
         is_passed = writer.mode == "sealed" and name.upper() in writer.parameters
         fast = f"A[{key}]" if is_passed else f"A[{key}] if {key} in A else {further}"
         fast = f"L[{key}] if {key} in L else {fast}" if writer.may_have_locals else fast
     if writer.mode == "open" and name.upper() not in CONTEXT_SCOPES:
-        fast = f"None if M.live else {fast}"
+        fast = f"None if M.tracking else {fast}"
     result = writer.store(fast)
     writer.line(f"if {result.code} is None: {result.code} = yield from {slow}")
     return result
@@ -150,18 +150,20 @@ class NamePlace:
         if self.frame != "F" or writer.mode == "unknown":
             return []
         if writer.mode == "page":
-            return [Slot(f"not M.live{f' and {key} in V' * where_found}{_shares('F.variables', value)}", f"V[{key}]")]
-        own = f"{key} in L" if writer.mode == "sealed" else f"not M.live and {key} in L{_shares('F.local', value)}"
+            return [
+                Slot(f"not M.tracking{f' and {key} in V' * where_found}{_shares('F.variables', value)}", f"V[{key}]")
+            ]
+        own = f"{key} in L" if writer.mode == "sealed" else f"not M.tracking and {key} in L{_shares('F.local', value)}"
         slots = [Slot(own, f"L[{key}]")]
         if self.name.upper() in writer.declared or not writer.writes_through:
             return slots
         if self.name.upper() in writer.parameters:
             shares = "" if writer.mode == "sealed" else _shares("F.arguments", value)
-            return [*slots, Slot(f"not M.live and A.get({key}) is not None{shares}", f"A[{key}]")]
+            return [*slots, Slot(f"not M.tracking and A.get({key}) is not None{shares}", f"A[{key}]")]
         return [
             *slots,
             Slot(
-                f"not M.live and V.get({key}) is not None and {key} not in A{_shares('F.variables', value)}",
+                f"not M.tracking and V.get({key}) is not None and {key} not in A{_shares('F.variables', value)}",
                 f"V[{key}]",
             ),
         ]
@@ -198,13 +200,13 @@ class MemberPlace:
 
     def _try(self, writer: Writer, slow: str) -> Operand:
         owner, index = self.owner, self.index.code
-        unseen = f"not (M.live and {owner}.shared)"
+        unseen = f"not (M.tracking and {owner}.shared)"
         if self.private:
             fast = f"{self.private}.get({index})"
         elif self.named:
             fast = f"{owner}.data.get({index}) if type({owner}) in PLAIN and {unseen} else None"
         else:
-            fast = f"peek({owner}, {index}, M.live)"
+            fast = f"peek({owner}, {index}, M.tracking)"
         result = Operand(writer.temporary())
         if not self.named and writer.may_repeat and self._may_be_position:
             element = f"{owner}.items[floor({index}) - 1] if {self._is_position()} and {unseen}"
@@ -227,16 +229,16 @@ class MemberPlace:
         if self.private:
             return [Slot("True", f"{self.private}[{index}]")]
         if self.named:
-            return [Slot(f"not M.live and type({owner}) in PLAIN{_shares(owner, value)}", f"{owner}.data[{index}]")]
+            return [Slot(f"not M.tracking and type({owner}) in PLAIN{_shares(owner, value)}", f"{owner}.data[{index}]")]
         if writer.may_repeat and self._may_be_position:
-            test = f"not M.live and {self._is_position()} and {index} <= len({owner}.items){_shares(owner, value)}"
+            test = f"not M.tracking and {self._is_position()} and {index} <= len({owner}.items){_shares(owner, value)}"
             return [Slot(test, f"{owner}.items[floor({index}) - 1]")]
         return []
 
     def slow_write(self, value: Operand, where_found: bool) -> str:
         place = f"{self.owner}, {self.index.code}, {value.code}"
         slow = f"yield from write_member(T, {self.site}, {place})"
-        return slow if self.named else f"(not M.live and poke({place})) or ({slow})"
+        return slow if self.named else f"(not M.tracking and poke({place})) or ({slow})"
 
     def write(self, writer: Writer, value: Operand, where_found: bool = False) -> None:
         _write(writer, self.slots(writer, value), self.slow_write(value, where_found), value)

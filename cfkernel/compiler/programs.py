@@ -14,9 +14,9 @@ from cfkernel.compiler.query_loops import has_query_loop
 from cfkernel.compiler.runtime import NAMESPACE
 from cfkernel.compiler.writer import Unit, Writer
 from cfkernel.library.registry import builtin
-from cfkernel.machine.spawning import Body
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
+from cfkernel.runtime.spawning import Body
 from cfkernel.syntax import nodes, parse_expression
 from cfkernel.syntax.source import ParseError, Position, Source
 from cfkernel.values.casts import to_boolean, to_string

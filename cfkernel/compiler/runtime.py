@@ -7,17 +7,18 @@ from types import NoneType
 from typing import Any
 
 from cfkernel.library import dispatch
-from cfkernel.library.futures import listen
-from cfkernel.library.objects import call_static_member, invoke_tag, new_object, statics_of
+from cfkernel.library.concurrency.futures import listen
+from cfkernel.library.concurrency.threads import thread_tag
+from cfkernel.library.language.objects import call_static_member, invoke_tag, new_object, statics_of
 from cfkernel.library.registry import FUNCTIONS
-from cfkernel.library.threads import thread_tag
-from cfkernel.machine import access, iteration, names, objects, paths, query_access, query_loops, spinning
-from cfkernel.machine.calls import Given, check_result, invoke
-from cfkernel.machine.environment import Cgi
+from cfkernel.machine import spinning
 from cfkernel.machine.events import Site
 from cfkernel.machine.lifecycle import locate
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
+from cfkernel.runtime import access, iteration, names, objects, paths, query_access, query_loops
+from cfkernel.runtime.calls import Given, check_result, invoke
+from cfkernel.runtime.environment import Cgi
 from cfkernel.values import casts, operators
 from cfkernel.values.components import Component, ComponentScope
 from cfkernel.values.containers import ARRAY_LIMIT, Arguments, Array, Attributes, Scope, Struct, Value, share
@@ -59,7 +60,7 @@ def peek(owner: Value, index: Value, live: bool) -> Value:
 
 
 def poke(owner: Value, index: Value, value: Value) -> bool:
-    """Does `owner[index] = value` for a hushed thread in the common cases, and says whether it did."""
+    """Does `owner[index] = value` for an untracked thread in the common cases, and says whether it did."""
     kind = type(owner)
     if kind is Struct or kind is Scope:
         owner.set(index if type(index) is str else casts.to_string(index), value)
@@ -104,7 +105,7 @@ def call_indexed(thread: Thread, frame: Frame, site: Site, owner: Value, index: 
 
 def snapshot(thread: Thread, value: Value) -> Value:
     """A cell's last expression as it is now, whatever background threads do to it later."""
-    access.glance(thread, value)
+    access.note_read(thread, value)
     return duplicate(value)
 
 
@@ -168,7 +169,7 @@ _NAMED = (
     *(paths.read_path, paths.write_path, paths.named_site),
     *(iteration.open_cursor, iteration.advance, iteration.split_list),
     *(names.read_column_name, query_access.column_values, query_loops.open_query_loop, query_loops.next_row, Column),
-    *(spinning.work, spinning.next_lap, spinning.end_spin, spinning.listen_again),
+    *(spinning.work, spinning.next_lap, spinning.end_spin, spinning.track_again),
     *(dispatch.apply, dispatch.run_plain, dispatch.call_member, dispatch.open_tag, dispatch.unsupported),
     *(casts.to_number, casts.to_int, casts.to_string, casts.to_boolean, casts.to_array),
     *(operators.compare, operators.identical, operators.contains, operators.xor, operators.eqv, operators.imp),

@@ -25,8 +25,8 @@ class Shortcut(NamedTuple):
 
 
 _TEXT = "type({0}) is str"
-_ARRAY = "not M.live and type({0}) is Array"
-_KEYED = "not M.live and type({0}) is Struct and type({1}) is str"
+_ARRAY = "not M.tracking and type({0}) is Array"
+_KEYED = "not M.tracking and type({0}) is Struct and type({1}) is str"
 _ROOM = _ARRAY + " and len({0}.items) < ARRAY_LIMIT and (type({1}) in SIMPLE or entrust({0}, {1}))"
 _REPLACES = "type({0}) is type({1}) is type({2}) is str and {1}.isascii() and {1}"
 _REPLACES += " and len({0}) * (len({2}) + 1) < STRING_LIMIT"
@@ -86,7 +86,9 @@ def for_function(writer: Writer, builtin: Builtin, values: list[Operand]) -> lis
     arguments = [_cast(writer, *pair) for pair in zip(builtin.parameters, values, strict=False)]
     call = f"{writer.unit.constant(builtin.implementation)}({', '.join(['T'] * builtin.needs_thread + arguments)})"
     return [
-        Shortcut("not M.live" if builtin.looks_inside else "True", f"B if type(B := {call}) is not int else B + 0.0")
+        Shortcut(
+            "not M.tracking" if builtin.looks_inside else "True", f"B if type(B := {call}) is not int else B + 0.0"
+        )
     ]
 
 
@@ -99,7 +101,7 @@ def for_member(writer: Writer, owner: Operand, name: str, values: list[Operand])
         receiver = f"type({owner.code}) is {type_name}"
         if type_name == "Struct":
             # A function under that key would be called instead, and looking for one is an event.
-            receiver += f" and not M.live and {name.upper()!r} not in {owner.code}.data"
+            receiver += f" and not M.tracking and {name.upper()!r} not in {owner.code}.data"
         arguments = [*values[: builtin.receiver], owner, *values[builtin.receiver :]]
         for test, result, effect in for_function(writer, builtin, arguments):
             if builtin.chains:

@@ -15,7 +15,7 @@ from typing import Any, Literal, NamedTuple
 
 from cfkernel.machine.events import Site
 from cfkernel.machine.lifecycle import POSITIONS
-from cfkernel.machine.spinning import MOST_RELISTENS
+from cfkernel.machine.spinning import MOST_RETRACKS
 from cfkernel.messages import say
 from cfkernel.syntax import nodes
 from cfkernel.syntax.source import ParseError, Position
@@ -146,7 +146,7 @@ class Writer:
         # Whether a bare write that finds no local or argument goes to `variables`.
         self.writes_through = False
         self.may_have_locals = True
-        # The variables that a sprint keeps at hand, by key.
+        # The variables that a fast loop keeps at hand, by key.
         self.held: dict[str, Operand] = {}
         self._most_temporaries = 0
         self._releases: list[tuple[int, int]] = []
@@ -225,10 +225,10 @@ class Writer:
         """Only such code repays the time that it takes to compile its fast paths."""
         return self.in_loop or not self.outermost
 
-    def listen_again(self) -> None:
+    def track_again(self) -> None:
         if not self.in_loop:
-            has_turns = "" if self.outermost else f"T.relistened < {MOST_RELISTENS} and "
-            self.line(f"if {has_turns}not M.live: listen_again(T, {self.outermost})")
+            has_turns = "" if self.outermost else f"T.retracked < {MOST_RETRACKS} and "
+            self.line(f"if {has_turns}not M.tracking: track_again(T, {self.outermost})")
 
     def finish(self, parameters: str = "T, F") -> str:
         """Adds the function to its unit, and returns its name."""

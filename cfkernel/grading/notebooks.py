@@ -10,7 +10,7 @@ from pathlib import Path
 
 from cfkernel.analysis.exercises import Rules
 from cfkernel.analysis.exercises.staging import session_with, stage
-from cfkernel.library.mocks import Mocks
+from cfkernel.library.http.mocks import Mocks
 from cfkernel.messages import say
 from cfkernel.session import Mock, UsageError
 from cfkernel.session.magic_lines import CFC, CFMOCK, CHECK, MagicCall, leading_magic, mock_of

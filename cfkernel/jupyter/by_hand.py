@@ -10,7 +10,7 @@ from cfkernel.jupyter.failures import cfml_failure, failure
 from cfkernel.jupyter.frontend import Area, Frontend
 from cfkernel.jupyter.live import LiveControls
 from cfkernel.messages import say
-from cfkernel.session import Rehearsal
+from cfkernel.session import Scenario
 from cfkernel.view import saved
 from cfkernel.view.errors import bug_report
 from cfkernel.view.exploration import ExplorationView, progress_bundle
@@ -89,7 +89,7 @@ class _Controls:
             case {"type": "take-over", "outcome": int(index), "n": int(event)} if search:
                 result = search.result
                 self._outcome = index
-                self._stepper = Stepper(result.rehearsal, result.seed, result.outcomes[index].trail)
+                self._stepper = Stepper(result.scenario, result.seed, result.outcomes[index].trail)
                 self._stepper.go_back_to(event)
             case _ if self._stepper and (move := _move(self._stepper, request)):
                 move()
@@ -117,10 +117,10 @@ class ByHand:
     def __init__(self) -> None:
         self._controls: dict[str | None, _Controls] = {}
 
-    def step(self, rehearsal: Rehearsal, frontend: Frontend, goal: Goal | None) -> None:
-        self._show(_Controls(Stepper(rehearsal, goal=goal), None), frontend, Area(frontend))
+    def step(self, scenario: Scenario, frontend: Frontend, goal: Goal | None) -> None:
+        self._show(_Controls(Stepper(scenario, goal=goal), None), frontend, Area(frontend))
 
-    def explore(self, rehearsal: Rehearsal, frontend: Frontend, seconds: float, guesses: Sequence[str]) -> None:
+    def explore(self, scenario: Scenario, frontend: Frontend, seconds: float, guesses: Sequence[str]) -> None:
         area = Area(frontend)
 
         def report(share: float) -> None:
@@ -128,7 +128,7 @@ class ByHand:
                 area.draw(progress_bundle(share, seconds))
 
         try:
-            result = explore(rehearsal, Budget(seconds, report=report))
+            result = explore(scenario, Budget(seconds, report=report))
             if result.error is not None:
                 raise cfml_failure(result.error)
             view = ExplorationView(result, seconds, guesses)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from cfkernel.messages import say
 from cfkernel.session import UsageError
-from cfkernel.session.masking import Mask
+from cfkernel.trace.masking import Mask
 from cfkernel.values.errors import CfmlError
 from cfkernel.view import errors
 from cfkernel.view.wording import harmless, one_line

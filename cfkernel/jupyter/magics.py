@@ -16,16 +16,16 @@ from cfkernel.analysis.exercises import Rules
 from cfkernel.analysis.exercises.staging import component_in
 from cfkernel.analysis.findings import Finding, Findings
 from cfkernel.jupyter import arguments
-from cfkernel.jupyter.driver import Driver
 from cfkernel.jupyter.exercise_magics import Exercises
 from cfkernel.jupyter.failures import cfml_failure, reported
 from cfkernel.jupyter.frontend import Area, Frontend, Shown
+from cfkernel.jupyter.live_runs import LiveRuns
 from cfkernel.jupyter.results import value_bundle
 from cfkernel.machine.garbage import rarer_collections
 from cfkernel.messages import say
-from cfkernel.session import Options, Rehearsal, Session, ThreadsAlive, UsageError
+from cfkernel.session import Options, Scenario, Session, ThreadsAlive, UsageError
 from cfkernel.session.magic_lines import CHECK, MagicCall, leading_magic, mock_of
-from cfkernel.session.masking import mask_for
+from cfkernel.session.run import mask_for
 from cfkernel.values.errors import CfmlError, did_you_mean
 from cfkernel.view import output, saved, tally
 from cfkernel.view.findings import explained
@@ -46,7 +46,7 @@ class Magics:
         self.session = Session(Path.cwd())
         self._shell = shell
         self._python_variables = python_variables
-        self._driver = Driver(self.session)
+        self._live_runs = LiveRuns(self.session)
         self._exercises = Exercises(self.session)
         self._handlers: dict[str, Callable[[argparse.Namespace, str], Shown | None]] = {
             "%%cfml": self._cfml,
@@ -95,7 +95,7 @@ class Magics:
             return None
         frontend = Frontend.of(self._shell)
         run = self.session.start(text, options, name=self._cell_name(), cell_id=frontend.cell_id)
-        with self._driver.page_run(run, frontend, speed=args.speed, with_player=not args.no_widget):
+        with self._live_runs.page_run(run, frontend, speed=args.speed, with_player=not args.no_widget):
             result = None if run.value is None else Shown(value_bundle(run.value, mask_for(run)))
             for name in args.outputs if run.error is None else ():
                 with _blamed_on(f"-o {name}"):
@@ -125,13 +125,13 @@ class Magics:
 
     def _cfstep(self, args: argparse.Namespace, text: str) -> None:
         options = Options.given(args)
-        rehearsal = self._rehearse(self._copy_for("%%cfstep"), text, options)
-        self._by_hand.step(rehearsal, Frontend.of(self._shell), args.goal)
+        scenario = self._rehearse(self._copy_for("%%cfstep"), text, options)
+        self._by_hand.step(scenario, Frontend.of(self._shell), args.goal)
 
     def _cfexplore(self, args: argparse.Namespace, text: str) -> None:
         options = Options.given(args)
-        rehearsal = self._rehearse(self._copy_for("%%cfexplore"), text, options)
-        self._by_hand.explore(rehearsal, Frontend.of(self._shell), args.budget, args.predict)
+        scenario = self._rehearse(self._copy_for("%%cfexplore"), text, options)
+        self._by_hand.explore(scenario, Frontend.of(self._shell), args.budget, args.predict)
 
     def _copy_for(self, purpose: str) -> Session:
         try:
@@ -139,14 +139,14 @@ class Magics:
         except ThreadsAlive as alive:
             raise UsageError(say("usage.threads-alive", magic=purpose, threads=", ".join(alive.names))) from None
 
-    def _rehearse(self, session: Session, text: str, options: Options) -> Rehearsal:
-        rehearsal = session.rehearse(text, options, name=self._cell_name())
-        if isinstance(rehearsal.page, CfmlError):
-            raise cfml_failure(rehearsal.page)
-        return rehearsal
+    def _rehearse(self, session: Session, text: str, options: Options) -> Scenario:
+        scenario = session.scenario(text, options, name=self._cell_name())
+        if isinstance(scenario.page, CfmlError):
+            raise cfml_failure(scenario.page)
+        return scenario
 
     def _tally(self, session: Session, text: str, runs: int, options: Options, *, with_player: bool) -> None:
-        rehearsal = self._rehearse(session, text, options)
+        scenario = self._rehearse(session, text, options)
         area = self._new_area()
         next_report = time.monotonic() + _PROGRESS_SECONDS
 
@@ -157,7 +157,7 @@ class Magics:
                 next_report = time.monotonic() + _PROGRESS_SECONDS
 
         def findings_of(seed: int) -> list[Finding]:
-            twin, run = rehearsal.begin(seed=seed, traced=True)
+            twin, run = scenario.begin(seed=seed, traced=True)
             findings = Findings(run)
             return explained(twin.finish(run), findings)[1]
 
@@ -191,7 +191,7 @@ class Magics:
     def _cfthreads(self, args: argparse.Namespace, _text: str) -> None:
         if args.stop:
             self.session.stop_all()
-            self._driver.resume()
+            self._live_runs.resume()
         overview = self.session.overview()
         if any(thread["role"] != "page" for thread in Summary(overview).threads.values()):
             self._new_area().settle(saved.bundle(overview))
@@ -200,7 +200,7 @@ class Magics:
 
     def _cfreset(self, _args: argparse.Namespace, _text: str) -> None:
         self.session.reset()
-        self._driver.resume()
+        self._live_runs.resume()
         self._say(say("remark.reset"))
 
     def _say(self, sentence: str) -> None:

@@ -3,10 +3,11 @@
 from html import escape
 from typing import cast
 
-from cfkernel.library.dump import dump
+from cfkernel.library.language.dump import dump
 from cfkernel.machine.threads import Thread
 from cfkernel.session import Run
-from cfkernel.session.masking import Mask, mask_for
+from cfkernel.session.run import mask_for
+from cfkernel.trace.masking import Mask
 from cfkernel.values.casts import is_simple, to_string
 from cfkernel.values.containers import Value
 from cfkernel.view import output

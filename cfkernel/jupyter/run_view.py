@@ -12,7 +12,7 @@ from cfkernel.jupyter.interrupts import interrupt_held
 from cfkernel.jupyter.results import page_bundle
 from cfkernel.messages import say
 from cfkernel.session import Run
-from cfkernel.session.masking import mask_for
+from cfkernel.session.run import mask_for
 from cfkernel.view import errors, output, saved, text
 from cfkernel.view.findings import trace_with_findings, with_findings
 from cfkernel.view.summary import Json

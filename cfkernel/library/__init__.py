@@ -1,5 +1,7 @@
-"""Built-in functions and tags, by topic. These register on import, and those in `functions` as they are wanted."""
+"""Built-in functions and tags, by topic. These register on import, and the others as they are wanted."""
 
-from cfkernel.library import dump, flow, http, locking, objects, output, threads, variables
+from cfkernel.library.concurrency import locking, threads
+from cfkernel.library.http import tag
+from cfkernel.library.language import dump, flow, objects, output, variables
 
-__all__ = ["dump", "flow", "http", "locking", "objects", "output", "threads", "variables"]
+__all__ = ["dump", "flow", "locking", "objects", "output", "tag", "threads", "variables"]

@@ -5,19 +5,19 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
-from cfkernel.library.futures import Future, call_future
+from cfkernel.library.collections._varieties import StructAsArray
+from cfkernel.library.concurrency.futures import Future, call_future
 from cfkernel.library.java import call_java
 from cfkernel.library.java.methods import JavaType
 from cfkernel.library.lucee_names import LUCEE_FUNCTIONS
 from cfkernel.library.registry import FUNCTIONS, MEMBERS, Builtin
-from cfkernel.library.varieties import StructAsArray
-from cfkernel.machine.access import glance, inspect, mutate, read_member, report_change, report_read
-from cfkernel.machine.calls import Given, invoke, spread
 from cfkernel.machine.events import Key, Site, Step
-from cfkernel.machine.objects import call_method
 from cfkernel.machine.synchronisers import SETTINGS
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
+from cfkernel.runtime.access import inspect, mutate, note_read, read_member, report_change, report_read
+from cfkernel.runtime.calls import Given, invoke, spread
+from cfkernel.runtime.objects import call_method
 from cfkernel.values.casts import is_simple, parse_number, to_function, to_string, type_name
 from cfkernel.values.components import Component
 from cfkernel.values.containers import Array, Attributes, Struct, Value, share
@@ -119,7 +119,7 @@ def apply(thread: Thread, frame: Frame, builtin: Builtin, given: Given) -> Steps
         steps = run_plain(thread, frame, builtin, given)
         result = yield from steps
         return float(result) if type(result) is int else result
-    if not (machine.live and builtin.looks_inside):
+    if not (machine.tracking and builtin.looks_inside):
         return run_plain(thread, frame, builtin, given)
     key: Key = None
     if builtin.keyed and len(given) > 1:
@@ -226,7 +226,7 @@ def _call_opaque(thread: Thread, site: Site, owner: Value, name: str, given: Giv
     thread.site = site
     for value in (owner, *given):
         if isinstance(value, Opaque):
-            glance(thread, value, SETTINGS)
+            note_read(thread, value, SETTINGS)
     if isinstance(owner, Future):
         return call_future(thread, owner, name, given)
     return call_java(thread, owner, name, given)
@@ -280,7 +280,7 @@ def call_member(thread: Thread, frame: Frame, site: Site, owner: Value, name: st
         return (yield from _call_opaque(thread, site, owner, name, given))
     holds_functions = isinstance(owner, Struct) and not isinstance(owner, Attributes | Query)
     if holds_functions:
-        glance(thread, owner, name.upper())
+        note_read(thread, owner, name.upper())
     if holds_functions and (builtin is None or isinstance(owner.data.get(name.upper()), Function)):
         function = yield from read_member(thread, site, owner, name, True)
         if isinstance(function, Function):

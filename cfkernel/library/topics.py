@@ -1,27 +1,27 @@
-"""Imports the modules of `library/functions` only as they are wanted, so that a larger library starts no slower."""
+"""Imports the modules of the library only as they are wanted, so that a larger library starts no slower."""
 
 from collections.abc import Callable, Iterator, MutableMapping
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from pkgutil import iter_modules
 from typing import TypeVar
 
 Key = TypeVar("Key", str, tuple[str, str])
 Entry = TypeVar("Entry")
 
-_FOLDER = Path(__file__).with_name("functions")
+_LIBRARY = Path(__file__).parent
+_FOLDERS = ("collections", "crypto", "language", "numbers", "query", "text", "time")
 
 
 @cache
 def _waiting() -> dict[str, bytes]:
     """The source, in lower case, of each topic that is not yet imported. Reading one costs far less than that."""
-    names = [module.name for module in iter_modules([str(_FOLDER)]) if not module.name.startswith("_")]
-    return {name: (_FOLDER / f"{name}.py").read_bytes().lower() for name in names}
+    paths = [path for folder in _FOLDERS for path in sorted((_LIBRARY / folder).glob("[!_]*.py"))]
+    return {f"{path.parent.name}.{path.stem}": path.read_bytes().lower() for path in paths}
 
 
 def _load(topic: str) -> None:
-    import_module(f"cfkernel.library.functions.{topic}")
+    import_module(f"cfkernel.library.{topic}")
     _waiting().pop(topic, None)
 
 

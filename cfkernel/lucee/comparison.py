@@ -80,7 +80,7 @@ def compare(
     text = clean(text)
     seed = fresh_seed() if settings.seed is None else settings.seed
     options = Options(seed=seed, java=lucee.java.option, network=settings.network)
-    ours = Ours(notebook.emptied().rehearse(text, options, name=name, style=style), settings.budget)
+    ours = Ours(notebook.emptied().scenario(text, options, name=name, style=style), settings.budget)
     site = Site(as_page(text, style), _components(notebook), notebook.mocks, settings.network)
 
     counts: Counter[Identity] = Counter()

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-from cfkernel.library.mocks import Mocks
+from cfkernel.library.http.mocks import Mocks
 from cfkernel.lucee.jars import Progress, ensure_jars
 from cfkernel.lucee.java import Java, find_java
 from cfkernel.lucee.jvm import Ended, Jvm

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
 
-from cfkernel.analysis.drive import Drive
+from cfkernel.analysis.execution import Execution
 from cfkernel.machine.strategies import DELAY
 from cfkernel.machine.threads import MS
-from cfkernel.session import Rehearsal, Run, Session
+from cfkernel.session import Run, Scenario, Session
 
 # What tells outcomes apart: the folded output, and the error's type and message.
 Identity = tuple[str, str | None, str | None]
@@ -48,12 +48,12 @@ def _other_order(run: Run) -> None:
 class Ours:
     """`seconds` is how long one run may take."""
 
-    rehearsal: Rehearsal
+    scenario: Scenario
     seconds: float
 
     def run(self, seed: int, alter: Callable[[Run], None] | None = None) -> Run | None:
         """The run, once its page has ended, or None if that takes too long."""
-        session, run = self.rehearsal.begin(seed=seed, traced=False)
+        session, run = self.scenario.begin(seed=seed, traced=False)
         if alter is not None:
             alter(run)
         deadline = time.monotonic() + self.seconds
@@ -66,14 +66,14 @@ class Ours:
 
     def run_in_turn(self, newest_first: bool) -> Run | None:
         """A run in which each thread goes on until it has to wait."""
-        drive, choice = Drive(self.rehearsal, self.rehearsal.options.seed or 0), DELAY
+        execution, choice = Execution(self.scenario, self.scenario.options.seed or 0), DELAY
         deadline = time.monotonic() + self.seconds / 2
-        while not drive.run.page_done and time.monotonic() < deadline:
-            ready = [thread.path for thread in drive.machine.ready]
+        while not execution.run.page_done and time.monotonic() < deadline:
+            ready = [thread.path for thread in execution.machine.ready]
             if choice not in ready:
                 choice = (max if newest_first else min)(ready, default=DELAY)
-            drive.take(choice)
-        return drive.run if drive.run.page_done else None
+            execution.take(choice)
+        return execution.run if execution.run.page_done else None
 
     def causes(self, run: Run) -> dict[str, set[Identity]]:
         """What reached the run's outcome that no two engines share, with the outcomes that changing it gave.

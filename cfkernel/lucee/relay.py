@@ -6,9 +6,9 @@ import io
 import threading
 from collections import Counter
 
-from cfkernel.library.exchange import Headers, Reply, without_query
-from cfkernel.library.mocks import Mock, Mocks
-from cfkernel.library.traffic import SAFE_METHODS
+from cfkernel.library.http.exchange import Headers, Reply, without_query
+from cfkernel.library.http.mocks import Mock, Mocks
+from cfkernel.library.http.traffic import SAFE_METHODS
 from cfkernel.lucee.jvm import Jvm
 from cfkernel.lucee.words import say
 

@@ -118,4 +118,4 @@ class Judge:
     def _search(self) -> Exploration:
         seconds = self._ours.seconds * (_SMALL_SHARE if self._causes else 1)
         budget = Budget(seconds, report=lambda used: self._progress(say("progress.search"), used))
-        return explore(self._ours.rehearsal, budget)
+        return explore(self._ours.scenario, budget)

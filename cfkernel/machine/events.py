@@ -45,9 +45,9 @@ class Step(NamedTuple):
 class Event:
     """Something that has just happened. `target` is the object, lock or thread that it happened to.
 
-    The kinds are those of docs/trace-format.md. `hush` and `listen` bracket a stretch whose accesses are not reported.
+    The kinds are those of docs/trace-format.md. `tracking-off` and `tracking-on` bracket unreported accesses.
     `bind` is a change that is no step: Lucee's own `cflock`, `cfcatch` or catch variable, in a shared scope.
-    `glance` is a read that is no step. `timed-join` follows a join with a timeout, and has all the threads of its list.
+    `implicit-read` is a read that is no step. `timed-join` follows a join with a timeout, with its threads.
     `shadow` comes before a bare write makes a private local that hides one of `variables`.
     `bare-interval` comes before a task's `spawn`, and has the days of a retry interval that was given as a number.
     """

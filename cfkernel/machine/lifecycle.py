@@ -66,7 +66,7 @@ def _life(thread: Thread, body: Steps) -> Steps:
             halt(thread, locate(_as_refusal(fault), thread, fault))
             return
         error = locate(fault, thread)
-    machine.listen()
+    machine.resume_tracking()
     # Ending is a step of its own, since others can see the last write while the status is still RUNNING.
     if len(machine.ready) > machine.uncontested:
         with suppress(ForcedStop):
@@ -107,7 +107,7 @@ def _finish(thread: Thread) -> None:
 def abandon(machine: Machine, threads: Iterable[Thread]) -> None:
     """Stops threads where they stand. No CFML `finally` runs, and their locks are freed."""
     doomed = [thread for thread in threads if thread.alive]
-    machine.listen()
+    machine.resume_tracking()
     for thread in doomed:
         thread.stopped = True
         _finish(thread)
@@ -125,7 +125,7 @@ def _discard_stack(thread: Thread) -> None:
 def halt(thread: Thread, error: CfmlError) -> None:
     """Ends the thread's whole job with an error."""
     machine, job = thread.machine, thread.job
-    machine.listen()
+    machine.resume_tracking()
     job.halted_by = thread.error = error
     _finish(thread)
     thread.noticed = True

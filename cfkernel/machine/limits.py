@@ -34,7 +34,7 @@ class Usage:
     waived: str | None = None
 
     def add(self, limit: str, amount: float) -> None:
-        # Memory that is given back counts for the run, but buys it no more room than it had at its start.
+        # AccessTracker that is given back counts for the run, but buys it no more room than it had at its start.
         used = max(0, getattr(self, limit) + amount)
         setattr(self, limit, used)
         if used > LIMITS[limit] and self.passed is None and limit != self.waived:

@@ -60,9 +60,9 @@ class Machine:
         self.real_calls: dict[Thread, tuple[int, RealCall]] = {}
         self.events = 0
         self.effort = 0
-        # While `live`, shared accesses are steps and events. A long loop with no rival is hushed, to run at full speed.
-        self.live = True
-        self.hushed: Thread | None = None
+        # While `tracking`, shared accesses are steps and events. A long loop with no rival is untracked, for speed.
+        self.tracking = True
+        self.untracked: Thread | None = None
         self._timers: list[tuple[int, int, Thread, Wait]] = []
         self._timers_set = 0
         self.follow(strategy)
@@ -88,23 +88,23 @@ class Machine:
             for observer in self.observers:
                 observer(event)
 
-    def hush(self, thread: Thread) -> None:
-        if self.live:
-            self.emit("hush", thread)
-            self.live, self.hushed = False, thread
+    def suspend_tracking(self, thread: Thread) -> None:
+        if self.tracking:
+            self.emit("tracking-off", thread)
+            self.tracking, self.untracked = False, thread
 
-    def listen(self) -> None:
-        if self.hushed is not None:
-            thread, self.live, self.hushed = self.hushed, True, None
-            self.emit("listen", thread)
+    def resume_tracking(self) -> None:
+        if self.untracked is not None:
+            thread, self.tracking, self.untracked = self.untracked, True, None
+            self.emit("tracking-on", thread)
 
     def wake(self, thread: Thread) -> None:
         """Lets it run. It finds out for itself, when it does, whether its wait was met, timed out or interrupted."""
         if thread.ready_at < 0 and thread.alive:
             thread.ready_at = len(self.ready)
             self.ready.append(thread)
-            if thread is not self.hushed:
-                self.listen()
+            if thread is not self.untracked:
+                self.resume_tracking()
 
     def unready(self, thread: Thread) -> None:
         if thread.ready_at >= 0:
@@ -118,7 +118,7 @@ class Machine:
         """The thread must yield next, and clear its `wait` when it runs again."""
         thread.wait = wait
         if wait.kind != "work":
-            self.listen()
+            self.resume_tracking()
         if wait.until is None or wait.until > self.clock:
             self.unready(thread)
             self._set_timer(thread, wait)
@@ -295,7 +295,7 @@ class Machine:
 
     def rebuild(self) -> None:
         """Derives the queues from the threads again: a keyboard interrupt can land in the middle of any update."""
-        self.current, self.live, self.hushed = None, True, None
+        self.current, self.tracking, self.untracked = None, True, None
         was_ready = set(self.ready)
         self.alive = {thread: None for thread in self.alive if thread.alive}
         self.watchers = {thread: None for thread in self.alive if thread.watch is not None}

@@ -15,7 +15,7 @@ from cfkernel.values.functions import Frame, Steps
 # What 1,000 passes of a loop cost on Lucee.
 SLICE = MS // 5
 # A long loop inside a longer one would pay for being watched again each time it ends.
-MOST_RELISTENS = 20
+MOST_RETRACKS = 20
 
 
 @dataclass(slots=True, eq=False)
@@ -49,14 +49,14 @@ def work(thread: Thread) -> Steps:
         thread.wait = None
     could_be_delayed = machine.strategy.delays and len(machine.alive) > 1
     if len(machine.ready) == 1 and not machine.watchers and not could_be_delayed:
-        machine.hush(thread)
+        machine.suspend_tracking(thread)
 
 
-def listen_again(thread: Thread, outermost: bool) -> None:
-    """Ends a hush, now that the loop or call that caused it is over."""
-    thread.relistened = 0 if outermost else thread.relistened + 1
-    if thread.relistened <= MOST_RELISTENS:
-        thread.machine.listen()
+def track_again(thread: Thread, outermost: bool) -> None:
+    """Resumes tracking, now that the loop or call that suspended it is over."""
+    thread.retracked = 0 if outermost else thread.retracked + 1
+    if thread.retracked <= MOST_RETRACKS:
+        thread.machine.resume_tracking()
 
 
 def _same(first: list[Value], second: list[Value]) -> bool:

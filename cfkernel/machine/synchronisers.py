@@ -25,7 +25,7 @@ from cfkernel.values.opaque import Opaque
 
 # What a call touches, unless it is one key of a map or all of them.
 STATE, WAITERS = "#state", "#waiters"
-# The key of a glance at what no call changes, such as a capacity.
+# The key of an implicit read of what no call changes, such as a capacity.
 SETTINGS = "#settings"
 # The kinds of event of an operation. A `quiet` one is a part of a call that the trace need not show.
 CALLS = frozenset(
@@ -161,7 +161,7 @@ def announce_call(thread: Thread, target: Synchroniser, method: str, operation: 
 
 
 def carry_out(thread: Thread, target: Synchroniser, method: str, operation: Operation) -> Value:
-    """The call itself, once its step has come. It is reported even in a hush, since it orders threads."""
+    """The call itself, once its step has come. It is reported even while untracked, since it orders threads."""
     machine, key = thread.machine, operation.key
     before, result = target.mark(key), None
     try:

@@ -18,7 +18,6 @@ from cfkernel.values.functions import Frame, Steps
 from cfkernel.values.running import SERVER_ZONE, Listing
 
 if TYPE_CHECKING:
-    from cfkernel.machine.query_access import Visit
     from cfkernel.machine.scheduler import Machine
     from cfkernel.machine.watches import Watch
 
@@ -151,7 +150,7 @@ class Thread:
         self.ready_at = -1
         self.fuel = PASSES_PER_SLICE
         self.depth = 0
-        self.relistened = 0
+        self.retracked = 0
         self.joiners: list[Thread] = []
 
         self.started: int = machine.clock
@@ -175,7 +174,7 @@ class Thread:
         self.written = 0
         self.output_only = 0
         self.open_tags: list[Value] = []
-        self.visits: tuple[Visit, ...] = ()
+        self.visits: tuple[Any, ...] = ()
         self.generator: Random | None = None
 
     def next_path(self) -> str:
@@ -257,5 +256,5 @@ class Thread:
         # The line breaks between tags are output too, and must not make a tag loop look busier than its script twin.
         if text and not text.isspace():
             self.progress()
-            if self.machine.live and not self.captures:
+            if self.machine.tracking and not self.captures:
                 self.machine.emit("output", self, self.site, value=self.plain_output[-1])

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from cfkernel.machine.access import report_read
 from cfkernel.machine.events import Step
 from cfkernel.machine.spinning import changed
 from cfkernel.machine.threads import MS, PASSES_PER_SLICE, SECOND, Thread, Wait
@@ -123,8 +122,10 @@ def is_interrupted(thread: Thread, other: Thread, *, clear: bool) -> bool:
     if clear and answer:
         other.interrupt_pending = False
         thread.progress()
-    if thread.machine.live:
-        report_read(thread, "read", thread.site, other.scope, "INTERRUPTED", answer)
+    if thread.machine.tracking:
+        if thread.watch is not None:
+            thread.watch.add(other.scope, "INTERRUPTED")
+        thread.machine.emit("read", thread, thread.site, other.scope, "INTERRUPTED", answer)
     return answer
 
 

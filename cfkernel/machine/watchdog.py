@@ -31,7 +31,7 @@ class Watchdog:
     def __init__(self) -> None:
         # The thread that last began a step. It is forgotten at the first look after that step.
         self.stepping: Thread | None = None
-        # The passes that are left to the latest sprint, which is a loop that counts its own fuel.
+        # The passes that are left to the latest fast loop, which is a loop that counts its own fuel.
         self.countdown: Iterator[int] = iter(())
         self.awake = False
         self._least_memory = math.inf

@@ -5,7 +5,7 @@ import re
 import shlex
 from typing import Any, NamedTuple, NoReturn
 
-from cfkernel.library.mocks import Mock
+from cfkernel.library.http.mocks import Mock
 from cfkernel.messages import say
 from cfkernel.syntax.characters import CURLY_QUOTES, INVISIBLE, describe, is_dash
 from cfkernel.values.errors import did_you_mean

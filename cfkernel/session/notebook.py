@@ -10,23 +10,23 @@ from pathlib import Path
 from typing import Any, Literal
 
 from cfkernel.compiler import Page, compile_page
-from cfkernel.library.mocks import Mocks
-from cfkernel.library.traffic import Web
-from cfkernel.machine.paths import is_path
-from cfkernel.machine.recorder import Recorder
+from cfkernel.library.http.mocks import Mocks
+from cfkernel.library.http.traffic import Web
 from cfkernel.machine.scheduler import HORIZON
 from cfkernel.machine.threads import MS, Job
 from cfkernel.messages import say
+from cfkernel.runtime.paths import is_path
 from cfkernel.session.components import Components
 from cfkernel.session.conversion import from_python, to_python
-from cfkernel.session.masking import Masker
 from cfkernel.session.options import Options, ThreadsAlive, UsageError
-from cfkernel.session.rehearsal import Rehearsal
 from cfkernel.session.run import Run, fresh_seed, trace_of
+from cfkernel.session.scenario import Scenario
 from cfkernel.session.state import State
 from cfkernel.session.tally import Tally, count_outcomes
 from cfkernel.syntax import clean, parse
 from cfkernel.syntax.source import ParseError, Source
+from cfkernel.trace.masking import Masker
+from cfkernel.trace.recorder import Recorder
 from cfkernel.values.containers import Struct, share
 from cfkernel.values.errors import CfmlError, did_you_mean, template_error
 
@@ -171,10 +171,10 @@ class Session:
         twin._web, twin.components = self._web.fork(), self.components
         return twin
 
-    def rehearse(self, text: str, options: Options = DEFAULTS, *, name: str = "cell", style: Style = None) -> Rehearsal:
+    def scenario(self, text: str, options: Options = DEFAULTS, *, name: str = "cell", style: Style = None) -> Scenario:
         source = Source(name, clean(text))
         self.components.look_again()
-        return Rehearsal(self.fork(), source, compile_source(source, style), options)
+        return Scenario(self.fork(), source, compile_source(source, style), options)
 
     def tally(
         self, text: str, runs: int, options: Options = DEFAULTS, progress: Callable[[int], None] | None = None
@@ -184,10 +184,10 @@ class Session:
             raise UsageError(say("usage.runs-or-schedule"))
         if not 1 <= runs <= MOST_RUNS:
             raise UsageError(say("usage.runs", most=MOST_RUNS))
-        rehearsal = self.rehearse(text, options)
+        scenario = self.scenario(text, options)
 
         def run_once(seed: int, traced: bool) -> Run:
-            twin, run = rehearsal.begin(seed=seed, traced=traced)
+            twin, run = scenario.begin(seed=seed, traced=traced)
             twin.finish(run)
             # A seed repeats a run only once the latencies of its real requests are known.
             return run_once(seed, traced) if run.traffic.waited_for_network else run

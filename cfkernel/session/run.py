@@ -8,25 +8,25 @@ from collections import ChainMap
 from typing import Any
 
 from cfkernel.compiler import Page
-from cfkernel.library.traffic import Traffic, Web
+from cfkernel.library.http.traffic import Traffic, Web
 from cfkernel.machine.events import Observer
 from cfkernel.machine.lifecycle import halt, launch
-from cfkernel.machine.recorder import VERSION, Recorder
 from cfkernel.machine.recovery import stop_job
-from cfkernel.machine.requests import serve
 from cfkernel.machine.schedule import VERSION as SCHEDULE_VERSION
 from cfkernel.machine.schedule import Schedule, fingerprint
-from cfkernel.machine.spawning import Body, retire
 from cfkernel.machine.strategies import Replay, Seeded, choice_name
 from cfkernel.machine.threads import MS, Job, Thread
 from cfkernel.messages import say
+from cfkernel.runtime.spawning import Body, retire
+from cfkernel.server.requests import serve
 from cfkernel.session.components import Components
 from cfkernel.session.conversion import to_python
 from cfkernel.session.inputs import Inputs
-from cfkernel.session.masking import Masker
 from cfkernel.session.options import Options
 from cfkernel.session.state import State
 from cfkernel.syntax.source import Source
+from cfkernel.trace.masking import Mask, Masker
+from cfkernel.trace.recorder import VERSION, Recorder
 from cfkernel.values.casts import is_simple, to_string
 from cfkernel.values.containers import Value
 from cfkernel.values.errors import CfmlError
@@ -99,7 +99,7 @@ class Run:
         state.jobs[cell] = job
         state.spellings.update(page.spellings)
         self.page.children.earlier = state.page_threads()
-        machine.listen()
+        machine.resume_tracking()
         machine.follow(self._replay or Seeded(self.seed))
         machine.previous = self.page
         self._choices, self._delays = machine.choices, machine.strategy.delays
@@ -274,6 +274,13 @@ class Run:
             "threads": threads,
             "notices": self.notices,
         } | ({"requests": requests} if requests else {})
+
+
+def mask_for(run: Run) -> Mask:
+    """Hides a traced run's credentials in text that is about to be shown."""
+    # Making the trace discovers those that a struct holds and no request has sent.
+    _ = run.trace
+    return Masker(run.traffic.secrets).text
 
 
 def trace_of(recorder: Recorder, state: str, now: float, seed: int | None, replay: str | None) -> dict[str, Any]:

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from cfkernel.messages import say
-from cfkernel.session.masking import mask_for
-from cfkernel.session.run import Run, error_report
+from cfkernel.session.run import Run, error_report, mask_for
 from cfkernel.values.usage import UsageError
 
 

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from html import escape
 
-from cfkernel.analysis.drive import Drive
+from cfkernel.analysis.execution import Execution
 from cfkernel.analysis.findings import Finding, Findings
 from cfkernel.analysis.search import Exploration
 from cfkernel.messages import say
-from cfkernel.session.masking import Masker
+from cfkernel.trace.masking import Masker
 from cfkernel.view.embed import upgradable
 from cfkernel.view.findings import explained, finding_lines
 from cfkernel.view.static import findings_html, html_table, literal, paragraph
@@ -40,21 +40,21 @@ class ExplorationView:
     def replay_line(self, index: int) -> str:
         return (
             f"%%cfml --schedule {self.result.outcomes[index].schedule}"
-            + " --network" * self.result.rehearsal.options.network
+            + " --network" * self.result.scenario.options.network
         )
 
     def trace(self, index: int) -> Json:
         return self._played(index)[0]
 
     def _played(self, index: int) -> tuple[Json, list[Finding]]:
-        drive = Drive(self.result.rehearsal, self.result.seed, traced=True)
-        findings = Findings(drive.run)
+        execution = Execution(self.result.scenario, self.result.seed, traced=True)
+        findings = Findings(execution.run)
         for choice in self.result.outcomes[index].trail:
-            if choice not in drive.choices:
+            if choice not in execution.choices:
                 break
-            drive.take(choice)
-        played = explained(drive.run, findings)
-        self._secrets |= drive.run.traffic.secrets
+            execution.take(choice)
+        played = explained(execution.run, findings)
+        self._secrets |= execution.run.traffic.secrets
         return played
 
     def _keep_what_fits(self) -> None:

@@ -9,9 +9,9 @@ from cfkernel.lucee.engine import Answer
 from cfkernel.lucee.pages import without_dump_code
 from cfkernel.lucee.verdicts import Verdict, identity_of_answer
 from cfkernel.lucee.words import say
-from cfkernel.session.masking import Mask, Masker
 from cfkernel.session.run import error_report
 from cfkernel.session.state import LUCEE_VERSION
+from cfkernel.trace.masking import Mask, Masker
 from cfkernel.values.casts import is_simple, to_string
 from cfkernel.view import output
 from cfkernel.view.static import html_table, literal, paragraph

@@ -18,13 +18,13 @@ _RESULT_LENGTH = 300
 
 def stepped_trace(stepper: Stepper) -> Json:
     """What was stepped so far, and its result."""
-    run = stepper.drive.run
+    run = stepper.execution.run
     trace = trace_with_findings(run, stepper.findings)
     words, error = Wording(run), error_report(run.error)
     result = {
         "output": words.quote(run.shown_output, _RESULT_LENGTH),
         "error": words.quote(error_text(error), _RESULT_LENGTH) if error else "",
-        "deadlock": stepper.drive.deadlocked,
+        "deadlock": stepper.execution.deadlocked,
     }
     return trace | {"stepping": {"result": result if run.page_done else None} | _goal(stepper)}
 
@@ -32,21 +32,21 @@ def stepped_trace(stepper: Stepper) -> Json:
 def _goal(stepper: Stepper) -> Json:
     if (goal := stepper.goal) is None:
         return {}
-    state = {None: "open", True: "won", False: "missed"}[goal.reached_in(stepper.drive)]
+    state = {None: "open", True: "won", False: "missed"}[goal.reached_in(stepper.execution)]
     verdict = "" if state == "open" else say(f"goal.{state}")
     return {"goal": {"state": state, "text": say(f"goal.{goal.kind}", output=goal.output), "verdict": verdict}}
 
 
 def steppable_trace(stepper: Stepper) -> Json:
     """The same, with the moves that a living kernel offers."""
-    trace, drive = stepped_trace(stepper), stepper.drive
-    words = Wording(drive.run)
+    trace, execution = stepped_trace(stepper), stepper.execution
+    words = Wording(execution.run)
     since, passed = stepper.last_move or (None, 0)
     moves = {
-        "next": {thread.path: _next(thread, words) for thread in ([] if drive.over else drive.machine.ready)},
+        "next": {thread.path: _next(thread, words) for thread in ([] if execution.over else execution.machine.ready)},
         "time": _time(stepper, words),
         "undo": stepper.can_undo,
-        "over": drive.over,
+        "over": execution.over,
         "since": since,
         "passed": passed,
         "notice": say(stepper.notice, **NOTICE_LIMITS) if stepper.notice else "",
@@ -66,7 +66,7 @@ def _next(thread: Thread, words: Wording) -> Json:
 
 
 def _time(stepper: Stepper, words: Wording) -> Json:
-    machine, thread = stepper.drive.machine, stepper.next_due
+    machine, thread = stepper.execution.machine, stepper.next_due
     if thread is None or thread.wait is None or thread.wait.until is None:
         waits = (each.wait for each in machine.alive if each.ready_at < 0)
         stalled = any(wait and wait.is_timeout and wait.until is not None for wait in waits)

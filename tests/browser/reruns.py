@@ -61,7 +61,7 @@ class Reruns:
             # Chromium's cache keeps each saved picture as an SVG document, whose nodes count as the page's.
             self.devtools.send("Network.clearBrowserCache")
             self.devtools.send("HeapProfiler.collectGarbage")
-        dom = self.devtools.send("Memory.getDOMCounters")
+        dom = self.devtools.send("AccessTracker.getDOMCounters")
         return {
             "DOM nodes": dom["nodes"],
             "listeners": dom["jsEventListeners"],

@@ -32,13 +32,13 @@ def test_a_click_or_a_key_goes_to_each_findings_moment(page):
 def test_markup_in_a_finding_or_a_next_step_stays_text(page):
     trouble = open_run(page, runs.explained_trace(runs.MARKED_UP))
     expect(role(page, "message")).to_contain_text("<b>t</b>")
-    open_run(page, steppable_trace(Stepper(Session().rehearse(runs.MARKED_UP))))
+    open_run(page, steppable_trace(Stepper(Session().scenario(runs.MARKED_UP))))
     expect(role(page, "next").last).to_have_text("take lock <i>l</i>")
     assert trouble == []
 
 
 def test_a_move_is_told_by_its_decision_and_then_what_came_with_it(page):
-    stepper = Stepper(Session().rehearse(runs.RACE))
+    stepper = Stepper(Session().scenario(runs.RACE))
     stepper.run_thread("0.2")
     for _ in range(3):
         stepper.step("0.1")
@@ -49,10 +49,10 @@ def test_a_move_is_told_by_its_decision_and_then_what_came_with_it(page):
 
 def test_700_outcomes_are_folded(page, monkeypatch):
     monkeypatch.setattr(exploration, "TRACE_BUDGET", 20_000)
-    real = explore(Session().rehearse(runs.RACE))
+    real = explore(Session().scenario(runs.RACE))
     sample = real.outcomes[0]
     outcomes = [Outcome(str(n), None, n == 699, False, sample.schedule, sample.trail) for n in range(700)]
-    view = ExplorationView(Exploration(real.rehearsal, real.seed, outcomes), 10)
+    view = ExplorationView(Exploration(real.scenario, real.seed, outcomes), 10)
     assert open_html(page, view.bundle()["text/html"]) == []
     expect(action(page, "watch").first).to_have_text("Deadlock. After a timeout: 699")
     assert page.locator(".search").bounding_box()["height"] < 450

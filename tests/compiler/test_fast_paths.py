@@ -1,8 +1,8 @@
-"""A long loop is hushed, and then takes the compiler's fast paths. They must give what the machine gives."""
+"""A long loop is untracked, and then takes the compiler's fast paths. They must give what the machine gives."""
 
 import pytest
 
-from cfkernel.compiler import runtime, sprints
+from cfkernel.compiler import fast_loops, runtime
 from cfkernel.compiler.shortcuts import WRITTEN_OUT
 from cfkernel.compiler.writer import Writer
 from cfkernel.library.registry import FUNCTIONS
@@ -24,7 +24,7 @@ def on_pass(number, code):
     return f"for (pass = 1; pass <= {number}; pass++) if (pass == {number}) {{ {code} }}"
 
 
-def hushed(code):
+def untracked(code):
     return on_pass(PASSES_PER_SLICE + 1, code)
 
 
@@ -34,7 +34,7 @@ def outcome(page):
 
 
 def check(code, monkeypatch, place="page"):
-    fast = outcome(HELPERS + PLACES[place].format(hushed(code)))
+    fast = outcome(HELPERS + PLACES[place].format(untracked(code)))
     monkeypatch.setattr(Writer, "may_repeat", False)
     slow = outcome(HELPERS + PLACES[place].format(on_pass(1, code)))
     assert fast == slow
@@ -123,13 +123,13 @@ def test_a_sprint_changes_no_result_and_no_fuel(loop, place, monkeypatch):
         return run.output, run.elapsed_ms, run.page.fuel
 
     fast = results()
-    monkeypatch.setattr(sprints, "MOST_NODES", 0)
+    monkeypatch.setattr(fast_loops, "MOST_NODES", 0)
     assert fast == results()
 
 
 def test_what_a_hushed_loop_stores_is_shared():
     code = "a = []; s = {}; a.append({}); a[2] = {}; a[1] = []; s['k'] = {}; s.n = []; structInsert(s, 'i', {});"
-    run = Session().run(hushed(code))
+    run = Session().run(untracked(code))
     stored = run.page.request.variables.data
     assert [each.shared for name in "AS" for each in stored[name].reachable()] == [True] * 5
 
@@ -142,7 +142,7 @@ def test_limits_hold(growth, monkeypatch):
     monkeypatch.setitem(runtime.NAMESPACE, "ARRAY_LIMIT", 5000)
     for module in ("machine.access", "library.functions._checks"):
         monkeypatch.setattr(f"cfkernel.{module}.ARRAY_LIMIT", 5000)
-    run = Session().run(hushed(f"s = 'x'; a = []; while (true) {growth};"), traced=False)
+    run = Session().run(untracked(f"s = 'x'; a = []; while (true) {growth};"), traced=False)
     assert run.error.type == "limit"
     assert "past the limit" in run.error.message or "pass the limit" in run.error.message
 

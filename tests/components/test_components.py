@@ -103,14 +103,14 @@ def test_a_schedule_remembers_its_requests():
 
 
 def test_a_missing_var_in_a_cached_component_gets_its_finding_and_its_wrong_outcome():
-    found = explore(shop(False).rehearse(SHOP, Options(requests=2)))
+    found = explore(shop(False).scenario(SHOP, Options(requests=2)))
     assert found.complete
     assert {"[11][21]", "[21][21]", "[11][11]"} < {each.output for each in found.outcomes}
     assert [finding.kind for finding, _ in found.findings] == ["missing-var"]
 
 
 def test_with_var_it_gets_neither():
-    found = explore(shop(True).rehearse(SHOP, Options(requests=2)))
+    found = explore(shop(True).scenario(SHOP, Options(requests=2)))
     assert (found.complete, [each.output for each in found.outcomes], found.findings) == (True, ["[11][21]"], [])
 
 
@@ -128,9 +128,9 @@ def test_the_search_agrees_with_enumeration_on_requests():
     session = Session()
     session.components.define("Box", "component { n = 0; function up() { return ++n; } }")
     session.run("application.box = new Box();")
-    rehearsal = session.rehearse("echo(application.box.up());", Options(requests=2))
-    found = {(each.output, None) for each in explore(rehearsal).outcomes}
-    assert found == {page for page, _ in enumerate_outcomes(rehearsal, 3000)}
+    scenario = session.scenario("echo(application.box.up());", Options(requests=2))
+    found = {(each.output, None) for each in explore(scenario).outcomes}
+    assert found == {page for page, _ in enumerate_outcomes(scenario, 3000)}
 
 
 def test_the_trace_shows_a_components_variables_and_each_requests_scopes():

@@ -31,7 +31,7 @@ def test_a_search_tells_the_orders_of_appends_apart_and_changes_nothing():
     run('text = new java.lang.StringBuffer("-"); list = new java.util.Vector();', session)
     page = """for (name in ["a", "b"]) thread name=name own=name { text.append(own); list.add(own); }
     threadJoin(); writeOutput(text.toString() & list[1]);"""
-    assert {each.output for each in explore(session.rehearse(page), Budget(1e9, 100_000)).outcomes} == {
+    assert {each.output for each in explore(session.scenario(page), Budget(1e9, 100_000)).outcomes} == {
         "-aba",
         "-abb",
         "-baa",

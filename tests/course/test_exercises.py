@@ -2,7 +2,7 @@
 
 import math
 
-from cfkernel.analysis.drive import Drive
+from cfkernel.analysis.execution import Execution
 from cfkernel.analysis.exercises import Goal, check
 from cfkernel.analysis.search import Budget, Outcome, explore
 from cfkernel.machine.strategies import DELAY
@@ -25,14 +25,14 @@ def test_each_answer_gets_its_verdict(name):
     assert not surprises, "\n".join(surprises)
 
 
-def in_order(rehearsal, seed):
+def in_order(scenario, seed):
     """The outcome when each thread runs for as long as it can, and then the oldest that is ready takes over."""
-    drive, current = Drive(rehearsal, seed), None
-    while choices := drive.choices:
+    execution, current = Execution(scenario, seed), None
+    while choices := execution.choices:
         if current not in choices or current == DELAY:
-            current = next((thread.path for thread in drive.run.job.threads if thread.path in choices), DELAY)
-        drive.take(current)
-    return Outcome(drive.run.shown_output, error_report(drive.run.error), drive.deadlocked, False, "", ())
+            current = next((thread.path for thread in execution.run.job.threads if thread.path in choices), DELAY)
+        execution.take(current)
+    return Outcome(execution.run.shown_output, error_report(execution.run.error), execution.deadlocked, False, "", ())
 
 
 @each_lesson
@@ -41,9 +41,9 @@ def test_each_puzzle_can_be_won_but_not_in_order(name):
     for code in lesson(name).code("cfml", "puzzle"):
         cell = reader.read(code)
         if code.kind == "puzzle":
-            goal, rehearsal = Goal(cell.args.goal), reader.session.rehearse(cell.body, cell.options)
-            found = explore(rehearsal, Budget(math.inf, 50_000))
+            goal, scenario = Goal(cell.args.goal), reader.session.scenario(cell.body, cell.options)
+            found = explore(scenario, Budget(math.inf, 50_000))
             assert any(map(goal.fits, found.outcomes)), f"{code.where} cannot be won: {found.error or found.outcomes}"
-            assert not goal.fits(in_order(rehearsal, found.seed)), f"{code.where} wins itself"
+            assert not goal.fits(in_order(scenario, found.seed)), f"{code.where} wins itself"
         elif cell and cell.changes_state:
             reader.session.run(cell.body, cell.options, traced=False)

@@ -16,7 +16,7 @@ STATES = 50_000
 
 
 def search(session, cell):
-    found = explore(session.rehearse(cell.body, cell.options), Budget(math.inf, STATES))
+    found = explore(session.scenario(cell.body, cell.options), Budget(math.inf, STATES))
     assert found.complete, f"{cell.code.where}: the search did not finish: {found.error or found.stopped}"
     return found
 
@@ -49,9 +49,9 @@ def assert_cell(session, cell):
     if cell.magic in ("%%cfexplore", "%%cfstep") or "outcomes" in cell.code.settings:
         assert_search(search(session, cell), cell)
     elif session.next_wake is None and cell.args.seed is None and cell.args.schedule is None:
-        rehearsal = (session.emptied() if cell.magic == "%%lucee" else session).rehearse(cell.body, cell.options)
+        scenario = (session.emptied() if cell.magic == "%%lucee" else session).scenario(cell.body, cell.options)
         for seed in range(SEEDS):
-            twin, run = rehearsal.begin(seed=seed, traced=False)
+            twin, run = scenario.begin(seed=seed, traced=False)
             assert_run(twin.finish(run), cell)
     if cell.magic in ("%%cfexplore", "%%cfstep", "%%lucee"):
         return

@@ -4,7 +4,7 @@ import hashlib
 import json
 from typing import NamedTuple
 
-from cfkernel.library.functions._column_types import typed_values
+from cfkernel.library.query._column_types import typed_values
 from cfkernel.values.casts import to_string
 from cfkernel.values.components import Component
 from cfkernel.values.containers import Array, Struct

@@ -28,21 +28,21 @@ def state(stepper):
     ],
 )
 def test_a_goal_is_won_by_its_outcome_and_missed_by_the_other(code, text, winner):
-    rehearsal, goal = Session().rehearse(code), Goal(text)
-    assert state(Stepper(rehearsal, goal=goal)) == "open"
-    outcomes = explore(rehearsal).outcomes
-    states = [state(Stepper(rehearsal, 1, outcome.trail, goal)) for outcome in outcomes]
+    scenario, goal = Session().scenario(code), Goal(text)
+    assert state(Stepper(scenario, goal=goal)) == "open"
+    outcomes = explore(scenario).outcomes
+    states = [state(Stepper(scenario, 1, outcome.trail, goal)) for outcome in outcomes]
     assert states == ["won" if winner(outcome) else "missed" for outcome in outcomes]
     assert states == ["won" if goal.fits(outcome) else "missed" for outcome in outcomes]
     assert sorted(states) == ["missed", "won"]
 
 
 def test_a_deadlock_wins_before_its_timeout_and_an_undo_takes_the_win_back():
-    stepper = Stepper(Session().rehearse(LOCKS), goal=Goal("deadlock"))
+    stepper = Stepper(Session().scenario(LOCKS), goal=Goal("deadlock"))
     stepper.run_thread("0")
     for path in ("0.1", "0.2", "0.1", "0.2"):
         stepper.step(path)
-    assert (state(stepper), stepper.drive.machine.clock) == ("won", 0)
+    assert (state(stepper), stepper.execution.machine.clock) == ("won", 0)
     assert "You won! Your goal: make it deadlock." in saved.bundle(stepped_trace(stepper))["text/plain"]
     stepper.undo()
     assert state(stepper) == "open"

@@ -201,8 +201,8 @@ def test_a_race_that_a_lock_can_hide_is_met(order):
 
 def test_the_witness_replays_the_failure():
     verdict = check(COUNTER, two("request.sold++;"))
-    drive, findings = verdict.witness.replay()
-    assert drive.run.shown_output == "1"
+    execution, findings = verdict.witness.replay()
+    assert execution.run.shown_output == "1"
     assert verdict.findings == ("race",)
     assert "lost" in findings.list()[0].message.lower()
     assert verdict.message == "There is a schedule after which the check finds “1”. The exercise wants “2”."

@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from cfkernel.analysis.drive import Drive
+from cfkernel.analysis.execution import Execution
 from cfkernel.analysis.exercises import check
 from cfkernel.analysis.findings import KINDS, Findings
 from cfkernel.session import Session
@@ -30,25 +30,27 @@ def program(seed):
 
 def every_run(code):
     """The time, the most sleepers at once and the findings of each order of the two threads' steps, with no delay."""
-    rehearsal, trails = Session().rehearse(code), [[]]
+    scenario, trails = Session().scenario(code), [[]]
     while trails:
-        trail, drive, sleepers = trails.pop(), Drive(rehearsal, 1), 0
-        findings = Findings(drive.run)
-        while not drive.over:
-            if len(drive.trail) < len(trail):
-                choice = trail[len(drive.trail)]
+        trail, execution, sleepers = trails.pop(), Execution(scenario, 1), 0
+        findings = Findings(execution.run)
+        while not execution.over:
+            if len(execution.trail) < len(trail):
+                choice = trail[len(execution.trail)]
             else:
-                ready = drive.machine.ready
+                ready = execution.machine.ready
                 unimportant = [
                     each.path
                     for each in ready
                     if each.role == "page" or (each.pending and each.pending.kind in ("start", "end"))
                 ]
-                choice, *others = unimportant[:1] or [each.path for each in ready] or drive.choices
-                trails += [[*drive.trail, other] for other in others]
-            drive.take(choice)
-            sleepers = max(sleepers, sum(bool(each.wait and each.wait.kind == "sleep") for each in drive.machine.alive))
-        yield drive.run.elapsed_ms, sleepers, {finding.kind for finding in findings.list()}
+                choice, *others = unimportant[:1] or [each.path for each in ready] or execution.choices
+                trails += [[*execution.trail, other] for other in others]
+            execution.take(choice)
+            sleepers = max(
+                sleepers, sum(bool(each.wait and each.wait.kind == "sleep") for each in execution.machine.alive)
+            )
+        yield execution.run.elapsed_ms, sleepers, {finding.kind for finding in findings.list()}
 
 
 @pytest.mark.parametrize("seed", range(25))

@@ -4,7 +4,7 @@ import tomllib
 from pathlib import Path
 
 from cfkernel.analysis.findings import Findings
-from cfkernel.library.mocks import Mock
+from cfkernel.library.http.mocks import Mock
 from cfkernel.session import Options, Session
 
 URL = "https://shop.test/price"
@@ -33,9 +33,9 @@ def runs(code, seeds, java=21):
     """Each seed's run and findings. The code is compiled once, as it is in a search."""
     session = Session()
     session.mocks.define(Mock(URL, "42"))
-    rehearsal = session.rehearse(code, Options(java=java))
+    scenario = session.scenario(code, Options(java=java))
     for seed in range(seeds):
-        twin, run = rehearsal.begin(seed=seed, traced=False)
+        twin, run = scenario.begin(seed=seed, traced=False)
         findings = Findings(run)
         twin.finish(run)
         yield run, listed(findings)

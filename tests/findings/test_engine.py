@@ -10,8 +10,9 @@ from findings.support import listed, run_with_findings, runs, table
 from generated import program
 from pages import counter
 
-from cfkernel.analysis.findings import Findings, memory
-from cfkernel.analysis.findings.clocks import Past
+from cfkernel.analysis.findings import Findings
+from cfkernel.analysis.findings.ordering import accesses
+from cfkernel.analysis.findings.ordering.clocks import Past
 from cfkernel.session import Options, Session
 
 FAULTS = table("faults.toml")
@@ -96,7 +97,7 @@ def test_code_that_does_not_compile_has_no_findings():
 
 
 def test_a_bug_in_the_findings_is_told_and_spares_the_run(monkeypatch):
-    monkeypatch.setattr(memory, "reading_at", lambda spot: 1 / 0)
+    monkeypatch.setattr(accesses, "reading_at", lambda spot: 1 / 0)
     session = Session()
     run = session.start(counter(locked=True))
     findings = Findings(run)
@@ -109,7 +110,7 @@ def test_a_bug_in_the_findings_is_told_and_spares_the_run(monkeypatch):
 def test_forgetting_raises_no_false_alarm(monkeypatch):
     programs = [code for topic in ("protocols", "double-checked", "containers") for code in CORRECT[topic].values()]
     for most in (30, 45, 60):
-        monkeypatch.setattr(memory, "MOST_RECORDS", most)
+        monkeypatch.setattr(accesses, "MOST_RECORDS", most)
         for code in programs:
             assert [found for _, found in runs(code, 3) if found] == [], code
 

@@ -7,7 +7,7 @@ import pytest
 from findings.support import run_with_findings, runs, table
 
 from cfkernel.analysis.findings import KINDS
-from cfkernel.library.mocks import Mock
+from cfkernel.library.http.mocks import Mock
 from cfkernel.messages import catalogue
 from cfkernel.session import Session
 from cfkernel.view.embed import player_messages

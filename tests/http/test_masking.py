@@ -3,7 +3,8 @@ import json
 import pytest
 
 from cfkernel.session import Mock, Options
-from cfkernel.session.masking import MASKED, Masker, mask_for
+from cfkernel.session.run import mask_for
+from cfkernel.trace.masking import MASKED, Masker
 from cfkernel.view import errors, output
 
 URL = "https://api.example/prices"

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from cfkernel.library import traffic
+from cfkernel.library.http import traffic
 from cfkernel.session import Mock, Options, Session
 from cfkernel.values.usage import UsageError
 

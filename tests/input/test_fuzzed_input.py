@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from cfkernel.jupyter.arguments import PARSERS
-from cfkernel.library.mocks import Mocks
+from cfkernel.library.http.mocks import Mocks
 from cfkernel.session import Options, Session
 from cfkernel.session.magic_lines import leading_magic, mock_of
 from cfkernel.values.usage import UsageError

@@ -3,7 +3,7 @@
 import pytest
 
 from cfkernel.jupyter.arguments import PARSERS
-from cfkernel.library.mocks import Mocks
+from cfkernel.library.http.mocks import Mocks
 from cfkernel.machine.schedule import Schedule
 from cfkernel.session import Session
 from cfkernel.session.magic_lines import leading_magic

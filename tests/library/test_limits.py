@@ -5,8 +5,8 @@ from random import Random
 
 import pytest
 
-from cfkernel.library.functions import _patterns
 from cfkernel.library.registry import FUNCTIONS, MEMBERS
+from cfkernel.library.text import _patterns
 from cfkernel.session import Options, Session
 from cfkernel.values.casts import to_string
 from cfkernel.values.containers import Array, Struct

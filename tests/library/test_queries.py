@@ -46,7 +46,7 @@ PROGRAMS = {
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_a_search_finds_every_outcome_and_a_race_is_named(name):
     code, outcomes, subject = PROGRAMS[name]
-    found = explore(Session().rehearse(code), Budget(1e9, 20_000))
+    found = explore(Session().scenario(code), Budget(1e9, 20_000))
     assert found.complete
     assert {each.output for each in found.outcomes} == outcomes
     for run, findings in runs(code, 10):
@@ -55,10 +55,10 @@ def test_a_search_finds_every_outcome_and_a_race_is_named(name):
         assert any(f" {subject} " in each.message for each in findings) if subject else findings == []
 
 
-def test_a_rehearsal_changes_only_its_own_copy():
+def test_a_scenario_changes_only_its_own_copy():
     session = Session()
     session.run('q = queryNew("n", "integer", [[1]]);')
-    twin, run = session.rehearse('q.n = 5; q.addRow([6]).renameColumn("n", "m"); echo(valueList(q.m));').begin(
+    twin, run = session.scenario('q.n = 5; q.addRow([6]).renameColumn("n", "m"); echo(valueList(q.m));').begin(
         seed=0, traced=False
     )
     twin.finish(run)

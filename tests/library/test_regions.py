@@ -13,7 +13,7 @@ from cfkernel.values.zones import english_names, offset_at
 
 
 def outputs(source, session=None):
-    found = explore((session or Session()).rehearse(source), Budget(1e9, 20_000))
+    found = explore((session or Session()).scenario(source), Budget(1e9, 20_000))
     assert found.complete
     return {outcome.output for outcome in found.outcomes}
 

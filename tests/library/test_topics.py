@@ -3,11 +3,12 @@
 import subprocess
 import sys
 
-LOADED = "print(*sorted(name.split('.')[3] for name in sys.modules if name.startswith('cfkernel.library.functions.')))"
+LOADED = "print(*sorted(name.split('.')[3] for name in sys.modules if name.startswith(FOLDERS)))"
+FOLDERS = tuple(f"cfkernel.library.{name}." for name in ("collections", "numbers", "text"))
 
 
 def printed_by(code):
-    command = [sys.executable, "-c", f"import sys\n{code}"]
+    command = [sys.executable, "-c", f"import sys\nFOLDERS = {FOLDERS}\n{code}"]
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, timeout=120).stdout.split()
 
 
@@ -42,16 +43,17 @@ assert len(FUNCTIONS) > 100
 
 
 def test_a_new_module_needs_no_listing(tmp_path):
-    (tmp_path / "novel.py").write_text(
+    (tmp_path / "text").mkdir()
+    (tmp_path / "text" / "novel.py").write_text(
         "from __future__ import annotations\nfrom cfkernel.library.registry import builtin\n"
         "@builtin('novel', 'string.novel', function=False)\ndef novel(text: str) -> str:\n    return text + '!'\n"
     )
     code = f"""
 from pathlib import Path
-from cfkernel.library import functions, topics
+from cfkernel.library import text, topics
 from cfkernel.session import Session
-functions.__path__.append({str(tmp_path)!r})
-topics._FOLDER = Path({str(tmp_path)!r})
+text.__path__.append({str(tmp_path / "text")!r})
+topics._LIBRARY = Path({str(tmp_path)!r})
 print(Session().run("x = 'new'; echo(x.novel());").plain_output)
 """
     assert printed_by(code) == ["new!"]

@@ -8,7 +8,7 @@ from cfkernel.session import Session
 
 def outcomes(setup, first, second, result):
     source = f'{setup} thread name="one" {{ {first} }} thread name="two" {{ {second} }} threadJoin(); echo({result});'
-    found = explore(Session().rehearse(source), Budget(1e9))
+    found = explore(Session().scenario(source), Budget(1e9))
     assert found.complete
     return {outcome.output for outcome in found.outcomes}
 
@@ -36,7 +36,7 @@ def test_the_search_finds_every_outcome(setup, first, second, result, expected):
 def test_a_search_leaves_a_listener_s_variables_alone():
     session = Session()
     session.run("asked = 0; s = structNew('normal', () => ++asked); grid = arrayNew(2);")
-    found = explore(session.rehearse("echo(s.a & s.b & grid[2].len());"), Budget(1e9))
+    found = explore(session.scenario("echo(s.a & s.b & grid[2].len());"), Budget(1e9))
     assert [outcome.output for outcome in found.outcomes] == ["120"]
     assert session.run("echo(asked & grid.len());").output == "00"
 

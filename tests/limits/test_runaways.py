@@ -141,14 +141,14 @@ def test_a_tally_stops_at_a_thread_that_stays_busy(session, monkeypatch):
 @pytest.mark.parametrize("name", ["counting", "sleeping"])
 def test_stepping_pauses_an_endless_page_and_names_its_limit(name, monkeypatch):
     monkeypatch.setattr(stepping, "MOVE_CHOICES", 200)
-    stepper = stepping.Stepper(Session().rehearse(RUNAWAYS[name][0]))
+    stepper = stepping.Stepper(Session().scenario(RUNAWAYS[name][0]))
     assert "limit of one move" in steppable_trace(stepper)["stepping"]["moves"]["notice"]
 
 
 def test_stepping_stops_at_the_limit_on_memory(session):
-    stepper = stepping.Stepper(session.rehearse("a = []; loop times=500 { a.append(repeatString('x', 2e6)); }"))
+    stepper = stepping.Stepper(session.scenario("a = []; loop times=500 { a.append(repeatString('x', 2e6)); }"))
     stepper.run_to_end()
-    assert "80 MB" in stepper.drive.run.error.message
+    assert "80 MB" in stepper.execution.run.error.message
 
 
 def test_an_unnamed_thread_never_takes_a_name_that_is_in_use():

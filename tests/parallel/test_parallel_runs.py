@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from cfkernel.analysis.drive import Drive
+from cfkernel.analysis.execution import Execution
 from cfkernel.analysis.next_calls import is_at_call, is_call_a_decision, next_call
 from cfkernel.messages import say
 from cfkernel.session import Options, Session
@@ -82,12 +82,12 @@ def test_the_next_step_at_an_object_has_a_name():
     text = """s = j("Semaphore").init(0); q = j("ArrayBlockingQueue").init(1); ms = j("TimeUnit").MILLISECONDS;
     f = runAsync(() => { s.release(); sleep(1); q.put(1); }); s.acquire(); q.take(); q.poll(5, ms);
     [1, 2, 3].each((n) => n, true, 2);"""
-    drive, named = Drive(Session().rehearse(J + text), 1), set()
-    while drive.choices:
-        for thread in filter(is_call_a_decision, filter(is_at_call, drive.machine.ready)):
+    execution, named = Execution(Session().scenario(J + text), 1), set()
+    while execution.choices:
+        for thread in filter(is_call_a_decision, filter(is_at_call, execution.machine.ready)):
             kind, args = next_call(thread)
             named.add(say(f"next.{kind}", **args))
-        drive.take(min(drive.choices))
+        execution.take(min(execution.choices))
     assert named == {
         *("call acquire on s, and wait", "call release on s", "acquire s", "complete its future"),
         *("call take on q, and wait", "call put on q", "take from q"),

@@ -118,7 +118,7 @@ FAULTY = {
 
 
 def search(text, session=None):
-    found = explore((session or Session()).rehearse(text if text.startswith("<") else J + text), Budget(1e9, 100_000))
+    found = explore((session or Session()).scenario(text if text.startswith("<") else J + text), Budget(1e9, 100_000))
     assert found.complete, found.error
     return found
 
@@ -157,7 +157,7 @@ def test_independent_work_costs_the_search_no_branching():
     loop = f"echo({items}.map((n) => n * 2, true).sum());"
     futures = f"echo({items}.map((n) => runAsync(() => n * 2)).map((f) => f.get()).sum());"
     for text in (loop, futures):
-        found = explore(Session().rehearse(text), Budget(1e9, 500))
+        found = explore(Session().scenario(text), Budget(1e9, 500))
         assert (found.complete, [each.output for each in found.outcomes]) == (True, ["420"])
 
 

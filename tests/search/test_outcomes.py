@@ -17,7 +17,7 @@ RACES = tomllib.loads((Path(__file__).parents[1] / "cases" / "races.toml").read_
 
 
 def search(text, states=200_000, session=None, **options):
-    return explore((session or Session()).rehearse(text, Options(**options)), Budget(1e9, states))
+    return explore((session or Session()).scenario(text, Options(**options)), Budget(1e9, states))
 
 
 def outputs(text, **options):
@@ -209,7 +209,7 @@ def test_an_interrupt_keeps_what_was_found():
             if self.states > 3000:
                 raise KeyboardInterrupt
 
-    found = explore(Session().rehearse(counter()), Interrupted())
+    found = explore(Session().scenario(counter()), Interrupted())
     assert (found.stopped, found.complete) == ("interrupt", False)
     assert "20" in [each.output for each in found.outcomes]
 

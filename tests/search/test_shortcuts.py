@@ -13,7 +13,7 @@ from cfkernel.view.verdict import verdict
 
 
 def search(text, states):
-    return explore(Session().rehearse(text), Budget(1e9, states))
+    return explore(Session().scenario(text), Budget(1e9, states))
 
 
 def outputs(text, states=20_000):

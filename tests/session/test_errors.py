@@ -61,7 +61,7 @@ def test_what_we_lack_stops_the_run_by_name_even_in_a_try_in_a_thread(code, name
 
 
 @pytest.mark.parametrize(
-    "text", ["x = [1].__class__;", 'x = "a".__class__();', "x = T;", "x = M.live;", "x = type(1);"]
+    "text", ["x = [1].__class__;", 'x = "a".__class__();', "x = T;", "x = M.tracking;", "x = type(1);"]
 )
 def test_python_names_mean_nothing(text):
     assert error_of(text).type in ("expression", "application")

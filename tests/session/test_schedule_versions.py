@@ -23,10 +23,10 @@ LUCEES_ORDER = "TEA,COFFEE,MILK"
 
 
 def stepped(schedule):
-    stepper = Stepper(Session().rehearse(DRINKS, Options(schedule=schedule)))
+    stepper = Stepper(Session().scenario(DRINKS, Options(schedule=schedule)))
     stepper.run_to_end()
     assert stepper.notice is None
-    return stepper.drive.run
+    return stepper.execution.run
 
 
 @pytest.mark.parametrize(("schedule", "output"), STORED.items())
@@ -58,7 +58,7 @@ def test_a_new_run_is_version_2_and_has_lucees_order():
 def test_the_search_sees_that_the_order_of_two_writes_shows_only_if_their_keys_share_a_bucket():
     def outcomes(first, second):
         text = f"s = {{}}; thread {{ s.{first} = 1; }} thread {{ s.{second} = 1; }} threadJoin(); echo(s.keyList());"
-        return {outcome.output for outcome in explore(Session().rehearse(text)).outcomes}
+        return {outcome.output for outcome in explore(Session().scenario(text)).outcomes}
 
     assert outcomes("qq", "total") == {"QQ,TOTAL", "TOTAL,QQ"}
     assert outcomes("a", "b") == {"B,A"}

@@ -7,8 +7,8 @@ import pytest
 from pages import counter
 from traces import Folded
 
-from cfkernel.machine import recorder, roster
 from cfkernel.session import Options, Session
+from cfkernel.trace import recorder, roster
 
 
 def events_of(text, seed=1):

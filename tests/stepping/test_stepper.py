@@ -15,7 +15,7 @@ from cfkernel.view.stepping import steppable_trace, stepped_trace
 
 
 def start(text, session=None, **options):
-    return Stepper((session or Session()).rehearse(text, Options(**options)))
+    return Stepper((session or Session()).scenario(text, Options(**options)))
 
 
 def moves(stepper):
@@ -23,12 +23,14 @@ def moves(stepper):
 
 
 def offered(stepper):
-    return {stepper.drive.thread(path).name: "".join(step["words"]) for path, step in moves(stepper)["next"].items()}
+    return {
+        stepper.execution.thread(path).name: "".join(step["words"]) for path, step in moves(stepper)["next"].items()
+    }
 
 
 def press(stepper, *names):
     for name in names:
-        stepper.step(next(thread.path for thread in stepper.drive.machine.ready if thread.name == name))
+        stepper.step(next(thread.path for thread in stepper.execution.machine.ready if thread.name == name))
     return stepper
 
 
@@ -36,7 +38,7 @@ def steps_of(body, set_up="", session=None):
     """The words for each step of a thread with this body."""
     stepper = start(f'{set_up} thread name="t" {{ {body} }} threadJoin();', session)
     said = []
-    while not stepper.drive.over:
+    while not stepper.execution.over:
         if step := offered(stepper).get("t"):
             said.append(step)
             press(stepper, "t")
@@ -133,7 +135,7 @@ def test_time_can_pass_while_a_thread_is_held_up():
     stepper.pass_time()
     assert offered(stepper) == {"t1": "write 1 to request.n", "t2": "read request.n"}
     press(stepper, "t2").run_to_end()
-    assert stepper.drive.run.output == "1"
+    assert stepper.execution.run.output == "1"
 
 
 def test_undo_takes_back_one_move_whatever_its_size():
@@ -169,7 +171,7 @@ def test_the_notebook_is_left_as_it_was():
     session.run("request.n = 5;")
     stepper = start('thread name="t" { request.n++; } threadJoin(); echo(request.n);', session)
     stepper.run_to_end()
-    assert (stepper.drive.run.output, session.get_variable("request")) == ("6", {"n": 5})
+    assert (stepper.execution.run.output, session.get_variable("request")) == ("6", {"n": 5})
 
 
 @pytest.mark.parametrize(
@@ -186,7 +188,7 @@ def test_an_endless_program_hands_control_back(text, monkeypatch):
     monkeypatch.setattr(stepping, "MOVE_CHOICES", 300)
     stepper = start(text)
     stepper.run_to_end()
-    assert not stepper.drive.over
+    assert not stepper.execution.over
     assert "may never end" in moves(stepper)["notice"]
 
 
@@ -195,7 +197,7 @@ def test_running_to_the_end_lets_a_sleeper_stop_a_busy_thread():
         thread name="t" { while (!request.stop) request.n++; }
         sleep(1000); request.stop = true; threadJoin(); echo("stopped");""")
     stepper.run_to_end()
-    assert stepper.drive.run.output == "stopped"
+    assert stepper.execution.run.output == "stopped"
 
 
 def test_a_wait_that_can_never_end_is_the_result():
@@ -205,16 +207,16 @@ def test_a_wait_that_can_never_end_is_the_result():
 
 
 def test_an_outcome_can_be_taken_over_at_any_step():
-    result = explore(Session().rehearse(runs.RACE))
+    result = explore(Session().scenario(runs.RACE))
     lost = next(outcome for outcome in result.outcomes if outcome.output == "1")
     events = result.replay(lost).run.trace["events"]
     outputs = []
     for index, event in enumerate(events):
-        stepper = Stepper(result.rehearsal, result.seed, lost.trail)
+        stepper = Stepper(result.scenario, result.seed, lost.trail)
         stepper.go_back_to(event["n"])
-        assert stepper.drive.run.trace["events"][: index + 1] == events[: index + 1]
+        assert stepper.execution.run.trace["events"][: index + 1] == events[: index + 1]
         stepper.run_to_end()
-        outputs.append(stepper.drive.run.output)
+        outputs.append(stepper.execution.run.output)
     assert (outputs[0], outputs[-1]) == ("2", "1")
 
 
@@ -237,7 +239,7 @@ def test_any_moves_give_a_schedule_that_replays(seed):
         path = random.choice([*moves(stepper)["next"], "0"])
         random.choice([*[lambda path=path: stepper.step(path)] * 6, stepper.pass_time, stepper.undo])()
     stepper.run_to_end()
-    run = stepper.drive.run
+    run = stepper.execution.run
     replay = Session().run(text, Options(schedule=run.schedule))
     assert (ending(replay), replay.notices) == (ending(run), [])
 
@@ -249,4 +251,4 @@ def test_stepping_starts_where_an_ordinary_runs_schedule_ends(seed):
     stepper = start(text, schedule=run.schedule)
     assert stepper.notice is None
     stepper.run_to_end()
-    assert ending(stepper.drive.run) == ending(run)
+    assert ending(stepper.execution.run) == ending(run)

@@ -8,7 +8,7 @@ from cfkernel.view.stepping import steppable_trace
 
 
 def test_running_a_thread_tells_its_own_last_step_and_not_the_pages_reaction():
-    stepper = Stepper(Session().rehearse(runs.RACE, Options()))
+    stepper = Stepper(Session().scenario(runs.RACE, Options()))
     stepper.run_thread("0.1")
     trace = steppable_trace(stepper)
     told, *after = (event for event in trace["events"] if event["n"] > trace["stepping"]["moves"]["since"])

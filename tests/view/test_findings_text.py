@@ -19,7 +19,7 @@ from cfkernel.view.findings import with_findings
 
 
 def explored(source, *guesses, budget=None):
-    return ExplorationView(explore(Session().rehearse(source), budget or Budget(120)), 10, guesses)
+    return ExplorationView(explore(Session().scenario(source), budget or Budget(120)), 10, guesses)
 
 
 def embedded(html):
@@ -112,10 +112,10 @@ def test_markup_in_an_outcome_or_a_guess_stays_text():
 
 def test_700_outcomes_flood_neither_the_text_nor_the_notebook(monkeypatch):
     monkeypatch.setattr(exploration, "TRACE_BUDGET", 20_000)
-    real = explore(Session().rehearse(runs.RACE))
+    real = explore(Session().scenario(runs.RACE))
     sample = real.outcomes[0]
     outcomes = [Outcome(str(number), None, False, False, sample.schedule, sample.trail) for number in range(700)]
-    bundle = ExplorationView(Exploration(real.rehearsal, real.seed, outcomes), 10, ["1"]).bundle()
+    bundle = ExplorationView(Exploration(real.scenario, real.seed, outcomes), 10, ["1"]).bundle()
     assert len(bundle["text/plain"].splitlines()) < 40
     assert "and 676 more" in bundle["text/plain"]
     rows = json.loads(embedded(bundle["text/html"]))["search"]["outcomes"]

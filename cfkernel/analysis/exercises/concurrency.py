@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable
 from contextlib import suppress
 from functools import cache
 
-from cfkernel.analysis.drive import Drive
+from cfkernel.analysis.execution import Execution
 from cfkernel.analysis.exercises.finishing import LONGEST, finish
 from cfkernel.analysis.exercises.survey import Survey
 from cfkernel.analysis.exercises.verdict import SEED, Witness
@@ -19,14 +19,14 @@ from cfkernel.analysis.search.walk import Visitor, walk
 from cfkernel.analysis.search.world import Relearn, Setting
 from cfkernel.machine.strategies import DELAY
 from cfkernel.machine.threads import Thread
-from cfkernel.session import Rehearsal
+from cfkernel.session import Scenario
 
 AtWork = Callable[[Thread], bool]
 
 
 class _Found(Exception):  # noqa: N818
-    def __init__(self, drive: Drive | None = None) -> None:
-        self.drive = drive
+    def __init__(self, execution: Execution | None = None) -> None:
+        self.execution = execution
 
 
 def _exhaust(new_model: Callable[[], Model], visit: Visitor = lambda *_: None) -> None:
@@ -53,25 +53,25 @@ class _Timed(Model):
         self._look_at_clock()
 
     def _look_at_clock(self) -> None:
-        if self._world.drive.run.elapsed_ms > self._most_ms:
-            raise _Found(self._world.drive)
+        if self._world.execution.run.elapsed_ms > self._most_ms:
+            raise _Found(self._world.execution)
 
     def _learn(self, state: int, choice: str, trail: Trail) -> tuple[Effect, int]:
         effect, mask = super()._learn(state, choice, trail)
         self._look_at_clock()
-        effect.final = effect.final or self._world.drive.run.page_done
+        effect.final = effect.final or self._world.execution.run.page_done
         return effect, mask
 
 
-def too_slow(rehearsal: Rehearsal, most_ms: int, budget: Budget) -> tuple[float, Witness] | None:
+def too_slow(scenario: Scenario, most_ms: int, budget: Budget) -> tuple[float, Witness] | None:
     """A schedule with no delay that takes longer, and its time. Raises Spent."""
-    setting = Setting(rehearsal, SEED, budget, reads_clock=True)
+    setting = Setting(scenario, SEED, budget, reads_clock=True)
     try:
         _exhaust(lambda: _Timed(setting, most_ms))
     except _Found as found:
-        assert found.drive is not None
-        finish(found.drive)
-        return found.drive.run.elapsed_ms, Witness(rehearsal, tuple(found.drive.trail))
+        assert found.execution is not None
+        finish(found.execution)
+        return found.execution.run.elapsed_ms, Witness(scenario, tuple(found.execution.trail))
     return None
 
 
@@ -110,7 +110,7 @@ class _Staffed(Model):
             self._working.setdefault(own, set()).add(state & own)
 
     def _learn(self, state: int, choice: str, trail: Trail) -> tuple[Effect, int]:
-        leaving = choice != DELAY and self._at_work(self._reach(trail).drive.thread(choice))
+        leaving = choice != DELAY and self._at_work(self._reach(trail).execution.thread(choice))
         effect, mask = super()._learn(state, choice, trail)
         if leaving:
             self._leaving.add(effect.footprint)
@@ -124,14 +124,14 @@ class _Staffed(Model):
         return sum(state & own in states for own, states in self._working.items())
 
 
-def most_at_work(rehearsal: Rehearsal, at_work: AtWork, wanted: int, budget: Budget) -> tuple[int, Witness]:
+def most_at_work(scenario: Scenario, at_work: AtWork, wanted: int, budget: Budget) -> tuple[int, Witness]:
     """The most threads at work together, up to `wanted`; and a run that tries for that. Raises Spent."""
-    drive, most = Trial(rehearsal, SEED), 0
+    execution, most = Trial(scenario, SEED), 0
     # Holding each thread at its work while the others catch up settles nearly every right answer in one run.
-    while not drive.over and most < wanted and len(drive.trail) < LONGEST:
-        first = min(drive.machine.ready, key=lambda thread: (at_work(thread), thread.path), default=None)
-        drive.take(DELAY if first is None else first.path)
-        most = max(most, sum(map(at_work, drive.machine.alive)))
+    while not execution.over and most < wanted and len(execution.trail) < LONGEST:
+        first = min(execution.machine.ready, key=lambda thread: (at_work(thread), thread.path), default=None)
+        execution.take(DELAY if first is None else first.path)
+        most = max(most, sum(map(at_work, execution.machine.alive)))
 
     def visit(model: Model, state: int, _trail: Trail, _effects: list[Effect]) -> None:
         nonlocal most
@@ -141,7 +141,7 @@ def most_at_work(rehearsal: Rehearsal, at_work: AtWork, wanted: int, budget: Bud
             raise _Found
 
     if most < wanted:
-        setting = Setting(rehearsal, SEED, budget)
+        setting = Setting(scenario, SEED, budget)
         with suppress(_Found):
             _exhaust(lambda: _Staffed(setting, at_work), visit)
-    return min(most, wanted), Witness(rehearsal, tuple(drive.trail))
+    return min(most, wanted), Witness(scenario, tuple(execution.trail))

@@ -12,7 +12,7 @@ from cfkernel.analysis.search.trial import Trial
 from cfkernel.machine.events import Event, Key
 from cfkernel.machine.synchronisers import CALLS
 from cfkernel.machine.threads import MS, Thread
-from cfkernel.session import Rehearsal
+from cfkernel.session import Scenario
 from cfkernel.values.containers import Array, Struct
 
 # Taking a job from a queue changes it, and is no result.
@@ -40,7 +40,7 @@ class _Results:
         kind, thread, target = event.kind, event.thread, event.target
         # An array's items move, so it is taken as a whole.
         key = event.key if isinstance(target, Struct) and kind not in CALLS else None
-        if kind in ("read", "inspect", "glance", *CALLS):
+        if kind in ("read", "inspect", "implicit-read", *CALLS):
             self._read(thread, target, key)
         if kind in ("write", "mutate") or (
             kind in CALLS and event.value.changed and event.value.method.lower() not in _TAKING
@@ -69,18 +69,18 @@ def _is_working(thread: Thread) -> bool:
     return thread.role != "page" and thread.wait is not None and thread.wait.kind in ("sleep", "http")
 
 
-def effort_of(rehearsal: Rehearsal, budget: Budget) -> Effort:
+def effort_of(scenario: Scenario, budget: Budget) -> Effort:
     """Raises Spent."""
-    drive, results, work = Trial(rehearsal, SEED), _Results(), 0
-    run, machine = drive.run, drive.machine
+    execution, results, work = Trial(scenario, SEED), _Results(), 0
+    run, machine = execution.run, execution.machine
     run.observe(results)
-    for choice in turns(drive):
+    for choice in turns(execution):
         if run.page_done:
             break
         working, before = sum(map(_is_working, machine.alive)), machine.clock
-        drive.take(choice)
+        execution.take(choice)
         work += working * (machine.clock - before)
         budget.steps += 1
         budget.check_now()
     authors = results.heard_from[run.page] - {run.page}
-    return Effort(run.elapsed_ms, work / MS, len(authors), Witness(rehearsal, tuple(drive.trail)))
+    return Effort(run.elapsed_ms, work / MS, len(authors), Witness(scenario, tuple(execution.trail)))

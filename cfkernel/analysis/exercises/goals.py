@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from cfkernel.analysis.drive import Drive
+from cfkernel.analysis.execution import Execution
 from cfkernel.analysis.search import Outcome
 from cfkernel.machine.deadlock import has_cycle
 from cfkernel.session.run import error_report
@@ -28,12 +28,12 @@ class Goal:
     def fits(self, outcome: Outcome) -> bool:
         return not outcome.fits(self.output) if self.kind == "not" else outcome.fits(self.text)
 
-    def reached_in(self, drive: Drive) -> bool | None:
+    def reached_in(self, execution: Execution) -> bool | None:
         """None while the page goes on. A deadlock counts at once, without waiting for a timeout to end it."""
-        run, machine = drive.run, drive.machine
-        deadlock = drive.deadlocked or (not machine.ready and has_cycle(machine))
+        run, machine = execution.run, execution.machine
+        deadlock = execution.deadlocked or (not machine.ready and has_cycle(machine))
         if self.kind == "deadlock" and deadlock:
             return True
-        if not (drive.over if self.kind == "deadlock" else run.page_done):
+        if not (execution.over if self.kind == "deadlock" else run.page_done):
             return None
-        return self.fits(Outcome(run.shown_output, error_report(run.error), drive.deadlocked, False, "", ()))
+        return self.fits(Outcome(run.shown_output, error_report(run.error), execution.deadlocked, False, "", ()))

@@ -19,7 +19,7 @@ from cfkernel.analysis.search.budget import Spent
 from cfkernel.analysis.search.collector import ENDLESS
 from cfkernel.machine.lifecycle import INTERNAL
 from cfkernel.messages import say
-from cfkernel.session import Mock, Rehearsal
+from cfkernel.session import Mock, Scenario
 from cfkernel.values.errors import CfmlError, Refusal
 
 _QUOTED_LENGTH = 200
@@ -60,9 +60,9 @@ def _quoted(text: str) -> str:
 
 
 class _Judge:
-    def __init__(self, rules: Rules, rehearsal: Rehearsal, progress: Progress | None) -> None:
+    def __init__(self, rules: Rules, scenario: Scenario, progress: Progress | None) -> None:
         self._rules = rules
-        self._rehearsal = rehearsal
+        self._scenario = scenario
         self._progress = progress
         self._survey = Survey()
 
@@ -71,7 +71,7 @@ class _Judge:
 
     def verdict(self) -> Verdict:
         rules = self._rules
-        result = explore(self._rehearsal, self._budget(), delays=not rules.no_delays, visit=self._survey)
+        result = explore(self._scenario, self._budget(), delays=not rules.no_delays, visit=self._survey)
         if result.stopped == "interrupt":
             raise KeyboardInterrupt
         if result.error is not None:
@@ -96,7 +96,7 @@ class _Judge:
         return Verdict("ok", say("check.ok.no-delays" if rules.no_delays else "check.ok"))
 
     def _witness(self, outcome: Outcome) -> Witness:
-        return Witness(self._rehearsal, outcome.trail)
+        return Witness(self._scenario, outcome.trail)
 
     def _wrong_outcome(self, result: Exploration) -> Verdict | None:
         faults = [(fault, outcome) for outcome in result.outcomes if (fault := self._fault_in(outcome))]
@@ -129,7 +129,7 @@ class _Judge:
         return Verdict(reason, say("check.finding", message=finding.message), witness, (finding.kind,))
 
     def _hidden_finding(self) -> Verdict | None:
-        for findings, witness in self._survey.runs(self._rehearsal, self._budget()):
+        for findings, witness in self._survey.runs(self._scenario, self._budget()):
             found = [(finding, witness) for finding in findings.list() if not self._rules.allows(finding.kind)]
             if findings.fault is not None:
                 raise findings.fault
@@ -140,13 +140,13 @@ class _Judge:
     def _serial(self) -> Verdict | None:
         if (wanted := self._rules.concurrent) is None:
             return None
-        most, witness = most_at_work(self._rehearsal, work_rule(self._survey), wanted, self._budget())
+        most, witness = most_at_work(self._scenario, work_rule(self._survey), wanted, self._budget())
         message = say("check.serial" if most else "check.serial.none", wanted=wanted, most=most)
         return None if most >= wanted else Verdict("serial", message, witness)
 
     def _slow(self) -> Verdict | None:
         most = self._rules.within
-        if most is None or (slow := too_slow(self._rehearsal, most, self._budget())) is None:
+        if most is None or (slow := too_slow(self._scenario, most, self._budget())) is None:
             return None
         return Verdict("slow", say("check.slow", took=f"{math.ceil(slow[0]):,}", most=f"{most:,}"), slow[1])
 
@@ -154,7 +154,7 @@ class _Judge:
         rules = self._rules
         if not (rules.work or rules.at_least or rules.results):
             return None
-        effort = effort_of(self._rehearsal, self._budget())
+        effort = effort_of(self._scenario, self._budget())
         for key, least, found in (
             ("check.shortcut.work", rules.work, effort.work_ms),
             ("check.shortcut.time", rules.at_least, effort.took_ms),

@@ -1,4 +1,4 @@
-"""Puts an answer together with the teacher's code, as one rehearsal that starts from empty state."""
+"""Puts an answer together with the teacher's code, as one scenario that starts from empty state."""
 
 from __future__ import annotations
 
@@ -10,9 +10,9 @@ from pathlib import Path
 from cfkernel.analysis.exercises.rules import Rules
 from cfkernel.analysis.exercises.verdict import DATE, SEED
 from cfkernel.compiler import Page
-from cfkernel.machine.spawning import Body
 from cfkernel.machine.threads import Thread
-from cfkernel.session import Mock, Options, Rehearsal, Session, UsageError
+from cfkernel.runtime.spawning import Body
+from cfkernel.session import Mock, Options, Scenario, Session, UsageError
 from cfkernel.session.magic_lines import CFC, leading_magic
 from cfkernel.session.notebook import compile_source
 from cfkernel.syntax import Source, clean
@@ -35,7 +35,7 @@ def session_with(mocks: Iterable[Mock], components: Mapping[str, str], folder: P
     return session
 
 
-def stage(rules: Rules, answer: str, session: Session) -> Rehearsal:
+def stage(rules: Rules, answer: str, session: Session) -> Scenario:
     """Raises CfmlError for a fault in the answer, and UsageError for one in the rules."""
     options = Options(seed=SEED, java=rules.java, requests=rules.requests)
     options.checked_schedule()
@@ -66,7 +66,7 @@ def stage(rules: Rules, answer: str, session: Session) -> Rehearsal:
         source = user.source if component else source
     if last_look is not None:
         page = Page(source, _silenced(page.body), last_look.spellings | page.spellings, last_look.body)
-    return Rehearsal(session.fork(), source, page, options, date)
+    return Scenario(session.fork(), source, page, options, date)
 
 
 def _teachers(code: str | None, option: str) -> Page | None:

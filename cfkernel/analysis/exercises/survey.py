@@ -20,7 +20,7 @@ from cfkernel.analysis.search.model import Model
 from cfkernel.analysis.search.packing import Effect, Trail, effects_of
 from cfkernel.analysis.search.tidy import spelled_out
 from cfkernel.analysis.search.trial import Trial
-from cfkernel.session import Rehearsal
+from cfkernel.session import Scenario
 
 _Way = tuple[list[str], Trail, tuple[Effect, ...]]
 
@@ -59,20 +59,20 @@ class Survey:
     def kinds_of_event(self, path: str) -> set[str]:
         return {mark.kind for mark in self._steps if mark.thread == path}
 
-    def runs(self, rehearsal: Rehearsal, budget: Budget) -> Iterator[tuple[Findings, Witness]]:
+    def runs(self, scenario: Scenario, budget: Budget) -> Iterator[tuple[Findings, Witness]]:
         """Raises Spent."""
         covered: set[Mark] = set()
         for mark, (prefix, trail, ahead) in [*((None, way) for way in self._clashes.values()), *self._steps.items()]:
             if mark in covered:
                 continue
-            drive = Trial(rehearsal, SEED)
-            findings = Findings(drive.run)
-            drive.run.observe(lambda event: covered.add(mark_of(event)))
+            execution = Trial(scenario, SEED)
+            findings = Findings(execution.run)
+            execution.run.observe(lambda event: covered.add(mark_of(event)))
             for choice in prefix + spelled_out([*effects_of(trail), *ahead]):
                 # The first of two accesses can end the run, as when its thread is refused.
-                if choice in drive.choices:
-                    drive.take(choice)
-            finish(drive)
-            yield findings, Witness(rehearsal, tuple(drive.trail))
-            budget.steps += len(drive.trail)
+                if choice in execution.choices:
+                    execution.take(choice)
+            finish(execution)
+            yield findings, Witness(scenario, tuple(execution.trail))
+            budget.steps += len(execution.trail)
             budget.check_now()

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
-from cfkernel.analysis.drive import Drive
+from cfkernel.analysis.execution import Execution
 from cfkernel.analysis.findings import Findings
-from cfkernel.session import Rehearsal
+from cfkernel.session import Scenario
 from cfkernel.values.errors import CfmlError
 
 Reason = Literal[
@@ -24,24 +24,24 @@ Trail = tuple[str, ...]
 class Witness:
     """The schedule that breaks an answer."""
 
-    rehearsal: Rehearsal
+    scenario: Scenario
     trail: Trail
 
-    def replay(self) -> tuple[Drive, Findings]:
-        drive = Drive(self.rehearsal, SEED, traced=True)
-        findings = Findings(drive.run)
+    def replay(self) -> tuple[Execution, Findings]:
+        execution = Execution(self.scenario, SEED, traced=True)
+        findings = Findings(execution.run)
         for choice in self.trail:
             # A limit on seconds or memory may end the replay early.
-            if choice not in drive.choices:
+            if choice not in execution.choices:
                 break
-            drive.take(choice)
-        return drive, findings
+            execution.take(choice)
+        return execution, findings
 
     def trace(self) -> dict[str, Any]:
         """It offers no line to replay it with, since a cell has neither the check's state nor its code."""
-        drive, findings = self.replay()
+        execution, findings = self.replay()
         # The trace comes first: making it discovers credentials, which the findings must mask too.
-        trace = drive.run.trace
+        trace = execution.run.trace
         return trace | {"findings": [each.as_json() for each in findings.list()], "replay": None, "seed": None}
 
 

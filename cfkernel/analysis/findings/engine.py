@@ -4,21 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from cfkernel.analysis.findings.deadlocks import Deadlocks
-from cfkernel.analysis.findings.failures import Failures
+from cfkernel.analysis.findings.code.spots import Spots
+from cfkernel.analysis.findings.detectors.deadlocks import Deadlocks
+from cfkernel.analysis.findings.detectors.failures import Failures
+from cfkernel.analysis.findings.detectors.handovers import Handovers
+from cfkernel.analysis.findings.detectors.lock_order import LockOrder
+from cfkernel.analysis.findings.detectors.race_messages import conflict_drafts
+from cfkernel.analysis.findings.detectors.races import Races
+from cfkernel.analysis.findings.detectors.results import Results
+from cfkernel.analysis.findings.detectors.shadowing import Shadowing
+from cfkernel.analysis.findings.detectors.skipped_locks import SkippedLocks
+from cfkernel.analysis.findings.detectors.terminations import Terminations
 from cfkernel.analysis.findings.finding import Draft, Finding, fold
-from cfkernel.analysis.findings.handovers import Handovers
-from cfkernel.analysis.findings.hushes import Hushes
-from cfkernel.analysis.findings.lock_order import LockOrder
-from cfkernel.analysis.findings.memory import Memory
-from cfkernel.analysis.findings.order import Actor, Order
-from cfkernel.analysis.findings.race_messages import conflict_drafts
-from cfkernel.analysis.findings.races import Races
-from cfkernel.analysis.findings.results import Results
-from cfkernel.analysis.findings.shadowing import Shadowing
-from cfkernel.analysis.findings.skipped_locks import SkippedLocks
-from cfkernel.analysis.findings.spots import Spots
-from cfkernel.analysis.findings.terminations import Terminations
+from cfkernel.analysis.findings.ordering.accesses import AccessTracker
+from cfkernel.analysis.findings.ordering.happens_before import Actor, Order
+from cfkernel.analysis.findings.ordering.untracked import UntrackedLoops
 from cfkernel.analysis.findings.wording import Wording
 from cfkernel.machine.events import Event
 from cfkernel.machine.synchronisers import CALLS
@@ -45,7 +45,7 @@ class Findings:
         self._spots = spots = Spots()
         self._results = Results(order)
         self._races = Races(order, self._results)
-        self._memory = memory = Memory(order, spots, self._races, self._results)
+        self._memory = memory = AccessTracker(order, spots, self._races, self._results)
         self._deadlocks = deadlocks = Deadlocks(order)
         self._lock_order = LockOrder(order)
         self._skips = skips = SkippedLocks(order, spots)
@@ -53,7 +53,7 @@ class Findings:
         self._terminations = terminations = Terminations(order, spots)
         self._shadowing = shadowing = Shadowing(order)
         self._handovers = handovers = Handovers(order, spots)
-        hushes = Hushes(spots, memory)
+        untracked = UntrackedLoops(spots, memory)
         self._actors, self._shadowed, self._told_to_stop = order.actors, shadowing.watched, terminations.pending
         # The threads that the page is not known to come after. With none, its accesses cannot race.
         self._unjoined = [actor for actor in order.actors.values() if actor is not order.page]
@@ -84,8 +84,8 @@ class Findings:
             "lock-timeout": (skips.timeout,),
             **dict.fromkeys(CALLS, (handovers.call,)),
             **dict.fromkeys(("sync-wait", "item-wait"), (deadlocks.wait,)),
-            "hush": (hushes.hush,),
-            "listen": (hushes.listen,),
+            "tracking-off": (untracked.begin,),
+            "tracking-on": (untracked.end,),
         }
         run.observe(self._take)
 

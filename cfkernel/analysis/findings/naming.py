@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from cfkernel.analysis.findings.records import Access
+from cfkernel.analysis.findings.ordering.records import Access
 from cfkernel.analysis.findings.wording import Wording
 from cfkernel.machine.thread_scope import ThreadScope, is_metadata
 from cfkernel.values.components import ComponentScope

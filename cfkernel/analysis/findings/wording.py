@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from cfkernel.machine.heap_view import cut
 from cfkernel.machine.locks import Lock
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.session import Run
-from cfkernel.session.masking import Masker
 from cfkernel.syntax.source import Position
+from cfkernel.trace.heap_view import cut
+from cfkernel.trace.masking import Masker
 
 LONGEST_ARGUMENT = 160
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Hashable, Iterable
 
-from cfkernel.analysis.drive import Drive
+from cfkernel.analysis.execution import Execution
 from cfkernel.analysis.findings import KINDS, Finding, Findings
 from cfkernel.analysis.search.results import Exploration, Outcome
 from cfkernel.analysis.search.trial import Trial
@@ -56,14 +56,14 @@ class Collector:
     def _add(self, identity: Identity, trails: Iterable[list[str]]) -> None:
         """Keeps the first of `trails` that really leads to this outcome. The last one must."""
         for trail in trails:
-            drive = Trial(self._result.rehearsal, self._result.seed)
-            findings = Findings(drive.run)
-            delayed = _follow(drive, trail)
-            if delayed is not None and (identity[0] is None or (shown(drive), drive.deadlocked) == identity):
+            execution = Trial(self._result.scenario, self._result.seed)
+            findings = Findings(execution.run)
+            delayed = _follow(execution, trail)
+            if delayed is not None and (identity[0] is None or (shown(execution), execution.deadlocked) == identity):
                 break
         else:
             raise AssertionError(f"the search's model and the machine disagree on {identity}")
-        run = drive.run
+        run = execution.run
         error = error_report(run.error)
         if identity[0] is None:
             error = {"type": ENDLESS, "message": NEVER_ENDS, "line": None, "column": None}
@@ -89,12 +89,12 @@ class Collector:
         self._result.findings = sorted(found, key=lambda each: KINDS.index(each[0].kind))
 
 
-def _follow(drive: Drive, trail: list[str]) -> bool | None:
+def _follow(execution: Execution, trail: list[str]) -> bool | None:
     """Returns whether it delayed a thread, or None if the trail does not fit."""
     delayed = False
     for choice in trail:
-        if choice not in drive.choices:
+        if choice not in execution.choices:
             return None
-        delayed = delayed or (choice == DELAY and bool(drive.machine.ready))
-        drive.take(choice)
+        delayed = delayed or (choice == DELAY and bool(execution.machine.ready))
+        execution.take(choice)
     return delayed

@@ -7,9 +7,9 @@ from types import CodeType, FunctionType, GeneratorType, MethodType
 from typing import Any
 
 from cfkernel.analysis.search.liveness import Liveness, liveness_of
-from cfkernel.library.network import Call
+from cfkernel.library.http.network import Call
+from cfkernel.library.http.traffic import Exchange, Traffic
 from cfkernel.library.registry import Builtin
-from cfkernel.library.traffic import Exchange, Traffic
 from cfkernel.machine.events import Site
 from cfkernel.machine.lifecycle import POSITIONS
 from cfkernel.machine.locks import Lock
@@ -83,7 +83,7 @@ class Encoder:
             self.value(thread.visits),
             text_key("".join(thread.output)),
             tuple(text_key("".join(capture)) for capture in thread.captures),
-            (thread.fuel, thread.relistened, thread.output_only, thread.timeout, thread.spawned, thread.attempt),
+            (thread.fuel, thread.retracked, thread.output_only, thread.timeout, thread.spawned, thread.attempt),
             thread.zone,
             None if stream is None else hash(stream.getstate()),
         )

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from random import Random
 
-from cfkernel.analysis.drive import Drive
+from cfkernel.analysis.execution import Execution
 from cfkernel.analysis.search.budget import Budget, Full, Spent
 from cfkernel.analysis.search.collector import Collector, TooMany
 from cfkernel.analysis.search.model import Model, Reorder
@@ -19,7 +19,7 @@ from cfkernel.analysis.search.trial import Trial
 from cfkernel.analysis.search.walk import Ending, Visitor, walk
 from cfkernel.analysis.search.world import Relearn, Setting, shown
 from cfkernel.machine.strategies import DELAY
-from cfkernel.session import Rehearsal
+from cfkernel.session import Scenario
 from cfkernel.values.errors import CfmlError, Refusal
 
 DEFAULT_SEED = 1
@@ -31,16 +31,16 @@ LONGEST_RUN, MOST_AFTER_PAGE = 50_000, 2000
 
 
 def explore(
-    rehearsal: Rehearsal, budget: Budget | None = None, *, delays: bool = True, visit: Visitor | None = None
+    scenario: Scenario, budget: Budget | None = None, *, delays: bool = True, visit: Visitor | None = None
 ) -> Exploration:
     """A keyboard interrupt ends the search, and keeps what it found."""
     budget = budget or Budget()
-    seed = DEFAULT_SEED if rehearsal.options.seed is None else rehearsal.options.seed
-    result = Exploration(rehearsal, seed)
-    if isinstance(rehearsal.page, CfmlError):
-        result.error = rehearsal.page
+    seed = DEFAULT_SEED if scenario.options.seed is None else scenario.options.seed
+    result = Exploration(scenario, seed)
+    if isinstance(scenario.page, CfmlError):
+        result.error = scenario.page
         return result
-    setting, collector = Setting(rehearsal, seed, budget), Collector(result)
+    setting, collector = Setting(scenario, seed, budget), Collector(result)
     try:
         hunted = False
         for stall in (False, True) if delays else (False,):
@@ -122,9 +122,9 @@ def _confirm(model: Sleepless, collector: Collector, ending: Ending) -> None:
     if collector.has(identity):
         return
     for order in (with_few_switches, list):
-        drive = with_sleeps(model.setting, model.prefix, spelled_out(order(effects_of(ending.trail))))
-        if drive.over and (shown(drive), drive.deadlocked) == identity:
-            collector.offer(identity, [drive.trail], final=True, delayed=True)
+        execution = with_sleeps(model.setting, model.prefix, spelled_out(order(effects_of(ending.trail))))
+        if execution.over and (shown(execution), execution.deadlocked) == identity:
+            collector.offer(identity, [execution.trail], final=True, delayed=True)
             return
     raise TimeMatters
 
@@ -134,18 +134,18 @@ def _collect(model: Model, collector: Collector, ending: Ending) -> None:
     collector.offer((ending.page, ending.deadlock), trails, final=ending.final, delayed=model.delays)
 
 
-def _without_preemption(stall: bool, drive: Drive, last: str) -> str:
+def _without_preemption(stall: bool, execution: Execution, last: str) -> str:
     """Stays on a thread for as long as it can run. With `stall`, the others also wait while it only works."""
-    machine, thread = drive.machine, drive.machine.previous
+    machine, thread = execution.machine, execution.machine.previous
     if thread is not None and thread.ready_at >= 0:
         return thread.path
     working = thread is not None and thread.wait is not None and thread.wait.kind == "work"
     return DELAY if not machine.ready or (stall and working) else machine.ready[0].path
 
 
-def _at_random(random: Random, stay: float, stall: float, drive: Drive, last: str) -> str:
-    ready = [thread.path for thread in drive.machine.ready]
-    if not ready or (random.random() < stall and drive.machine.can_delay()):
+def _at_random(random: Random, stay: float, stall: float, execution: Execution, last: str) -> str:
+    ready = [thread.path for thread in execution.machine.ready]
+    if not ready or (random.random() < stall and execution.machine.can_delay()):
         return DELAY
     return last if last in ready and random.random() < stay else random.choice(ready)
 
@@ -158,18 +158,25 @@ def _hunt(setting: Setting, collector: Collector, delays: bool) -> None:
         _sample(setting, collector, partial(_at_random, random, stay, stall), HUNT_UNTIL)
 
 
-def _sample(setting: Setting, collector: Collector, choose: Callable[[Drive, str], str], until: float) -> None:
+def _sample(setting: Setting, collector: Collector, choose: Callable[[Execution, str], str], until: float) -> None:
     """One real run, which is given up when `until` of the budget is used."""
-    budget, drive = setting.budget, Trial(setting.rehearsal, setting.seed)
+    budget, execution = setting.budget, Trial(setting.scenario, setting.seed)
     choice, delayed, after_page = DELAY, False, 0
-    while not drive.over and after_page < MOST_AFTER_PAGE and len(drive.trail) < LONGEST_RUN and budget.used < until:
+    while (
+        not execution.over
+        and after_page < MOST_AFTER_PAGE
+        and len(execution.trail) < LONGEST_RUN
+        and budget.used < until
+    ):
         budget.check()
-        choice = choose(drive, choice)
-        delayed = delayed or (choice == DELAY and bool(drive.machine.ready))
-        drive.take(choice)
-        after_page += drive.run.page_done
-    if isinstance(drive.run.error, Refusal):
-        raise drive.run.error
-    setting.used_random = setting.used_random or drive.run.job.used_random
-    if drive.run.page_done and not drive.run.traffic.waited_for_network:
-        collector.offer((shown(drive), drive.deadlocked), [drive.trail], final=drive.over, delayed=delayed)
+        choice = choose(execution, choice)
+        delayed = delayed or (choice == DELAY and bool(execution.machine.ready))
+        execution.take(choice)
+        after_page += execution.run.page_done
+    if isinstance(execution.run.error, Refusal):
+        raise execution.run.error
+    setting.used_random = setting.used_random or execution.run.job.used_random
+    if execution.run.page_done and not execution.run.traffic.waited_for_network:
+        collector.offer(
+            (shown(execution), execution.deadlocked), [execution.trail], final=execution.over, delayed=delayed
+        )

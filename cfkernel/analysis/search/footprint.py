@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from cfkernel.analysis.search.encoding import Encoder
-from cfkernel.machine.access import LOOP
 from cfkernel.machine.events import Event, Key
 from cfkernel.machine.locks import Lock
-from cfkernel.machine.names import search_order
 from cfkernel.machine.synchronisers import CALLS, SETTINGS, STATE, Call, Synchroniser
 from cfkernel.machine.thread_scope import ThreadScope
 from cfkernel.machine.threads import Thread
+from cfkernel.runtime.access import LOOP
+from cfkernel.runtime.names import search_order
 from cfkernel.syntax.source import Position
 from cfkernel.values.casts import is_simple
 from cfkernel.values.containers import Array, Struct
@@ -110,9 +110,9 @@ class Watcher:
             self._queue_at(footprint, thread, target)
         elif kind == "sync-timeout":
             self._access(footprint, thread, (self._encoder.name(target), STATE), False)
-        elif kind == "glance" and event.key == SETTINGS:
+        elif kind == "implicit-read" and event.key == SETTINGS:
             self._depend_on(footprint, target)
-        elif kind in ("read", "inspect", "glance"):
+        elif kind in ("read", "inspect", "implicit-read"):
             self._read(footprint, thread, target, event.key, deep=kind != "read" and event.value not in (LOOP, COUNT))
         elif kind in ("write", "mutate", "bind"):
             self._write(footprint, thread, target, event.key, blind=kind == "write")
@@ -160,7 +160,7 @@ class Watcher:
             footprint.reads.add(("http",))
             self._access(footprint, thread, ("http", None), True)
         elif kind == "work":
-            # Whether it is hushed next depends on who else is alive.
+            # Whether it is untracked next depends on who else is alive.
             footprint.everything = True
         elif kind in ("join", "spawn", "interrupt", "terminate", "check-interrupt"):
             footprint.reads.add(("names",))

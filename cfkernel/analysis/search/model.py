@@ -35,14 +35,14 @@ class Model:
         self._effects: list[Effect] = []
         self._contention = Contention()
         self._persistence = Persistence(layout, self._contention)
-        self._interrupts = self._delicate = False
+        self._interrupts = self._status_observed = False
         self._world = self._new_world()
         self._world_at: tuple[Trail, Effect, int] | None = None
         self.prefix = self._world.prefix
         self.start = sum(layout.bits(part, value) for part, value in self._world.root_parts.items())
-        self.over_at_start = self._world.drive.over
-        page = self._world.drive.run.page
-        self.page_at_start = None if page.alive else shown(self._world.drive)
+        self.over_at_start = self._world.execution.over
+        page = self._world.execution.run.page
+        self.page_at_start = None if page.alive else shown(self._world.execution)
         self._page = layout.actors[page.path]
 
     def _new_world(self) -> World:
@@ -51,7 +51,7 @@ class Model:
     @property
     def conflicts_known(self) -> int:
         """It grows with whatever can make `enough` ask for more."""
-        return self._persistence.version + self._contention.version + self._delicate
+        return self._persistence.version + self._contention.version + self._status_observed
 
     def ready(self, state: int) -> tuple[Actor, ...]:
         flags = state & self.layout.ready
@@ -62,7 +62,7 @@ class Model:
 
     def enough(self, state: int, effects: list[Effect], taken: list[Effect]) -> list[Effect]:
         """Those of a state's steps that lose no outcome, as far as is known. With all of them goes any delay."""
-        if len(effects) < 2 or self._delicate:
+        if len(effects) < 2 or self._status_observed:
             return effects
         return self._persistence.smallest(state, effects, taken, self.delays)
 
@@ -91,7 +91,7 @@ class Model:
         # Once every thread has ended, all that is left of them is what the page showed.
         key = state & (layout.control if state & layout.alive else self._page.control.mask | self.deadlocked)
         if key not in self._pauses:
-            possible = DELAY in self._reach(trail).drive.choices
+            possible = DELAY in self._reach(trail).execution.choices
             self._pauses[key] = self._learn(state, DELAY, trail)[0] if possible else None
         return self._pauses[key]
 
@@ -135,7 +135,7 @@ class Model:
 
     def _learn(self, state: int, choice: str, trail: Trail) -> tuple[Effect, int]:
         world, layout = self._reach(trail), self.layout
-        page_was_alive = world.drive.run.page.alive
+        page_was_alive = world.execution.run.page.alive
         footprint, parts = world.step(choice, alone=world.runs_on(choice))
         for _, name in [part for part in parts if part[0] == "cleared"]:
             del parts["cleared", name]
@@ -156,9 +156,9 @@ class Model:
                 mask |= 0 if part in footprint.overwritten else place
                 if part[0] == "ready" and value:
                     woken.add(part[1])
-        effect = Effect(choice, ~written, bits, footprint, frozenset(woken), final=world.drive.over)
-        if effect.final or (page_was_alive and not world.drive.run.page.alive):
-            effect.page = shown(world.drive)
+        effect = Effect(choice, ~written, bits, footprint, frozenset(woken), final=world.execution.over)
+        if effect.final or (page_was_alive and not world.execution.run.page.alive):
+            effect.page = shown(world.execution)
         footprint.reads, footprint.written = set(), {}
         self._world_at = (trail, effect, 0)
         return effect, EVERYTHING if footprint.everything else mask
@@ -169,7 +169,7 @@ class Model:
         grew = self._contention.add(footprint.accesses)
         if grew or (footprint.interrupts and not self._interrupts):
             self._interrupts = self._interrupts or footprint.interrupts
-            self._delicate = self._interrupts or any(key == STATUS for _, key in self._contention.places)
+            self._status_observed = self._interrupts or any(key == STATUS for _, key in self._contention.places)
             if self._reconsider():
                 raise Reorder
         effect.matters = self._matters(footprint)
@@ -189,7 +189,7 @@ class Model:
             return True
         if self._interrupts and self._world.job.java == 17:
             return True
-        if self._delicate and footprint.kind not in DATA_STEPS and footprint.kind != "start":
+        if self._status_observed and footprint.kind not in DATA_STEPS and footprint.kind != "start":
             return True
         return any(
             access.place in contended or (self._interrupts and access.place[1] == STATUS)

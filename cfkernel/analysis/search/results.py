@@ -6,15 +6,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from cfkernel.analysis.drive import Drive
+from cfkernel.analysis.execution import Execution
 from cfkernel.analysis.findings import Finding
-from cfkernel.session import Rehearsal
+from cfkernel.session import Scenario
 from cfkernel.values.errors import CfmlError
 
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    """`output` has its white space folded. `trail` is every choice of its schedule, as a `Drive` takes them."""
+    """`output` has its white space folded. `trail` is every choice of its schedule, as a `Execution` takes them."""
 
     output: str
     error: dict[str, Any] | None
@@ -52,7 +52,7 @@ class Exploration:
     `error` is what kept the search from running: code that does not compile, or that we refuse.
     """
 
-    rehearsal: Rehearsal
+    scenario: Scenario
     seed: int
     outcomes: list[Outcome] = field(default_factory=list)
     # Each finding, with the outcome in whose run its moment lies.
@@ -68,11 +68,11 @@ class Exploration:
     def complete(self) -> bool:
         return self.stopped is None and self.error is None
 
-    def replay(self, outcome: Outcome, *, traced: bool = True) -> Drive:
-        drive = Drive(self.rehearsal, self.seed, traced=traced)
+    def replay(self, outcome: Outcome, *, traced: bool = True) -> Execution:
+        execution = Execution(self.scenario, self.seed, traced=traced)
         for choice in outcome.trail:
-            drive.take(choice)
-        return drive
+            execution.take(choice)
+        return execution
 
     def compare(self, guesses: Iterable[str]) -> Prediction:
         guesses = list(dict.fromkeys(guesses))

@@ -10,12 +10,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from cfkernel.analysis.drive import Drive
+from cfkernel.analysis.execution import Execution
 from cfkernel.analysis.search.model import Model
 from cfkernel.analysis.search.packing import Effect, Trail
 from cfkernel.analysis.search.trial import Trial
 from cfkernel.analysis.search.world import Setting, World
-from cfkernel.library.locking import lock_tag
+from cfkernel.library.concurrency.locking import lock_tag
 from cfkernel.machine.scheduler import HORIZON
 from cfkernel.machine.strategies import DELAY
 from cfkernel.machine.synchronisers import announce_call
@@ -96,7 +96,7 @@ class _SleeplessWorld(World):
         if choice == DELAY or not self._begun:
             super().repeat(choice)
             return
-        thread, clock = self.drive.thread(choice), self.machine.clock
+        thread, clock = self.execution.thread(choice), self.machine.clock
         self._lengths.timeout(_coming_timeout(thread))
         super().repeat(choice)
         if self.setting.reads_time_left:
@@ -141,17 +141,23 @@ class Sleepless(Model):
         return pause
 
 
-def with_sleeps(setting: Setting, prefix: list[str], choices: list[str]) -> Drive:
+def with_sleeps(setting: Setting, prefix: list[str], choices: list[str]) -> Execution:
     """Follows a schedule of the sleepless model as far as it fits, with a delay to end each sleep."""
-    drive = Trial(setting.rehearsal, setting.seed)
+    execution = Trial(setting.scenario, setting.seed)
     for choice in prefix:
-        drive.take(choice)
+        execution.take(choice)
     for choice in choices:
         setting.budget.check()
-        if choice not in drive.choices:
+        if choice not in execution.choices:
             break
-        thread = None if choice == DELAY else drive.thread(choice)
-        drive.take(choice)
-        while thread and thread.wait and thread.wait.kind in _SLEEPS and thread.ready_at < 0 and DELAY in drive.choices:
-            drive.take(DELAY)
-    return drive
+        thread = None if choice == DELAY else execution.thread(choice)
+        execution.take(choice)
+        while (
+            thread
+            and thread.wait
+            and thread.wait.kind in _SLEEPS
+            and thread.ready_at < 0
+            and DELAY in execution.choices
+        ):
+            execution.take(DELAY)
+    return execution

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from cfkernel.analysis.drive import Drive
+from cfkernel.analysis.execution import Execution
 from cfkernel.values.errors import Refusal
 
 
-class Trial(Drive):
+class Trial(Execution):
     """It raises a limit that it meets. Some are measured, so they can cut short a schedule that ran well before."""
 
     def take(self, choice: str) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from types import CodeType
 from typing import Any, NamedTuple
 
-from cfkernel.analysis.drive import Drive
+from cfkernel.analysis.execution import Execution
 from cfkernel.analysis.search.budget import Budget
 from cfkernel.analysis.search.encoding import ROOT, Encoder, text_key
 from cfkernel.analysis.search.footprint import SEPARATE_ITEMS, Footprint, Part, Watcher, keys_in
@@ -16,7 +16,7 @@ from cfkernel.analysis.search.trial import Trial
 from cfkernel.machine.strategies import DELAY
 from cfkernel.machine.synchronisers import Synchroniser
 from cfkernel.machine.threads import Thread
-from cfkernel.session import Rehearsal
+from cfkernel.session import Scenario
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.errors import Refusal
 
@@ -47,7 +47,7 @@ class Setting:
     Times are kept relative, so that a loop can come back to a state, unless the code has been seen to read them.
     """
 
-    rehearsal: Rehearsal
+    scenario: Scenario
     seed: int
     budget: Budget
     reads_clock: bool = False
@@ -67,16 +67,16 @@ class World:
     def __init__(self, setting: Setting) -> None:
         self.setting = setting
         self._steps_alone = 0
-        self.drive = drive = Trial(setting.rehearsal, setting.seed)
-        self.machine, self.job = drive.machine, drive.run.job
+        self.execution = execution = Trial(setting.scenario, setting.seed)
+        self.machine, self.job = execution.machine, execution.run.job
         self.encoder = encoder = Encoder(self.job, setting.places)
         self.watcher = Watcher(encoder)
-        drive.run.observe(self.watcher)
-        while len(choices := drive.choices) == 1 and drive.run.page.alive:
+        execution.run.observe(self.watcher)
+        while len(choices := execution.choices) == 1 and execution.run.page.alive:
             setting.budget.check()
             self.take(choices[0])
-        self.prefix = list(drive.trail)
-        request = drive.run.page.request
+        self.prefix = list(execution.trail)
+        request = execution.run.page.request
         for scope in (
             self.machine.statics,
             *request.scopes.values(),
@@ -93,7 +93,7 @@ class World:
 
     def repeat(self, choice: str) -> None:
         """Takes a step whose effect is known."""
-        self.drive.take(choice)
+        self.execution.take(choice)
 
     def take(self, choice: str) -> None:
         effort = self.machine.effort
@@ -109,8 +109,8 @@ class World:
         news = (job.read_clock and not setting.reads_clock) or (job.read_time_left and not setting.reads_time_left)
         setting.reads_clock = setting.reads_clock or job.read_clock
         setting.reads_time_left = setting.reads_time_left or job.read_time_left
-        if self.drive.run.traffic.waited_for_network:
-            self.drive.session.finish(self.drive.run)
+        if self.execution.run.traffic.waited_for_network:
+            self.execution.session.finish(self.execution.run)
             news = True
         if news:
             raise Relearn
@@ -122,8 +122,8 @@ class World:
             return False
         self._steps_alone += 1
         wait = machine.ready[0].wait
-        may_hush = not machine.live or (wait is not None and wait.kind == "work")
-        runs_on = may_hush or self.setting.ran_on < FEW_STATES or self._steps_alone > MOST_STEPS_ALONE
+        may_go_untracked = not machine.tracking or (wait is not None and wait.kind == "work")
+        runs_on = may_go_untracked or self.setting.ran_on < FEW_STATES or self._steps_alone > MOST_STEPS_ALONE
         self.setting.ran_on += runs_on
         return runs_on
 
@@ -135,7 +135,7 @@ class World:
             self.take(choice)
             encoder.namer = ROOT
             return footprint, self.control_parts(self.job.threads)
-        thread, older = self.drive.thread(choice), len(self.job.threads)
+        thread, older = self.execution.thread(choice), len(self.job.threads)
         encoder.namer = choice
         footprint.alone = footprint.everything = alone
         self.job.read_clock = self.job.read_time_left = False
@@ -149,7 +149,7 @@ class World:
         changed = [thread, *self.job.threads[older:]]
         parts = self.control_parts(changed if known else self.job.threads) | self._private_parts([*changed[1:], thread])
         if alone:
-            # Its writes may have gone unreported, in a hushed loop.
+            # Its writes may have gone unreported, in an untracked loop.
             footprint.written = dict.fromkeys(
                 (each, None) for each in sorted(encoder.names, key=encoder.names.__getitem__)
             )
@@ -203,13 +203,13 @@ class World:
         parts["names",] = tuple(tuple(map(encoder.thread_id, request.threads.values())) for request in requests)
         parts["waiters",] = frozenset(map(self._waiters, machine.waiters)) or None
         parts["watches",] = frozenset(map(self._watch, machine.watchers)) or None
-        parts["http",] = self.drive.run.traffic.failures_served
-        parts["time",] = (machine.live, machine.clock if setting.reads_clock else None)
+        parts["http",] = self.execution.run.traffic.failures_served
+        parts["time",] = (machine.tracking, machine.clock if setting.reads_clock else None)
         parts["elapsed",] = machine.clock - machine.stalled if setting.reads_time_left else None
-        for page in self.drive.run.requests or [self.drive.run.page]:
+        for page in self.execution.run.requests or [self.execution.run.page]:
             # A deadlock ends the page with whatever it has written.
             parts["output", page.path] = text_key("".join(page.plain_output))
-        parts["deadlocked",] = self.drive.deadlocked
+        parts["deadlocked",] = self.execution.deadlocked
         return parts
 
     def _control(self, thread: Thread) -> Hashable:
@@ -225,7 +225,7 @@ class World:
         waits: tuple[str, Any] = ("", None)
         if not thread.alive:
             error = thread.error and encoder.name(thread.error.as_struct())
-            result = shown(self.drive) if thread is self.drive.run.page else text_key("".join(thread.output))
+            result = shown(self.execution) if thread is self.execution.run.page else text_key("".join(thread.output))
             state = (result, error, self.watcher.joined(thread))
         elif wait is not None:
             waits = (wait.kind, encoder.value(wait.on))
@@ -255,7 +255,7 @@ class World:
 Shown = tuple[str, tuple[str, str] | None]
 
 
-def shown(drive: Drive) -> Shown:
+def shown(execution: Execution) -> Shown:
     """What tells one outcome of the page from another."""
-    error = drive.run.error
-    return drive.run.shown_output, None if error is None else (error.type, error.message)
+    error = execution.run.error
+    return execution.run.shown_output, None if error is None else (error.type, error.message)

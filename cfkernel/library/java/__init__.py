@@ -12,10 +12,10 @@ from cfkernel.library.java.gates import CountDownLatch, CyclicBarrier, Semaphore
 from cfkernel.library.java.maps import ConcurrentHashMap
 from cfkernel.library.java.methods import Given, JavaObject, JavaType, Statics, as_number, fit, no_match
 from cfkernel.library.java.queues import ArrayBlockingQueue, ConcurrentLinkedQueue, LinkedBlockingQueue
-from cfkernel.machine.access import glance, inspect
 from cfkernel.machine.synchronisers import SETTINGS, Operation, Synchroniser, perform
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
+from cfkernel.runtime.access import inspect, note_read
 from cfkernel.values.containers import Reference, Value
 from cfkernel.values.errors import Refusal
 from cfkernel.values.functions import Steps
@@ -108,7 +108,7 @@ def call_java(thread: Thread, owner: JavaType | JavaClass, name: str, given: Giv
         if name.lower() == "init":
             return instance
         owner = instance
-        glance(thread, owner, SETTINGS)
+        note_read(thread, owner, SETTINGS)
     assert isinstance(owner, JavaType)
     method = owner.methods.get(name.lower())
     if method is None:

@@ -7,10 +7,10 @@ import zlib
 from cfkernel.library.java.methods import JavaObject, Statics, illegal_argument, java_text, method, table
 from cfkernel.library.registry import FUNCTIONS
 from cfkernel.machine import waiting
-from cfkernel.machine.access import report_read
-from cfkernel.machine.environment import SEPARATORS
 from cfkernel.machine.threads import FIRST_TICK, MS, Thread
 from cfkernel.messages import say
+from cfkernel.runtime.access import report_read
+from cfkernel.runtime.environment import SEPARATORS
 from cfkernel.values.containers import Value
 from cfkernel.values.errors import INTERRUPTED, CfmlError, Refusal
 from cfkernel.values.functions import Steps
@@ -182,6 +182,6 @@ class JavaThread(Threads):
         other = self.thread
         yield from waiting.announce(thread, "check-interrupt", other)
         answer = other.interrupted if other.role == "thread" else other.interrupt_pending
-        if thread.machine.live:
+        if thread.machine.tracking:
             report_read(thread, "read", thread.site, other.scope, "INTERRUPTED", answer)
         return answer

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from typing import Self
 
 from cfkernel.library.java.methods import JavaType, Method, java_error, java_text, method
-from cfkernel.machine.access import inspect, mutate
 from cfkernel.machine.threads import Thread
+from cfkernel.runtime.access import inspect, mutate
 from cfkernel.values.casts import is_number, type_name
 from cfkernel.values.containers import Reference, Value, share
 from cfkernel.values.errors import NO_SUCH_ELEMENT

@@ -5,11 +5,11 @@ from __future__ import annotations
 from bisect import insort
 from collections.abc import Hashable
 
-from cfkernel.library.functions._checks import check_size
+from cfkernel.library.checks import check_size
 from cfkernel.library.java.contents import SLOTS, Contents, constructor, end_of, natural_order
 from cfkernel.library.java.methods import JavaObject, equals, java_error, method, not_null
-from cfkernel.machine.access import inspect, mutate
 from cfkernel.machine.threads import Thread
+from cfkernel.runtime.access import inspect, mutate
 from cfkernel.values.containers import Array, Value
 from cfkernel.values.errors import NO_SUCH_ELEMENT
 from cfkernel.values.functions import Steps

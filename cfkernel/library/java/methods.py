@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from decimal import Decimal
 from typing import Any, ClassVar, NamedTuple, TypeAlias, TypeVar
 
-from cfkernel.library.functions._checks import joined
+from cfkernel.library.checks import joined
 from cfkernel.messages import say
 from cfkernel.values.casts import (
     is_number,

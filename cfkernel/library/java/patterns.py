@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import ClassVar
 
-from cfkernel.library.functions import java_strings
-from cfkernel.library.functions._patterns import java_pattern, matches
 from cfkernel.library.java.contents import SLOTS, Contents
 from cfkernel.library.java.methods import JavaObject, Statics, java_error, method, table
+from cfkernel.library.text import java_strings
+from cfkernel.library.text._patterns import java_pattern, matches
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.values.containers import Value

@@ -14,12 +14,12 @@ from cfkernel.library.java.methods import (
     no_match,
     not_null,
 )
-from cfkernel.machine.access import glance, mutate
 from cfkernel.machine.events import Key
 from cfkernel.machine.scheduler import Machine
 from cfkernel.machine.synchronisers import Need, Operation, Synchroniser, perform
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
+from cfkernel.runtime.access import mutate, note_read
 from cfkernel.values.casts import INT_MAX, to_string
 from cfkernel.values.containers import Array, Struct, Value, share
 from cfkernel.values.errors import CfmlError, Refusal
@@ -34,7 +34,7 @@ class Queue(JavaObject, Synchroniser):
     copied = True
 
     def __init__(self, thread: Thread, given: int | Array = INT_MAX) -> None:
-        glance(thread, given)
+        note_read(thread, given)
         if isinstance(given, int) and given <= 0:
             raise illegal_argument()
         items = Array(list(map(not_null, given.items)) if isinstance(given, Array) else [])

@@ -6,11 +6,11 @@ import struct
 from collections.abc import Hashable
 from itertools import islice
 
-from cfkernel.library.functions._checks import check_size
+from cfkernel.library.checks import check_size
+from cfkernel.library.collections._varieties import CaseSensitiveStruct
 from cfkernel.library.java.contents import SLOTS, Contents, constructor, end_of, natural_order
 from cfkernel.library.java.lists import ArrayList, Iterator
 from cfkernel.library.java.methods import JavaObject, equals, is_double, java_text, method
-from cfkernel.library.varieties import CaseSensitiveStruct
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.values.casts import is_number, to_string, type_name

@@ -7,11 +7,11 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from decimal import ROUND_HALF_UP, Decimal, localcontext
 
-from cfkernel.library.functions import java_strings
-from cfkernel.library.functions._charsets import decode
-from cfkernel.library.functions._checks import check_length, joined
+from cfkernel.library.checks import check_length, joined
 from cfkernel.library.java.contents import SLOTS, Contents, constructor
 from cfkernel.library.java.methods import JavaObject, Statics, illegal_argument, java_error, java_text, method, table
+from cfkernel.library.text import java_strings
+from cfkernel.library.text._charsets import decode
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.values.casts import is_number, to_int, to_string, type_name

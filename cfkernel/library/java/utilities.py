@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from cfkernel.library.functions._checks import check_size
-from cfkernel.library.functions._java_random import congruential, first_state
-from cfkernel.library.functions.randomness import random_uuid
+from cfkernel.library.checks import check_size
 from cfkernel.library.java.contents import SLOTS, Contents, natural_order
 from cfkernel.library.java.methods import (
     JavaObject,
@@ -18,8 +16,10 @@ from cfkernel.library.java.methods import (
     method,
     table,
 )
-from cfkernel.machine.access import mutate
+from cfkernel.library.numbers._java_random import congruential, first_state
+from cfkernel.library.numbers.randomness import random_uuid
 from cfkernel.machine.threads import Thread
+from cfkernel.runtime.access import mutate
 from cfkernel.values.containers import Array, Value, share
 from cfkernel.values.errors import NO_SUCH_ELEMENT, OUT_OF_BOUNDS
 from cfkernel.values.functions import Steps

@@ -1,0 +1,1 @@
+"""What the code round an access says of its purpose."""

@@ -1,0 +1,120 @@
+"""Where a value that was read goes: through locals and returns, into tests, sums and other statements."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from cfkernel.analysis.findings.code.outline import (
+    Outline,
+    called,
+    is_constant,
+    is_loop,
+    is_tag,
+    is_update,
+    keys_in,
+    leaves,
+    local_key,
+)
+from cfkernel.analysis.findings.code.spots import Level, Spot, statement_of
+from cfkernel.syntax import nodes
+from cfkernel.syntax.nodes import Node
+
+_PRINTERS = ("writeoutput", "echo", "writedump", "dump", "writelog", "systemoutput")
+_EQUALITIES = ("==", "!=", "===", "!==")
+
+
+@dataclass
+class Flow:
+    """`tests` are the `if`s, loops, switches and conditionals that the value steers, each with its level of the spot.
+
+    `reach` has the statements that compute with it. `summed`: it is added to another variable. `equated`: it is tested
+    for equality, and with `identifies`, against something that is no constant.
+    """
+
+    tests: list[tuple[int, Level]] = field(default_factory=list)
+    reach: set[Node] = field(default_factory=set)
+    printed: bool = False
+    summed: bool = False
+    equated: bool = False
+    identifies: bool = False
+
+
+def flow_of(spot: Spot) -> Flow:
+    flow = Flow()
+    for depth, level in enumerate(spot.levels):
+        if not _follow(flow, depth, level):
+            break
+    return flow
+
+
+def test_of(node: Node) -> Node | None:
+    if isinstance(node, nodes.If | nodes.Loop | nodes.Conditional):
+        return node.test
+    return node.subject if isinstance(node, nodes.Switch) else None
+
+
+def _follow(flow: Flow, depth: int, level: Level) -> bool:
+    """Says whether the value, or a choice that it made, is returned to the caller."""
+    outline, returned = level.outline, False
+    # With each node: whether it is sure to hold the value still.
+    pending, seen = [(level.node, True)], {level.node}
+    for start, sure in pending:
+        if isinstance(start, nodes.Statement):
+            continue
+        for child, parent in pairwise(outline.trail(start)):
+            if isinstance(parent, nodes.Binary):
+                _note_operator(flow, parent, parent.left if child is parent.right else parent.right)
+            elif child is test_of(parent):
+                flow.tests.append((depth, Level(outline, parent)))
+                returned = returned or any(isinstance(each, nodes.Return) for each in outline.within(parent))
+            elif isinstance(parent, nodes.Assign | nodes.Increment):
+                if child is parent.target:
+                    if is_update(parent) and sure:
+                        flow.reach.add(statement_of(outline.trail(parent)))
+                    break
+                onward = [each for each in _later_reads(outline, parent) if each[0] not in seen]
+                seen.update(node for node, _ in onward)
+                pending += [(node, sure and still) for node, still in onward]
+            if called(parent) in _PRINTERS or isinstance(parent, nodes.Text) or is_tag(parent, "dump", "log"):
+                flow.printed = True
+            if isinstance(parent, nodes.Statement):
+                returned = returned or isinstance(parent, nodes.Return)
+                flow.reach.update([parent] if sure else ())
+                break
+    return returned
+
+
+def _note_operator(flow: Flow, node: nodes.Binary, other: Node) -> None:
+    if node.operator in _EQUALITIES:
+        flow.equated = True
+        flow.identifies = flow.identifies or not is_constant(other)
+    elif node.operator == "+" and not is_constant(other):
+        flow.summed = True
+
+
+def _later_reads(outline: Outline, assignment: nodes.Assign | nodes.Increment) -> list[tuple[Node, bool]]:
+    """The reads of a local that can follow an assignment to it, and whether no other assignment stands between."""
+    key, rank = local_key(assignment.target), outline.rank[assignment.target]
+    loops = [node for node in outline.trail(assignment) if is_loop(node)]
+    found, sure = [], True
+    for node in outline.mentions.get(key, ()):
+        if outline.body[node] is not outline.body[assignment] or not local_key(node) or node is assignment.target:
+            continue
+        parent, later = outline.parent[node], outline.rank[node] > rank
+        if outline.is_assigned(node):
+            sure = sure and not (later and not (isinstance(parent, nodes.Assign) and key in keys_in(parent.value)))
+        elif later or (loops and outline.is_inside(node, loops[-1])):
+            found.append((node, sure and later))
+    return found
+
+
+def extent_of(test: Level) -> Node | None:
+    """For a test with a branch that jumps, the loop or body whose remainder it steers as well."""
+    outline, node = test
+    jumps = [each for each in outline.within(node) if leaves(each)] if isinstance(node, nodes.If) else []
+    if not jumps:
+        return None
+    if all(isinstance(each, nodes.Break | nodes.Continue) for each in jumps):
+        return next(filter(is_loop, test.trail), None)
+    return outline.body[node]

@@ -1,0 +1,119 @@
+"""Where in the code an event happened: its node, and the calls that led to it."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Hashable
+from functools import cached_property
+from types import FrameType
+from typing import Any, NamedTuple
+
+from cfkernel.analysis.findings.code.outline import Outline, is_loop, is_tag
+from cfkernel.compiler.programs import PROGRAM
+from cfkernel.machine.events import Event, Site
+from cfkernel.machine.lifecycle import POSITIONS
+from cfkernel.syntax import nodes
+from cfkernel.syntax.nodes import Node
+from cfkernel.syntax.source import Position
+
+MOST_CALLERS = 4
+MOST_REMEMBERED = 20_000
+_OUTLINE = "__outline__"
+
+
+class Level(NamedTuple):
+    outline: Outline
+    node: Node
+
+    @property
+    def trail(self) -> list[Node]:
+        return self.outline.trail(self.node)
+
+
+class Spot:
+    """`levels` has the place itself, and then each call that it is inside. Equal spots are one object."""
+
+    def __init__(self, levels: tuple[Level, ...]) -> None:
+        self.levels = levels
+        self.outline, self.node = levels[0]
+        self.at = self.node.at
+        self.notes: dict[Hashable, Any] = {}
+
+    @cached_property
+    def trail(self) -> list[Node]:
+        """All that encloses it, innermost first, through its callers."""
+        return [node for level in self.levels for node in level.trail]
+
+    @cached_property
+    def loops(self) -> frozenset[Node]:
+        return frozenset(filter(is_loop, self.trail))
+
+    @cached_property
+    def statements(self) -> list[Node]:
+        """The innermost statement at each level."""
+        return [statement_of(level.trail) for level in self.levels]
+
+
+def statement_of(trail: list[Node]) -> Node:
+    return next((node for node in trail if isinstance(node, nodes.Statement)), trail[-1])
+
+
+class Spots:
+    """Finds an event's spot. It works only during the event, since it reads the Python frames of the compiled code."""
+
+    def __init__(self) -> None:
+        # The position is kept so that its id is not used again.
+        self._known: dict[Hashable, tuple[Spot, Position | None]] = {}
+        self._outside_calls: dict[Site | None, Spot] = {}
+
+    def of(self, event: Event) -> Spot:
+        site, depth = event.site, event.thread.depth
+        if not depth and (spot := self._outside_calls.get(site)) is not None:
+            return spot
+        at = site.at if site else None
+        frames = _compiled_frames(min(depth, MOST_CALLERS) + 1) if depth or at is None else None
+        key = (id(at), *[(id(frame.f_code), frame.f_lasti) for frame in frames]) if frames else id(at)
+        if (known := self._known.get(key)) is None:
+            if len(self._known) > MOST_REMEMBERED:
+                self._known.clear()
+            known = self._known[key] = (_spot(at, frames or _compiled_frames(1)), at)
+        if frames is None and len(self._outside_calls) < MOST_REMEMBERED:
+            self._outside_calls[site] = known[0]
+        return known[0]
+
+
+def _compiled_frames(most: int) -> list[FrameType]:
+    found: list[FrameType] = []
+    frame = inspect.currentframe()
+    while frame is not None:
+        if PROGRAM in frame.f_globals:
+            found.append(frame)
+            if len(found) == most:
+                break
+        frame = frame.f_back
+    return found
+
+
+def _outline_of(code: dict[str, Any]) -> Outline:
+    """It is kept with the compiled code, and so lasts no longer than that does."""
+    outline: Outline = code.get(_OUTLINE) or code.setdefault(_OUTLINE, Outline(code[PROGRAM]))
+    return outline
+
+
+def _spot(at: Position | None, frames: list[FrameType]) -> Spot:
+    levels: list[Level] = []
+    for frame in frames:
+        outline = _outline_of(frame.f_globals)
+        # The code of evaluate() has a source of its own, and counts as the call that ran it.
+        exact = at is not None and not levels and at.source is outline.program.at.source
+        levels.append(
+            Level(outline, outline.node_at(at if exact and at else frame.f_globals[POSITIONS][frame.f_lineno]))
+        )
+    # A generated accessor has no code but its property, so the call is the place that reads or writes.
+    if len(levels) > 1 and is_tag(levels[0].node, "property"):
+        del levels[0]
+    notes, key = levels[0].outline.notes, tuple(levels)
+    if key not in notes:
+        notes[key] = Spot(key)
+    spot: Spot = notes[key]
+    return spot

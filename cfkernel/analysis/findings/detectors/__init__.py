@@ -1,0 +1,1 @@
+"""One kind of finding to a file."""

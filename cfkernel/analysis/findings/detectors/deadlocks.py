@@ -1,0 +1,117 @@
+"""`deadlock`: threads that wait for each other in a cycle, or a page that waits for what can never come."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from cfkernel.analysis.findings.finding import Draft
+from cfkernel.analysis.findings.ordering.happens_before import Actor, Order
+from cfkernel.analysis.findings.wording import Wording, sentence
+from cfkernel.machine.deadlock import cycle_through
+from cfkernel.machine.events import Event
+from cfkernel.machine.locks import Lock
+from cfkernel.machine.threads import Thread
+from cfkernel.messages import say
+from cfkernel.syntax.source import Position
+from cfkernel.values.errors import CfmlError
+
+MOST_SPELLED_OUT = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """One thread of a cycle. It `holds` what the one before it waits for, unless that one waits for its end or turn."""
+
+    thread: Thread
+    holds: Lock | None
+    waits_for: Lock | Thread
+    at: Position
+
+
+def cycle_draft(kind: str, links: list[Link], moment: int, count: int, words: Wording) -> Draft:
+    start = min(range(len(links)), key=lambda index: (links[index].at.line, links[index].thread.path))
+    links = links[start:] + links[:start]
+    clauses = [_clause(kind, link, words) for link in links[:MOST_SPELLED_OUT]]
+    if len(links) > MOST_SPELLED_OUT:
+        clauses.append(say("finding.cycle.more", count=len(links)))
+    joins = [isinstance(link.waits_for, Thread) for link in links]
+    if kind == "lock-order":
+        key = kind
+    elif len(links) == 1 and not joins[0]:
+        key = "deadlock.upgrade"
+    else:
+        key = "deadlock.joins" if all(joins) else "deadlock.join" if any(joins) else "deadlock"
+    first = links[0]
+    message = sentence(
+        f"finding.{key}",
+        cycle="; ".join(clauses),
+        thread=words.who(first.thread),
+        lock=_awaited(first, words),
+        line=words.line(first.at),
+    )
+    subject = tuple(sorted({words.place(link.at) for link in links}))
+    return Draft(kind, subject, first.at, moment, message, count, cycle=[_drawn(link, words) for link in links])
+
+
+def _awaited(link: Link, words: Wording) -> str:
+    awaited = link.waits_for
+    return words.lock(awaited) if isinstance(awaited, Lock) else say("finding.cycle.end", thread=words.who(awaited))
+
+
+def _clause(kind: str, link: Link, words: Wording) -> str:
+    key = "takes" if kind == "lock-order" else "holds" if link.holds else "waits"
+    held = words.lock(link.holds) if link.holds else ""
+    who, line = words.who(link.thread), words.line(link.at)
+    return say(f"finding.cycle.{key}", thread=who, held=held, awaited=_awaited(link, words), line=line)
+
+
+def _drawn(link: Link, words: Wording) -> dict[str, Any]:
+    return {
+        "thread": words.quote(link.thread.name),
+        "holds": link.holds and words.quote(link.holds.name),
+        "waits_for": words.quote(link.waits_for.name),
+        "wait": "lock" if isinstance(link.waits_for, Lock) else "join",
+        "line": link.at.line,
+    }
+
+
+class Deadlocks:
+    def __init__(self, order: Order) -> None:
+        self._order = order
+        self._cycles: dict[Hashable, tuple[list[Link], int, int]] = {}
+        self._hang: tuple[CfmlError, int] | None = None
+        # The waits that were part of a cycle. Their timeouts are its effects.
+        self.waits: set[tuple[Thread, Position]] = set()
+
+    def wait(self, event: Event, actor: Actor) -> None:
+        threads = cycle_through(event.thread)
+        if not threads or not self._order.concerns_us(*threads):
+            return
+        links = []
+        for before, thread in zip([threads[-1], *threads], threads, strict=False):
+            assert before.wait and thread.wait and thread.site
+            wanted = before.wait.on
+            holds = wanted if isinstance(wanted, Lock) and thread in wanted.holds else None
+            awaited = thread.wait.on.provider if thread.wait.kind == "sync" else thread.wait.on
+            links.append(Link(thread, holds, awaited, thread.site.at))
+        self.waits.update((link.thread, link.at) for link in links)
+        key = frozenset(link.at for link in links)
+        links, moment, count = self._cycles.get(key, (links, event.number, 0))
+        self._cycles[key] = (links, moment, count + 1)
+
+    def fail(self, event: Event, actor: Actor) -> None:
+        error = actor.thread.job.halted_by
+        if actor is self._order.page and error is not None and error.type == "deadlock":
+            self._hang = (error, event.number)
+
+    def drafts(self, words: Wording, *, explained: bool) -> Iterator[Draft]:
+        """With `explained`, another finding already tells why a page would wait for ever."""
+        for links, moment, count in self._cycles.values():
+            yield cycle_draft("deadlock", links, moment, count, words)
+        if self._hang is not None and not (self._cycles or explained):
+            error, moment = self._hang
+            if error.position is not None:
+                message = sentence("finding.deadlock.forever", waits=words.quote(error.message, most=600))
+                yield Draft("deadlock", (words.place(error.position),), error.position, moment, message)

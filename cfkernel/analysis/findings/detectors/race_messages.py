@@ -1,0 +1,146 @@
+"""Turns conflicts into `race`, `missing-var` and `loop-variable` findings: one for each cause."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from cfkernel.analysis.findings.code.outline import keys_in
+from cfkernel.analysis.findings.detectors.races import Conflict
+from cfkernel.analysis.findings.finding import Draft
+from cfkernel.analysis.findings.naming import container, label, variable
+from cfkernel.analysis.findings.ordering.happens_before import Actor, exclude_each_other
+from cfkernel.analysis.findings.ordering.records import Access, Cell, ContainerHistory, Read, Write
+from cfkernel.analysis.findings.wording import Wording, is_anonymous, sentence
+from cfkernel.messages import say
+from cfkernel.syntax import nodes
+from cfkernel.values.containers import Scope
+
+
+def conflict_drafts(conflicts: list[Conflict], unjoined: set[tuple[Actor, Actor]], words: Wording) -> Iterator[Draft]:
+    """`unjoined` has each reader and thread between which a missing join has been found already."""
+    scratch = {each.place for each in conflicts if each.kind == "missing-var"}
+    traps = [
+        each for each in conflicts if each.kind == "missing-var" or (each.kind != "race" and each.place not in scratch)
+    ]
+    for conflict in traps:
+        yield (_missing_var if conflict.kind == "missing-var" else _loop_variable)(conflict, words)
+    blamed = {label(each.write) for each in traps}
+    races = [each for each in conflicts if each.kind == "race" and not _is_an_effect(each, blamed, unjoined)]
+    # One object can go by several names.
+    names: dict[Cell | ContainerHistory, str] = {}
+    for race in races:
+        name = _subject(race)
+        names[race.place] = min(name, names.get(race.place, name))
+    for race in races:
+        yield _race(race, names[race.place], words)
+
+
+def _subject(race: Conflict) -> str:
+    whole = isinstance(race.place, ContainerHistory)
+    return min(label(each, whole=whole) for each in (race.earlier, race.later) if isinstance(each, Write))
+
+
+def _is_an_effect(race: Conflict, blamed: set[str], unjoined: set[tuple[Actor, Actor]]) -> bool:
+    paths = [label(race.earlier), label(race.later)]
+    if any(path == name or path.startswith(name + ".") for path in paths for name in blamed):
+        return True
+    indexes = (each.spot.node for each in (race.earlier, race.later) if isinstance(each.spot.node, nodes.Index))
+    if any(not blamed.isdisjoint(keys_in(node.index)) for node in indexes):
+        return True
+    return isinstance(race.other, Read) and (race.other.actor, race.write.actor) in unjoined
+
+
+def _missing_var(conflict: Conflict, words: Wording) -> Draft:
+    assert isinstance(conflict.place, Cell) and conflict.place.temporary is not None
+    write = conflict.place.temporary
+    function, first = write.writing.function, write.writing.temporary(str(write.event.key))
+    assert function is not None and first is not None
+    message = sentence(
+        "finding.missing-var" if function.name else "finding.missing-var.closure",
+        function=function.name,
+        name=variable(write, words),
+        line=words.line(first.at),
+        first=words.who(conflict.earlier.actor.thread),
+        second=words.who(conflict.later.actor.thread),
+    )
+    return Draft("missing-var", label(write), first.at, conflict.later.number, message, conflict.count)
+
+
+def _loop_variable(conflict: Conflict, words: Wording) -> Draft:
+    read, write = conflict.other, conflict.write
+    name = variable(write, words)
+    message = sentence(
+        "finding.loop-variable" if read.actor.thread.role == "thread" else "finding.loop-variable.closure",
+        reader=words.who(read.actor.thread),
+        name=name,
+        line=words.line(read.spot.at),
+        writer=words.who(write.actor.thread),
+        loop=words.line(write.spot.at),
+        attribute=name.rpartition(".")[2],
+    )
+    at = read.spot.at
+    return Draft("loop-variable", label(write), at, read.number, message, conflict.count, weight=-at.line)
+
+
+def _race(race: Conflict, subject: str, words: Wording) -> Draft:
+    write, other = race.write, race.other
+    named = write if isinstance(race.place, Cell) and write.event.key is not None else None
+    args = {
+        "name": variable(named, words) if named else words.quote(container(write)),
+        "writer": words.who(write.actor.thread),
+        "write": words.line(write.spot.at),
+        "other": words.who(other.actor.thread),
+        "line": words.line(other.spot.at),
+    }
+    if race.stale is not None:
+        variant, weight, args["read"] = "lost", 4, words.line(race.stale.spot.at)
+    elif isinstance(other, Read) and other.reading.checks and write.check is not None:
+        variant, weight = "checked", 3
+    elif isinstance(other, Write):
+        variant, weight = ("updated", 2) if write.updates and other.updates else ("written", 1)
+    else:
+        variant, weight = "read", 0
+    reason = _lock_fault(race.stale or write, write, other, words)
+    fix = reason or say(f"finding.fix.{_remedy(variant, write, other)}", **args)
+    if not reason and any(map(_is_through_an_attribute, (write, other))):
+        fix = say("finding.fix.attribute", otherwise=fix)
+    message = sentence(f"finding.race.{variant}", **args, fix=fix)
+    # A line of this cell, and of a write, where there is a choice.
+    pair = ((words.place(each.spot.at), each) for each in (write, other))
+    at = min(pair, key=lambda item: (item[0][0], isinstance(item[1], Read), item[0][1]))[1].spot.at
+    return Draft("race", subject, at, race.later.number, message, race.count, weight + bool(reason) / 2)
+
+
+def _is_through_an_attribute(access: Access) -> bool:
+    return container(access).lower().startswith("attributes.")
+
+
+def _remedy(variant: str, write: Write, other: Access) -> str:
+    if variant == "checked":
+        return "check"
+    if variant != "read":
+        return "update" if write.updates else "lock"
+    if write.actor.descends_from(other.actor):
+        return {"task": "task", "worker": "lock", "async": "future"}.get(write.actor.thread.role, "join")
+    return "start" if other.actor.descends_from(write.actor) and not write.updates else "lock"
+
+
+def _lock_fault(first: Access, write: Write, other: Access, words: Wording) -> str:
+    """Why the locks that were taken did not help. `first` is the write, or the read that it was computed from."""
+    mine, theirs = write.holds, other.holds
+    if exclude_each_other(mine, theirs):
+        return say("finding.fix.split") if first is not write else ""
+    if shared := [hold.lock for hold in mine if any(hold.lock is each.lock for each in theirs)]:
+        return say("finding.fix.readonly", lock=words.lock(shared[0]))
+    if mine and theirs:
+        locks = mine[-1].lock, theirs[-1].lock
+        if locks[0].name == locks[1].name and isinstance(locks[0].identity, Scope):
+            return say("finding.fix.scope", lock=words.lock(locks[0]))
+        key = "finding.fix.anonymous" if any(map(is_anonymous, locks)) else "finding.fix.names"
+        return say(key, first=words.lock(locks[0]), second=words.lock(locks[1]))
+    if not (mine or theirs) or (isinstance(other, Read) and write.actor.descends_from(other.actor)):
+        return ""
+    if mine and isinstance(other, Read) and other.reading.checks and write.check is not None:
+        return say("finding.fix.check-outside", lock=words.lock(mine[-1].lock))
+    holder, outsider = (write, other) if mine else (other, write)
+    return say("finding.fix.one-sided", lock=words.lock(holder.holds[-1].lock), line=words.line(outsider.spot.at))

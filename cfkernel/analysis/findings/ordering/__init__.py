@@ -1,0 +1,1 @@
+"""Happens-before, and the accesses that it leaves unordered."""

@@ -1,0 +1,326 @@
+"""Finds the pairs of accesses that touch the same data with no order between them, and hands them to a judge."""
+
+from __future__ import annotations
+
+from cfkernel.analysis.findings.code.reading import Reading, reading_at
+from cfkernel.analysis.findings.code.spots import Spots
+from cfkernel.analysis.findings.code.writing import Writing, writing_at
+from cfkernel.analysis.findings.detectors.races import Races
+from cfkernel.analysis.findings.detectors.results import Results
+from cfkernel.analysis.findings.ordering.happens_before import Actor, Order, Stamp
+from cfkernel.analysis.findings.ordering.records import Access, Cell, ContainerHistory, LatestAccesses, Read, Write
+from cfkernel.machine.events import Event
+from cfkernel.machine.spinning import same_value
+from cfkernel.machine.thread_scope import ThreadScope, ThreadTable
+from cfkernel.values.components import ComponentScope
+from cfkernel.values.containers import Array, Scope, Struct, Value
+from cfkernel.values.functions import Function
+
+# Past this many records all are dropped at once. Dropping some could lose a flag and keep the data that it published.
+MOST_RECORDS = 200_000
+MOST_JUDGED = 4
+# A variable that has raced this often has nothing more to tell.
+MOST_FAULTS = 2000
+
+_CONTAINERS = (Array, Struct)
+_APPENDS = frozenset(("arrayAppend", "arrayPush", "add", "arrayResize", "queryAddRow"))
+_INSERTS = frozenset(("arrayPrepend", "arrayUnshift", "arrayInsertAt"))
+# These find a position in one step and remove it in another, so another removal can come between.
+_SLOW_TAKES = frozenset(("arrayPop", "arrayDelete", "arrayDeleteNoCase", "arraySplice"))
+_TAKES = _SLOW_TAKES | {"arrayShift", "arrayDeleteAt"}
+# Their reads are part of their changes.
+_JUDGED_AS_CHANGES = _TAKES | {"arrayPush", "arrayUnshift", "arraySort"}
+_MEASURES = frozenset(
+    (
+        *("len", "isEmpty", "loop", "arrayLen", "arrayIsEmpty", "arrayIsDefined", "arrayIndexExists", "arrayLast"),
+        *("arrayEach", "arrayMap", "arrayFilter", "arraySome", "arrayEvery", "arrayReduce"),
+        *("structCount", "structIsEmpty", "structKeyList", "structKeyArray"),
+        *("recordCount", "columnList", "queryAddRow", "queryRowData"),
+    )
+)
+
+
+def _size(container: Array | Struct) -> int:
+    return len(container.items if isinstance(container, Array) else container.data)
+
+
+def _held(container: Array | Struct, key: str | int) -> Value:
+    if isinstance(container, Struct):
+        return container.data.get(str(key))
+    return container.items[key - 1] if isinstance(key, int) and 1 <= key <= len(container.items) else None
+
+
+class AccessTracker:
+    def __init__(self, order: Order, spots: Spots, races: Races, results: Results) -> None:
+        self._order, self._spots, self._races, self._results = order, spots, races, results
+        self._histories: dict[Array | Struct, ContainerHistory] = {}
+        self._records = 0
+        self._untracked = LatestAccesses()
+        self._overflowed = False
+
+    def forget(self) -> None:
+        self._histories, self._records, self._untracked = {}, 0, LatestAccesses()
+
+    def _make_room(self) -> None:
+        if self._records > MOST_RECORDS:
+            self.forget()
+            self._overflowed = True
+
+    def meet(self, value: Value) -> ContainerHistory | None:
+        """Notes a container's size while it is at rest, to tell afterwards whether a write added a key."""
+        if not isinstance(value, _CONTAINERS):
+            return None
+        if (history := self._histories.get(value)) is None:
+            history = self._histories[value] = ContainerHistory(_size(value))
+            self._records += 4
+        return history
+
+    def bind(self, event: Event, actor: Actor) -> None:
+        if (history := self._histories.get(event.target)) is not None:
+            history.size = _size(event.target)
+
+    def tracking_resumed(self, actor: Actor, now: int) -> None:
+        actor.untracked_until = now
+        self._untracked.add(Stamp(actor, now))
+
+    def _history(self, target: Array | Struct) -> ContainerHistory:
+        self._make_room()
+        history = self._histories[target] = ContainerHistory(0 if isinstance(target, ThreadScope) else None)
+        self._records += 4
+        return history
+
+    def _cell(self, history: ContainerHistory, key: str | int) -> Cell:
+        self._make_room()
+        cell = history.cells[key] = Cell()
+        if (append := history.appended.pop(key, None)) is not None:
+            cell.writes.add(append)
+            cell.latest = append
+        return cell
+
+    def _meet_rivals(self, accesses: LatestAccesses, access: Access, place: Cell | ContainerHistory) -> None:
+        if accesses.entries and accesses.settled_for is not access.actor:
+            for judged, other in enumerate(accesses.unordered_with(access.actor), 1):
+                assert isinstance(other, Access)
+                fault = self._races.judge(other, access, place)
+                if fault and isinstance(place, Cell):
+                    place.faults += 1
+                if fault or judged == MOST_JUDGED:
+                    return
+
+    def read(self, event: Event, actor: Actor) -> None:
+        target, key, value = event.target, event.key, event.value
+        if type(target) is ThreadTable or (type(value) is Function and value.code.kind == "function"):
+            return
+        if event.kind == "inspect":
+            if value in _JUDGED_AS_CHANGES:
+                # If the removal then fails, this is all that is seen of it.
+                if value in _SLOW_TAKES and value != "arraySplice":
+                    self._take(
+                        self._new_write(event, actor, None), self._histories.get(target) or self._history(target)
+                    )
+                return
+            value = None if key is None else _held(target, key)
+        spot = self._spots.of(event)
+        reading: Reading = spot.notes.get(Reading) or reading_at(spot)
+        history = self._histories.get(target) or self._history(target)
+        cell = None if key is None else history.cells.get(key)
+        of_a_thread = type(target) is ThreadScope
+        exhausted = cell is not None and cell.faults > MOST_FAULTS and not reading.checks
+        if exhausted and not of_a_thread:
+            return
+        read = Read(actor, event, spot, value)
+        read.reading, read.rival, read.check = reading, None, None
+        owner = read.owner = self._order.actor(target.thread) if of_a_thread else history.owner
+        if of_a_thread and owner is not None and self._results.settles(read, owner):
+            self.meet(value)
+            return
+        if exhausted:
+            return
+        if cell is None and key is not None:
+            cell = self._cell(history, key)
+        self._continue(read, cell or history)
+        read.excused = not reading.polls and (read.polled or (reading.samples and not actor.holds))
+        if isinstance(value, _CONTAINERS) and (found := self._histories.get(value) or self.meet(value)) and owner:
+            found.owner = owner
+        if owner is not None and owner is not actor:
+            read.excused = self._results.excuses(read, owner) or read.excused
+            if value is None and of_a_thread and key is not None:
+                self._results.found_nothing(read, owner)
+        if cell is None:
+            self._read_all(read, history)
+        else:
+            self._read_one(read, history, cell)
+
+    def _continue(self, read: Read, place: Cell | ContainerHistory) -> None:
+        """Links a read to its thread's previous access."""
+        prior = place.last.get(read.actor)
+        place.last[read.actor] = read
+        if prior is None:
+            self._records += 1
+            read.polled = read.reading.polls
+            if self._overflowed and read.reading.checks:
+                # It may repeat a check that has been forgotten.
+                self._races.asked_again(read.reading, read.holds)
+            return
+        read.polled = read.reading.polls or prior.polled
+        if type(prior) is Read and (check := prior if prior.reading.checks else prior.check) is not None:
+            if not read.reading.checks:
+                read.check = check
+            elif read.holds != check.holds and check.reading.guards(read.spot):
+                self._races.asked_again(check.reading, (hold for hold in read.holds if hold not in check.holds))
+
+    def _read_one(self, read: Read, history: ContainerHistory, cell: Cell) -> None:
+        actor, reading, latest = read.actor, read.reading, cell.latest
+        if latest is not None and cell.writes.settled_for is not actor:
+            self._meet_rivals(cell.writes, read, cell)
+        if history.moves.entries:
+            self._meet_rivals(history.moves, read, history)
+        if reading.checks:
+            # What was written before a flag is safe to read after it. If the check itself races, that is the finding.
+            actor.follow(latest, read.number, firmly=reading.polls)
+            if self._untracked.entries and (latest is None or not same_value(latest.value, read.value)):
+                self._untracked.hand_to(actor, read.number)
+        (cell.excused_reads if read.polled or read.excused else cell.reads).add(read)
+        if isinstance(read.event.target, Array):
+            history.elements.add(read)
+
+    def _read_all(self, read: Read, history: ContainerHistory) -> None:
+        measures = read.event.value in _MEASURES
+        changes = (history.takes, history.adds, history.resets, *(() if measures else (history.edits,)))
+        for accesses in changes:
+            self._meet_rivals(accesses, read, history)
+        for accesses in (*changes, self._untracked) if read.reading.checks else ():
+            accesses.hand_to(read.actor, read.number)
+        if not (read.polled or read.excused):
+            (history.measures if measures else history.reads).add(read)
+        elif read.reading.polls:
+            history.excused_reads.add(read)
+
+    def _new_write(self, event: Event, actor: Actor, value: Value) -> Write:
+        spot = self._spots.of(event)
+        write = Write(actor, event, spot, value)
+        write.writing = spot.notes.get(Writing) or writing_at(spot)
+        write.check = None
+        write.checked_under_lock = write.replaces = write.updates = False
+        return write
+
+    def write(self, event: Event, actor: Actor) -> None:
+        target, key, value = event.target, event.key, event.value
+        if event.kind == "mutate":
+            value = None if key is None else _held(target, key)
+        write = self._new_write(event, actor, value)
+        history = self._histories.get(target) or self._history(target)
+        size_before, history.size = history.size, len(target.items if isinstance(target, Array) else target.data)
+        if key is None:
+            self._change_all(write, history)
+            return
+        cell = history.cells.get(key) or self._cell(history, key)
+        if cell.faults > MOST_FAULTS:
+            cell.latest = write
+            return
+        write.replaces = size_before == history.size
+        self._change_one(write, history, cell)
+        if size_before is None or size_before == history.size:
+            history.edits.add(write)
+        else:
+            if write.check is None:
+                self._rely(write, history)
+            self._meet_rivals(history.measures, write, history)
+            self._meet_rivals(history.excused_reads, write, history)
+            history.adds.add(write)
+        if history.reads.entries:
+            self._meet_rivals(history.reads, write, history)
+
+    def _rely(self, write: Write, place: Cell | ContainerHistory, takes: bool = False) -> Read | None:
+        """Links a write to its thread's previous access, and returns that if it is a read."""
+        prior = place.last.get(write.actor)
+        place.last[write.actor] = write
+        if prior is None:
+            self._records += 1
+            return None
+        write.polled = write.polled or prior.polled
+        if type(prior) is not Read or prior.number < write.actor.untracked_until:
+            return None
+        check = prior if prior.reading.checks else prior.check
+        if check is not None and write.writing.acts_on(check.reading, takes):
+            write.check, write.checked_under_lock = check.reading, bool(check.holds)
+        return prior
+
+    def _change_one(self, write: Write, history: ContainerHistory, cell: Cell) -> None:
+        event = write.event
+        if (source := self._rely(write, cell)) is not None:
+            write.updates = write.writing.computes_from(source.reading)
+        site = event.site
+        if write.writing.function is not None and cell.temporary is None and site is not None:
+            bare = event.kind == "write" and not site.owner and isinstance(event.target, Scope | ComponentScope)
+            cell.temporary = write if bare and write.writing.temporary(site.key) else None
+        if source is not None and write.updates:
+            self._races.judge_update(source, write, cell)
+        for accesses in (cell.writes, cell.reads, cell.excused_reads):
+            if accesses.settled_for is not write.actor and accesses.entries:
+                self._meet_rivals(accesses, write, cell)
+        if history.moves.entries:
+            self._meet_rivals(history.moves, write, history)
+        if write.polled and cell.latest is not None and write.actor.knows(cell.latest):
+            # A count that threads wait on, such as a semaphore's, hands on all that came before it.
+            write.actor.follow(cell.latest, write.number)
+            write.firm = write.actor.firm
+        cell.writes.add(write)
+        cell.latest = write
+        if isinstance(event.target, Array):
+            history.elements.add(write)
+
+    def _change_all(self, write: Write, history: ContainerHistory) -> None:
+        """Single calls that add or take an item are safe beside each other."""
+        function, actor = write.event.value, write.actor
+        self._rely(write, history, function in _TAKES)
+        for accesses in (history.measures, history.reads, history.excused_reads, history.resets):
+            if accesses.entries:
+                self._meet_rivals(accesses, write, history)
+        if function in _APPENDS:
+            history.adds.add(write)
+            self._append(write, history)
+            return
+        self._meet_rivals(history.elements, write, history)
+        if function in _INSERTS:
+            history.adds.add(write)
+        elif function in _TAKES:
+            self._take(write, history)
+            # The item was handed over by whoever added it.
+            for accesses in (history.adds, self._untracked):
+                accesses.hand_to(actor, write.number)
+        else:
+            for accesses in (
+                history.adds,
+                history.takes,
+                history.edits,
+                *(cell.reads for cell in history.cells.values()),
+            ):
+                self._meet_rivals(accesses, write, history)
+            history.resets.add(write)
+        history.moves.add(write)
+        # Positions now mean other items.
+        history.cells, history.appended = {}, {}
+
+    def _take(self, write: Write, history: ContainerHistory) -> None:
+        for other in history.takes.unordered_with(write.actor):
+            if isinstance(other, Write) and not _SLOW_TAKES.isdisjoint((write.event.value, other.event.value)):
+                self._races.judge(other, write, history)
+                break
+        history.takes.add(write)
+
+    def _append(self, write: Write, history: ContainerHistory) -> None:
+        """It is also a write of the new last element."""
+        if not isinstance(write.event.target, Array):
+            return
+        items = write.event.target.items
+        position = len(items)
+        self._records += 1
+        write.value = items[-1] if items else None
+        if position not in history.cells and position not in history.appended and self._records <= MOST_RECORDS:
+            history.appended[position] = write
+            return
+        cell = history.cells.get(position) or self._cell(history, position)
+        self._meet_rivals(cell.reads, write, history)
+        cell.writes.add(write)
+        cell.latest = write

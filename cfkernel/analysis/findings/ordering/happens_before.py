@@ -1,0 +1,176 @@
+"""Happens-before: what each thread is sure to come after, whatever the schedule. Sleep orders nothing."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from cfkernel.analysis.findings.code.spots import Spot
+from cfkernel.analysis.findings.ordering.clocks import Past
+from cfkernel.machine.events import Event, Key
+from cfkernel.machine.locks import Lock
+from cfkernel.machine.threads import Job, Thread
+from cfkernel.syntax.source import Position
+
+_NOTHING = Past()
+
+
+class Hold(NamedTuple):
+    lock: Lock
+    exclusive: bool
+
+
+class Stamp:
+    """One event of one thread, as something that another thread can come after."""
+
+    __slots__ = ("actor", "firm", "number", "past")
+
+    def __init__(self, actor: Actor, number: int) -> None:
+        self.actor = actor
+        self.number = number
+        self.past = actor.past
+        self.firm = actor.firm
+
+
+class Actor:
+    """What the findings know of one thread.
+
+    `firm` is its past less the hand-overs of locks, which another schedule could make the other way round.
+    """
+
+    def __init__(self, thread: Thread, slot: int) -> None:
+        self.thread = thread
+        self.slot = slot
+        self.past = self.firm = _NOTHING
+        self.holds: tuple[Hold, ...] = ()
+        # The tag that started it, and then those that started its nearest ancestors.
+        self.births: tuple[Spot, ...] = ()
+        self.end: Stamp | None = None
+        # A thread that ended before the run began comes before all of it.
+        self.ended_earlier = False
+        self.interrupt: Stamp | None = None
+        self.untracked_until = 0
+        # The joins that it gave up: for each thread that was still running, when and where.
+        self.gave_up: dict[Thread, tuple[int, Position]] = {}
+
+    def knows(self, stamp: Stamp) -> bool:
+        return stamp.actor is self or self.past.time_of(stamp.actor.slot) >= stamp.number
+
+    def knows_end_of(self, other: Actor) -> bool:
+        return other.ended_earlier if other.end is None else self.knows(other.end)
+
+    def follow(self, stamp: Stamp | None, now: int, *, firmly: bool = True) -> None:
+        if stamp is None or stamp.actor is self:
+            return
+        before, slot = self.past, stamp.actor.slot
+        self.past = before.after(slot, stamp.number, stamp.past, now, self.slot)
+        if firmly:
+            alike = self.firm is before and stamp.firm is stamp.past
+            self.firm = self.past if alike else self.firm.after(slot, stamp.number, stamp.firm, now, self.slot)
+
+    def follow_everything(self, until: int, now: int) -> None:
+        self.past, self.firm = self.past.after_everything(until, now), self.firm.after_everything(until, now)
+
+    def descends_from(self, other: Actor) -> bool:
+        return self.thread.job is other.thread.job and self.thread.path.startswith(other.thread.path + ".")
+
+
+class Order:
+    def __init__(self, page: Thread) -> None:
+        self.actors: dict[Thread, Actor] = {}
+        self._job = page.job
+        self._statics: dict[Key, Stamp] = {}
+        self._later_jobs: set[Job] = set()
+        # For each lock: its latest exclusive release, and the read-only releases since then.
+        self._releases: dict[Lock, tuple[Stamp | None, dict[Actor, Stamp]]] = {}
+        for thread in page.machine.alive:
+            self._admit(thread)
+        for lock in page.machine.locks.values():
+            for thread, modes in lock.holds.items():
+                self.actor(thread).holds += (Hold(lock, modes[0]),)
+        self.page = self._latest_page = self.actor(page)
+
+    def actor(self, thread: Thread) -> Actor:
+        if (actor := self.actors.get(thread)) is None:
+            actor = self._admit(thread)
+            actor.ended_earlier = not thread.alive
+        return actor
+
+    def _admit(self, thread: Thread) -> Actor:
+        actor = self.actors[thread] = Actor(thread, len(self.actors))
+        return actor
+
+    def concerns_us(self, *threads: Thread) -> bool:
+        """What involves the threads of several cells is a finding of the latest."""
+        jobs = [thread.job for thread in threads]
+        return self._job in jobs and self._later_jobs.isdisjoint(jobs)
+
+    def begin(self, event: Event, actor: Actor) -> None:
+        if actor is not self.page:
+            self._later_jobs.add(actor.thread.job)
+            actor.follow(self._latest_page.end, event.number)
+            self._latest_page = actor
+
+    def spawn(self, event: Event, actor: Actor) -> None:
+        self.actor(event.target).follow(Stamp(actor, event.number), event.number)
+
+    def end(self, event: Event, actor: Actor) -> None:
+        while actor.holds:
+            self._release(actor, actor.holds[-1], event.number)
+        actor.end, actor.ended_earlier = Stamp(actor, event.number), False
+        if event.kind == "stopped" and (stopper := actor.thread.machine.current) is not None:
+            self.actor(stopper).follow(actor.end, event.number)
+
+    def joined(self, event: Event, actor: Actor) -> None:
+        actor.follow(self.actor(event.target).end, event.number)
+
+    def timed_join(self, event: Event, actor: Actor) -> None:
+        """A join that gives up never looks at the rest of its list. Those that had ended count as joined."""
+        assert event.site is not None
+        for thread in event.value:
+            if thread.alive:
+                actor.gave_up[thread] = (event.number, event.site.at)
+            else:
+                actor.follow(self.actor(thread).end, event.number)
+
+    def interrupt(self, event: Event, actor: Actor) -> None:
+        self.actor(event.target).interrupt = Stamp(actor, event.number)
+        if event.kind == "terminate" and not event.target.alive:
+            self.joined(event, actor)
+
+    def interrupted(self, event: Event, actor: Actor) -> None:
+        actor.follow(actor.interrupt, event.number)
+
+    def static_block(self, event: Event, actor: Actor) -> None:
+        """Whoever finds a component's statics ready comes after the block that set them up."""
+        if event.kind == "bind":
+            self._statics[event.key] = Stamp(actor, event.number)
+        else:
+            actor.follow(self._statics.get(event.key), event.number, firmly=False)
+
+    def lock(self, event: Event, actor: Actor) -> None:
+        lock, exclusive = event.target, event.value[0]
+        if actor.holds and any(hold.lock is lock for hold in actor.holds):
+            return
+        actor.holds += (Hold(lock, exclusive),)
+        if (releases := self._releases.get(lock)) is not None:
+            actor.follow(releases[0], event.number, firmly=False)
+            for stamp in releases[1].values() if exclusive else ():
+                actor.follow(stamp, event.number, firmly=False)
+
+    def unlock(self, event: Event, actor: Actor) -> None:
+        if actor.thread not in event.target.holds:
+            for hold in actor.holds:
+                if hold.lock is event.target:
+                    self._release(actor, hold, event.number)
+
+    def _release(self, actor: Actor, hold: Hold, now: int) -> None:
+        holds = actor.holds
+        actor.holds = holds[:-1] if holds[-1] is hold else tuple([each for each in holds if each is not hold])
+        if hold.exclusive:
+            self._releases[hold.lock] = (Stamp(actor, now), {})
+        else:
+            self._releases.setdefault(hold.lock, (None, {}))[1][actor] = Stamp(actor, now)
+
+
+def exclude_each_other(first: tuple[Hold, ...], second: tuple[Hold, ...]) -> bool:
+    return any(a.lock is b.lock and (a.exclusive or b.exclusive) for a in first for b in second)

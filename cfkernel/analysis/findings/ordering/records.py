@@ -1,0 +1,147 @@
+"""What is remembered of the accesses to shared data."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from cfkernel.analysis.findings.code.reading import Reading
+from cfkernel.analysis.findings.code.spots import Spot
+from cfkernel.analysis.findings.code.writing import Writing
+from cfkernel.analysis.findings.ordering.happens_before import Actor, Stamp
+from cfkernel.machine.events import Event
+from cfkernel.values.containers import Value
+
+# Of more threads than this that use one variable side by side, the earliest are forgotten.
+MOST_THREADS_REMEMBERED = 256
+
+
+class Access(Stamp):
+    __slots__ = ("event", "holds", "polled", "spot", "value")
+
+    def __init__(self, actor: Actor, event: Event, spot: Spot, value: Value) -> None:
+        self.actor = actor
+        self.number = event.number
+        self.past = actor.past
+        self.firm = actor.firm
+        self.holds = actor.holds
+        self.event = event
+        self.spot = spot
+        self.value = value
+        # Whether its thread has polled this variable, now or earlier.
+        self.polled = False
+
+
+class Read(Access):
+    """`check` is the check of this variable that it follows. `rival` is a write that it was excused for racing with.
+
+    `owner` is the thread whose `thread` scope it reads, or reads through.
+    """
+
+    __slots__ = ("check", "excused", "owner", "reading", "rival")
+
+    check: Read | None
+    excused: bool
+    owner: Actor | None
+    reading: Reading
+    rival: Write | None
+
+
+class Write(Access):
+    """`check` is what it relies on having seen. `updates`: its value was computed from the variable's own.
+
+    `replaces`: the key is known to have been there already.
+    """
+
+    __slots__ = ("check", "checked_under_lock", "replaces", "updates", "writing")
+
+    check: Reading | None
+    checked_under_lock: bool
+    replaces: bool
+    updates: bool
+    writing: Writing
+
+
+class LatestAccesses:
+    """The latest access of one sort by each thread, less those that a later one is known to follow."""
+
+    __slots__ = ("entries", "forgotten", "settled_for")
+
+    def __init__(self) -> None:
+        self.entries: dict[Actor, Stamp] = {}
+        self.forgotten = 0
+        # A thread that is known to follow every entry.
+        self.settled_for: Actor | None = None
+
+    def add(self, stamp: Stamp) -> None:
+        entries, actor = self.entries, stamp.actor
+        if self.settled_for is actor:
+            entries.clear()
+        else:
+            entries.pop(actor, None)
+            self.settled_for = None
+            if entries:
+                latest, theirs = entries.popitem()
+                if actor.past.time_of(latest.slot) < theirs.number:
+                    entries[latest] = theirs
+            if not entries:
+                self.settled_for = actor
+            elif len(entries) >= MOST_THREADS_REMEMBERED:
+                self.forgotten = entries.pop(next(iter(entries))).number
+        entries[actor] = stamp
+
+    def unordered_with(self, actor: Actor) -> Iterator[Stamp]:
+        """Latest first."""
+        settled, time_of = True, actor.past.time_of
+        for other, stamp in reversed(self.entries.items()):
+            if other is not actor and time_of(other.slot) < stamp.number:
+                settled = False
+                yield stamp
+        if settled:
+            self.settled_for = actor
+
+    def hand_to(self, actor: Actor, now: int) -> None:
+        """The actor has seen the effect of every entry."""
+        actor.follow_everything(self.forgotten, now)
+        for stamp in self.entries.values():
+            actor.follow(stamp, now)
+
+
+class Cell:
+    """One key or element. `last` has each thread's latest access."""
+
+    __slots__ = ("excused_reads", "faults", "last", "latest", "reads", "temporary", "writes")
+
+    def __init__(self) -> None:
+        self.last: dict[Actor, Access] = {}
+        self.reads, self.excused_reads, self.writes = LatestAccesses(), LatestAccesses(), LatestAccesses()
+        self.faults = 0
+        self.latest: Write | None = None
+        # Set once a function has used it as scratch space.
+        self.temporary: Write | None = None
+
+
+class ContainerHistory:
+    """One struct or array. `owner` is the thread in whose `thread` scope another thread found it."""
+
+    def __init__(self, size: int | None) -> None:
+        self.size = size
+        self.owner: Actor | None = None
+        self.cells: dict[str | int, Cell] = {}
+        # The append that made each element which nobody has used since. Most never need a cell.
+        self.appended: dict[str | int, Write] = {}
+        self.last: dict[Actor, Access] = {}
+        # Changes: of one value; of the keys or length; removals from an array; of everything; of items' positions.
+        self.edits, self.adds, self.takes, self.resets, self.moves = (
+            LatestAccesses(),
+            LatestAccesses(),
+            LatestAccesses(),
+            LatestAccesses(),
+            LatestAccesses(),
+        )
+        # Reads: of the keys or length; of everything; excused ones of either; and any access to an array's element.
+        self.measures, self.reads, self.excused_reads, self.elements = (
+            LatestAccesses(),
+            LatestAccesses(),
+            LatestAccesses(),
+            LatestAccesses(),
+        )

@@ -1,0 +1,289 @@
+"""The functions that change an array.
+
+Lucee locks an array for one elementary operation at a time: add, insert, remove at a position, get, set, size. A
+function that is made of several takes a step for each, so the races that it has on a server happen here too.
+"""
+
+from __future__ import annotations
+
+from functools import partial
+
+from cfkernel.library.checks import aliases, check_size
+from cfkernel.library.collections._varieties import UnsynchronizedArray
+from cfkernel.library.collections.arrays import item_at, positions_of, search
+from cfkernel.library.registry import ABSENT, builtin
+from cfkernel.machine.threads import Thread
+from cfkernel.messages import say
+from cfkernel.runtime.access import inspect, mutate
+from cfkernel.values.casts import to_array
+from cfkernel.values.containers import Arguments, Array, Value, share
+from cfkernel.values.copying import duplicate
+from cfkernel.values.errors import CfmlError
+from cfkernel.values.functions import Function, Steps
+
+# More items than this are not worth an event each.
+_MANY = 1000
+
+
+def _splice(array: Array, start: int | None, count: int, values: list[Value]) -> bool:
+    """Puts `values` in the place of `count` items from index `start`, or at the end."""
+    items = array.items
+    start = len(items) if start is None else start
+    check_size(max(len(items), start + count) + len(values) - count)
+    if type(array) is not Array:
+        values = [array.admit(value) for value in values]
+    if array.shared:
+        for value in values:
+            share(value)
+    items += array.filler(start - len(items))
+    items[start : start + count] = values
+    return True
+
+
+def _remove(array: Array, position: int) -> Value:
+    if not 1 <= position <= len(array.items):
+        raise CfmlError(f"can not remove Element at position [{position}]")
+    return array.pop(position - 1)
+
+
+def _takes_steps(thread: Thread, array: Array) -> bool:
+    return bool(array.shared and thread.machine.tracking)
+
+
+def _is_unobserved(thread: Thread) -> bool:
+    """Whether no other thread could run, or be woken, between two of its changes."""
+    machine = thread.machine
+    return len(machine.ready) <= machine.uncontested and all(each is thread for each in machine.watchers)
+
+
+def _one_by_one(thread: Thread, array: Array, count: int) -> bool:
+    return _takes_steps(thread, array) and not (count > _MANY and _is_unobserved(thread))
+
+
+def _add(thread: Thread, name: str, array: Array, start: int | None, value: Value, merge: bool) -> Steps:
+    """Adds at index `start`, or at the end: `value` or, with `merge`, each of its items in turn."""
+    values = [value]
+    if merge and isinstance(value, Array | Arguments):
+        yield from inspect(thread, value, name)
+        values = list(to_array(value).items)
+    elif merge and isinstance(value, bytes):
+        values = to_array(value).items
+    if not _one_by_one(thread, array, len(values)):
+        yield from mutate(thread, array, name, partial(_splice, array, start, 0, values[:: -1 if start == 0 else 1]))
+        return True
+    done = 0
+    while done < len(values):
+        place, replaced = start, 0
+        if start is None and isinstance(array, UnsynchronizedArray):
+            yield from inspect(thread, array, name)
+            place, replaced = len(array.items), 1
+        yield from mutate(thread, array, name, partial(_splice, array, place, replaced, [values[done]]))
+        done += 1
+    return True
+
+
+def add_items(thread: Thread, name: str, array: Array, start: int | None, others: Array) -> Steps:
+    """Adds them in their order: at the end one by one, or at index `start` all at once."""
+    if start is None:
+        yield from _add(thread, name, array, None, others, merge=True)
+    else:
+        yield from inspect(thread, others, name)
+        yield from mutate(thread, array, name, partial(_splice, array, start, 0, list(others.items)))
+
+
+@builtin("arrayAppend", "array.append", mutates=True, chains=True, aliases=aliases(value="object obj"))
+def array_append(thread: Thread, array: Array, value: Value, merge: bool = False) -> Steps:
+    """Adds an item at the end, in one step; with `merge`, adds the items of an array one by one."""
+    yield from _add(thread, "arrayAppend", array, None, value, merge)
+    return True
+
+
+@builtin("arrayPrepend", "array.prepend", mutates=True, chains=True)
+def array_prepend(thread: Thread, array: Array, value: Value, merge: bool = False) -> Steps:
+    """Adds an item at the start, in one step; with `merge`, adds the items of an array one by one."""
+    yield from _add(thread, "arrayPrepend", array, 0, value, merge)
+    return True
+
+
+@builtin("arrayPush", "array.push", mutates=True)
+def array_push(thread: Thread, array: Array, value: Value) -> Steps:
+    """Adds an item at the end and then gives the size, which another thread may have changed by then."""
+    yield from _add(thread, "arrayPush", array, None, value, merge=False)
+    yield from inspect(thread, array, "arrayPush")
+    return float(len(array.items))
+
+
+@builtin("arrayUnshift", "array.unshift", mutates=True)
+def array_unshift(thread: Thread, array: Array, value: Value) -> Steps:
+    """Adds an item at the start and then gives the size, which another thread may have changed by then."""
+    yield from _add(thread, "arrayUnshift", array, 0, value, merge=False)
+    yield from inspect(thread, array, "arrayUnshift")
+    return float(len(array.items))
+
+
+def _take(array: Array, position: int, default: Value) -> Value:
+    if 1 <= position <= len(array.items):
+        return array.pop(position - 1)
+    if default is not ABSENT:
+        return default
+    if array.items:
+        hint = say("hint.array.pop")
+        raise CfmlError("can not pop Element from array", hint=hint)
+    raise CfmlError("can not pop Element from array, array is empty")
+
+
+@builtin("arrayPop", "array.pop", mutates=True)
+def array_pop(thread: Thread, array: Array, default_value: Value = ABSENT) -> Steps:
+    """Removes and gives the last item; it reads the size first, so threads that share the array need a lock."""
+    yield from inspect(thread, array, "arrayPop")
+    size = len(array.items)
+    item = yield from mutate(thread, array, "arrayPop", partial(_take, array, size, default_value))
+    return item
+
+
+@builtin("arrayShift", "array.shift", mutates=True)
+def array_shift(array: Array, default_value: Value = ABSENT) -> Value:
+    """Removes and gives the first item, in one step; an empty array gives `defaultValue` or an error."""
+    return _take(array, 1, default_value)
+
+
+@builtin("arrayDeleteAt", "array.deleteAt", mutates=True, chains=True, aliases=aliases(position="index"))
+def array_delete_at(array: Array, position: int) -> bool:
+    """Removes the item at a position."""
+    _remove(array, position)
+    return True
+
+
+def _delete(thread: Thread, name: str, array: Array, value: Value, scope: str, ignore_case: bool) -> Steps:
+    every = scope.lower() == "all"
+    if isinstance(value, Function) and not ignore_case:
+        passed = yield from search(thread, name, array, value, every)
+        positions = [int(position) for position in passed]
+    else:
+        yield from inspect(thread, array, name)
+        positions = list(positions_of(array, value, ignore_case))[: None if every else 1]
+    found = bool(positions)
+    while positions:
+        position = positions.pop()
+        yield from mutate(thread, array, name, partial(_remove, array, position))
+    return found
+
+
+@builtin("arrayDelete", "array.delete", mutates=True, chains=True)
+def array_delete(thread: Thread, array: Array, value: Value, scope: str = "one") -> Steps:
+    """Finds the first item that equals `value`, or all of them, and then removes it by position."""
+    found = yield from _delete(thread, "arrayDelete", array, value, scope, ignore_case=False)
+    return found
+
+
+@builtin("arrayDeleteNoCase", "array.deleteNoCase", mutates=True, chains=True)
+def array_delete_no_case(thread: Thread, array: Array, value: Value, scope: str = "one") -> Steps:
+    """Finds the first item that equals `value` in any case, or all of them, and then removes it by position."""
+    found = yield from _delete(thread, "arrayDeleteNoCase", array, value, scope, ignore_case=True)
+    return found
+
+
+@builtin("arrayClear", "array.clear", mutates=True, chains=True)
+def array_clear(array: Array) -> bool:
+    """Removes all the items."""
+    array.items.clear()
+    return True
+
+
+@builtin("arrayInsertAt", "array.insertAt", mutates=True, chains=True)
+def array_insert_at(array: Array, position: int, value: Value) -> bool:
+    """Adds an item before the one at a position."""
+    if not 1 <= position <= len(array.items) + 1:
+        bounds = f"array goes from 1 to {len(array.items)}"
+        raise CfmlError(f"can't insert value to array at position {position}, {bounds}")
+    return _splice(array, position - 1, 0, [value])
+
+
+@builtin("arraySwap", "array.swap", mutates=True, chains=True)
+def array_swap(thread: Thread, array: Array, position1: int, position2: int) -> Steps:
+    """Exchanges two items by reading both and then writing both, so threads that share the array need a lock."""
+    yield from inspect(thread, array, "arraySwap", position1)
+    for position in (position1, position2):
+        if not 1 <= position <= len(array.items):
+            raise CfmlError(f"invalid index [{position}]")
+    first = item_at(array, position1)
+    yield from inspect(thread, array, "arraySwap", position2)
+    second = item_at(array, position2)
+    yield from mutate(thread, array, "arraySwap", partial(_splice, array, position1 - 1, 1, [second]), position1)
+    yield from mutate(thread, array, "arraySwap", partial(_splice, array, position2 - 1, 1, [first]), position2)
+    return True
+
+
+@builtin(
+    "arraySet",
+    "array.set",
+    mutates=True,
+    chains=True,
+    aliases=aliases(start="start_pos startPos", end="end_pos endPos"),
+    shown_as=("start_pos", "end_pos"),
+)
+def array_set(thread: Thread, array: Array, start: int, end: int, value: Value) -> Steps:
+    """Puts a copy of `value` at each position from `start` to `end`, one by one."""
+    if start < 1:
+        raise CfmlError(f"Start index of the function arraySet must be greater than zero; now [{start}]")
+    if end < start:
+        now = f"now [start:{start}, end:{end}]"
+        raise CfmlError(f"End index of the function arraySet must be greater than the Start index; {now}")
+    if array.dimension > 1:
+        has = f"this array has {array.dimension} dimensions"
+        raise CfmlError(f"Function arraySet can only be used with a one-dimensional array; {has}")
+    check_size(end)
+    stride = 1 if _one_by_one(thread, array, end - start + 1) else end - start + 1
+    while start <= end:
+        copies = _copies(value, stride)
+        yield from mutate(thread, array, "arraySet", partial(_splice, array, start - 1, stride, copies), start)
+        start += stride
+    return True
+
+
+def _copies(value: Value, count: int) -> list[Value]:
+    first = duplicate(value, trims=True)
+    return [value] * count if first is value else [first, *(duplicate(value, trims=True) for _ in range(count - 1))]
+
+
+@builtin(
+    "arrayResize",
+    "array.resize",
+    mutates=True,
+    chains=True,
+    aliases=aliases(size="minimum_size minimum"),
+    shown_as=("minimum_size",),
+)
+def array_resize(array: Array, size: int) -> bool:
+    """Adds empty places until the array has at least `size` of them."""
+    check_size(size)
+    array.items += array.filler(size - len(array.items))
+    return True
+
+
+@builtin(
+    "arraySplice",
+    "array.splice",
+    mutates=True,
+    aliases=aliases(index="offset", length="len elementCountForRemoval", replacements="replacement"),
+    left_out={"length": 1.0},
+)
+def array_splice(
+    thread: Thread, array: Array, index: int, length: int = -1, replacements: Array | None = None
+) -> Steps:
+    """Removes `length` items from position `index` one by one, puts `replacements` there, and gives what it removed."""
+    yield from inspect(thread, array, "arraySplice")
+    size = len(array.items)
+    index = min(index, size + 1) if index > 0 else size + index + 1
+    count = size - index + 1 if length == -1 else min(length, size - index + 1)
+    removed: list[Value] = []
+    while len(removed) < count:
+        item = yield from mutate(thread, array, "arraySplice", partial(_remove, array, index))
+        removed.append(item)
+    if replacements is not None:
+        yield from inspect(thread, replacements, "arraySplice")
+        values, done = list(replacements.items), 0
+        while done < len(values):
+            yield from mutate(thread, array, "arraySplice", partial(array_insert_at, array, index + done, values[done]))
+            done += 1
+    return Array(removed)

@@ -1,0 +1,290 @@
+"""each, map, filter, some, every and reduce, for arrays, structs and lists, over one walk."""
+
+from __future__ import annotations
+
+from typing import Any, Literal, TypeAlias
+
+from cfkernel.library.checks import aliases, concurrent_modification, invalid_argument, joined
+from cfkernel.library.collections.arrays import item_at
+from cfkernel.library.concurrency.parallel import run_in_parallel
+from cfkernel.library.query.query_iteration import walk_query
+from cfkernel.library.registry import builtin
+from cfkernel.library.text.lists import split
+from cfkernel.machine.threads import Thread
+from cfkernel.runtime.access import inspect
+from cfkernel.runtime.calls import call, invoke
+from cfkernel.values.casts import is_number, to_boolean, to_string, type_name
+from cfkernel.values.containers import Arguments, Array, Struct, Value
+from cfkernel.values.errors import NULL_POINTER, CfmlError
+from cfkernel.values.functions import Function, Steps
+from cfkernel.values.key_order import PLAIN
+from cfkernel.values.queries import Query
+
+Verb: TypeAlias = Literal["each", "map", "filter", "some", "every", "reduce"]
+
+
+def _walk(
+    thread: Thread,
+    name: str,
+    verb: Verb,
+    source: Array | Struct,
+    closure: Function,
+    context: tuple[Value, ...],
+    threads: int = 1,
+    total: Value = None,
+) -> Steps:
+    """Calls `closure` on each entry, with `context` as its last arguments."""
+    if name in ("arrayFilter", "structFilter") and closure.code.returns not in ("any", "boolean", "bool"):
+        valid = "valid return types are [boolean,any]"
+        raise CfmlError(f"invalid return type [{closure.code.returns}] for UDF Filter; {valid}")
+    yield from inspect(thread, source, name)
+    if threads != 1:
+        outcome = yield from _walk_in_parallel(thread, verb, source, closure, context, threads)
+    elif isinstance(source, Array):
+        outcome = yield from _walk_array(thread, name, verb, source, closure, context, total)
+    else:
+        outcome = yield from _walk_struct(thread, name, verb, source, closure, context, total)
+    return outcome
+
+
+def _walk_array(
+    thread: Thread, name: str, verb: Verb, array: Array, closure: Function, context: tuple[Value, ...], total: Value
+) -> Steps:
+    """As on Lucee, the filled positions are fixed at the start and each value is read when its turn comes."""
+    machine, code = thread.machine, closure.code
+    places = [position for position, item in enumerate(array.items, 1) if item is not None]
+    result, done = Array(), 0
+    while done < len(places):
+        place = places[done]
+        done += 1
+        if machine.tracking:
+            yield from inspect(thread, array, name, place)
+        item = array.items[place - 1] if place <= len(array.items) else None
+        given = (total, item, place + 0.0) + context if verb == "reduce" else (item, place + 0.0) + context  # noqa: RUF005
+        if code.ignores_extras and not machine.tracking:
+            given = given[: len(code.parameters)]
+        answer = yield from invoke(thread, closure, given)
+        if verb == "reduce":
+            total = answer
+        elif verb == "map":
+            _put(result, place, answer)
+        elif verb == "filter" and answer is not False and to_boolean(answer):
+            # Lucee reads the value again to keep it.
+            yield from inspect(thread, array, name, place)
+            result.items.append(item_at(array, place))
+        elif verb in ("some", "every") and to_boolean(answer) == (verb == "some"):
+            return verb == "some"
+    # Lucee's `every` is false for an array with nothing in it.
+    return {"map": result, "filter": result, "some": False, "every": bool(places), "reduce": total}.get(verb)
+
+
+def _walk_struct(
+    thread: Thread, name: str, verb: Verb, struct: Struct, closure: Function, context: tuple[Value, ...], total: Value
+) -> Steps:
+    """An ordered struct fails once its keys change. Any other looks one key ahead, and skips later ones that went."""
+    entries, result = struct.items(), _result_for(struct)
+    index, ahead = 0, entries[0][1] if entries else None
+    while index < len(entries):
+        key = entries[index][0]
+        yield from inspect(thread, struct, name)
+        value = struct.get(key) if struct.has(key) else ahead
+        index, ahead = _look_ahead(struct, entries, index)
+        if verb == "reduce":
+            total = yield from call(thread, closure, total, key, value, *context)
+            continue
+        answer = yield from call(thread, closure, key, value, *context)
+        if verb == "map":
+            result.set(key, answer)
+        elif verb == "filter" and to_boolean(answer):
+            yield from inspect(thread, struct, name, struct.slot(key))
+            result.set(key, struct.get(key) if struct.has(key) else value)
+        elif verb in ("some", "every") and to_boolean(answer) == (verb == "some"):
+            return verb == "some"
+    return {"map": result, "filter": result, "some": False, "every": True, "reduce": total}.get(verb)
+
+
+def _walk_in_parallel(
+    thread: Thread, verb: Verb, source: Array | Struct, closure: Function, context: tuple[Value, ...], threads: int
+) -> Steps:
+    """Every value is read at the start."""
+    if isinstance(source, Array):
+        calls = [(item, float(place), *context) for place, item in enumerate(source.items, 1) if item is not None]
+    else:
+        calls = [(key, value, *context) for key, value in source.items()]
+    answers = yield from run_in_parallel(thread, verb, closure, calls, threads)
+    if verb in ("each", "some", "every"):
+        return None if verb == "each" else any(answers) if verb == "some" else all(answers)
+    result = Array() if isinstance(source, Array) else _result_for(source)
+    for (first, second, *_), answer in zip(calls, answers, strict=True):
+        if verb == "map":
+            _put(result, int(second) if isinstance(result, Array) else first, answer)
+        elif answer and isinstance(result, Array):
+            result.items.append(first)
+        elif answer:
+            _put(result, first, second)
+    return result
+
+
+def _result_for(struct: Struct) -> Struct:
+    return Struct((), PLAIN if isinstance(struct, Arguments) else struct.table.for_copy(), ordered=struct.ordered)
+
+
+def _look_ahead(struct: Struct, entries: list[tuple[str, Value]], index: int) -> tuple[int, Value]:
+    """The index and value of the entry to visit after the one at `index`."""
+
+    def gone(at: int) -> bool:
+        return entries[at][1] is not None and not struct.has(entries[at][0])
+
+    if struct.ordered and struct.size() != len(entries):
+        raise concurrent_modification()
+    index += 1
+    while index < len(entries) and gone(index):
+        index += 1
+    return index, struct.get(entries[index][0]) if index < len(entries) else None
+
+
+def _put(result: Array | Struct, place: Value, value: Value) -> None:
+    if isinstance(result, Struct):
+        result.set(place, value)
+    else:
+        if place - 1 > len(result.items):
+            result.items += [None] * (place - 1 - len(result.items))
+        result.items.append(value)
+
+
+def _walk_collection(
+    thread: Thread, name: str, verb: Verb, source: Value, closure: Function, threads: int = 1, total: Value = None
+) -> Steps:
+    if isinstance(source, Query):
+        return (yield from walk_query(thread, verb, source, closure, threads, total))
+    if source is None:
+        raise CfmlError("Cannot iterate over null", NULL_POINTER)
+    if not isinstance(source, Array | Struct):
+        kind = "numeric" if is_number(source) else type_name(source).lower()
+        raise invalid_argument(verb.title(), 1, "data", f"Cannot iterate over this type [{kind}]")
+    result = yield from _walk(thread, name, verb, source, closure, (source,), threads, total)
+    return result
+
+
+_HELP: dict[Verb, str] = {
+    "each": "Calls a function with each {entry}.",
+    "map": "Gives a new {kind} of what a function returns for each {entry}.",
+    "filter": "Gives a new {kind} of the entries for which a function, given each {entry}, returns true.",
+    "some": "Tells whether a function returns true for any {entry}.",
+    "every": "Tells whether a function returns true for every {entry}.",
+    "reduce": "Folds the {kind} into one value: a function gets the result so far and each {entry}.",
+}
+_ENTRIES = {
+    "array": "item and its position",
+    "struct": "key and its value",
+    "list": "item and its position",
+    "collection": "item and its position, or key and its value",
+}
+_ALIASES = aliases(
+    closure="function callback udf filter",
+    maxThreads="maxThreadCount",
+    initialValue="initial initalValue",
+    struct="structure",
+    list="string",
+)
+
+
+def _register(kind: str, verb: Verb, implementation: Any) -> None:
+    name = kind + verb.title()
+    members = {"collection": (), "list": (f"string.{name}",)}.get(kind, (f"{kind}.{verb}",))
+    implementation.__doc__ = _HELP[verb].format(kind=kind, entry=_ENTRIES[kind])
+    builtin(
+        name,
+        *members,
+        also=["each"] if name == "collectionEach" else [],
+        chains=verb == "each" and kind != "list",
+        aliases=_ALIASES | {"object": kind},
+        shown_as=("filter",) if verb == "filter" else (),
+    )(implementation)
+
+
+def _register_verb(verb: Verb) -> None:
+    title = verb.title()
+
+    def over_array(
+        thread: Thread, array: Array, closure: Function, parallel: bool = False, max_threads: int = 20
+    ) -> Steps:
+        result = yield from _walk(
+            thread, f"array{title}", verb, array, closure, (array,), max_threads if parallel else 1
+        )
+        return result
+
+    def over_struct(
+        thread: Thread, struct: Struct, closure: Function, parallel: bool = False, max_threads: int = 20
+    ) -> Steps:
+        result = yield from _walk(
+            thread, f"struct{title}", verb, struct, closure, (struct,), max_threads if parallel else 1
+        )
+        return result
+
+    def over_collection(
+        thread: Thread, collection: Value, closure: Function, parallel: bool = False, max_threads: int = 20
+    ) -> Steps:
+        threads = max_threads if parallel else 1
+        result = yield from _walk_collection(thread, f"collection{title}", verb, collection, closure, threads)
+        return result
+
+    def over_list(
+        thread: Thread,
+        list_: str,
+        closure: Function,
+        delimiter: str = ",",
+        include_empty_fields: bool = False,
+        multi_character_delimiter: bool = True,
+        parallel: bool = False,
+        max_threads: int = 20,
+    ) -> Steps:
+        items = Array(split(list_, delimiter, include_empty_fields, multi_character_delimiter))
+        if verb == "every" and not items.items:
+            return True
+        threads = max_threads if parallel else 1
+        result = yield from _walk(thread, f"list{title}", verb, items, closure, (list_, delimiter), threads)
+        return joined(map(to_string, result.items), delimiter) if isinstance(result, Array) else result
+
+    _register("array", verb, over_array)
+    _register("struct", verb, over_struct)
+    _register("collection", verb, over_collection)
+    _register("list", verb, over_list)
+
+
+def array_reduce(thread: Thread, array: Array, closure: Function, initial_value: Value = None) -> Steps:
+    result = yield from _walk(thread, "arrayReduce", "reduce", array, closure, (array,), total=initial_value)
+    return result
+
+
+def struct_reduce(thread: Thread, struct: Struct, closure: Function, initial_value: Value = None) -> Steps:
+    result = yield from _walk(thread, "structReduce", "reduce", struct, closure, (struct,), total=initial_value)
+    return result
+
+
+def collection_reduce(thread: Thread, collection: Value, closure: Function, initial_value: Value = None) -> Steps:
+    result = yield from _walk_collection(thread, "collectionReduce", "reduce", collection, closure, total=initial_value)
+    return result
+
+
+def list_reduce(
+    thread: Thread,
+    list_: str,
+    closure: Function,
+    initial_value: Value = None,
+    delimiter: str = ",",
+    include_empty_fields: bool = False,
+    multi_character_delimiter: bool = True,
+) -> Steps:
+    items = Array(split(list_, delimiter, include_empty_fields, multi_character_delimiter))
+    result = yield from _walk(thread, "listReduce", "reduce", items, closure, (list_, delimiter), total=initial_value)
+    return result
+
+
+for _verb in _HELP:
+    if _verb != "reduce":
+        _register_verb(_verb)
+_register("array", "reduce", array_reduce)
+_register("struct", "reduce", struct_reduce)
+_register("collection", "reduce", collection_reduce)
+_register("list", "reduce", list_reduce)

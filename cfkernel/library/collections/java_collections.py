@@ -1,0 +1,252 @@
+"""The methods of Java's List and Map that CFML code calls on arrays and structs. Their positions start at 0."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from cfkernel.library.checks import joined
+from cfkernel.library.collections._equality import same_in_java
+from cfkernel.library.collections.array_changes import add_items, array_insert_at
+from cfkernel.library.collections.arrays import item_at
+from cfkernel.library.collections.structs import store, struct_append
+from cfkernel.library.java import lists
+from cfkernel.library.language._java import java_method
+from cfkernel.library.registry import ABSENT
+from cfkernel.machine.threads import Thread
+from cfkernel.runtime.access import inspect, mutate
+from cfkernel.values.casts import is_simple, to_array, to_int, to_string, type_name
+from cfkernel.values.containers import Array, Struct, Value
+from cfkernel.values.copying import duplicate
+from cfkernel.values.errors import ILLEGAL_ARGUMENT, OUT_OF_BOUNDS, CfmlError
+from cfkernel.values.functions import Steps
+from cfkernel.values.opaque import Opaque
+
+
+def _check_place(array: Array, index: int) -> None:
+    size = len(array.items)
+    if not 0 <= index <= size:
+        valid = f"valid values are from 0 to {size - 1}, size is {size}"
+        raise CfmlError(f"can't insert value to List at position {index}, {valid}", OUT_OF_BOUNDS)
+
+
+@java_method("array.add", mutates=True)
+def add(array: Array, first: Value, second: Value = ABSENT) -> bool | None:
+    """Adds an item at the end or, given an index and an item, at that index, in one step."""
+    if second is ABSENT:
+        return array_insert_at(array, len(array.items) + 1, first)
+    _check_place(array, to_int(first))
+    array_insert_at(array, to_int(first) + 1, second)
+    return None
+
+
+@java_method("array.addAll", mutates=True)
+def add_all(thread: Thread, array: Array, first: Value, second: Array | None = None) -> Steps:
+    """Adds the items of an array at the end one by one or, given an index first, at that index."""
+    if second is None:
+        yield from add_items(thread, "addAll", array, None, to_array(first))
+    else:
+        _check_place(array, to_int(first))
+        yield from add_items(thread, "addAll", array, to_int(first), second)
+    return True
+
+
+@java_method("array.get")
+def get_item(array: Array, index: Value, default_value: Value = ABSENT) -> Value:
+    """Gives the item at an index from 0. With a string, or with `defaultValue`, positions count from 1."""
+    at, size = to_int(index), len(array.items)
+    if default_value is not ABSENT:
+        return default_value if item_at(array, at) is None else item_at(array, at)
+    if isinstance(index, str):
+        if item_at(array, at) is None:
+            raise CfmlError(f"Array index [{at}] out of range, array size is [{size}]")
+        return item_at(array, at)
+    if not 0 <= at < size:
+        valid = f"index should be a number between [0 - {size - 1}], size is {size}"
+        raise CfmlError(f"invalid index [{at}] definition, {valid}", OUT_OF_BOUNDS)
+    return array.items[at]
+
+
+def _indexes(array: Array, value: Value) -> Iterator[int]:
+    return (index for index, item in enumerate(array.items) if same_in_java(value, item))
+
+
+@java_method("array.indexOf", deep=True)
+def index_of(array: Array, value: Value) -> float:
+    """Gives the index, from 0, of the first item that is exactly `value`, or -1."""
+    return float(next(_indexes(array, value), -1))
+
+
+@java_method("array.lastIndexOf", deep=True)
+def last_index_of(array: Array, value: Value) -> float:
+    """Gives the index, from 0, of the last item that is exactly `value`, or -1."""
+    return float(max(_indexes(array, value), default=-1))
+
+
+@java_method("array.containsKey")
+def has_position(array: Array, position: int) -> bool:
+    """Tells whether an array has a value at a position from 1."""
+    return item_at(array, position) is not None
+
+
+def _test_for(array: Array) -> Callable[[Value], bool]:
+    """Whether a value is in `array`, with no search for a simple one."""
+    simple = {(isinstance(item, bool), item) for item in array.items if isinstance(item, str | float | int)}
+    return lambda value: (
+        (isinstance(value, bool), value) in simple
+        if isinstance(value, str | float | int)
+        else index_of(array, value) >= 0
+    )
+
+
+@java_method("array.containsAll", deep=True)
+def contains_all(array: Array, others: Array) -> bool:
+    """Tells whether an array has every item of another."""
+    return all(map(_test_for(array), others.items))
+
+
+@java_method("array.remove", mutates=True)
+def remove_item(array: Array, value: Value) -> bool:
+    """Removes the first item that is exactly `value`, and tells whether there was one. A number is not an index."""
+    index = next(_indexes(array, value), None)
+    if index is not None:
+        array.pop(index)
+    return index is not None
+
+
+@java_method("array.removeAll", mutates=True)
+def remove_all(array: Array, others: Array) -> bool:
+    """For each item of `others`, removes the first item that is exactly the same."""
+    removed = [remove_item(array, value) for value in list(others.items)]
+    return any(removed)
+
+
+@java_method("array.retainAll", mutates=True)
+def retain_all(array: Array, others: Array) -> bool:
+    """Removes the items that `others` does not have, and tells whether there were any."""
+    size = len(array.items)
+    array.items[:] = filter(_test_for(others), list(array.items))
+    return len(array.items) < size
+
+
+@java_method("array.subList")
+def sub_list(array: Array, start: int, end: int) -> Array:
+    """Gives a new array of the items from index `start` up to, but without, index `end`."""
+    if start < 0 or end > len(array.items):
+        raise CfmlError(f"fromIndex = {start}" if start < 0 else f"toIndex = {end}", OUT_OF_BOUNDS)
+    if start > end:
+        raise CfmlError(f"fromIndex({start}) > toIndex({end})", ILLEGAL_ARGUMENT)
+    return Array(array.items[start:end])
+
+
+@java_method("array.toArray")
+def copy_items(array: Array) -> Array:
+    """Gives a new array of the same items."""
+    return Array(list(array.items))
+
+
+@java_method("array.clone", "struct.clone", deep=True)
+def clone(collection: Value) -> Value:
+    """Copies an array or a struct, and all that is in it."""
+    return duplicate(collection, trims=True)
+
+
+@java_method("array.equals", "struct.equals", deep=True)
+def equals(collection: Value, other: Value) -> bool:
+    """Tells whether two arrays or structs have the same contents."""
+    return same_in_java(collection, other)
+
+
+def _layout(collection: Array | Struct) -> Iterator[Value]:
+    """Its signs, as strings, and its values, each in a tuple."""
+    if isinstance(collection, Array):
+        yield "["
+        for index, item in enumerate(collection.items):
+            yield from (", " if index else "", (item,))
+        yield "]"
+    else:
+        yield "{"
+        for index, (key, value) in enumerate(collection.items()):
+            yield from (f"{', ' if index else ''}{key}={{", (value,), "}")
+        yield "}"
+
+
+def _pieces(collection: Value) -> Iterator[str]:
+    entered: dict[Value, Iterator[Value]] = {None: iter([(collection,)])}
+    while entered:
+        piece = next(next(reversed(entered.values())), None)
+        if piece is None:
+            entered.popitem()
+        elif isinstance(piece, str):
+            yield piece
+        elif not isinstance(value := piece[0], Array | Struct) or isinstance(value, Opaque):
+            yield to_string(value) if is_simple(value) else type_name(value)
+        elif value in entered:
+            yield "parent reference"
+        else:
+            entered[value] = _layout(value)
+
+
+@java_method("array.toString", "struct.toString", deep=True)
+def as_text(collection: Value) -> str:
+    """Writes an array or a struct as Java does: `[1, a]` or `{A={1}}`."""
+    return joined(_pieces(collection))
+
+
+@java_method("struct.get", "struct.getOrDefault", keyed=True)
+def get(struct: Struct, key: str, default_value: Value = None) -> Value:
+    """Gives the value of a key, or else `defaultValue` or null."""
+    return struct.get(key) if struct.has(key) else default_value
+
+
+@java_method("struct.put", "struct.set", mutates=True, keyed=True)
+def put(struct: Struct, key: str, value: Value) -> Value:
+    """Sets a key, in one step, and gives the value."""
+    struct.set(key, value)
+    return value
+
+
+@java_method("struct.putAll", mutates=True)
+def put_all(thread: Thread, struct: Struct, others: Struct) -> Steps:
+    """Copies the keys of another struct into this one, one by one."""
+    yield from struct_append(thread, struct, others)
+
+
+@java_method("struct.putIfAbsent", mutates=True, keyed=True)
+def put_if_absent(thread: Thread, struct: Struct, key: str, value: Value) -> Steps:
+    """Checks that a key is new and then sets it, so two threads can both succeed. Gives the value that it kept."""
+    yield from inspect(thread, struct, "putIfAbsent", struct.slot(key))
+    if struct.has(key):
+        return struct.get(key)
+    yield from mutate(thread, struct, "putIfAbsent", partial(store, struct, key, value), struct.slot(key))
+    return value
+
+
+@java_method("struct.remove", mutates=True, keyed=True)
+def remove_key(struct: Struct, key: str) -> Value:
+    """Removes a key in one step, and gives its value or null."""
+    return struct.delete(key)
+
+
+@java_method("struct.containsValue", deep=True)
+def contains_value(struct: Struct, value: Value) -> bool:
+    """Tells whether any key has exactly this value."""
+    return any(same_in_java(value, each) for _, each in struct.items())
+
+
+@java_method("struct.keySet", "struct.keys")
+def key_set(struct: Struct) -> Array:
+    """Gives the keys as a new array."""
+    return Array(struct.keys())
+
+
+@java_method("struct.values")
+def values(struct: Struct) -> Array:
+    """Gives the values as a new array."""
+    return Array([value for _, value in struct.items()])
+
+
+@java_method("array.iterator")
+def iterator(array: Array) -> Value:
+    """Gives an object whose `hasNext` and `next` go through the items."""
+    return lists.Iterator(list(array.items))

@@ -1,0 +1,1 @@
+"""Threads, locks, futures and parallel loops."""

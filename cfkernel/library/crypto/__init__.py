@@ -1,0 +1,1 @@
+"""Binary data, hashes, ciphers and ids."""

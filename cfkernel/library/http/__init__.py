@@ -1,0 +1,1 @@
+"""`cfhttp`, with its mocks and its real requests."""

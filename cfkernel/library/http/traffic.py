@@ -1,0 +1,185 @@
+"""Where a request's reply comes from: a recording, a mock or the network."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from cfkernel.library.http.exchange import TIMED_OUT, Failure, HttpRequest, Reply, address, without_query
+from cfkernel.library.http.mocks import Mock, Mocks
+from cfkernel.machine.threads import MS, Thread, Wait
+from cfkernel.machine.waiting import announce, wait_for
+from cfkernel.messages import say
+from cfkernel.values.errors import INTERRUPTED, CfmlError, Refusal
+from cfkernel.values.functions import Steps
+
+if TYPE_CHECKING:
+    from cfkernel.library.http.network import Call
+
+SAFE_METHODS = ("GET", "HEAD")
+MOST_AT_ONCE = 200
+# A URL that differs in each run of a tally would otherwise be fetched up to 100,000 times.
+MOST_IN_REPEATS = 500
+# An endless loop must not hammer somebody's server.
+MOST_IN_A_RUN = 2_000
+
+
+@dataclass(slots=True)
+class Exchange:
+    """`latency` is in virtual microseconds. It is None until the thread has waited it out."""
+
+    request: HttpRequest
+    outcome: Reply | Failure = TIMED_OUT
+    latency: int | None = None
+
+
+# A run's real exchanges, by the path of the thread and the number of requests that it had made before.
+Recording = dict[tuple[str, int], Exchange]
+
+
+@dataclass(eq=False)
+class Web:
+    """What outlives a run. `calls` is set where code is run over and over, and holds each request sent so far."""
+
+    mocks: Mocks = field(default_factory=Mocks)
+    secrets: set[str] = field(default_factory=set)
+    recordings: dict[str, Recording] = field(default_factory=dict)
+    calls: dict[HttpRequest, Call] | None = None
+
+    def fork(self) -> Web:
+        return Web(self.mocks, set(self.secrets), self.recordings, {} if self.calls is None else self.calls)
+
+
+def _describe(request: HttpRequest) -> str:
+    return f"{request.method} {without_query(request.url)}"
+
+
+def _not_recorded(request: HttpRequest) -> Refusal:
+    message = f"The run that this schedule repeats got no reply to {_describe(request)}, and a replay sends nothing."
+    return Refusal(message, "http", hint=say("hint.http.replay"))
+
+
+class Traffic:
+    """One run's requests."""
+
+    def __init__(self, web: Web, *, network: bool, replays: str | None) -> None:
+        self.secrets = web.secrets
+        # Whether this run found out how long a real request takes.
+        self.waited_for_network = False
+        self._web = web
+        self._network = network
+        self._recording = web.recordings.get(replays or "") or {}
+        self._replaying = bool(self._recording)
+        self._requests: Counter[str] = Counter()
+        self._mocked: Counter[Mock] = Counter()
+
+    @property
+    def used_network(self) -> bool:
+        return bool(self._recording)
+
+    @property
+    def failures_served(self) -> frozenset[tuple[Mock, int]]:
+        """All of this run's history that a later reply depends on."""
+        return frozenset((mock, min(count, mock.fail_first)) for mock, count in self._mocked.items() if mock.fail_first)
+
+    def file_under(self, schedule: str) -> None:
+        """Whoever is given this schedule can replay the run without sending again."""
+        if self._recording:
+            self._web.recordings[schedule] = self._recording
+
+    def exchange(self, thread: Thread, request: HttpRequest, timeout: int) -> Steps:
+        """Waits for a `Reply` or a `Failure`, for at most `timeout` microseconds."""
+        yield from announce(thread, "http", request.url)
+        place = (thread.path, self._requests[thread.path])
+        self._requests[thread.path] += 1
+        if self._replaying and place in self._recording:
+            outcome = yield from self._replay(thread, request, timeout, self._recording[place])
+        elif mock := self._web.mocks.find(request.method, request.url):
+            reply = mock.reply(request.method, self._mocked[mock])
+            self._mocked[mock] += 1
+            outcome = yield from _after(thread, request, timeout, round(mock.latency * MS), reply)
+        else:
+            call = self._call(thread, request, timeout)
+            exchange = self._recording[place] = Exchange(request)
+            outcome = yield from self._follow(thread, timeout, call, exchange)
+        status = outcome.status if isinstance(outcome, Reply) else 408 if outcome is TIMED_OUT else 0
+        reply_event = {"method": request.method, "url": request.url, "status": status}
+        thread.machine.emit("http-reply", thread, thread.site, value=reply_event)
+        return outcome
+
+    def _replay(self, thread: Thread, request: HttpRequest, timeout: int, recorded: Exchange) -> Steps:
+        if (request.method, address(request.url)) != (recorded.request.method, address(recorded.request.url)):
+            raise _not_recorded(request)
+        # A request may well hold the time of day, so only its address has to agree.
+        notice = say("notice.other-request", request=_describe(request))
+        if request != recorded.request and notice not in thread.job.notices:
+            thread.job.notices.append(notice)
+        if recorded.latency is None:
+            # The recorded wait was cut short, and this one should be too.
+            yield from _after(thread, request, timeout, timeout, TIMED_OUT)
+            raise _not_recorded(request)
+        return (yield from _after(thread, request, timeout, recorded.latency, recorded.outcome))
+
+    def _call(self, thread: Thread, request: HttpRequest, timeout: int) -> Call:
+        calls = self._web.calls
+        if self._replaying:
+            raise _not_recorded(request)
+        if not self._network:
+            raise self._no_mock(request)
+        if calls is not None and request in calls:
+            return calls[request]
+        hint = say("hint.http.mock", url=without_query(request.url))
+        if calls is not None and request.method not in SAFE_METHODS:
+            message = f"This runs the code many times, so it sends only GET and HEAD, and not {_describe(request)}."
+            raise Refusal(message, "http", hint=hint)
+        if calls is not None and len(calls) >= MOST_IN_REPEATS:
+            raise Refusal(f"These runs passed the limit of {MOST_IN_REPEATS} real requests.", "limit", hint=hint)
+        if len(self._recording) >= MOST_IN_A_RUN:
+            raise Refusal(f"This run passed the limit of {MOST_IN_A_RUN:,} real requests.", "limit", hint=hint)
+        if len(thread.machine.real_calls) >= MOST_AT_ONCE:
+            raise Refusal(f"This run passed the limit of {MOST_AT_ONCE} real requests at once.", "limit", hint=hint)
+        # Only a real request loads sockets and OS threads.
+        from cfkernel.library.http.network import Call
+
+        call = Call(request, timeout)
+        if calls is not None:
+            calls[request] = call
+        return call
+
+    def _follow(self, thread: Thread, timeout: int, call: Call, exchange: Exchange) -> Steps:
+        machine, began = thread.machine, thread.machine.clock
+        if self._web.calls is not None and call.done():
+            latency = timeout if call.outcome is TIMED_OUT else (call.elapsed() // MS + 1) * MS
+            exchange.outcome = yield from _after(thread, exchange.request, timeout, latency, call.outcome)
+            exchange.latency = min(latency, timeout)
+            return exchange.outcome
+        wait = Wait("http", None, exchange.request.url, interruptible=True)
+        machine.real_calls[thread] = (began, call)
+        try:
+            yield from _wait(thread, exchange.request, wait)
+        finally:
+            machine.real_calls.pop(thread, None)
+        assert wait.until is not None
+        self.waited_for_network = True
+        exchange.outcome, exchange.latency = call.outcome, min(wait.until - began, timeout)
+        return exchange.outcome
+
+    def _no_mock(self, request: HttpRequest) -> Refusal:
+        near = self._web.mocks.nearest(request.url)
+        key = "refusal.no-mock.nearest" if near else "refusal.no-mock"
+        mock = near and f"{(near.method or '').upper()} {near.url}".lstrip()
+        hint = say("hint.http.no-mock", url=without_query(request.url))
+        return Refusal.worded(key, "http", hint=hint, request=_describe(request), mock=mock)
+
+
+def _wait(thread: Thread, request: HttpRequest, wait: Wait) -> Steps:
+    interrupted = yield from wait_for(thread, wait, "http", {"method": request.method, "url": request.url})
+    if interrupted:
+        raise CfmlError(INTERRUPTED, INTERRUPTED, hint=say("hint.thread.interrupted"))
+
+
+def _after(thread: Thread, request: HttpRequest, timeout: int, latency: int, outcome: Reply | Failure) -> Steps:
+    until = thread.machine.clock + min(latency, timeout)
+    yield from _wait(thread, request, Wait("http", until, request.url, interruptible=True))
+    return outcome if latency <= timeout else TIMED_OUT

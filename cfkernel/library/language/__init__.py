@@ -1,0 +1,1 @@
+"""Output, errors, variables, objects and tests of type."""

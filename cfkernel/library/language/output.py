@@ -1,0 +1,126 @@
+"""Writing, capturing and silencing output, and the log."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from cfkernel.library.registry import FUNCTIONS, builtin, tag
+from cfkernel.machine.threads import SECOND, Thread
+from cfkernel.messages import say
+from cfkernel.runtime.paths import read_path, write_path
+from cfkernel.values.casts import is_simple, to_boolean, to_string
+from cfkernel.values.containers import Struct, Value
+from cfkernel.values.functions import Frame, Steps
+
+MOST_LOG_LINES = 10_000
+LONGEST_TIMEOUT = 10**9
+
+
+@builtin("writeOutput", also=["echo"], prints=True)
+def write_output(thread: Thread, string: str, encode_for: str = "") -> bool:
+    """Writes text to the page's output or, in a thread, to that thread's `output`; `encodeFor` "html" escapes it."""
+    thread.write(FUNCTIONS["esapiencode"].implementation(encode_for, string) if encode_for else string)
+    return True
+
+
+def _log(thread: Thread, text: str) -> None:
+    logs = thread.job.logs
+    thread.progress()
+    if len(logs) < MOST_LOG_LINES:
+        logs.append(text if thread.role == "page" else f"[{thread.name}] {text}")
+        thread.machine.emit("log", thread, thread.site, value=text)
+    elif len(logs) == MOST_LOG_LINES:
+        logs.append(say("notice.log-limit", limit=MOST_LOG_LINES))
+
+
+@tag("log", {"type": ("information", "warning", "error", "fatal")}, aliases={"async": "background"})
+def log_tag(
+    thread: Thread,
+    text: str = "",
+    type: str = "information",
+    application: bool = True,
+    file: str = "",
+    log: str = "",
+    exception: Value = None,
+    background: bool = False,
+) -> None:
+    """Adds a line to the run's log. No file is written, whatever `file` or `log` says."""
+    cause = to_string(exception.get("message")) if isinstance(exception, Struct) else ""
+    level = "" if type.lower().startswith("info") else f"{type.lower()}: "
+    _log(thread, level + " ".join(filter(None, (text, cause))))
+
+
+builtin("writeLog", prints=True, aliases={"async": "background"})(log_tag)
+
+
+@builtin("systemOutput", prints=True, shown_as=("obj",), aliases={"obj": "value"})
+def system_output(thread: Thread, value: Value, add_new_line: bool = False, do_error_stream: bool = False) -> bool:
+    """Adds a line to the run's log, where Lucee would write to the server's console."""
+    if is_simple(value) or value is None:
+        _log(thread, to_string(value))
+    else:
+        _log(thread, FUNCTIONS["serializejson"].implementation(value))
+    return True
+
+
+@dataclass(frozen=True, slots=True)
+class Capture:
+    variable: str
+    trim: bool
+    append: bool
+
+
+def _save(thread: Thread, frame: Frame, capture: Capture, completed: bool) -> Steps:
+    text = "".join(thread.captures.pop())
+    if completed:
+        before = None
+        if capture.append:
+            before = yield from read_path(thread, frame, capture.variable)
+        yield from write_path(
+            thread, frame, capture.variable, to_string(before) + (text.strip() if capture.trim else text)
+        )
+
+
+@tag("savecontent", leave=_save)
+def save_content(thread: Thread, variable: str, trim: bool = False, append: bool = False) -> Capture:
+    """Puts the output of its body in a variable, instead of on the page."""
+    thread.captures.append([])
+    return Capture(variable, trim, append)
+
+
+def _end_silence(thread: Thread, frame: Frame, keeps_on_error: bool, completed: bool) -> Steps:
+    text = "".join(thread.captures.pop())
+    if keeps_on_error and not completed:
+        thread.write(text)
+    yield from ()
+
+
+@tag("silent", leave=_end_silence)
+def silent(thread: Thread, buffer_output: bool = True) -> bool:
+    """Runs its body and throws its output away, unless the body fails."""
+    thread.captures.append([])
+    return buffer_output
+
+
+@tag("flush")
+def flush(interval: float = 0, throw_on_error: bool = True) -> None:
+    """Sends the output so far. It changes nothing here, since output is always shown as it is written."""
+
+
+@tag("setting")
+def setting(
+    thread: Thread,
+    enable_cf_output_only: str | None = None,
+    request_timeout: float | None = None,
+    show_debug_output: bool = False,
+) -> None:
+    """Sets the request timeout in seconds, or hides text that stands outside `cfoutput`."""
+    if request_timeout is not None:
+        thread.timeout = int(
+            (min(request_timeout, LONGEST_TIMEOUT) if request_timeout > 0 else LONGEST_TIMEOUT) * SECOND
+        )
+    if enable_cf_output_only is not None:
+        if enable_cf_output_only.strip().lower() == "reset":
+            thread.output_only = 0
+        else:
+            thread.output_only = max(0, thread.output_only + (1 if to_boolean(enable_cf_output_only) else -1))

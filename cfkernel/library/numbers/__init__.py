@@ -1,0 +1,1 @@
+"""Maths, bits, random numbers and number formats."""

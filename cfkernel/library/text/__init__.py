@@ -1,0 +1,1 @@
+"""Strings, lists, regular expressions, JSON, escaping and locales."""

@@ -1,0 +1,1 @@
+"""What CFML does on the machine: names, access, calls, objects and iteration."""

@@ -1,0 +1,271 @@
+"""Reads and writes of struct keys and array elements. Each one on a shared object is a step."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+from importlib import import_module
+from types import ModuleType
+
+from cfkernel.machine.events import Key, Site, Step
+from cfkernel.machine.scheduler import Machine
+from cfkernel.machine.spinning import changed, same_value
+from cfkernel.machine.thread_scope import ThreadScope
+from cfkernel.machine.threads import Thread
+from cfkernel.messages import say
+from cfkernel.values.casts import is_number, parse_boolean_word, parse_number, to_int, to_string, type_name
+from cfkernel.values.components import Component
+from cfkernel.values.containers import ARRAY_LIMIT, Arguments, Array, Reference, Scope, Struct, Supplier, Value, share
+from cfkernel.values.errors import CfmlError, Refusal, did_you_mean
+from cfkernel.values.functions import Steps
+from cfkernel.values.opaque import Unguarded
+from cfkernel.values.queries import Column, Query
+from cfkernel.values.text import units
+
+# What a loop's look at the size of its collection is called.
+LOOP = "loop"
+# A string is their key as it stands, and they compute none.
+_PLAIN = (Struct, Scope)
+_TABULAR = (Query, Column)
+
+
+@cache
+def _query_access() -> ModuleType:
+    """It builds on this module, so it is imported late."""
+    return import_module("cfkernel.runtime.query_access")
+
+
+def _position(index: Value) -> int:
+    if isinstance(index, str) and parse_number(index) is None and parse_boolean_word(index) is None:
+        raise CfmlError(f"cannot cast [{index}] string to a number value")
+    return to_int(index)
+
+
+def _place(owner: Value, index: Value) -> str | int:
+    if isinstance(owner, Array):
+        position = _position(index)
+        return position + len(owner.items) + 1 if -len(owner.items) <= position < 0 else position
+    if isinstance(owner, bytes):
+        return _position(index)
+    if isinstance(owner, Arguments) and is_number(index):
+        return owner.key_at(to_int(index))
+    return to_string(index)
+
+
+def _key(owner: Value, place: str | int) -> Key:
+    return owner.slot(place) if isinstance(place, str) else place
+
+
+def _fetch(owner: Value, place: str | int) -> Value:
+    if isinstance(place, int):
+        if isinstance(owner, bytes):
+            return float(memoryview(owner).cast("b")[place - 1]) if 1 <= place <= len(owner) else None
+        return owner.items[place - 1] if 1 <= place <= len(owner.items) else None
+    if isinstance(owner, Struct):
+        return owner.get(place)
+    if isinstance(owner, str) and place.isascii() and place.isdigit() and 1 <= float(place) <= len(units(owner)):
+        return units(owner)[to_int(place) - 1]
+    return None
+
+
+def _missing(owner: Value, place: str | int, site: Site) -> CfmlError:
+    if isinstance(owner, bytes):
+        return CfmlError(f"Key [{place}] doesn't exist in Native Array")
+    if isinstance(place, int):
+        if 1 <= place <= len(owner.items):
+            return CfmlError(f"Element at position [{place}] does not exist in list")
+        hint = say("hint.array.first") if place == 0 else ""
+        return CfmlError(f"Array index [{place}] out of range, array size is [{len(owner.items)}]", hint=hint)
+    if isinstance(owner, Struct):
+        hint = _why_missing(owner.thread) if isinstance(owner, ThreadScope) else ""
+        known = [key.lower() if key.isupper() else key for key in owner.keys()]  # noqa: SIM118
+        return CfmlError(owner.missing(place), hint=did_you_mean(site.name or place, known) or hint)
+    kind = "int" if is_number(owner) else type_name(owner).lower()
+    return CfmlError(f"there is no property with name [{place}]  found in [{kind}]", "application")
+
+
+def _why_missing(other: Thread) -> str:
+    if other.error:
+        return say("hint.thread.failed", thread=other.name, message=other.error.message)
+    if other.alive and other is not other.machine.current:
+        return say("hint.thread.unfinished", thread=other.name)
+    return ""
+
+
+def report_read(thread: Thread, kind: str, site: Site | None, target: Reference, key: Key, value: Value) -> None:
+    if thread.watch is not None:
+        thread.watch.add(target, key)
+    thread.machine.emit(kind, thread, site, target, key, value)
+
+
+def note_read(thread: Thread, value: Value, key: Key = None) -> None:
+    """Reports a read that is part of another step, as when a tag opens its `attributeCollection`."""
+    if thread.machine.tracking and isinstance(value, Struct | Array) and value.shared:
+        report_read(thread, "implicit-read", thread.site, value, key, None)
+
+
+def _check_guard(thread: Thread, target: Unguarded) -> None:
+    """On a JVM such a change can corrupt the container. As one safe step it would teach the opposite."""
+    if target.maker not in ("", thread.path) and not any(
+        thread in lock.holds for lock in thread.machine.locks.values()
+    ):
+        message = f"Changing another thread's {target.title} outside a lock is not supported."
+        raise Refusal(message, hint=say("hint.java.unguarded"))
+
+
+def report_change(thread: Thread, kind: str, site: Site | None, target: Reference, key: Key, value: Value) -> None:
+    machine = thread.machine
+    if thread.watch is not None:
+        thread.progress()
+    if target.shared:
+        if isinstance(target, Unguarded):
+            _check_guard(thread, target)
+        machine.emit(kind, thread, site, target, key, value)
+        if machine.watchers:
+            changed(machine, target, key)
+
+
+def read_member(
+    thread: Thread, site: Site, owner: Value, index: Value, optional: bool = False, as_column: bool = False
+) -> Steps:
+    """`owner[index]`. With `optional`, what is missing gives null. With `as_column`, a query gives a `Column`."""
+    machine = thread.machine
+    if type(owner) in _PLAIN and type(index) is str and machine.tracking and owner.shared:
+        key = index.upper()
+        if len(machine.ready) > machine.uncontested:
+            yield Step("read", site, owner, key)
+        value = owner.data.get(key)
+        report_read(thread, "read", site, owner, key, value)
+        if value is None and not optional:
+            raise _absent(machine, owner, index, site)
+        return value
+    if type(owner) in _TABULAR:
+        return (yield from _query_access().read(thread, site, owner, index, optional, as_column))
+    if optional and isinstance(owner, Array) and isinstance(index, str) and parse_number(index) is None:
+        return None
+    observed = machine.tracking and isinstance(owner, Struct | Array) and owner.shared
+    if observed and len(machine.ready) > machine.uncontested:
+        yield Step("read", site, owner, _key(owner, _place(owner, index)))
+    place = _place(owner, index)
+    value = _fetch(owner, place)
+    if observed:
+        report_read(thread, "read", site, owner, _key(owner, place), value)
+    if value is None and isinstance(owner, Supplier):
+        thread.site = site
+        value = yield from owner.supply(thread, place)
+    if value is None and isinstance(owner, Component):
+        value = yield from _static_member(thread, site, owner, index)
+    if value is None and not optional:
+        raise _absent(machine, owner, place, site)
+    return value
+
+
+def _static_member(thread: Thread, site: Site, component: Component, index: Value) -> Steps:
+    """An instance also answers for the `static` scopes of its lineage."""
+    scopes = (thread.machine.statics.get(each.key) for each in component.lineage)
+    holder = next((scope for scope in scopes if scope is not None and scope.has(to_string(index))), None)
+    if holder is None:
+        return None
+    return (yield from read_member(thread, site, holder, index, True))
+
+
+def _absent(machine: Machine, owner: Value, place: str | int, site: Site) -> CfmlError:
+    error = _missing(owner, place, site)
+    if owner is machine.task_application:
+        error.hint = say("hint.task.application")
+    return error
+
+
+def write_member(thread: Thread, site: Site, owner: Value, index: Value, value: Value) -> Steps:
+    """`owner[index] = value`."""
+    machine = thread.machine
+    if type(index) is str and type(owner) in _PLAIN:
+        place: str | int = index
+    elif isinstance(owner, Array):
+        place = _position(index)
+    elif type(owner) in _TABULAR:
+        yield from _query_access().write(thread, site, owner, index, value)
+        return
+    elif isinstance(owner, Struct):
+        place = _place(owner, index)
+    elif isinstance(owner, bytes):
+        raise Refusal("Changing one byte of binary data is not supported.", hint=say("hint.binary.change"))
+    else:
+        raise CfmlError(
+            f"Can't assign value to an Object of this type [{type_name(owner)}] with key [{to_string(index)}]"
+        )
+    if machine.tracking and owner.shared and len(machine.ready) > machine.uncontested:
+        yield Step("write", site, owner, _key(owner, place))
+    store(thread, site, owner, place, value)
+
+
+def store(thread: Thread, site: Site, owner: Value, place: str | int, value: Value) -> None:
+    """The write itself, once its step has come."""
+    machine = thread.machine
+    unchanged = bool(machine.watchers) and value is not None and same_value(_fetch(owner, place), value)
+    if isinstance(place, str):
+        owner.set(place, value)
+    else:
+        value = owner.admit(value)
+        _store_element(owner, place, value)
+    if owner.shared and isinstance(value, Reference):
+        share(value)
+    if not machine.tracking:
+        return
+    if not unchanged:
+        report_change(thread, "write", site, owner, _key(owner, place), value)
+    elif owner.shared:
+        # The loop is only waiting for as long as nobody else writes something different here.
+        report_read(thread, "write", site, owner, _key(owner, place), value)
+
+
+def _store_element(array: Array, position: int, value: Value) -> None:
+    if position < 1:
+        raise CfmlError(f"can not set Element at position [{position}]", hint=say("hint.array.first"))
+    if position > ARRAY_LIMIT:
+        raise Refusal(f"Position {position:,} is past the limit of {ARRAY_LIMIT:,} items in an array.", "limit")
+    if position > len(array.items):
+        array.items += array.filler(position - len(array.items))
+    array.items[position - 1] = value
+
+
+def bind(thread: Thread, scope: Struct, key: str, value: Value) -> None:
+    """Sets one of Lucee's own variables, or with null removes it. As a step, it would make every lock a write."""
+    if value is None:
+        scope.delete(key)
+    else:
+        scope.set(key, value)
+    if scope.shared:
+        share(value)
+        thread.machine.emit("bind", thread, None, scope, key.upper(), value)
+
+
+def touch_member(thread: Thread, site: Site, owner: Value, index: Value) -> Steps:
+    """The `a.b` of `a.b.c = 1`, which becomes a struct if it is missing."""
+    value = yield from read_member(thread, site, owner, index, True, True)
+    if value is None:
+        value = Struct()
+        yield from write_member(thread, site, owner, index, value)
+    return value
+
+
+def inspect(thread: Thread, container: Reference, function: str, key: Key = None) -> Steps:
+    """The step before a built-in reads a struct or array."""
+    machine = thread.machine
+    if machine.tracking and container.shared:
+        site = thread.site
+        if len(machine.ready) > machine.uncontested:
+            yield Step("inspect", site, container, key)
+        report_read(thread, "inspect", site, container, key, function)
+
+
+def mutate(thread: Thread, container: Reference, function: str, action: Callable[[], Value], key: Key = None) -> Steps:
+    """Runs `action`, a built-in's change to a struct or array, as one step. It shares no new value by itself."""
+    machine = thread.machine
+    site = thread.site
+    if machine.tracking and container.shared and len(machine.ready) > machine.uncontested:
+        yield Step("mutate", site, container, key)
+    result = action()
+    if machine.tracking:
+        report_change(thread, "mutate", site, container, key, function)
+    return result

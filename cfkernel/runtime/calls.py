@@ -1,0 +1,153 @@
+"""Calls of CFML functions: binding arguments, checking types, and keeping the depth in bounds."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from cfkernel.machine.spinning import work
+from cfkernel.machine.threads import Thread
+from cfkernel.messages import say
+from cfkernel.runtime.access import note_read
+from cfkernel.values.casts import describe
+from cfkernel.values.containers import Arguments, Array, Struct, Value
+from cfkernel.values.declared_types import SURE_TO_FIT, fits
+from cfkernel.values.errors import CfmlError
+from cfkernel.values.functions import Code, Frame, Function, LightFrame, Steps
+from cfkernel.values.key_order import LINKED, SMALL
+
+# Positional arguments, or named ones.
+Given = Sequence[Value] | Struct
+MOST_DEPTH = 2000
+# Every so many calls, the callee is handed to the scheduler as a fresh chain of generators.
+CHAIN = 24
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+
+
+def ordinal(index: int) -> str:
+    return _ORDINALS[index] if index < len(_ORDINALS) else f"{index + 1}th"
+
+
+def spread(thread: Thread, named: Struct, collection_key: str) -> Struct:
+    """Opens `argumentCollection` or `attributeCollection`. What is named beside it wins."""
+    collection = named.delete(collection_key)
+    note_read(thread, collection)
+    if isinstance(collection, Array):
+        collection = Struct(((str(index + 1), item) for index, item in enumerate(collection.items)), LINKED)
+    if isinstance(collection, Struct):
+        for key, value in collection.items():
+            if not named.has(key):
+                named.set(key, value)
+    elif collection is not None:
+        raise CfmlError(f"Can't cast {describe(collection)} to a value of type [struct]")
+    return named
+
+
+def _by_name(code: Code, given: Struct) -> Arguments:
+    arguments = code.arguments({})
+    for index, parameter in enumerate(code.parameters):
+        value = given.delete(parameter.key)
+        arguments.data[parameter.key] = given.delete(str(index + 1)) if value is None else value
+    for key, value in given.items():
+        arguments.set(key, value)
+    _check(code, arguments.data)
+    return arguments
+
+
+def _by_position(code: Code, given: Sequence[Value]) -> dict[str, Value]:
+    data, count = {}, len(given)
+    for index, parameter in enumerate(code.parameters):
+        data[parameter.key] = given[index] if index < count else None
+    for index in range(len(code.parameters), count):
+        data[str(index + 1)] = given[index]
+    _check(code, data)
+    return data
+
+
+def _check(code: Code, data: dict[str, Value]) -> None:
+    for index, parameter in enumerate(code.parameters):
+        value = data[parameter.key]
+        if value is None:
+            if parameter.required and not parameter.has_default:
+                raise CfmlError(
+                    f"The parameter [{parameter.name}] to function [{code.name}] is required but was not passed in."
+                )
+        elif parameter.type != "any" and not fits(value, parameter.type):
+            raise CfmlError(
+                f"Invalid call of the function [{code.name}], {ordinal(index)} Argument [{parameter.name}] is of "
+                f"invalid type, Cannot cast {describe(value)} to a value of type [{parameter.type}]"
+            )
+
+
+def invoke(thread: Thread, function: Function, given: Given, owner: Struct | None = None, called: str = "") -> Steps:
+    """A closure runs in the `variables` that it was made in; a declared function in `owner`, or else its caller's."""
+    code, outer = function.code, function.made_in
+    context = thread.context
+    variables = (owner or context) if outer is None else outer.variables
+    frame: Frame
+    if type(given) is not tuple and isinstance(given, Struct):
+        arguments = _by_name(code, spread(thread, given, "argumentCollection"))
+        frame = Frame(variables, local := Struct((), SMALL), arguments, outer, code.keeps_writes, called or code.name)
+        body = code.body(thread, frame, variables.data, local.data, arguments.data)
+    else:
+        passed = code.match(given)
+        if passed is None:
+            passed = _by_position(code, given)
+        if code.sealed and not thread.machine.tracking:
+            frame = LightFrame()
+            frame.variables = variables
+            frame.function = function
+            frame.outer = outer
+            frame.passed = passed
+            own: dict[str, Value] = {}
+            frame.own = own
+            body = code.body(thread, frame, variables.data, own, passed)
+        else:
+            frame = Frame(
+                variables,
+                local := Struct((), SMALL),
+                code.arguments(passed),
+                outer,
+                code.keeps_writes,
+                called or code.name,
+            )
+            body = code.body(thread, frame, variables.data, local.data, passed)
+    if thread.depth >= MOST_DEPTH:
+        raise CfmlError.worded(
+            "refusal.depth",
+            "java.lang.StackOverflowError",
+            hint=say("hint.recursion", function=code.name),
+            limit=MOST_DEPTH,
+        )
+    thread.fuel -= 1
+    if thread.fuel <= 0:
+        yield from work(thread)
+    site = thread.site
+    thread.depth += 1
+    thread.context = variables
+    if code.silent:
+        thread.captures.append([])
+    try:
+        if thread.depth % CHAIN:
+            result = yield from body
+        else:
+            result = yield body
+    finally:
+        thread.depth -= 1
+        thread.site, thread.context = site, context
+        if code.silent:
+            thread.captures.pop()
+    if code.returns != "any" and type(result) is not SURE_TO_FIT.get(code.returns):
+        check_result(code, result)
+    return result
+
+
+def check_result(code: Code, result: Value) -> None:
+    if result is not None and not fits(result, code.returns):
+        fault = f"Cannot cast {describe(result)} to a value of type [{code.returns}]"
+        if code.returns == "void" or not isinstance(result, str):
+            fault = f"The function [{code.name}] has an invalid return value , [{fault}]"
+        raise CfmlError(fault)
+
+
+def call(thread: Thread, function: Function, *arguments: Value) -> Steps:
+    return invoke(thread, function, arguments)

@@ -1,0 +1,1 @@
+"""The simulated server round a page: its requests, and what it says about itself."""

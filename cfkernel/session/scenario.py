@@ -1,0 +1,52 @@
+"""A cell that can be run any number of times from one state, and changes nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from cfkernel.compiler import Page
+from cfkernel.machine.schedule import Schedule, fingerprint
+from cfkernel.session.options import Options
+from cfkernel.session.run import Run
+from cfkernel.syntax.source import Source
+from cfkernel.values.errors import CfmlError
+
+if TYPE_CHECKING:
+    from cfkernel.session.notebook import Session
+
+
+class Scenario:
+    """Its runs share their date, and their real HTTP replies. `page` is the error if the code does not compile."""
+
+    def __init__(
+        self, origin: Session, source: Source, page: Page | CfmlError, options: Options, date: datetime | None = None
+    ) -> None:
+        self.source = source
+        self.page = page
+        self.options = options
+        self.recorded = options.checked_schedule()
+        self._origin = origin
+        self._date = (self.recorded and self.recorded.date) or date
+        self._code = fingerprint(source.text)
+
+    def begin(self, *, seed: int, traced: bool) -> tuple[Session, Run]:
+        """A run under the default scheduler, in a session of its own."""
+        return self._begin(replace(self.options, seed=seed, schedule=None), traced)
+
+    def begin_by_hand(self, seed: int, choices: Iterable[tuple[str, int]] = (), *, traced: bool) -> tuple[Session, Run]:
+        """A run in which every step is announced and time may pass at any of them. It follows `choices` if advanced."""
+        java = self.recorded.java if self.recorded else min(21, self.options.java)
+        requests = self.recorded.requests if self.recorded else self.options.requests
+        schedule = Schedule(self._code, seed, tuple(choices), java=java, delays=True, requests=requests)
+        if self.recorded:
+            schedule = replace(schedule, version=self.recorded.version)
+        return self._begin(replace(self.options, seed=None, schedule=str(schedule)), traced)
+
+    def _begin(self, options: Options, traced: bool) -> tuple[Session, Run]:
+        session = self._origin.fork()
+        run = session.begin(self.source, self.page, options, None, traced)
+        run.job.date = self._date = self._date or run.job.date
+        return session, run

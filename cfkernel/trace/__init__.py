@@ -1,0 +1,1 @@
+"""Recording a run, and keeping secrets out of it."""

@@ -1,0 +1,82 @@
+"""The `args` of a trace's events. To name an object, a thread or a lock also brings it into view."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from cfkernel.machine.events import Event
+from cfkernel.machine.locks import Lock
+from cfkernel.machine.synchronisers import Synchroniser
+from cfkernel.machine.thread_scope import ThreadScope, is_metadata
+from cfkernel.machine.threads import Thread
+from cfkernel.trace.heap_view import HeapView, cut
+from cfkernel.trace.roster import Roster, mode_name
+from cfkernel.values.components import ComponentScope
+from cfkernel.values.containers import Arguments, Scope, Value
+
+
+def of_access(heap: HeapView, event: Event) -> dict[str, Any]:
+    container, key, site = event.target, event.key, event.site
+    owner = site.owner if site else ""
+    bare = event.kind in ("read", "write") and not owner
+    if isinstance(container, Scope):
+        owner = container.name
+    elif isinstance(container, ComponentScope):
+        owner = f"{container.component.name}.variables"
+    elif bare:
+        owner = "arguments" if isinstance(container, Arguments) else "local"
+    shadow = heap.touch(container, key, owner)
+    if event.kind in ("inspect", "mutate"):
+        return {"name": shadow.label, "function": event.value, "object": shadow.id}
+    shown = heap.spell(container, key)
+    if site and site.key == key:
+        name = f"{owner}.{site.name}"
+    elif isinstance(container, ThreadScope) and is_metadata(key):
+        name = f"{container.thread.name}.{str(key).lower()}"
+    else:
+        name = f"{owner}[{shown}]" if isinstance(shown, int) else f'{owner}["{shown}"]'
+    args = {"name": name, "value": heap.encode(event.value, name), "object": shadow.id, "key": shown}
+    if bare and site:
+        args["typed"] = site.name
+        variables = event.thread.context
+        if container is not variables and key in variables.data:
+            args["hides"] = f"variables.{site.name}"
+    return args
+
+
+def _of_call(heap: HeapView, roster: Roster, event: Event) -> dict[str, Value]:
+    kind, target, call = event.kind, event.target, event.value
+    if kind.startswith("item"):
+        return {"item": call.result if kind == "item" else target.data["number"]}
+    name = roster.name_of(target, event.thread)
+    if kind != "future-done" or target in heap.shadows:
+        heap.touch(target, None, name)
+    if kind == "future-done":
+        return {}
+    args = {"name": name, "object": heap.shadows[target].id}
+    if kind in ("call", "call-result"):
+        args["function"] = call.method
+    return args | ({"value": heap.encode(call.result, name)} if kind == "call-result" else {})
+
+
+def of_other(heap: HeapView, roster: Roster, event: Event) -> dict[str, Value]:
+    kind, target, value, thread = event.kind, event.target, event.value, event.thread
+    if isinstance(target, Thread):
+        return {"thread": roster.id(target)}
+    if isinstance(target, Synchroniser):
+        return _of_call(heap, roster, event)
+    if isinstance(target, Lock) and value is not None:
+        exclusive, handed_by = value
+        args = {"lock": roster.lock_id(target), "mode": mode_name(exclusive)}
+        return args if handed_by is None else args | {"from": roster.id(handed_by)}
+    if kind in ("output", "log"):
+        return {"text": cut(" ".join(value[:2000].split()), 200)}
+    if kind == "sleep":
+        return {"ms": value}
+    if kind in ("fail", "catch", "retry"):
+        args = {"type": cut(value.type), "message": cut(value.shown_message)}
+        if kind == "retry" and thread.attempt and thread.wait and thread.wait.until is not None:
+            pause = roster.ms(thread.wait.until) - roster.ms(thread.machine.clock)
+            return args | {"attempt": thread.attempt[0], "of": thread.attempt[1], "ms": pause}
+        return args
+    return dict(value) if kind in ("http", "http-reply") else {}

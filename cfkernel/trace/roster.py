@@ -1,0 +1,185 @@
+"""What a trace has shown of threads and locks so far, and the changes that bring it up to date."""
+
+from __future__ import annotations
+
+from itertools import islice
+from typing import Any
+
+from cfkernel.machine.locks import Lock
+from cfkernel.machine.synchronisers import Synchroniser
+from cfkernel.machine.threads import MS, Job, Thread
+from cfkernel.messages import say
+from cfkernel.trace.heap_view import HeapView, cut
+
+MOST_OUTPUT = 10_000
+# A lock lists its holders and its queue anew at each change.
+MOST_AT_A_LOCK = 200
+
+
+def mode_name(exclusive: bool) -> str:
+    return "exclusive" if exclusive else "readonly"
+
+
+class Roster:
+    def __init__(self, job: Job, heap: HeapView) -> None:
+        self.locks: dict[Lock, str] = {}
+        self._job = job
+        self._heap = heap
+        self._ids: dict[Thread, str] = {}
+        self._shown: dict[Thread | Lock, dict[str, Any]] = {}
+        # The locks that each thread has been shown to hold or wait for.
+        self._locks_of: dict[Thread, dict[Lock, None]] = {}
+        # How many pieces of each thread's output have been taken, and how many characters that was.
+        self._output: dict[Thread, tuple[int, int]] = {}
+
+    def __contains__(self, thread: Thread) -> bool:
+        return thread in self._ids
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+    def ms(self, clock: int) -> float:
+        whole, rest = divmod(clock - self._job.started, MS)
+        return whole + rest / MS if rest else whole
+
+    def id(self, thread: Thread) -> str:
+        """Brings the thread into view, if it is not yet."""
+        if thread not in self._ids:
+            self._ids[thread] = thread.path if thread.job is self._job else f"e{len(self._ids)}"
+            self.refresh_thread(thread)
+        return self._ids[thread]
+
+    def lock_id(self, lock: Lock) -> str:
+        if lock not in self.locks:
+            self.locks[lock] = f"L{len(self.locks) + 1}"
+            self.refresh_lock(lock)
+        return self.locks[lock]
+
+    def _update(self, subject: Thread | Lock, kind: str, id: str, fields: dict[str, Any]) -> None:
+        shown = self._shown.setdefault(subject, {})
+        if changed := {name: value for name, value in fields.items() if name not in shown or shown[name] != value}:
+            shown.update(changed)
+            self._heap.add([kind, id, changed])
+
+    def _scopes(self, thread: Thread) -> dict[str, int]:
+        frame, heap = thread.frame, self._heap
+        scopes = {}
+        if thread.role == "thread":
+            scopes["thread"] = heap.shadow(thread.scope, thread.name).id
+        if thread.role == "request":
+            scopes = {
+                name: heap.shadow(thread.request.scopes[name], name).id for name in ("variables", "request", "url")
+            }
+        # An earlier cell's thread shows its results, and not the data that this cell never touched.
+        if thread.job is self._job and frame.local is not None and frame.arguments is not None:
+            if frame.arguments in frame.local.data.values():
+                scopes["attributes"] = heap.shadow(frame.arguments, "attributes").id
+            scopes["local"] = heap.shadow(frame.local, "local", locals_scope=True).id
+        return scopes
+
+    def _wait(self, thread: Thread) -> dict[str, Any] | None:
+        wait = thread.wait
+        if thread.spinning:
+            return {"kind": "spin"}
+        if wait is not None and wait.kind == "sync" and thread.ready_at >= 0:
+            return None
+        if wait is None or wait.kind in ("work", "spin") or (wait.kind == "lock" and thread not in wait.on.queue):
+            return None
+        reason: dict[str, Any] = {"kind": wait.kind, "until": None if wait.until is None else self.ms(wait.until)}
+        if wait.kind == "lock":
+            self._locks_of.setdefault(thread, {})[wait.on] = None
+            reason |= {"lock": self.lock_id(wait.on), "mode": mode_name(wait.on.queue[thread])}
+        elif wait.kind == "sync":
+            need = thread.machine.waiters[wait.on][thread]
+            name = "results" if need.reason == "item" else self.name_of(wait.on, thread)
+            reason |= {"for": need.reason, "name": name} | wait.on.progress(thread.machine, need)
+        elif wait.kind == "http":
+            reason["url"] = cut(wait.on)
+        elif wait.kind == "retry" and thread.attempt:
+            reason |= {"attempt": thread.attempt[0], "of": thread.attempt[1]}
+        elif isinstance(wait.on, Thread):
+            reason["thread"] = self.id(wait.on)
+        return reason
+
+    def name_of(self, target: Synchroniser, thread: Thread) -> str:
+        """The path by which the trace first saw it, or else the words that the thread's code uses for it."""
+        shadow = self._heap.shadows.get(target)
+        return (shadow and shadow.label) or (thread.site and thread.site.owner) or target.title
+
+    def _error(self, thread: Thread) -> dict[str, Any] | None:
+        error = thread.error
+        if error is None:
+            return None
+        line = error.position.line if error.position else None
+        return {"type": cut(error.type), "message": cut(error.shown_message), "line": line, "hint": cut(error.hint)}
+
+    def refresh_thread(self, thread: Thread) -> None:
+        id = self.id(thread)
+        stranger_page = thread.role == "page" and thread.job is not self._job
+        if thread not in self._shown:
+            fixed = {
+                "name": say("notice.another-cell") if stranger_page else cut(thread.name),
+                "parent": self._ids.get(thread.parent) if thread.parent else None,
+                "role": "thread" if stranger_page else thread.role,
+                "priority": thread.priority,
+                "started": self.ms(thread.started),
+            }
+            self._update(thread, "thread", id, fixed)
+        fields: dict[str, Any] = {
+            "status": thread.status,
+            "wait": self._wait(thread),
+            "ended": None if thread.ended is None else self.ms(thread.ended),
+            "scopes": self._scopes(thread),
+            "error": self._error(thread),
+        }
+        if thread.error:
+            fields["noticed"] = thread.noticed
+        if thread.attempt:
+            fields["attempt"] = list(thread.attempt)
+        if thread.stopped:
+            fields["stopped"] = True
+        self._update(thread, "thread", id, fields)
+
+    def refresh_own_data(self, thread: Thread) -> None:
+        """Its private scopes and its output."""
+        self._heap.refresh_private(thread.frame.local, thread.frame.arguments)
+        if not thread.plain_output:
+            return
+        taken, length = self._output.get(thread, (0, 0))
+        if taken < len(thread.plain_output) and length < MOST_OUTPUT and thread.job is self._job:
+            text = "".join(thread.plain_output[taken:])
+            self._output[thread] = (len(thread.plain_output), length + len(text))
+            if text.strip() or (text and length):
+                self._heap.add(["output", self.id(thread), cut(text, MOST_OUTPUT - length)])
+            else:
+                self._output[thread] = (len(thread.plain_output), 0)
+
+    def refresh_lock(self, lock: Lock) -> None:
+        id = self.lock_id(lock)
+        shown = self._shown.get(lock, {})
+        holders, before = list(islice(lock.holds, MOST_AT_A_LOCK)), set(shown.get("holders", ()))
+        newcomers = [holder for holder in holders if self.id(holder) not in before]
+        fields: dict[str, Any] = {
+            "name": cut(lock.name),
+            "mode": mode_name(lock.exclusive) if lock.holds else None,
+            "holders": [self.id(holder) for holder in holders],
+            "waiting": [self._ids.get(waiter) or self.id(waiter) for waiter in islice(lock.queue, MOST_AT_A_LOCK)],
+        }
+        for name, count in (("more_holders", len(lock.holds)), ("more_waiting", len(lock.queue))):
+            if count > MOST_AT_A_LOCK or name in shown:
+                fields[name] = max(0, count - MOST_AT_A_LOCK)
+        self._update(lock, "lock", id, fields)
+        for holder in newcomers:
+            self._locks_of.setdefault(holder, {})[lock] = None
+            self.refresh_thread(holder)
+
+    def refresh_after_end(self, thread: Thread) -> None:
+        """No event tells of the locks that a stopped thread loses, or of an error that a join rethrew."""
+        locks = self._locks_of.pop(thread, ())
+        if thread.stopped or thread.terminated or thread.error:
+            for lock in locks:
+                self.refresh_lock(lock)
+        if thread.role == "page":
+            for other in list(self._ids):
+                if other.error:
+                    self.refresh_thread(other)
