@@ -7,6 +7,9 @@ from pathlib import Path
 import pytest
 
 from cfkernel.session import Options, Session
+from cfkernel.session.notebook import compile_source
+from cfkernel.syntax import clean
+from cfkernel.syntax.source import Source
 
 CASES = {
     name: case
@@ -25,9 +28,12 @@ def session_for(case):
 def results(case, java=21):
     page = case["page"]
     seeds = range(20) if re.search(r"(?i)thread|runAsync|, ?true", page) else [0]
+    source = Source("cell", clean(page))
+    compiled = compile_source(source, "tags")
     for seed in seeds:
+        session = session_for(case)
         # Tracing must not change a result, so half of the runs go without.
-        run = session_for(case).run(page, Options(seed=seed, java=java), style="tags", traced=seed % 2 == 0)
+        run = session.finish(session.begin(source, compiled, Options(seed=seed, java=java), None, seed % 2 == 0))
         yield " ".join(run.output.split()), run.error
 
 

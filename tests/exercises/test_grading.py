@@ -104,7 +104,11 @@ GREEDY = 'all = []; while (true) all.append(repeatString("x", 5000000) & all.len
 
 
 @pytest.mark.parametrize(
-    ("answer", "limits", "reason"), [(ENDLESS, Limits(seconds=1.5), "time"), (GREEDY, Limits(megabytes=150), "memory")]
+    ("answer", "limits", "reason"),
+    [
+        (ENDLESS, Limits(seconds=1.5), "time"),
+        pytest.param(GREEDY, Limits(megabytes=150), "memory", marks=pytest.mark.memory),
+    ],
 )
 def test_a_limit_is_undecided_says_so_and_spares_the_rest(tmp_path, answer, limits, reason):
     marks = dict(mark_all(tasks(answer, "echo(1);", folder=tmp_path), 1, limits))

@@ -10,6 +10,8 @@ import pytest
 
 from .client import notebook_on
 
+pytestmark = pytest.mark.memory
+
 HOARD = "a = []; s = repeatString('x', 1e7); i = 0; while (true) a.append(s & i++);"
 CROWDED = """request.n = 0; writeOutput("begun");
     loop times=4 { thread { while (true) lock name="door" timeout=9 { request.n++; sleep(1); } } }

@@ -50,11 +50,13 @@ def growth(notebook, cell_for):
     return {kind: more for kind, more in least.items() if more >= RUNS}
 
 
+@pytest.mark.memory
 @pytest.mark.parametrize("name", CELLS)
 def test_a_rerun_leaves_nothing_behind(notebook, name):
     assert growth(notebook, lambda _: CELLS[name]) == {}
 
 
+@pytest.mark.memory
 def test_an_edited_cell_leaves_only_its_text(notebook):
     assert growth(notebook, lambda edit: f"{CELLS['value']} // {edit}") == {"history": RUNS}
 

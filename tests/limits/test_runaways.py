@@ -33,6 +33,7 @@ RUNAWAYS = {
     "a doubling array": ("a = [1]; while (true) a.append(a, true);", "limit of"),
     "many large strings": ("a = []; loop times=500 { a.append(repeatString('x', 2e6)); } sleep(1);", "80 MB"),
 }
+HOARDERS = {"a doubling string", "a doubling array", "many large strings"}
 PLACES = {
     "page": "CODE",
     "try": "try { CODE } catch (any e) { echo('caught'); } finally { echo('finally'); }",
@@ -61,7 +62,9 @@ def check_refused(session, run, named):
 
 
 @pytest.mark.parametrize("place", PLACES)
-@pytest.mark.parametrize("name", RUNAWAYS)
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=pytest.mark.memory) if name in HOARDERS else name for name in RUNAWAYS]
+)
 def test_a_runaway_is_refused_and_the_next_cell_works(session, name, place):
     code, named = RUNAWAYS[name]
     check_refused(session, session.run(PLACES[place].replace("CODE", code), Options(seed=1), traced=False), named)
@@ -82,6 +85,7 @@ def test_slow_passes_meet_the_limit_on_time_inside_one_step(session, monkeypatch
     check_refused(session, run, "seconds of processor time")
 
 
+@pytest.mark.memory
 def test_a_long_loop_that_begins_to_swell_is_stopped_within_a_few_passes(session):
     run = session.run("s = repeatString('x', 1e6); a = []; for (i = 1; i < 1900; i++) if (i > 1100) a.append(s & i);")
     check_refused(session, run, "80 MB")
@@ -145,6 +149,7 @@ def test_stepping_pauses_an_endless_page_and_names_its_limit(name, monkeypatch):
     assert "limit of one move" in steppable_trace(stepper)["stepping"]["moves"]["notice"]
 
 
+@pytest.mark.memory
 def test_stepping_stops_at_the_limit_on_memory(session):
     stepper = stepping.Stepper(session.scenario("a = []; loop times=500 { a.append(repeatString('x', 2e6)); }"))
     stepper.run_to_end()
