@@ -84,7 +84,7 @@ def _announced(thread: Thread, step: Step) -> tuple[str, dict[str, Any]]:
             return kind if value else "write.unknown", {"name": _place(thread, step), "value": value}
         case "inspect" | "mutate":
             arguments = _arguments(thread)
-            function = arguments["builtin"].name if "builtin" in arguments else arguments.get("function")
+            function = getattr(named := arguments.get("builtin") or arguments.get("effect"), "name", named)
             return kind if function else f"{kind}.unknown", {"name": _name(thread, target), "function": function or ""}
         case "lock":
             holders = [holder for holder in target.holds if holder is not thread]

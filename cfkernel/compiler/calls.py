@@ -61,7 +61,7 @@ def _argument(writer: Writer, node: nodes.Expression, function: str) -> Operand:
     if function == "arrayToList":
         with writer.under(f"if type({value.code}) is Column:"):
             writer.line(f"T.site = {writer.site(spell(node.owner))}")
-            writer.line(f"{value.code} = yield from column_values(T, {value.code}, 'valueList')")
+            writer.line(f"{value.code} = yield from column_values(T, {value.code})")
     return value
 
 

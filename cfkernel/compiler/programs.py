@@ -21,6 +21,7 @@ from cfkernel.syntax import nodes, parse_expression
 from cfkernel.syntax.source import ParseError, Position, Source
 from cfkernel.values.casts import to_boolean, to_string
 from cfkernel.values.containers import Array, Value
+from cfkernel.values.effects import Reads
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Frame, Steps
 
@@ -105,25 +106,25 @@ def _evaluate_each(thread: Thread, frame: Frame, expressions: Value, precise: bo
     return result
 
 
-@builtin("evaluate", variadic=True)
+@builtin("evaluate", reads=Reads.TEXT, variadic=True)
 def evaluate(thread: Thread, frame: Frame, expressions: Value) -> Steps:
     """Runs strings as CFML expressions, and gives the last value. A struct with a computed key is usually clearer."""
     return (yield from _evaluate_each(thread, frame, expressions))
 
 
-@builtin("precisionEvaluate", variadic=True)
+@builtin("precisionEvaluate", reads=Reads.TEXT, variadic=True)
 def precision_evaluate(thread: Thread, frame: Frame, expressions: Value) -> Steps:
     """As `evaluate`, but arithmetic in the strings is decimal, and the result prints to sixteen places."""
     return (yield from _evaluate_each(thread, frame, expressions, precise=True))
 
 
-@builtin("iif", aliases={"string_expression1": "expression1", "string_expression2": "expression2"})
+@builtin("iif", reads=Reads.TEXT, aliases={"string_expression1": "expression1", "string_expression2": "expression2"})
 def iif(thread: Thread, frame: Frame, condition: bool, expression1: Value, expression2: Value) -> Steps:
     """Evaluates one of two strings, by a condition. `a ? b : c` does the same without the strings."""
     return (yield from _evaluate_each(thread, frame, Array([expression1 if condition else expression2])))
 
 
-@builtin("de")
+@builtin("de", reads=Reads.TEXT)
 def delay_evaluation(string: Value) -> str:
     """Quotes a string, so that `evaluate` or `iif` gives it back as it is."""
     return '"' + to_string(string).replace('"', '""') + '"'

@@ -22,6 +22,7 @@ from cfkernel.values.casts import is_simple, parse_number, to_function, to_strin
 from cfkernel.values.components import Component
 from cfkernel.values.containers import Array, Attributes, Struct, Value, share
 from cfkernel.values.dates import DateTime, parse_date
+from cfkernel.values.effects import Changes, Effect, Reads
 from cfkernel.values.errors import NO_SUCH_METHOD, CfmlError, Refusal, did_you_mean
 from cfkernel.values.functions import Frame, Function, Steps
 from cfkernel.values.locales import LocaleCode
@@ -82,6 +83,8 @@ def run_plain(thread: Thread, frame: Frame, builtin: Builtin, given: Sequence[Va
         for value in arguments[1:]:
             if not isinstance(value, Function) or not builtin.takes_steps:
                 share(value)
+    if builtin.needs_effect:
+        arguments.insert(0, builtin.effect)
     if builtin.needs_frame:
         arguments.insert(0, frame)
     if builtin.needs_thread:
@@ -90,22 +93,20 @@ def run_plain(thread: Thread, frame: Frame, builtin: Builtin, given: Sequence[Va
     return float(result) if type(result) is int else result
 
 
-def _shared_reads(builtin: Builtin, given: Sequence[Value]) -> list[Array | Struct]:
-    """The shared structs and arrays whose contents the call would read."""
-    stores = builtin.mutates or builtin.keyed
+def _shared_reads(builtin: Builtin, given: Sequence[Value]) -> list[tuple[Array | Struct, Effect]]:
+    """The shared structs and arrays whose contents the call would touch, each with its effect on them."""
     reads = [
-        value
-        for index, (parameter, value) in enumerate(zip(builtin.parameters, given, strict=False))
-        if isinstance(value, Array | Struct) and not (stores and index > 0 and parameter.type == "any")
+        (value, effect)
+        for effect, value in zip(builtin.effects, given, strict=False)
+        if isinstance(value, Array | Struct) and (effect.changes or effect.reads is not Reads.TYPE)
     ]
-    if builtin.deep:
-        seen = set(reads)
-        for container in reads:
-            for item in container.reachable():
-                if isinstance(item, Array | Struct) and item not in seen:
-                    seen.add(item)
-                    reads.append(item)
-    return [container for container in reads if container.shared]
+    seen = {container for container, _ in reads}
+    for container, effect in reads:
+        for item in container.reachable() if effect.reads is Reads.DEEP else ():
+            if isinstance(item, Array | Struct) and item not in seen:
+                seen.add(item)
+                reads.append((item, effect))
+    return [each for each in reads if each[0].shared]
 
 
 def apply(thread: Thread, frame: Frame, builtin: Builtin, given: Given) -> Steps:
@@ -122,34 +123,33 @@ def apply(thread: Thread, frame: Frame, builtin: Builtin, given: Given) -> Steps
     if not (machine.tracking and builtin.looks_inside):
         return run_plain(thread, frame, builtin, given)
     key: Key = None
-    if builtin.keyed and len(given) > 1:
+    if builtin.effect.reads is Reads.KEY and len(given) > 1:
         key = given[0].slot(to_string(given[1])) if isinstance(given[0], Struct) else to_string(given[1]).upper()
-    reads = _shared_reads(builtin, given)
+    reads = [container for container, _ in _shared_reads(builtin, given)]
     if reads and len(machine.ready) > machine.uncontested:
         yield Step("mutate" if builtin.mutates and reads[0] is given[0] else "inspect", site, reads[0], key)
-        reads = _shared_reads(builtin, given) if builtin.deep else reads
     changes = given[0] if builtin.mutates else None
-    for container in reads:
+    for container, effect in _shared_reads(builtin, given):
         if container is not changes:
-            report_read(thread, "inspect", site, container, key, builtin.name)
+            report_read(thread, "inspect", site, container, key, effect)
     try:
         result = run_plain(thread, frame, builtin, given)
     except CfmlError:
         if isinstance(changes, Array | Struct) and changes.shared:
-            report_read(thread, "inspect", site, changes, key, builtin.name)
+            report_read(thread, "inspect", site, changes, key, builtin.effect)
         raise
     if changes is not None:
-        report_change(thread, "mutate", site, changes, key, builtin.name)
+        report_change(thread, "mutate", site, changes, key, builtin.effect)
     return result
 
 
 def _change_as_array(thread: Thread, frame: Frame, builtin: Builtin, given: Sequence[Value]) -> Steps:
     """`arrayAppend(arguments, 1)` and the like, which read the struct in one step and change it in another."""
     struct = given[0]
-    yield from inspect(thread, struct, builtin.name)
+    yield from inspect(thread, struct, builtin.effect.reading(Reads.ITEMS))
     array = StructAsArray(struct)
     result = yield from apply(thread, frame, builtin, [array, *given[1:]])
-    yield from mutate(thread, struct, builtin.name, partial(array.write_to, struct))
+    yield from mutate(thread, struct, builtin.effect.changing(Changes.ALL), partial(array.write_to, struct))
     return result
 
 

@@ -2,8 +2,9 @@
 
 A built-in is a Python function. Its annotations say how to cast its arguments, its parameter names (less their
 underscores) are its CFML argument names, and its docstring is its help. With a first parameter `thread`, it gets the
-running thread. A plain function is one step. A generator takes its own steps, and must keep every value that lives
-across a yield in a named local: no `for` loop round a yield, and no `yield from` inside a larger expression.
+running thread. A plain function is one step. A generator takes its own steps, with the `effect` that it is handed, and
+must keep every value that lives across a yield in a named local: no `for` loop round a yield, and no `yield from`
+inside a larger expression.
 """
 
 from __future__ import annotations
@@ -18,6 +19,7 @@ from cfkernel.library.lucee_names import LUCEE_FUNCTIONS
 from cfkernel.library.topics import Table
 from cfkernel.values import casts
 from cfkernel.values.containers import Value
+from cfkernel.values.effects import Audit, Changes, Effect, Reads
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Frame, Function, Steps
 
@@ -45,6 +47,9 @@ _TYPES: dict[str, tuple[str, Callable[[Value], Value] | None]] = {
     "Function": ("function", _as_function),
     "Value": ("any", None),
 }
+_CONTAINERS = ("any", "array", "struct", "query")
+# The parameters that the dispatcher fills, in their order.
+_HANDED = ("thread", "frame", "effect")
 REQUIRED = inspect.Parameter.empty
 # The default of an optional argument for which null is a value like any other.
 ABSENT: Value = object()
@@ -63,6 +68,10 @@ class Parameter:
         return self.default is REQUIRED
 
     @property
+    def takes_containers(self) -> bool:
+        return self.type in _CONTAINERS
+
+    @property
     def defaults_null(self) -> bool:
         """Whether a null in its place takes the default."""
         return self.default is not REQUIRED and self.default is not ABSENT
@@ -72,8 +81,9 @@ class Parameter:
 class Builtin:
     """A function or a tag.
 
-    `mutates`: it changes its first argument. `keyed`: it touches only the key that its second argument names.
-    `deep`: it reads all that its arguments lead to. `chains`: its member form returns the receiver.
+    `reads`: how far it looks into each argument that can be a container, or into all of them alike. It must be given
+    if there is one. `changes` is about the first argument. `shows`, `reads_to_change` and `lucee` are as in `Effect`.
+    `chains`: its member form returns the receiver.
     `receiver`: which argument the member form fills. `prints`: it writes output, so a cell does not show its result.
     `variadic`: its one parameter gets an array of all the positional arguments, or a struct of the named ones.
     `shown_as`: the aliases that help shows as their arguments' names. `member_needs`: how many arguments the member
@@ -85,9 +95,11 @@ class Builtin:
 
     name: str
     implementation: Callable[..., Any]
-    mutates: bool = False
-    keyed: bool = False
-    deep: bool = False
+    reads: Reads | tuple[Reads, ...] | None = None
+    changes: Changes = Changes.NOTHING
+    shows: bool = False
+    reads_to_change: bool = False
+    lucee: tuple[Audit, ...] = ()
     chains: bool = False
     receiver: int = 0
     prints: bool = False
@@ -113,16 +125,47 @@ class Builtin:
         return any(declared.name == "frame" for declared in self._declared)
 
     @cached_property
+    def needs_effect(self) -> bool:
+        """A parameter `effect`, after those, gets its `effect`."""
+        return any(declared.name == "effect" for declared in self._declared)
+
+    @cached_property
+    def _reads(self) -> dict[int, Reads]:
+        """By the place of each parameter that can take a container. What is not declared is taken at its worst."""
+        places = [index for index, parameter in enumerate(self.parameters) if parameter.takes_containers]
+        if isinstance(self.reads, tuple):
+            return dict(zip(places, self.reads, strict=True))
+        return dict.fromkeys(places, self.reads or Reads.DEEP)
+
+    @cached_property
+    def effect(self) -> Effect:
+        """What it does to the first container that it takes."""
+        reads = next(iter(self._reads.values()), Reads.TYPE)
+        return Effect(self.name, reads, self.changes, self.shows, self.reads_to_change, self.lucee)
+
+    @cached_property
+    def effects(self) -> tuple[Effect, ...]:
+        """What it does to each argument. A parameter of a simple type casts it."""
+        first = next(iter(self._reads), None)
+        return tuple(
+            self.effect if index == first else self.effect.reading(self._reads.get(index, Reads.TEXT))
+            for index in range(len(self.parameters))
+        )
+
+    @cached_property
+    def mutates(self) -> bool:
+        """Whether it changes an array or struct in place, which then holds the other arguments."""
+        return bool(self.changes) and self.parameters[0].type in ("array", "struct")
+
+    @cached_property
     def counts(self) -> bool:
         """Whether it returns an int, which its callers turn into a float."""
         return self.implementation.__annotations__.get("return") == "int"
 
     @cached_property
     def looks_inside(self) -> bool:
-        """Whether it could read the contents of a struct or array. `isArray` and its kin see only the type."""
-        if self.name.startswith("is") and self.name != "isEmpty":
-            return False
-        return any(parameter.type in ("any", "array", "struct") for parameter in self.parameters)
+        """Whether it could read or change the contents of a container."""
+        return bool(self.changes) or any(reads is not Reads.TYPE for reads in self._reads.values())
 
     @cached_property
     def takes_steps(self) -> bool:
@@ -132,7 +175,7 @@ class Builtin:
     def parameters(self) -> tuple[Parameter, ...]:
         found = []
         for declared in self._declared:
-            if declared.name not in ("thread", "frame"):
+            if declared.name not in _HANDED:
                 first, *rest = declared.name.split("_")
                 name = first + "".join(word.title() for word in rest)
                 type_name, cast = _TYPES[declared.annotation.removesuffix(" | None")]
@@ -212,7 +255,7 @@ TAGS: Table[str, TagEntry] = Table()
 def builtin(
     name: str, *members: str, also: Sequence[str] = (), function: bool = True, **traits: Any
 ) -> Callable[[Implementation], Implementation]:
-    """Registers a function, as in `@builtin("arrayAppend", "array.append", mutates=True, chains=True)`.
+    """Registers a function, as in `@builtin("arrayClear", "array.clear", reads=Reads.TYPE, changes=Changes.ALL)`.
 
     A member's type is string, numeric, boolean, date, array, struct or query. `also` lists its other names, and
     `function=False` makes it a member only. `traits` are the fields of `Builtin`; `aliases` maps other names of an

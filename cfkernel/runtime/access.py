@@ -16,14 +16,15 @@ from cfkernel.messages import say
 from cfkernel.values.casts import is_number, parse_boolean_word, parse_number, to_int, to_string, type_name
 from cfkernel.values.components import Component
 from cfkernel.values.containers import ARRAY_LIMIT, Arguments, Array, Reference, Scope, Struct, Supplier, Value, share
+from cfkernel.values.effects import Changes, Effect, Reads
 from cfkernel.values.errors import CfmlError, Refusal, did_you_mean
 from cfkernel.values.functions import Steps
 from cfkernel.values.opaque import Unguarded
 from cfkernel.values.queries import Column, Query
 from cfkernel.values.text import units
 
-# What a loop's look at the size of its collection is called.
-LOOP = "loop"
+# A loop's look at the size of its collection.
+LOOP = Effect("loop", Reads.SIZE)
 # A string is their key as it stands, and they compute none.
 _PLAIN = (Struct, Scope)
 _TABULAR = (Query, Column)
@@ -92,9 +93,16 @@ def _why_missing(other: Thread) -> str:
     return ""
 
 
+@cache
+def _undeclared(name: str) -> Effect:
+    return Effect(name, Reads.DEEP, Changes.APPEND if name == "arrayAppend" else Changes.ALL)
+
+
 def report_read(thread: Thread, kind: str, site: Site | None, target: Reference, key: Key, value: Value) -> None:
     if thread.watch is not None:
         thread.watch.add(target, key)
+    if kind == "inspect" and isinstance(value, str):
+        value = _undeclared(value)
     thread.machine.emit(kind, thread, site, target, key, value)
 
 
@@ -120,6 +128,8 @@ def report_change(thread: Thread, kind: str, site: Site | None, target: Referenc
     if target.shared:
         if isinstance(target, Unguarded):
             _check_guard(thread, target)
+        if kind == "mutate" and isinstance(value, str):
+            value = _undeclared(value)
         machine.emit(kind, thread, site, target, key, value)
         if machine.watchers:
             changed(machine, target, key)
@@ -249,17 +259,19 @@ def touch_member(thread: Thread, site: Site, owner: Value, index: Value) -> Step
     return value
 
 
-def inspect(thread: Thread, container: Reference, function: str, key: Key = None) -> Steps:
+def inspect(thread: Thread, container: Reference, effect: Effect | str, key: Key = None) -> Steps:
     """The step before a built-in reads a struct or array."""
     machine = thread.machine
     if machine.tracking and container.shared:
         site = thread.site
         if len(machine.ready) > machine.uncontested:
             yield Step("inspect", site, container, key)
-        report_read(thread, "inspect", site, container, key, function)
+        report_read(thread, "inspect", site, container, key, effect)
 
 
-def mutate(thread: Thread, container: Reference, function: str, action: Callable[[], Value], key: Key = None) -> Steps:
+def mutate(
+    thread: Thread, container: Reference, effect: Effect | str, action: Callable[[], Value], key: Key = None
+) -> Steps:
     """Runs `action`, a built-in's change to a struct or array, as one step. It shares no new value by itself."""
     machine = thread.machine
     site = thread.site
@@ -267,5 +279,5 @@ def mutate(thread: Thread, container: Reference, function: str, action: Callable
         yield Step("mutate", site, container, key)
     result = action()
     if machine.tracking:
-        report_change(thread, "mutate", site, container, key, function)
+        report_change(thread, "mutate", site, container, key, effect)
     return result

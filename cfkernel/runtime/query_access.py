@@ -10,11 +10,13 @@ from cfkernel.messages import say
 from cfkernel.runtime.access import LOOP, inspect, mutate, note_read, read_member, report_change, report_read, store
 from cfkernel.values.casts import parse_number, to_int, to_string
 from cfkernel.values.containers import Array, Struct, Value
+from cfkernel.values.effects import Effect, Reads
 from cfkernel.values.functions import Steps
 from cfkernel.values.queries import COUNT, Column, Query, database_error, or_empty
 
-# What a read of only the columns' names is called.
-NAMES = "columnList"
+# Reads of only the number of rows, of only the columns' names, and of every cell.
+ROWS, NAMES, _CELLS = Effect(COUNT, Reads.SIZE), Effect("columnList", Reads.SIZE), Effect("query", Reads.ITEMS)
+_VALUES = Effect("valueList", Reads.ITEMS)
 PROPERTIES = ("RECORDCOUNT", "CURRENTROW", "COLUMNLIST")
 
 
@@ -40,8 +42,8 @@ def current_row(thread: Thread, query: Query) -> int:
 
 def lender_of(thread: Thread, key: str) -> Visit | None:
     """The innermost loop whose query answers to a bare name."""
-    visit: Visit
-    for visit in reversed(thread.visits):
+    visits: tuple[Visit, ...] = thread.visits
+    for visit in reversed(visits):
         if visit.lends_names and (key in PROPERTIES or visit.query.find(key) is not None):
             return visit
     return None
@@ -87,7 +89,7 @@ def read_property(thread: Thread, site: Site, query: Query, key: str) -> Steps:
     if key == "CURRENTROW":
         return float(current_row(thread, query))
     thread.site = site
-    yield from inspect(thread, query, COUNT if key == "RECORDCOUNT" else NAMES)
+    yield from inspect(thread, query, ROWS if key == "RECORDCOUNT" else NAMES)
     return float(query.count) if key == "RECORDCOUNT" else ",".join(query.names()).upper()
 
 
@@ -131,21 +133,21 @@ def write(thread: Thread, site: Site, owner: Query | Column, index: Value, value
     return write_cell(thread, column_site(site, column.name), column.cells, current_row(thread, query), value)
 
 
-def _report_columns(thread: Thread, query: Query, function: str, only: Iterable[str] | None, row: int | None) -> None:
+def _report_columns(thread: Thread, query: Query, effect: Effect, only: Iterable[str] | None, row: int | None) -> None:
     if thread.machine.tracking and query.shared:
         for name in query.names() if only is None else only:
             if (cells := query.find(name)) is not None and row is None:
-                report_read(thread, "inspect", column_site(thread.site, name), cells, None, function)
+                report_read(thread, "inspect", column_site(thread.site, name), cells, None, effect.reading(Reads.ITEMS))
             elif cells is not None and row is not None and 1 <= row <= query.count:
                 report_read(thread, "read", column_site(thread.site, name), cells, row, cells.items[row - 1])
 
 
 def survey(
-    thread: Thread, query: Query, function: str, only: Iterable[str] | None = None, row: int | None = None
+    thread: Thread, query: Query, effect: Effect, only: Iterable[str] | None = None, row: int | None = None
 ) -> Steps:
     """The step before a built-in reads cells: all of them, or `only` those of some columns, or those of one row."""
-    yield from inspect(thread, query, function)
-    _report_columns(thread, query, function, only, row)
+    yield from inspect(thread, query, effect)
+    _report_columns(thread, query, effect, only, row)
 
 
 def read_row(thread: Thread, query: Query, row: int) -> Steps:
@@ -156,15 +158,15 @@ def read_row(thread: Thread, query: Query, row: int) -> Steps:
 def note_read_of_all(thread: Thread, query: Query) -> None:
     """Reports a read of every cell that is part of another step."""
     note_read(thread, query)
-    _report_columns(thread, query, "query", None, None)
+    _report_columns(thread, query, _CELLS, None, None)
 
 
-def column_values(thread: Thread, column: Column, function: str) -> Steps:
-    yield from survey(thread, column.query, function, (column.name,))
+def column_values(thread: Thread, column: Column, effect: Effect = _VALUES) -> Steps:
+    yield from survey(thread, column.query, effect, (column.name,))
     return Array([or_empty(cell) for cell in column.cells.items])
 
 
-def reshape(thread: Thread, query: Query, function: str, action: Callable[[], Value], moves: bool = True) -> Steps:
+def reshape(thread: Thread, query: Query, effect: Effect, action: Callable[[], Value], moves: bool = True) -> Steps:
     """Runs `action`, a change to the query's rows or columns, as one step. Unless it `moves` cells, it only adds."""
 
     def change() -> Value:
@@ -172,9 +174,9 @@ def reshape(thread: Thread, query: Query, function: str, action: Callable[[], Va
         result = action()
         for name, cells in before if query.shared and thread.machine.tracking else ():
             if moves:
-                report_change(thread, "mutate", column_site(thread.site, name), cells, None, function)
+                report_change(thread, "mutate", column_site(thread.site, name), cells, None, effect)
             else:
                 thread.machine.emit("bind", thread, None, cells, None, None)
         return result
 
-    return mutate(thread, query, function, change)
+    return mutate(thread, query, effect, change)

@@ -27,7 +27,7 @@ def of_access(heap: HeapView, event: Event) -> dict[str, Any]:
         owner = "arguments" if isinstance(container, Arguments) else "local"
     shadow = heap.touch(container, key, owner)
     if event.kind in ("inspect", "mutate"):
-        return {"name": shadow.label, "function": event.value, "object": shadow.id}
+        return {"name": shadow.label, "function": event.value.name, "object": shadow.id}
     shown = heap.spell(container, key)
     if site and site.key == key:
         name = f"{owner}.{site.name}"

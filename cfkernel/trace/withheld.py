@@ -8,20 +8,14 @@ from typing import Any
 from cfkernel.machine.events import Event
 from cfkernel.machine.synchronisers import STATE, Synchroniser
 from cfkernel.values.containers import Array, Reference, Scope, Struct, Value
+from cfkernel.values.effects import Changes, Effect
 from cfkernel.values.opaque import Opaque
 from cfkernel.values.queries import Query
 
 MOST_ENTRIES = 100
 # It keeps the place of an array's item.
 UNTOUCHED = object()
-# The built-ins that use every value. Any other, such as `structCount` or `isStruct`, brings none into view.
-_USES_ALL = frozenset(
-    (
-        *("dump", "writeDump", "serializeJSON", "duplicate", "structCopy", "structValueArray"),
-        *("arrayToList", "arraySort", "arraySum", "arrayAvg", "arrayMin", "arrayMax", "arrayReverse"),
-    )
-)
-_NEW_ITEM_AT = {"arrayAppend": -1, "arrayPush": -1, "arrayPrepend": 0, "arrayUnshift": 0}
+_NEW_ITEM_AT = {Changes.APPEND: -1, Changes.PREPEND: 0}
 # What describes an object, and is none of its contents.
 _OUTLINE = ("class", "size", "capacity", "instance")
 
@@ -53,17 +47,17 @@ class Withheld(dict[Struct | Array, dict[Any, Value]]):
         """Takes the run's own accesses and calls."""
         target, key = event.target, event.key
         touched = self[target]
+        of_all = event.value if key is None and isinstance(event.value, Effect) else None
         if isinstance(target, Opaque):
             if "size" not in target.on_show():
                 del self[target]
             elif key not in (None, STATE) and len(touched) < MOST_ENTRIES:
                 touched[key] = None
-        elif key is None and event.value in _USES_ALL:
+        elif of_all and of_all.shows:
             del self[target]
         elif isinstance(target, Array):
-            index = (
-                key - 1 if isinstance(key, int) and key > 0 else _NEW_ITEM_AT.get(event.value) if key is None else None
-            )
+            new_at = _NEW_ITEM_AT.get(of_all.changes) if of_all else None
+            index = key - 1 if isinstance(key, int) and key > 0 else new_at
             if index is not None:
                 self._touch_item(target, index)
         elif key is not None and len(touched) < MOST_ENTRIES:
@@ -118,7 +112,7 @@ def brought_by(event: Event) -> Iterable[Value]:
         return (target.data[str(event.key)],)
     if isinstance(target, Synchroniser) and isinstance(queue := target.parts()[-1], Array):
         return queue.items[-1:]
-    if isinstance(target, Array) and event.value in _NEW_ITEM_AT:
+    if event.kind == "mutate" and isinstance(target, Array) and event.value.changes in _NEW_ITEM_AT:
         return (*target.items[:1], *target.items[-1:])
     values: Iterable[Value] = target.reachable()
     return values

@@ -20,6 +20,7 @@ from cfkernel.machine.threads import Job, Request, Thread, Wait
 from cfkernel.values.components import Component, Definition
 from cfkernel.values.containers import Array, Struct
 from cfkernel.values.dates import TimeSpan
+from cfkernel.values.effects import Effect
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Code, Frame, Function
 
@@ -206,6 +207,7 @@ _RULES: dict[type, Callable[[Encoder, Any], Hashable]] = {
     TimeSpan: lambda _, value: (TimeSpan, value),
     Code: lambda _, value: value,
     Builtin: _constant,
+    Effect: _constant,
     Definition: _constant,
     Call: _constant,
     **dict.fromkeys((Machine, Job, Request, Wait, Traffic, Exchange), _elsewhere),

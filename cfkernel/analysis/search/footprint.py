@@ -12,12 +12,11 @@ from cfkernel.machine.locks import Lock
 from cfkernel.machine.synchronisers import CALLS, SETTINGS, STATE, Call, Synchroniser
 from cfkernel.machine.thread_scope import ThreadScope
 from cfkernel.machine.threads import Thread
-from cfkernel.runtime.access import LOOP
 from cfkernel.runtime.names import search_order
 from cfkernel.syntax.source import Position
 from cfkernel.values.casts import is_simple
 from cfkernel.values.containers import Array, Struct
-from cfkernel.values.queries import COUNT
+from cfkernel.values.effects import Reads
 
 # One piece of the state, such as ("at", object, key) or ("lock", name).
 Part = tuple[Any, ...]
@@ -113,7 +112,8 @@ class Watcher:
         elif kind == "implicit-read" and event.key == SETTINGS:
             self._depend_on(footprint, target)
         elif kind in ("read", "inspect", "implicit-read"):
-            self._read(footprint, thread, target, event.key, deep=kind != "read" and event.value not in (LOOP, COUNT))
+            shallow = kind == "read" or (kind == "inspect" and event.value.reads is Reads.SIZE)
+            self._read(footprint, thread, target, event.key, deep=not shallow)
         elif kind in ("write", "mutate", "bind"):
             self._write(footprint, thread, target, event.key, blind=kind == "write")
         elif kind == "spawn":

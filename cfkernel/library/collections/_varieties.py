@@ -11,11 +11,13 @@ from cfkernel.runtime.calls import call
 from cfkernel.values import casts
 from cfkernel.values.containers import Arguments, Array, Struct, Supplier, Value, share
 from cfkernel.values.declared_types import fits, is_known_type
+from cfkernel.values.effects import Changes, Effect, Reads
 from cfkernel.values.errors import CfmlError, Refusal
 from cfkernel.values.functions import Function, Steps
 from cfkernel.values.key_order import PLAIN
 
 ROW_LIMIT = 1_000_000
+_GROWTH = Effect("arrayResize", Reads.SIZE, Changes.APPEND)
 _CASTS: dict[str, Callable[[Value], Value]] = {
     "string": casts.to_string,
     "numeric": casts.to_number,
@@ -100,7 +102,7 @@ class Grid(Array, Supplier):
     def supply(self, thread: Thread, place: Value) -> Steps:
         if place < 1:
             return None
-        row = yield from mutate(thread, self, "arrayResize", partial(self._row, place))
+        row = yield from mutate(thread, self, _GROWTH, partial(self._row, place))
         return row
 
 

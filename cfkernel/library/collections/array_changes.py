@@ -18,11 +18,14 @@ from cfkernel.runtime.access import inspect, mutate
 from cfkernel.values.casts import to_array
 from cfkernel.values.containers import Arguments, Array, Value, share
 from cfkernel.values.copying import duplicate
+from cfkernel.values.effects import Atomicity, Audit, Changes, Effect, Reads
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Function, Steps
 
 # More items than this are not worth an event each.
 _MANY = 1000
+_BY_SIZE = (Audit(Atomicity.SEVERAL_STEPS, "It reads the size, and then removes by position."),)
+_BY_POSITION = (Audit(Atomicity.SEVERAL_STEPS, "It finds a position, and then removes what is there by then."),)
 
 
 def _splice(array: Array, start: int | None, count: int, values: list[Value]) -> bool:
@@ -60,64 +63,73 @@ def _one_by_one(thread: Thread, array: Array, count: int) -> bool:
     return _takes_steps(thread, array) and not (count > _MANY and _is_unobserved(thread))
 
 
-def _add(thread: Thread, name: str, array: Array, start: int | None, value: Value, merge: bool) -> Steps:
+def _add(thread: Thread, effect: Effect, array: Array, start: int | None, value: Value, merge: bool) -> Steps:
     """Adds at index `start`, or at the end: `value` or, with `merge`, each of its items in turn."""
     values = [value]
     if merge and isinstance(value, Array | Arguments):
-        yield from inspect(thread, value, name)
+        yield from inspect(thread, value, effect.reading(Reads.ITEMS))
         values = list(to_array(value).items)
     elif merge and isinstance(value, bytes):
         values = to_array(value).items
     if not _one_by_one(thread, array, len(values)):
-        yield from mutate(thread, array, name, partial(_splice, array, start, 0, values[:: -1 if start == 0 else 1]))
+        yield from mutate(thread, array, effect, partial(_splice, array, start, 0, values[:: -1 if start == 0 else 1]))
         return True
     done = 0
     while done < len(values):
         place, replaced = start, 0
         if start is None and isinstance(array, UnsynchronizedArray):
-            yield from inspect(thread, array, name)
+            yield from inspect(thread, array, effect.reading(Reads.SIZE))
             place, replaced = len(array.items), 1
-        yield from mutate(thread, array, name, partial(_splice, array, place, replaced, [values[done]]))
+        yield from mutate(thread, array, effect, partial(_splice, array, place, replaced, [values[done]]))
         done += 1
     return True
 
 
-def add_items(thread: Thread, name: str, array: Array, start: int | None, others: Array) -> Steps:
+def add_items(thread: Thread, effect: Effect, array: Array, start: int | None, others: Array) -> Steps:
     """Adds them in their order: at the end one by one, or at index `start` all at once."""
     if start is None:
-        yield from _add(thread, name, array, None, others, merge=True)
+        yield from _add(thread, effect, array, None, others, merge=True)
     else:
-        yield from inspect(thread, others, name)
-        yield from mutate(thread, array, name, partial(_splice, array, start, 0, list(others.items)))
+        yield from inspect(thread, others, effect.reading(Reads.ITEMS))
+        yield from mutate(
+            thread, array, effect.changing(Changes.INSERT), partial(_splice, array, start, 0, list(others.items))
+        )
 
 
-@builtin("arrayAppend", "array.append", mutates=True, chains=True, aliases=aliases(value="object obj"))
-def array_append(thread: Thread, array: Array, value: Value, merge: bool = False) -> Steps:
+@builtin(
+    "arrayAppend",
+    "array.append",
+    reads=(Reads.SIZE, Reads.ITEMS),
+    changes=Changes.APPEND,
+    chains=True,
+    aliases=aliases(value="object obj"),
+)
+def array_append(thread: Thread, effect: Effect, array: Array, value: Value, merge: bool = False) -> Steps:
     """Adds an item at the end, in one step; with `merge`, adds the items of an array one by one."""
-    yield from _add(thread, "arrayAppend", array, None, value, merge)
+    yield from _add(thread, effect, array, None, value, merge)
     return True
 
 
-@builtin("arrayPrepend", "array.prepend", mutates=True, chains=True)
-def array_prepend(thread: Thread, array: Array, value: Value, merge: bool = False) -> Steps:
+@builtin("arrayPrepend", "array.prepend", reads=(Reads.TYPE, Reads.ITEMS), changes=Changes.PREPEND, chains=True)
+def array_prepend(thread: Thread, effect: Effect, array: Array, value: Value, merge: bool = False) -> Steps:
     """Adds an item at the start, in one step; with `merge`, adds the items of an array one by one."""
-    yield from _add(thread, "arrayPrepend", array, 0, value, merge)
+    yield from _add(thread, effect, array, 0, value, merge)
     return True
 
 
-@builtin("arrayPush", "array.push", mutates=True)
-def array_push(thread: Thread, array: Array, value: Value) -> Steps:
+@builtin("arrayPush", "array.push", reads=(Reads.SIZE, Reads.TYPE), changes=Changes.APPEND, reads_to_change=True)
+def array_push(thread: Thread, effect: Effect, array: Array, value: Value) -> Steps:
     """Adds an item at the end and then gives the size, which another thread may have changed by then."""
-    yield from _add(thread, "arrayPush", array, None, value, merge=False)
-    yield from inspect(thread, array, "arrayPush")
+    yield from _add(thread, effect, array, None, value, merge=False)
+    yield from inspect(thread, array, effect)
     return float(len(array.items))
 
 
-@builtin("arrayUnshift", "array.unshift", mutates=True)
-def array_unshift(thread: Thread, array: Array, value: Value) -> Steps:
+@builtin("arrayUnshift", "array.unshift", reads=(Reads.SIZE, Reads.TYPE), changes=Changes.PREPEND, reads_to_change=True)
+def array_unshift(thread: Thread, effect: Effect, array: Array, value: Value) -> Steps:
     """Adds an item at the start and then gives the size, which another thread may have changed by then."""
-    yield from _add(thread, "arrayUnshift", array, 0, value, merge=False)
-    yield from inspect(thread, array, "arrayUnshift")
+    yield from _add(thread, effect, array, 0, value, merge=False)
+    yield from inspect(thread, array, effect)
     return float(len(array.items))
 
 
@@ -132,65 +144,91 @@ def _take(array: Array, position: int, default: Value) -> Value:
     raise CfmlError("can not pop Element from array, array is empty")
 
 
-@builtin("arrayPop", "array.pop", mutates=True)
-def array_pop(thread: Thread, array: Array, default_value: Value = ABSENT) -> Steps:
+@builtin(
+    "arrayPop", "array.pop", reads=(Reads.SIZE, Reads.TYPE), changes=Changes.TAKE, reads_to_change=True, lucee=_BY_SIZE
+)
+def array_pop(thread: Thread, effect: Effect, array: Array, default_value: Value = ABSENT) -> Steps:
     """Removes and gives the last item; it reads the size first, so threads that share the array need a lock."""
-    yield from inspect(thread, array, "arrayPop")
+    yield from inspect(thread, array, effect)
     size = len(array.items)
-    item = yield from mutate(thread, array, "arrayPop", partial(_take, array, size, default_value))
+    item = yield from mutate(thread, array, effect, partial(_take, array, size, default_value))
     return item
 
 
-@builtin("arrayShift", "array.shift", mutates=True)
+@builtin("arrayShift", "array.shift", reads=(Reads.SIZE, Reads.TYPE), changes=Changes.TAKE, reads_to_change=True)
 def array_shift(array: Array, default_value: Value = ABSENT) -> Value:
     """Removes and gives the first item, in one step; an empty array gives `defaultValue` or an error."""
     return _take(array, 1, default_value)
 
 
-@builtin("arrayDeleteAt", "array.deleteAt", mutates=True, chains=True, aliases=aliases(position="index"))
+@builtin(
+    "arrayDeleteAt",
+    "array.deleteAt",
+    reads=Reads.SIZE,
+    changes=Changes.TAKE,
+    reads_to_change=True,
+    chains=True,
+    aliases=aliases(position="index"),
+)
 def array_delete_at(array: Array, position: int) -> bool:
     """Removes the item at a position."""
     _remove(array, position)
     return True
 
 
-def _delete(thread: Thread, name: str, array: Array, value: Value, scope: str, ignore_case: bool) -> Steps:
+def _delete(thread: Thread, effect: Effect, array: Array, value: Value, scope: str, ignore_case: bool) -> Steps:
     every = scope.lower() == "all"
     if isinstance(value, Function) and not ignore_case:
-        passed = yield from search(thread, name, array, value, every)
+        passed = yield from search(thread, effect, array, value, every)
         positions = [int(position) for position in passed]
     else:
-        yield from inspect(thread, array, name)
+        yield from inspect(thread, array, effect)
         positions = list(positions_of(array, value, ignore_case))[: None if every else 1]
     found = bool(positions)
     while positions:
         position = positions.pop()
-        yield from mutate(thread, array, name, partial(_remove, array, position))
+        yield from mutate(thread, array, effect, partial(_remove, array, position))
     return found
 
 
-@builtin("arrayDelete", "array.delete", mutates=True, chains=True)
-def array_delete(thread: Thread, array: Array, value: Value, scope: str = "one") -> Steps:
+@builtin(
+    "arrayDelete",
+    "array.delete",
+    reads=(Reads.ITEMS, Reads.DEEP),
+    changes=Changes.TAKE,
+    reads_to_change=True,
+    lucee=_BY_POSITION,
+    chains=True,
+)
+def array_delete(thread: Thread, effect: Effect, array: Array, value: Value, scope: str = "one") -> Steps:
     """Finds the first item that equals `value`, or all of them, and then removes it by position."""
-    found = yield from _delete(thread, "arrayDelete", array, value, scope, ignore_case=False)
+    found = yield from _delete(thread, effect, array, value, scope, ignore_case=False)
     return found
 
 
-@builtin("arrayDeleteNoCase", "array.deleteNoCase", mutates=True, chains=True)
-def array_delete_no_case(thread: Thread, array: Array, value: Value, scope: str = "one") -> Steps:
+@builtin(
+    "arrayDeleteNoCase",
+    "array.deleteNoCase",
+    reads=(Reads.ITEMS, Reads.DEEP),
+    changes=Changes.TAKE,
+    reads_to_change=True,
+    lucee=_BY_POSITION,
+    chains=True,
+)
+def array_delete_no_case(thread: Thread, effect: Effect, array: Array, value: Value, scope: str = "one") -> Steps:
     """Finds the first item that equals `value` in any case, or all of them, and then removes it by position."""
-    found = yield from _delete(thread, "arrayDeleteNoCase", array, value, scope, ignore_case=True)
+    found = yield from _delete(thread, effect, array, value, scope, ignore_case=True)
     return found
 
 
-@builtin("arrayClear", "array.clear", mutates=True, chains=True)
+@builtin("arrayClear", "array.clear", reads=Reads.TYPE, changes=Changes.ALL, chains=True)
 def array_clear(array: Array) -> bool:
     """Removes all the items."""
     array.items.clear()
     return True
 
 
-@builtin("arrayInsertAt", "array.insertAt", mutates=True, chains=True)
+@builtin("arrayInsertAt", "array.insertAt", reads=(Reads.SIZE, Reads.TYPE), changes=Changes.INSERT, chains=True)
 def array_insert_at(array: Array, position: int, value: Value) -> bool:
     """Adds an item before the one at a position."""
     if not 1 <= position <= len(array.items) + 1:
@@ -199,30 +237,31 @@ def array_insert_at(array: Array, position: int, value: Value) -> bool:
     return _splice(array, position - 1, 0, [value])
 
 
-@builtin("arraySwap", "array.swap", mutates=True, chains=True)
-def array_swap(thread: Thread, array: Array, position1: int, position2: int) -> Steps:
+@builtin("arraySwap", "array.swap", reads=Reads.SIZE, changes=Changes.KEY, chains=True)
+def array_swap(thread: Thread, effect: Effect, array: Array, position1: int, position2: int) -> Steps:
     """Exchanges two items by reading both and then writing both, so threads that share the array need a lock."""
-    yield from inspect(thread, array, "arraySwap", position1)
+    yield from inspect(thread, array, effect, position1)
     for position in (position1, position2):
         if not 1 <= position <= len(array.items):
             raise CfmlError(f"invalid index [{position}]")
     first = item_at(array, position1)
-    yield from inspect(thread, array, "arraySwap", position2)
+    yield from inspect(thread, array, effect, position2)
     second = item_at(array, position2)
-    yield from mutate(thread, array, "arraySwap", partial(_splice, array, position1 - 1, 1, [second]), position1)
-    yield from mutate(thread, array, "arraySwap", partial(_splice, array, position2 - 1, 1, [first]), position2)
+    yield from mutate(thread, array, effect, partial(_splice, array, position1 - 1, 1, [second]), position1)
+    yield from mutate(thread, array, effect, partial(_splice, array, position2 - 1, 1, [first]), position2)
     return True
 
 
 @builtin(
     "arraySet",
     "array.set",
-    mutates=True,
+    reads=(Reads.SIZE, Reads.DEEP),
+    changes=Changes.KEY,
     chains=True,
     aliases=aliases(start="start_pos startPos", end="end_pos endPos"),
     shown_as=("start_pos", "end_pos"),
 )
-def array_set(thread: Thread, array: Array, start: int, end: int, value: Value) -> Steps:
+def array_set(thread: Thread, effect: Effect, array: Array, start: int, end: int, value: Value) -> Steps:
     """Puts a copy of `value` at each position from `start` to `end`, one by one."""
     if start < 1:
         raise CfmlError(f"Start index of the function arraySet must be greater than zero; now [{start}]")
@@ -236,7 +275,7 @@ def array_set(thread: Thread, array: Array, start: int, end: int, value: Value) 
     stride = 1 if _one_by_one(thread, array, end - start + 1) else end - start + 1
     while start <= end:
         copies = _copies(value, stride)
-        yield from mutate(thread, array, "arraySet", partial(_splice, array, start - 1, stride, copies), start)
+        yield from mutate(thread, array, effect, partial(_splice, array, start - 1, stride, copies), start)
         start += stride
     return True
 
@@ -249,7 +288,8 @@ def _copies(value: Value, count: int) -> list[Value]:
 @builtin(
     "arrayResize",
     "array.resize",
-    mutates=True,
+    reads=Reads.SIZE,
+    changes=Changes.APPEND,
     chains=True,
     aliases=aliases(size="minimum_size minimum"),
     shown_as=("minimum_size",),
@@ -264,26 +304,29 @@ def array_resize(array: Array, size: int) -> bool:
 @builtin(
     "arraySplice",
     "array.splice",
-    mutates=True,
+    reads=(Reads.SIZE, Reads.ITEMS),
+    changes=Changes.TAKE,
+    reads_to_change=True,
+    lucee=_BY_SIZE,
     aliases=aliases(index="offset", length="len elementCountForRemoval", replacements="replacement"),
     left_out={"length": 1.0},
 )
 def array_splice(
-    thread: Thread, array: Array, index: int, length: int = -1, replacements: Array | None = None
+    thread: Thread, effect: Effect, array: Array, index: int, length: int = -1, replacements: Array | None = None
 ) -> Steps:
     """Removes `length` items from position `index` one by one, puts `replacements` there, and gives what it removed."""
-    yield from inspect(thread, array, "arraySplice")
+    yield from inspect(thread, array, effect.reading(Reads.SIZE, to_change=True))
     size = len(array.items)
     index = min(index, size + 1) if index > 0 else size + index + 1
     count = size - index + 1 if length == -1 else min(length, size - index + 1)
     removed: list[Value] = []
     while len(removed) < count:
-        item = yield from mutate(thread, array, "arraySplice", partial(_remove, array, index))
+        item = yield from mutate(thread, array, effect, partial(_remove, array, index))
         removed.append(item)
     if replacements is not None:
-        yield from inspect(thread, replacements, "arraySplice")
+        yield from inspect(thread, replacements, effect.reading(Reads.ITEMS))
         values, done = list(replacements.items), 0
         while done < len(values):
-            yield from mutate(thread, array, "arraySplice", partial(array_insert_at, array, index + done, values[done]))
+            yield from mutate(thread, array, effect, partial(array_insert_at, array, index + done, values[done]))
             done += 1
     return Array(removed)

@@ -16,6 +16,7 @@ from cfkernel.runtime.calls import call
 from cfkernel.values.casts import cannot_cast, is_simple, parse_boolean_word, to_boolean, to_number, to_string
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.copying import up_to_last_item
+from cfkernel.values.effects import Effect, Reads
 from cfkernel.values.errors import CfmlError, Refusal
 from cfkernel.values.functions import Function, Steps
 from cfkernel.values.operators import compare
@@ -45,7 +46,7 @@ def array_new(dimension: int = 1, type_: str = "", synchronized: bool = True) ->
     return array_of(dimension) if synchronized or dimension > 1 else UnsynchronizedArray()
 
 
-@builtin("array", variadic=True)
+@builtin("array", reads=Reads.TYPE, variadic=True)
 def array_from(items: Value = None) -> Array:
     """Makes an array of its arguments."""
     if isinstance(items, Struct):
@@ -53,19 +54,19 @@ def array_from(items: Value = None) -> Array:
     return items if isinstance(items, Array) else Array()
 
 
-@builtin("arrayLen", "array.len", "array.size")
+@builtin("arrayLen", "array.len", "array.size", reads=Reads.SIZE)
 def array_len(array: Array) -> float:
     """Counts the items of an array."""
     return float(len(array.items))
 
 
-@builtin("arrayIsEmpty", "array.isEmpty")
+@builtin("arrayIsEmpty", "array.isEmpty", reads=Reads.SIZE)
 def array_is_empty(array: Array) -> bool:
     """Tells whether an array has no items."""
     return not array.items
 
 
-@builtin("arrayIsDefined", "array.isDefined", "array.indexExists", also=["arrayIndexExists"])
+@builtin("arrayIsDefined", "array.isDefined", "array.indexExists", reads=Reads.SIZE, also=["arrayIndexExists"])
 def array_is_defined(array: Array, index: int) -> bool:
     """Tells whether an array has a value at a position; every row of an array of several dimensions has."""
     return item_at(array, index) is not None or (array.dimension > 1 and index >= 1)
@@ -79,7 +80,7 @@ def _existing(array: Array, position: int) -> Value:
     return array.items[position - 1]
 
 
-@builtin("arrayFirst", "array.first")
+@builtin("arrayFirst", "array.first", reads=Reads.ITEMS)
 def array_first(array: Array) -> Value:
     """Gives the first item."""
     if not array.items:
@@ -87,27 +88,27 @@ def array_first(array: Array) -> Value:
     return _existing(array, 1)
 
 
-@builtin("arrayLast", "array.last")
-def array_last(thread: Thread, array: Array) -> Steps:
+@builtin("arrayLast", "array.last", reads=Reads.SIZE)
+def array_last(thread: Thread, effect: Effect, array: Array) -> Steps:
     """Gives the last item; it reads the size first, so it can fail while another thread removes items."""
-    yield from inspect(thread, array, "arrayLast")
+    yield from inspect(thread, array, effect)
     size = len(array.items)
     if not size:
         raise CfmlError("Cannot return last element of array; array is empty")
-    yield from inspect(thread, array, "arrayLast", size)
+    yield from inspect(thread, array, effect, size)
     return _existing(array, size)
 
 
-def search(thread: Thread, name: str, array: Array, wanted: Value, every: bool) -> Steps:
+def search(thread: Thread, effect: Effect, array: Array, wanted: Value, every: bool) -> Steps:
     """The positions of the items that equal `wanted` or, if it is a function, that pass it."""
-    yield from inspect(thread, array, name)
+    yield from inspect(thread, array, effect)
     if not isinstance(wanted, Function):
         return [float(position) for position in islice(positions_of(array, wanted, False), None if every else 1)]
     found: list[float] = []
     size, position = len(array.items), 0
     while position < size and (every or not found):
         position += 1
-        yield from inspect(thread, array, name, position)
+        yield from inspect(thread, array, effect, position)
         item = item_at(array, position)
         if item is not None:
             verdict = yield from call(thread, wanted, item)
@@ -129,28 +130,28 @@ def _check_comparable(array: Array, value: Value) -> None:
 _WANTED = aliases(value="value_or_closure object closure function udf callback")
 
 
-@builtin("arrayFind", "array.find", aliases=_WANTED, shown_as=("value_or_closure",))
-def array_find(thread: Thread, array: Array, value: Value) -> Steps:
+@builtin("arrayFind", "array.find", reads=Reads.ITEMS, aliases=_WANTED, shown_as=("value_or_closure",))
+def array_find(thread: Thread, effect: Effect, array: Array, value: Value) -> Steps:
     """Gives the position of the first item that equals `value`, or passes it if it is a function, or 0."""
-    found = yield from search(thread, "arrayFind", array, value, every=False)
+    found = yield from search(thread, effect, array, value, every=False)
     return found[0] if found else 0.0
 
 
-@builtin("arrayFindAll", "array.findAll", aliases=_WANTED, shown_as=("value_or_closure",))
-def array_find_all(thread: Thread, array: Array, value: Value) -> Steps:
+@builtin("arrayFindAll", "array.findAll", reads=Reads.ITEMS, aliases=_WANTED, shown_as=("value_or_closure",))
+def array_find_all(thread: Thread, effect: Effect, array: Array, value: Value) -> Steps:
     """Gives the positions of all the items that equal `value`, or pass it if it is a function."""
-    found = yield from search(thread, "arrayFindAll", array, value, every=True)
+    found = yield from search(thread, effect, array, value, every=True)
     _check_comparable(array, value)
     return Array(found)
 
 
-@builtin("arrayFindNoCase", "array.findNoCase", aliases=aliases(value="object"))
+@builtin("arrayFindNoCase", "array.findNoCase", reads=Reads.ITEMS, aliases=aliases(value="object"))
 def array_find_no_case(array: Array, value: Value) -> float:
     """Gives the position of the first item that equals `value` in any case, or 0."""
     return float(next(positions_of(array, value, ignore_case=True), 0))
 
 
-@builtin("arrayFindAllNoCase", "array.findAllNoCase")
+@builtin("arrayFindAllNoCase", "array.findAllNoCase", reads=Reads.ITEMS)
 def array_find_all_no_case(array: Array, value: Value) -> Array:
     """Gives the positions of all the items that equal `value` in any case."""
     _check_comparable(array, value)
@@ -161,7 +162,9 @@ def _text_of(item: Value) -> str:
     return to_string(item) if is_simple(item) else ""
 
 
-@builtin("arrayContains", "array.contains", aliases=aliases(haystack="array arr", needle="object obj o"))
+@builtin(
+    "arrayContains", "array.contains", reads=Reads.ITEMS, aliases=aliases(haystack="array arr", needle="object obj o")
+)
 def array_contains(haystack: Array, needle: Value, substring_match: bool = False) -> float:
     """Gives the position of the first item that equals `needle`, or 0; case matters."""
     if isinstance(needle, Function):
@@ -173,7 +176,10 @@ def array_contains(haystack: Array, needle: Value, substring_match: bool = False
 
 
 @builtin(
-    "arrayContainsNoCase", "array.containsNoCase", aliases=aliases(haystack="array arr", needle="value object obj o")
+    "arrayContainsNoCase",
+    "array.containsNoCase",
+    reads=Reads.ITEMS,
+    aliases=aliases(haystack="array arr", needle="value object obj o"),
 )
 def array_contains_no_case(haystack: Array, needle: Value, substring_match: bool = False) -> float:
     """Gives the position of the first item that equals `needle` in any case, or 0."""
@@ -191,7 +197,7 @@ def _holding(model: Array, items: list[Value]) -> Array:
     return array
 
 
-@builtin("arraySlice", "array.slice", left_out={"length": 1.0})
+@builtin("arraySlice", "array.slice", reads=Reads.ITEMS, left_out={"length": 1.0})
 def array_slice(array: Array, offset: int, length: int = 0) -> Array:
     """Gives a new array of `length` items from position `offset`, or of all the rest."""
     size = len(array.items)
@@ -207,7 +213,7 @@ def array_slice(array: Array, offset: int, length: int = 0) -> Array:
     return _holding(array, array.items[start : end if end > 0 else size])
 
 
-@builtin("arrayMid", "array.mid", left_out={"count": 1.0})
+@builtin("arrayMid", "array.mid", reads=Reads.ITEMS, left_out={"count": 1.0})
 def array_mid(array: Array, start: int, count: int = -1) -> Array:
     """Gives a new array of at most `count` items from position `start`."""
     if start < 1:
@@ -218,13 +224,13 @@ def array_mid(array: Array, start: int, count: int = -1) -> Array:
     return Array(array.items[start - 1 : None if count == -1 else start - 1 + count])
 
 
-@builtin("arrayReverse", "array.reverse")
+@builtin("arrayReverse", "array.reverse", reads=Reads.ITEMS, shows=True)
 def array_reverse(array: Array) -> Array:
     """Gives a new array with the items in the opposite order."""
     return _holding(array, up_to_last_item(array.items[::-1]))
 
 
-@builtin("arrayMerge", "array.merge")
+@builtin("arrayMerge", "array.merge", reads=Reads.ITEMS)
 def array_merge(array1: Array, array2: Array, leave_index: bool = False) -> Array:
     """Gives a new array with the items of both; with `leaveIndex`, the second only fills the first's gaps."""
     if not leave_index:
@@ -234,7 +240,7 @@ def array_merge(array1: Array, array2: Array, leave_index: bool = False) -> Arra
     return Array(up_to_last_item(kept + array2.items[len(kept) :]))
 
 
-@builtin("arrayRemoveDuplicates", "array.removeDuplicates")
+@builtin("arrayRemoveDuplicates", "array.removeDuplicates", reads=Reads.ITEMS)
 def array_remove_duplicates(array: Array, ignore_case: bool = False) -> Array:
     """Gives a new array with only the first of each value."""
     kept, keys, collections = Array(), set(), Array()
@@ -250,13 +256,13 @@ def array_remove_duplicates(array: Array, ignore_case: bool = False) -> Array:
     return kept
 
 
-@builtin("arrayToList", "array.toList", aliases=aliases(delimiter="delimiters"))
+@builtin("arrayToList", "array.toList", reads=Reads.ITEMS, shows=True, aliases=aliases(delimiter="delimiters"))
 def array_to_list(array: Array, delimiter: str = ",") -> str:
     """Joins the items into a string."""
     return joined(map(to_string, array.items), delimiter)
 
 
-@builtin("arrayToStruct", "array.toStruct")
+@builtin("arrayToStruct", "array.toStruct", reads=Reads.ITEMS)
 def array_to_struct(array: Array, value_as_key: bool = False) -> Struct:
     """Gives an ordered struct from position to item, or with `valueAsKey` from item to position."""
     filled = [(float(at), item) for at, item in enumerate(array.items, 1) if item is not None]
@@ -276,7 +282,7 @@ def _numbers(array: Array) -> list[float]:
     return numbers
 
 
-@builtin("arraySum", "array.sum")
+@builtin("arraySum", "array.sum", reads=Reads.ITEMS, shows=True)
 def total(array: Array) -> float:
     """Adds up the items."""
     # From Python 3.12, `sum` corrects rounding errors, which Java keeps.
@@ -286,26 +292,26 @@ def total(array: Array) -> float:
     return result
 
 
-@builtin("arrayAvg", "array.avg")
+@builtin("arrayAvg", "array.avg", reads=Reads.ITEMS, shows=True)
 def mean(array: Array) -> float:
     """Gives the mean of the items, or 0 for an empty array."""
     return total(array) / (len(array.items) or 1)
 
 
-@builtin("arrayMedian", "array.median")
+@builtin("arrayMedian", "array.median", reads=Reads.ITEMS)
 def median(array: Array) -> float:
     """Gives the middle value of the items, or 0 for an empty array."""
     numbers = sorted(_numbers(array)) or [0.0]
     return (numbers[len(numbers) // 2] + numbers[(len(numbers) - 1) // 2]) / 2
 
 
-@builtin("arrayMin", "array.min")
+@builtin("arrayMin", "array.min", reads=Reads.ITEMS, shows=True)
 def smallest(array: Array) -> float:
     """Gives the smallest item, or 0 for an empty array."""
     return min(_numbers(array), default=0.0)
 
 
-@builtin("arrayMax", "array.max")
+@builtin("arrayMax", "array.max", reads=Reads.ITEMS, shows=True)
 def largest(array: Array) -> float:
     """Gives the largest item, or 0 for an empty array."""
     return max(_numbers(array), default=0.0)

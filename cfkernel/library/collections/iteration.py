@@ -15,6 +15,7 @@ from cfkernel.runtime.access import inspect
 from cfkernel.runtime.calls import call, invoke
 from cfkernel.values.casts import is_number, to_boolean, to_string, type_name
 from cfkernel.values.containers import Arguments, Array, Struct, Value
+from cfkernel.values.effects import Effect, Reads
 from cfkernel.values.errors import NULL_POINTER, CfmlError
 from cfkernel.values.functions import Function, Steps
 from cfkernel.values.key_order import PLAIN
@@ -25,7 +26,7 @@ Verb: TypeAlias = Literal["each", "map", "filter", "some", "every", "reduce"]
 
 def _walk(
     thread: Thread,
-    name: str,
+    effect: Effect,
     verb: Verb,
     source: Array | Struct,
     closure: Function,
@@ -34,21 +35,29 @@ def _walk(
     total: Value = None,
 ) -> Steps:
     """Calls `closure` on each entry, with `context` as its last arguments."""
-    if name in ("arrayFilter", "structFilter") and closure.code.returns not in ("any", "boolean", "bool"):
+    if effect.name in ("arrayFilter", "structFilter") and closure.code.returns not in ("any", "boolean", "bool"):
         valid = "valid return types are [boolean,any]"
         raise CfmlError(f"invalid return type [{closure.code.returns}] for UDF Filter; {valid}")
-    yield from inspect(thread, source, name)
+    reads = Reads.SIZE if isinstance(source, Array) and threads == 1 else Reads.ITEMS
+    effect = effect.reading(reads)
+    yield from inspect(thread, source, effect)
     if threads != 1:
         outcome = yield from _walk_in_parallel(thread, verb, source, closure, context, threads)
     elif isinstance(source, Array):
-        outcome = yield from _walk_array(thread, name, verb, source, closure, context, total)
+        outcome = yield from _walk_array(thread, effect, verb, source, closure, context, total)
     else:
-        outcome = yield from _walk_struct(thread, name, verb, source, closure, context, total)
+        outcome = yield from _walk_struct(thread, effect, verb, source, closure, context, total)
     return outcome
 
 
 def _walk_array(
-    thread: Thread, name: str, verb: Verb, array: Array, closure: Function, context: tuple[Value, ...], total: Value
+    thread: Thread,
+    effect: Effect,
+    verb: Verb,
+    array: Array,
+    closure: Function,
+    context: tuple[Value, ...],
+    total: Value,
 ) -> Steps:
     """As on Lucee, the filled positions are fixed at the start and each value is read when its turn comes."""
     machine, code = thread.machine, closure.code
@@ -58,7 +67,7 @@ def _walk_array(
         place = places[done]
         done += 1
         if machine.tracking:
-            yield from inspect(thread, array, name, place)
+            yield from inspect(thread, array, effect, place)
         item = array.items[place - 1] if place <= len(array.items) else None
         given = (total, item, place + 0.0) + context if verb == "reduce" else (item, place + 0.0) + context  # noqa: RUF005
         if code.ignores_extras and not machine.tracking:
@@ -70,7 +79,7 @@ def _walk_array(
             _put(result, place, answer)
         elif verb == "filter" and answer is not False and to_boolean(answer):
             # Lucee reads the value again to keep it.
-            yield from inspect(thread, array, name, place)
+            yield from inspect(thread, array, effect, place)
             result.items.append(item_at(array, place))
         elif verb in ("some", "every") and to_boolean(answer) == (verb == "some"):
             return verb == "some"
@@ -79,14 +88,20 @@ def _walk_array(
 
 
 def _walk_struct(
-    thread: Thread, name: str, verb: Verb, struct: Struct, closure: Function, context: tuple[Value, ...], total: Value
+    thread: Thread,
+    effect: Effect,
+    verb: Verb,
+    struct: Struct,
+    closure: Function,
+    context: tuple[Value, ...],
+    total: Value,
 ) -> Steps:
     """An ordered struct fails once its keys change. Any other looks one key ahead, and skips later ones that went."""
     entries, result = struct.items(), _result_for(struct)
     index, ahead = 0, entries[0][1] if entries else None
     while index < len(entries):
         key = entries[index][0]
-        yield from inspect(thread, struct, name)
+        yield from inspect(thread, struct, effect)
         value = struct.get(key) if struct.has(key) else ahead
         index, ahead = _look_ahead(struct, entries, index)
         if verb == "reduce":
@@ -96,7 +111,7 @@ def _walk_struct(
         if verb == "map":
             result.set(key, answer)
         elif verb == "filter" and to_boolean(answer):
-            yield from inspect(thread, struct, name, struct.slot(key))
+            yield from inspect(thread, struct, effect, struct.slot(key))
             result.set(key, struct.get(key) if struct.has(key) else value)
         elif verb in ("some", "every") and to_boolean(answer) == (verb == "some"):
             return verb == "some"
@@ -153,16 +168,16 @@ def _put(result: Array | Struct, place: Value, value: Value) -> None:
 
 
 def _walk_collection(
-    thread: Thread, name: str, verb: Verb, source: Value, closure: Function, threads: int = 1, total: Value = None
+    thread: Thread, effect: Effect, verb: Verb, source: Value, closure: Function, threads: int = 1, total: Value = None
 ) -> Steps:
     if isinstance(source, Query):
-        return (yield from walk_query(thread, verb, source, closure, threads, total))
+        return (yield from walk_query(thread, effect, verb, source, closure, threads, total))
     if source is None:
         raise CfmlError("Cannot iterate over null", NULL_POINTER)
     if not isinstance(source, Array | Struct):
         kind = "numeric" if is_number(source) else type_name(source).lower()
         raise invalid_argument(verb.title(), 1, "data", f"Cannot iterate over this type [{kind}]")
-    result = yield from _walk(thread, name, verb, source, closure, (source,), threads, total)
+    result = yield from _walk(thread, effect, verb, source, closure, (source,), threads, total)
     return result
 
 
@@ -196,6 +211,7 @@ def _register(kind: str, verb: Verb, implementation: Any) -> None:
     builtin(
         name,
         *members,
+        reads=Reads.TYPE if kind == "list" else (Reads.ITEMS, Reads.TYPE) if verb == "reduce" else Reads.ITEMS,
         also=["each"] if name == "collectionEach" else [],
         chains=verb == "each" and kind != "list",
         aliases=_ALIASES | {"object": kind},
@@ -204,33 +220,33 @@ def _register(kind: str, verb: Verb, implementation: Any) -> None:
 
 
 def _register_verb(verb: Verb) -> None:
-    title = verb.title()
-
     def over_array(
-        thread: Thread, array: Array, closure: Function, parallel: bool = False, max_threads: int = 20
+        thread: Thread, effect: Effect, array: Array, closure: Function, parallel: bool = False, max_threads: int = 20
     ) -> Steps:
-        result = yield from _walk(
-            thread, f"array{title}", verb, array, closure, (array,), max_threads if parallel else 1
-        )
+        result = yield from _walk(thread, effect, verb, array, closure, (array,), max_threads if parallel else 1)
         return result
 
     def over_struct(
-        thread: Thread, struct: Struct, closure: Function, parallel: bool = False, max_threads: int = 20
+        thread: Thread, effect: Effect, struct: Struct, closure: Function, parallel: bool = False, max_threads: int = 20
     ) -> Steps:
-        result = yield from _walk(
-            thread, f"struct{title}", verb, struct, closure, (struct,), max_threads if parallel else 1
-        )
+        result = yield from _walk(thread, effect, verb, struct, closure, (struct,), max_threads if parallel else 1)
         return result
 
     def over_collection(
-        thread: Thread, collection: Value, closure: Function, parallel: bool = False, max_threads: int = 20
+        thread: Thread,
+        effect: Effect,
+        collection: Value,
+        closure: Function,
+        parallel: bool = False,
+        max_threads: int = 20,
     ) -> Steps:
         threads = max_threads if parallel else 1
-        result = yield from _walk_collection(thread, f"collection{title}", verb, collection, closure, threads)
+        result = yield from _walk_collection(thread, effect, verb, collection, closure, threads)
         return result
 
     def over_list(
         thread: Thread,
+        effect: Effect,
         list_: str,
         closure: Function,
         delimiter: str = ",",
@@ -243,7 +259,7 @@ def _register_verb(verb: Verb) -> None:
         if verb == "every" and not items.items:
             return True
         threads = max_threads if parallel else 1
-        result = yield from _walk(thread, f"list{title}", verb, items, closure, (list_, delimiter), threads)
+        result = yield from _walk(thread, effect, verb, items, closure, (list_, delimiter), threads)
         return joined(map(to_string, result.items), delimiter) if isinstance(result, Array) else result
 
     _register("array", verb, over_array)
@@ -252,23 +268,28 @@ def _register_verb(verb: Verb) -> None:
     _register("list", verb, over_list)
 
 
-def array_reduce(thread: Thread, array: Array, closure: Function, initial_value: Value = None) -> Steps:
-    result = yield from _walk(thread, "arrayReduce", "reduce", array, closure, (array,), total=initial_value)
+def array_reduce(thread: Thread, effect: Effect, array: Array, closure: Function, initial_value: Value = None) -> Steps:
+    result = yield from _walk(thread, effect, "reduce", array, closure, (array,), total=initial_value)
     return result
 
 
-def struct_reduce(thread: Thread, struct: Struct, closure: Function, initial_value: Value = None) -> Steps:
-    result = yield from _walk(thread, "structReduce", "reduce", struct, closure, (struct,), total=initial_value)
+def struct_reduce(
+    thread: Thread, effect: Effect, struct: Struct, closure: Function, initial_value: Value = None
+) -> Steps:
+    result = yield from _walk(thread, effect, "reduce", struct, closure, (struct,), total=initial_value)
     return result
 
 
-def collection_reduce(thread: Thread, collection: Value, closure: Function, initial_value: Value = None) -> Steps:
-    result = yield from _walk_collection(thread, "collectionReduce", "reduce", collection, closure, total=initial_value)
+def collection_reduce(
+    thread: Thread, effect: Effect, collection: Value, closure: Function, initial_value: Value = None
+) -> Steps:
+    result = yield from _walk_collection(thread, effect, "reduce", collection, closure, total=initial_value)
     return result
 
 
 def list_reduce(
     thread: Thread,
+    effect: Effect,
     list_: str,
     closure: Function,
     initial_value: Value = None,
@@ -277,7 +298,7 @@ def list_reduce(
     multi_character_delimiter: bool = True,
 ) -> Steps:
     items = Array(split(list_, delimiter, include_empty_fields, multi_character_delimiter))
-    result = yield from _walk(thread, "listReduce", "reduce", items, closure, (list_, delimiter), total=initial_value)
+    result = yield from _walk(thread, effect, "reduce", items, closure, (list_, delimiter), total=initial_value)
     return result
 
 

@@ -18,6 +18,7 @@ from cfkernel.runtime.access import inspect, mutate
 from cfkernel.values.casts import is_simple, to_array, to_int, to_string, type_name
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.copying import duplicate
+from cfkernel.values.effects import Changes, Effect, Reads
 from cfkernel.values.errors import ILLEGAL_ARGUMENT, OUT_OF_BOUNDS, CfmlError
 from cfkernel.values.functions import Steps
 from cfkernel.values.opaque import Opaque
@@ -30,7 +31,7 @@ def _check_place(array: Array, index: int) -> None:
         raise CfmlError(f"can't insert value to List at position {index}, {valid}", OUT_OF_BOUNDS)
 
 
-@java_method("array.add", mutates=True)
+@java_method("array.add", reads=(Reads.SIZE, Reads.TYPE, Reads.TYPE), changes=Changes.APPEND)
 def add(array: Array, first: Value, second: Value = ABSENT) -> bool | None:
     """Adds an item at the end or, given an index and an item, at that index, in one step."""
     if second is ABSENT:
@@ -40,18 +41,18 @@ def add(array: Array, first: Value, second: Value = ABSENT) -> bool | None:
     return None
 
 
-@java_method("array.addAll", mutates=True)
-def add_all(thread: Thread, array: Array, first: Value, second: Array | None = None) -> Steps:
+@java_method("array.addAll", reads=(Reads.SIZE, Reads.ITEMS, Reads.ITEMS), changes=Changes.APPEND)
+def add_all(thread: Thread, effect: Effect, array: Array, first: Value, second: Array | None = None) -> Steps:
     """Adds the items of an array at the end one by one or, given an index first, at that index."""
     if second is None:
-        yield from add_items(thread, "addAll", array, None, to_array(first))
+        yield from add_items(thread, effect, array, None, to_array(first))
     else:
         _check_place(array, to_int(first))
-        yield from add_items(thread, "addAll", array, to_int(first), second)
+        yield from add_items(thread, effect, array, to_int(first), second)
     return True
 
 
-@java_method("array.get")
+@java_method("array.get", reads=Reads.ITEMS)
 def get_item(array: Array, index: Value, default_value: Value = ABSENT) -> Value:
     """Gives the item at an index from 0. With a string, or with `defaultValue`, positions count from 1."""
     at, size = to_int(index), len(array.items)
@@ -71,19 +72,19 @@ def _indexes(array: Array, value: Value) -> Iterator[int]:
     return (index for index, item in enumerate(array.items) if same_in_java(value, item))
 
 
-@java_method("array.indexOf", deep=True)
+@java_method("array.indexOf", reads=Reads.DEEP)
 def index_of(array: Array, value: Value) -> float:
     """Gives the index, from 0, of the first item that is exactly `value`, or -1."""
     return float(next(_indexes(array, value), -1))
 
 
-@java_method("array.lastIndexOf", deep=True)
+@java_method("array.lastIndexOf", reads=Reads.DEEP)
 def last_index_of(array: Array, value: Value) -> float:
     """Gives the index, from 0, of the last item that is exactly `value`, or -1."""
     return float(max(_indexes(array, value), default=-1))
 
 
-@java_method("array.containsKey")
+@java_method("array.containsKey", reads=Reads.SIZE)
 def has_position(array: Array, position: int) -> bool:
     """Tells whether an array has a value at a position from 1."""
     return item_at(array, position) is not None
@@ -99,13 +100,13 @@ def _test_for(array: Array) -> Callable[[Value], bool]:
     )
 
 
-@java_method("array.containsAll", deep=True)
+@java_method("array.containsAll", reads=Reads.DEEP)
 def contains_all(array: Array, others: Array) -> bool:
     """Tells whether an array has every item of another."""
     return all(map(_test_for(array), others.items))
 
 
-@java_method("array.remove", mutates=True)
+@java_method("array.remove", reads=(Reads.ITEMS, Reads.TYPE), changes=Changes.ALL)
 def remove_item(array: Array, value: Value) -> bool:
     """Removes the first item that is exactly `value`, and tells whether there was one. A number is not an index."""
     index = next(_indexes(array, value), None)
@@ -114,14 +115,14 @@ def remove_item(array: Array, value: Value) -> bool:
     return index is not None
 
 
-@java_method("array.removeAll", mutates=True)
+@java_method("array.removeAll", reads=Reads.ITEMS, changes=Changes.ALL)
 def remove_all(array: Array, others: Array) -> bool:
     """For each item of `others`, removes the first item that is exactly the same."""
     removed = [remove_item(array, value) for value in list(others.items)]
     return any(removed)
 
 
-@java_method("array.retainAll", mutates=True)
+@java_method("array.retainAll", reads=Reads.ITEMS, changes=Changes.ALL)
 def retain_all(array: Array, others: Array) -> bool:
     """Removes the items that `others` does not have, and tells whether there were any."""
     size = len(array.items)
@@ -129,7 +130,7 @@ def retain_all(array: Array, others: Array) -> bool:
     return len(array.items) < size
 
 
-@java_method("array.subList")
+@java_method("array.subList", reads=Reads.ITEMS)
 def sub_list(array: Array, start: int, end: int) -> Array:
     """Gives a new array of the items from index `start` up to, but without, index `end`."""
     if start < 0 or end > len(array.items):
@@ -139,19 +140,19 @@ def sub_list(array: Array, start: int, end: int) -> Array:
     return Array(array.items[start:end])
 
 
-@java_method("array.toArray")
+@java_method("array.toArray", reads=Reads.ITEMS)
 def copy_items(array: Array) -> Array:
     """Gives a new array of the same items."""
     return Array(list(array.items))
 
 
-@java_method("array.clone", "struct.clone", deep=True)
+@java_method("array.clone", "struct.clone", reads=Reads.DEEP)
 def clone(collection: Value) -> Value:
     """Copies an array or a struct, and all that is in it."""
     return duplicate(collection, trims=True)
 
 
-@java_method("array.equals", "struct.equals", deep=True)
+@java_method("array.equals", "struct.equals", reads=Reads.DEEP)
 def equals(collection: Value, other: Value) -> bool:
     """Tells whether two arrays or structs have the same contents."""
     return same_in_java(collection, other)
@@ -187,66 +188,66 @@ def _pieces(collection: Value) -> Iterator[str]:
             entered[value] = _layout(value)
 
 
-@java_method("array.toString", "struct.toString", deep=True)
+@java_method("array.toString", "struct.toString", reads=Reads.DEEP)
 def as_text(collection: Value) -> str:
     """Writes an array or a struct as Java does: `[1, a]` or `{A={1}}`."""
     return joined(_pieces(collection))
 
 
-@java_method("struct.get", "struct.getOrDefault", keyed=True)
+@java_method("struct.get", "struct.getOrDefault", reads=(Reads.KEY, Reads.TYPE))
 def get(struct: Struct, key: str, default_value: Value = None) -> Value:
     """Gives the value of a key, or else `defaultValue` or null."""
     return struct.get(key) if struct.has(key) else default_value
 
 
-@java_method("struct.put", "struct.set", mutates=True, keyed=True)
+@java_method("struct.put", "struct.set", reads=(Reads.KEY, Reads.TYPE), changes=Changes.KEY)
 def put(struct: Struct, key: str, value: Value) -> Value:
     """Sets a key, in one step, and gives the value."""
     struct.set(key, value)
     return value
 
 
-@java_method("struct.putAll", mutates=True)
-def put_all(thread: Thread, struct: Struct, others: Struct) -> Steps:
+@java_method("struct.putAll", reads=(Reads.TYPE, Reads.ITEMS), changes=Changes.KEY)
+def put_all(thread: Thread, effect: Effect, struct: Struct, others: Struct) -> Steps:
     """Copies the keys of another struct into this one, one by one."""
-    yield from struct_append(thread, struct, others)
+    yield from struct_append(thread, effect, struct, others)
 
 
-@java_method("struct.putIfAbsent", mutates=True, keyed=True)
-def put_if_absent(thread: Thread, struct: Struct, key: str, value: Value) -> Steps:
+@java_method("struct.putIfAbsent", reads=(Reads.KEY, Reads.TYPE), changes=Changes.KEY)
+def put_if_absent(thread: Thread, effect: Effect, struct: Struct, key: str, value: Value) -> Steps:
     """Checks that a key is new and then sets it, so two threads can both succeed. Gives the value that it kept."""
-    yield from inspect(thread, struct, "putIfAbsent", struct.slot(key))
+    yield from inspect(thread, struct, effect, struct.slot(key))
     if struct.has(key):
         return struct.get(key)
-    yield from mutate(thread, struct, "putIfAbsent", partial(store, struct, key, value), struct.slot(key))
+    yield from mutate(thread, struct, effect, partial(store, struct, key, value), struct.slot(key))
     return value
 
 
-@java_method("struct.remove", mutates=True, keyed=True)
+@java_method("struct.remove", reads=Reads.KEY, changes=Changes.KEY)
 def remove_key(struct: Struct, key: str) -> Value:
     """Removes a key in one step, and gives its value or null."""
     return struct.delete(key)
 
 
-@java_method("struct.containsValue", deep=True)
+@java_method("struct.containsValue", reads=Reads.DEEP)
 def contains_value(struct: Struct, value: Value) -> bool:
     """Tells whether any key has exactly this value."""
     return any(same_in_java(value, each) for _, each in struct.items())
 
 
-@java_method("struct.keySet", "struct.keys")
+@java_method("struct.keySet", "struct.keys", reads=Reads.SIZE)
 def key_set(struct: Struct) -> Array:
     """Gives the keys as a new array."""
     return Array(struct.keys())
 
 
-@java_method("struct.values")
+@java_method("struct.values", reads=Reads.ITEMS)
 def values(struct: Struct) -> Array:
     """Gives the values as a new array."""
     return Array([value for _, value in struct.items()])
 
 
-@java_method("array.iterator")
+@java_method("array.iterator", reads=Reads.ITEMS)
 def iterator(array: Array) -> Value:
     """Gives an object whose `hasNext` and `next` go through the items."""
     return lists.Iterator(list(array.items))

@@ -19,6 +19,7 @@ from cfkernel.runtime.access import inspect, mutate
 from cfkernel.runtime.calls import invoke
 from cfkernel.values.casts import cannot_cast, is_simple, to_function, to_int, to_number, to_string, to_struct
 from cfkernel.values.containers import Array, Struct, Value
+from cfkernel.values.effects import Changes, Effect, Reads
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Function, Steps
 
@@ -97,7 +98,10 @@ def _replace_if_unchanged(array: Array, before: list[Value], after: list[Value])
 @builtin(
     "arraySort",
     "array.sort",
-    mutates=True,
+    reads=(Reads.ITEMS, Reads.TEXT),
+    changes=Changes.ALL,
+    shows=True,
+    reads_to_change=True,
     chains=True,
     aliases=aliases(
         sortType="sortType_or_closure sort_type closure function udf callback",
@@ -109,6 +113,7 @@ def _replace_if_unchanged(array: Array, before: list[Value], after: list[Value])
 )
 def array_sort(
     thread: Thread,
+    effect: Effect,
     array: Array,
     sort_type: Value = "textNoCase",
     sort_order: str = "asc",
@@ -123,16 +128,16 @@ def array_sort(
         yield from mutate(
             thread,
             array,
-            "arraySort",
+            effect,
             partial(_sort_simple, array.items, to_string(sort_type), sort_order, locale_sensitive),
         )
         return True
     # Lucee holds the array's lock while it sorts. Starting again after another thread's change loses nothing either.
     while True:
-        yield from inspect(thread, array, "arraySort")
+        yield from inspect(thread, array, effect)
         before, after = list(array.items), list(array.items)
         yield from sort_by(thread, after, sort_type)
-        stored = yield from mutate(thread, array, "arraySort", partial(_replace_if_unchanged, array, before, after))
+        stored = yield from mutate(thread, array, effect, partial(_replace_if_unchanged, array, before, after))
         if stored:
             return True
         if not (array.shared and thread.machine.tracking):
@@ -180,14 +185,20 @@ def _sorted_keys(pairs: list[tuple[str, Value]], sort_type: str, sort_order: str
 @builtin(
     "structSort",
     "struct.sort",
+    reads=(Reads.ITEMS, Reads.TEXT),
     aliases=aliases(sortType="sortTypeOrSortFunc", path="pathToSubElement"),
     shown_as=("sortTypeOrSortFunc", "pathToSubElement"),
 )
 def struct_sort(
-    thread: Thread, base: Struct, sort_type: Value = "text", sort_order: str | None = None, path: str | None = None
+    thread: Thread,
+    effect: Effect,
+    base: Struct,
+    sort_type: Value = "text",
+    sort_order: str | None = None,
+    path: str | None = None,
 ) -> Steps:
     """Gives the keys in the order of their values, or of what a path names in each; a function compares two keys."""
-    yield from inspect(thread, base, "structSort")
+    yield from inspect(thread, base, effect)
     if sort_order is None and not is_simple(sort_type):
         keys = base.keys()
         yield from sort_by(thread, keys, to_function(sort_type))
@@ -199,15 +210,21 @@ def struct_sort(
 @builtin(
     "structToSorted",
     "struct.toSorted",
+    reads=(Reads.ITEMS, Reads.TEXT),
     aliases=aliases(sortType="sortTypeOrSortFunc"),
     shown_as=("sortTypeOrSortFunc",),
     left_out={"sortOrder": "asc"},
 )
 def struct_to_sorted(
-    thread: Thread, base: Struct, sort_type: Value = None, sort_order: str | None = None, locale_sensitive: bool = False
+    thread: Thread,
+    effect: Effect,
+    base: Struct,
+    sort_type: Value = None,
+    sort_order: str | None = None,
+    locale_sensitive: bool = False,
 ) -> Steps:
     """Gives an ordered struct, sorted by key in a type and an order, or by a function of two values and their keys."""
-    yield from inspect(thread, base, "structToSorted")
+    yield from inspect(thread, base, effect)
     entries = [(key, struct_find(base, key)) for key in base.keys()]  # noqa: SIM118
     if sort_order is None and sort_type is not None:
         if is_simple(sort_type):

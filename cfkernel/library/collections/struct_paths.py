@@ -13,6 +13,7 @@ from cfkernel.runtime.access import inspect, mutate
 from cfkernel.runtime.paths import read_path, write_path
 from cfkernel.values.casts import is_simple, to_string
 from cfkernel.values.containers import Array, Struct, Value
+from cfkernel.values.effects import Changes, Effect, Reads
 from cfkernel.values.functions import Frame, Steps
 from cfkernel.values.opaque import Opaque
 
@@ -51,7 +52,7 @@ def _search(top: Struct, scope: str, match: Callable[[Value, str, Value, str], S
     return Array(found)
 
 
-@builtin("structFindKey", "struct.findKey", deep=True, aliases=aliases(top="struct"))
+@builtin("structFindKey", "struct.findKey", reads=Reads.DEEP, aliases=aliases(top="struct"))
 def struct_find_key(top: Struct, key: str, scope: str = "one") -> Array:
     """Looks for a key at any depth, and gives the value, path and owner of the first find, or of all."""
 
@@ -63,7 +64,7 @@ def struct_find_key(top: Struct, key: str, scope: str = "one") -> Array:
     return _search(top, scope, match)
 
 
-@builtin("structFindValue", "struct.findValue", deep=True)
+@builtin("structFindValue", "struct.findValue", reads=Reads.DEEP)
 def struct_find_value(top: Struct, key: str, scope: str = "one") -> Array:
     """Looks for a simple value at any depth, and gives the path, key and owner of the first find, or of all."""
 
@@ -89,29 +90,28 @@ def struct_get(thread: Thread, frame: Frame, path_desired: str) -> Steps:
     return value
 
 
-def _nest(thread: Thread, struct: Struct, dotted: str, keep: bool) -> Steps:
+def _nest(thread: Thread, effect: Effect, struct: Struct, dotted: str, keep: bool) -> Steps:
     """Moves the value of the key "a.b" to the key "b" of the struct under "a"."""
-    name = "structKeyTranslate"
     if keep:
-        yield from inspect(thread, struct, name, struct.slot(dotted))
+        yield from inspect(thread, struct, effect, struct.slot(dotted))
         value = struct.get(dotted)
     else:
-        value = yield from mutate(thread, struct, name, partial(struct.delete, dotted), struct.slot(dotted))
+        value = yield from mutate(thread, struct, effect, partial(struct.delete, dotted), struct.slot(dotted))
     keys = dotted.split(".")
     while len(keys) > 1:
         key = keys.pop(0)
-        yield from inspect(thread, struct, name, struct.slot(key))
+        yield from inspect(thread, struct, effect, struct.slot(key))
         inner = struct.get(key)
         if not (isinstance(inner, Struct) and _is_collection(inner)):
             inner = Struct()
-            yield from mutate(thread, struct, name, partial(store, struct, key, inner), struct.slot(key))
+            yield from mutate(thread, struct, effect, partial(store, struct, key, inner), struct.slot(key))
         struct = inner
-    yield from mutate(thread, struct, name, partial(store, struct, keys[0], value), struct.slot(keys[0]))
+    yield from mutate(thread, struct, effect, partial(store, struct, keys[0], value), struct.slot(keys[0]))
 
 
-@builtin("structKeyTranslate", "struct.keyTranslate", mutates=True, aliases=STRUCT)
+@builtin("structKeyTranslate", "struct.keyTranslate", reads=Reads.ITEMS, changes=Changes.KEY, aliases=STRUCT)
 def struct_key_translate(
-    thread: Thread, struct: Struct, deep_translation: bool = False, leave_original_key: bool = False
+    thread: Thread, effect: Effect, struct: Struct, deep_translation: bool = False, leave_original_key: bool = False
 ) -> Steps:
     """Turns keys such as "a.b" into structs inside structs, and counts the keys that it turned."""
     count = 0
@@ -119,7 +119,7 @@ def struct_key_translate(
     pending: list[Value] = [struct]
     while pending:
         collection = pending.pop()
-        yield from inspect(thread, collection, "structKeyTranslate")
+        yield from inspect(thread, collection, effect)
         children = list(_children(collection, ""))
         dotted = [key for _, key, _, _ in children if "." in key]
         for _, _, value, _ in children if deep_translation else ():
@@ -129,5 +129,5 @@ def struct_key_translate(
         count += len(dotted)
         while dotted:
             key = dotted.pop(0)
-            yield from _nest(thread, collection, key, leave_original_key)
+            yield from _nest(thread, effect, collection, key, leave_original_key)
     return count

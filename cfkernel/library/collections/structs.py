@@ -13,6 +13,7 @@ from cfkernel.messages import say
 from cfkernel.runtime.access import inspect, mutate
 from cfkernel.values import copying
 from cfkernel.values.containers import Array, Struct, Value, share
+from cfkernel.values.effects import Changes, Effect, Reads
 from cfkernel.values.errors import CfmlError, Refusal, did_you_mean
 from cfkernel.values.functions import Function, Steps
 from cfkernel.values.key_order import CONCURRENT, PLAIN, TABLES
@@ -41,7 +42,7 @@ def struct_new(type_: str = "synchronized", on_missing_key: Function | None = No
     return Struct((), TABLES.get(kind, CONCURRENT), ordered=ordered)
 
 
-@builtin("struct", variadic=True)
+@builtin("struct", reads=Reads.TYPE, variadic=True)
 def struct_from(named: Value = None) -> Struct:
     """Makes a struct of its named arguments."""
     if isinstance(named, Array) and named.items:
@@ -50,43 +51,43 @@ def struct_from(named: Value = None) -> Struct:
     return Struct(named.items()) if isinstance(named, Struct) else Struct()
 
 
-@builtin("structCount", "struct.count", "struct.len", "struct.size", aliases=STRUCT)
+@builtin("structCount", "struct.count", "struct.len", "struct.size", reads=Reads.SIZE, aliases=STRUCT)
 def struct_count(struct: Struct) -> float:
     """Counts the keys of a struct."""
     return float(struct.size())
 
 
-@builtin("structIsEmpty", "struct.isEmpty", aliases=STRUCT)
+@builtin("structIsEmpty", "struct.isEmpty", reads=Reads.SIZE, aliases=STRUCT)
 def struct_is_empty(struct: Struct) -> bool:
     """Tells whether a struct has no keys."""
     return struct.size() == 0
 
 
-@builtin("structKeyList", "struct.keyList", aliases=STRUCT | aliases(delimiter="delimiters"))
+@builtin("structKeyList", "struct.keyList", reads=Reads.SIZE, aliases=STRUCT | aliases(delimiter="delimiters"))
 def struct_key_list(struct: Struct, delimiter: str = ",") -> str:
     """Gives the keys as a list."""
     return joined(struct.keys(), delimiter)
 
 
-@builtin("structKeyArray", "struct.keyArray", aliases=STRUCT)
+@builtin("structKeyArray", "struct.keyArray", reads=Reads.SIZE, aliases=STRUCT)
 def struct_key_array(struct: Struct) -> Array:
     """Gives the keys as an array."""
     return Array(struct.keys())
 
 
-@builtin("structValueArray", "struct.valueArray", aliases=STRUCT)
+@builtin("structValueArray", "struct.valueArray", reads=Reads.ITEMS, shows=True, aliases=STRUCT)
 def struct_value_array(struct: Struct) -> Array:
     """Gives the values as an array."""
     return Array([value for _, value in struct.items()])
 
 
-@builtin("structKeyExists", "struct.keyExists", "struct.containsKey", keyed=True, aliases=STRUCT)
+@builtin("structKeyExists", "struct.keyExists", "struct.containsKey", reads=Reads.KEY, aliases=STRUCT)
 def struct_key_exists(struct: Struct, key: str) -> bool:
     """Tells whether a key has a value."""
     return struct.has(key)
 
 
-@builtin("structFind", "struct.find", keyed=True, aliases=STRUCT)
+@builtin("structFind", "struct.find", reads=(Reads.KEY, Reads.TYPE), aliases=STRUCT)
 def struct_find(struct: Struct, key: str, default_value: Value = ABSENT) -> Value:
     """Gives the value of a key; a missing key gives `defaultValue` or an error."""
     value = struct.get(key)
@@ -104,35 +105,36 @@ def store(struct: Struct, key: str, value: Value) -> None:
 @builtin(
     "structInsert",
     "struct.insert",
-    mutates=True,
-    keyed=True,
+    reads=(Reads.KEY, Reads.TYPE),
+    changes=Changes.KEY,
     chains=True,
     aliases=STRUCT | aliases(allowOverwrite="overwrite"),
 )
-def struct_insert(thread: Thread, struct: Struct, key: str, value: Value, allow_overwrite: bool = False) -> Steps:
+def struct_insert(
+    thread: Thread, effect: Effect, struct: Struct, key: str, value: Value, allow_overwrite: bool = False
+) -> Steps:
     """Checks that a key is new and then sets it, so two threads can both succeed."""
     if not allow_overwrite:
-        yield from inspect(thread, struct, "structInsert", struct.slot(key))
+        yield from inspect(thread, struct, effect, struct.slot(key))
         if struct.has(key):
             raise CfmlError(f"key [{key}] already exist in struct")
-    yield from mutate(thread, struct, "structInsert", partial(store, struct, key, value), struct.slot(key))
-    return True
-
-
-@builtin("structUpdate", "struct.update", mutates=True, keyed=True, chains=True, aliases=STRUCT)
-def struct_update(thread: Thread, struct: Struct, key: str, value: Value) -> Steps:
-    """Checks that a key exists and then sets it."""
-    yield from inspect(thread, struct, "structUpdate", struct.slot(key))
-    struct_find(struct, key)
-    yield from mutate(thread, struct, "structUpdate", partial(store, struct, key, value), struct.slot(key))
+    yield from mutate(thread, struct, effect, partial(store, struct, key, value), struct.slot(key))
     return True
 
 
 @builtin(
-    "structDelete",
-    mutates=True,
-    keyed=True,
-    aliases=STRUCT | aliases(indicateNotExisting="indicateExists"),
+    "structUpdate", "struct.update", reads=(Reads.KEY, Reads.TYPE), changes=Changes.KEY, chains=True, aliases=STRUCT
+)
+def struct_update(thread: Thread, effect: Effect, struct: Struct, key: str, value: Value) -> Steps:
+    """Checks that a key exists and then sets it."""
+    yield from inspect(thread, struct, effect, struct.slot(key))
+    struct_find(struct, key)
+    yield from mutate(thread, struct, effect, partial(store, struct, key, value), struct.slot(key))
+    return True
+
+
+@builtin(
+    "structDelete", reads=Reads.KEY, changes=Changes.KEY, aliases=STRUCT | aliases(indicateNotExisting="indicateExists")
 )
 def struct_delete(struct: Struct, key: str, indicate_not_existing: bool = False) -> bool:
     """Removes a key in one step; with `indicateNotExisting`, tells whether it was there."""
@@ -142,9 +144,9 @@ def struct_delete(struct: Struct, key: str, indicate_not_existing: bool = False)
 @builtin(
     "structDelete",
     "struct.delete",
+    reads=Reads.KEY,
+    changes=Changes.KEY,
     function=False,
-    mutates=True,
-    keyed=True,
     chains=True,
     aliases=STRUCT | aliases(indicateNotExisting="indicateExists"),
 )
@@ -154,30 +156,32 @@ def delete_member(struct: Struct, key: str, indicate_not_existing: bool = False)
         raise CfmlError(f"Cannot delete item with key {key}", "template")
 
 
-@builtin("structClear", "struct.clear", mutates=True, chains=True, aliases=STRUCT)
+@builtin("structClear", "struct.clear", reads=Reads.TYPE, changes=Changes.ALL, chains=True, aliases=STRUCT)
 def struct_clear(struct: Struct) -> bool:
     """Removes all the keys."""
     struct.clear()
     return True
 
 
-@builtin("structAppend", "struct.append", mutates=True, chains=True)
-def struct_append(thread: Thread, struct1: Struct, struct2: Struct, overwrite_flag: bool = True) -> Steps:
+@builtin("structAppend", "struct.append", reads=(Reads.TYPE, Reads.ITEMS), changes=Changes.KEY, chains=True)
+def struct_append(
+    thread: Thread, effect: Effect, struct1: Struct, struct2: Struct, overwrite_flag: bool = True
+) -> Steps:
     """Copies the keys of the second struct into the first, one by one."""
-    yield from inspect(thread, struct2, "structAppend")
+    yield from inspect(thread, struct2, effect.reading(Reads.ITEMS))
     pairs, done = struct2.items(), 0
     while done < len(pairs):
         key, value = pairs[done]
         done += 1
         if not overwrite_flag:
-            yield from inspect(thread, struct1, "structAppend", struct1.slot(key))
+            yield from inspect(thread, struct1, effect, struct1.slot(key))
             if struct1.has(key):
                 continue
-        yield from mutate(thread, struct1, "structAppend", partial(store, struct1, key, value), struct1.slot(key))
+        yield from mutate(thread, struct1, effect, partial(store, struct1, key, value), struct1.slot(key))
     return True
 
 
-@builtin("structCopy", "struct.copy", deep=True, aliases=STRUCT)
+@builtin("structCopy", "struct.copy", reads=Reads.DEEP, shows=True, aliases=STRUCT)
 def struct_copy(struct: Struct) -> Struct:
     """Copies a struct and the arrays directly in it; the structs in it stay the same objects."""
     copy: Struct = copying.shallow_copy(struct)
@@ -193,7 +197,8 @@ def struct_copy(struct: Struct) -> Struct:
     "array.duplicate",
     "query.duplicate",
     "date.duplicate",
-    deep=True,
+    reads=Reads.DEEP,
+    shows=True,
     aliases=aliases(object="variable_name obj"),
 )
 def duplicate(object_: Value, deep_copy: bool = True) -> Value:
@@ -201,7 +206,7 @@ def duplicate(object_: Value, deep_copy: bool = True) -> Value:
     return copying.duplicate(object_, trims=True) if deep_copy else copying.shallow_copy(object_)
 
 
-@builtin("objectEquals", deep=True, aliases=aliases(left="param1 clientObject", right="param2 originalObject"))
+@builtin("objectEquals", reads=Reads.DEEP, aliases=aliases(left="param1 clientObject", right="param2 originalObject"))
 def object_equals(left: Value, right: Value, case_sensitive: bool = False) -> bool:
     """Tells whether two values have the same contents, to any depth."""
     return same(left, right, ignore_case=not case_sensitive)

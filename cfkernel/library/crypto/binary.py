@@ -13,6 +13,7 @@ from cfkernel.library.text import _charsets
 from cfkernel.values.casts import cannot_cast, is_simple, to_string
 from cfkernel.values.containers import Value
 from cfkernel.values.dates import DateTime
+from cfkernel.values.effects import Reads
 from cfkernel.values.errors import NULL_POINTER, OUT_OF_ARRAY_BOUNDS, CfmlError
 
 CODER = "lucee.runtime.coder.CoderException"
@@ -93,7 +94,7 @@ def bytes_of(value: Value, charset: str = "utf-8", error: str = _charsets.UNKNOW
     return value if isinstance(value, bytes) else _charsets.encode(to_string(value), charset or "utf-8", error)
 
 
-@builtin("toBinary")
+@builtin("toBinary", reads=Reads.TEXT)
 def to_binary(data: Value, charset: str = "") -> bytes:
     """Reads Base64 as binary data; with a `charset`, gives the bytes of the text itself."""
     if charset.isspace():
@@ -108,7 +109,13 @@ def to_binary(data: Value, charset: str = "") -> bytes:
     return from_base64(to_string(data), error="expression")
 
 
-@builtin("toBase64", "string.toBase64", shown_as=("strOrBin",), aliases=aliases(string="strOrBin BinaryData"))
+@builtin(
+    "toBase64",
+    "string.toBase64",
+    reads=Reads.TEXT,
+    shown_as=("strOrBin",),
+    aliases=aliases(string="strOrBin BinaryData"),
+)
 def to_base64(string: Value, encoding: str = "utf-8") -> str:
     """Writes binary data, or the bytes of a string, in Base64."""
     if isinstance(string, bool | DateTime):
@@ -120,7 +127,7 @@ def to_base64(string: Value, encoding: str = "utf-8") -> str:
         raise cannot_cast(string, "base 64") if error.catchable else error from None
 
 
-@builtin("binaryEncode", aliases=aliases(binary="binaryData"))
+@builtin("binaryEncode", reads=Reads.TEXT, aliases=aliases(binary="binaryData"))
 def binary_encode(binary: Value, encoding: str) -> str:
     """Writes binary data as "hex", "base64" or "uu"."""
     return written(to_binary(binary), encoding)
@@ -137,7 +144,7 @@ def binary_decode(string: str, encoding: str, precise: bool = False) -> bytes:
     return read(string, encoding, precise)
 
 
-@builtin("charsetEncode", aliases=aliases(binary="binaryData"))
+@builtin("charsetEncode", reads=Reads.TEXT, aliases=aliases(binary="binaryData"))
 def charset_encode(binary: Value, encoding: str) -> str:
     """Reads binary data as text in a character set, such as "utf-8"."""
     return _charsets.decode(to_binary(binary), encoding)
@@ -155,13 +162,18 @@ def get_bytes(string: str, charset: str = "utf-8") -> bytes:
     return _charsets.encode(string, charset)
 
 
-@builtin("toString", *(f"{kind}.toString" for kind in ("string", "numeric", "boolean", "date")), function=False)
+@builtin(
+    "toString",
+    *(f"{kind}.toString" for kind in ("string", "numeric", "boolean", "date")),
+    reads=Reads.TEXT,
+    function=False,
+)
 def own_text(value: Value) -> str:
     """Gives a simple value as Java writes it, so that 50 is "50.0". The function `toString` gives "50"."""
     return java_text(value)
 
 
-@builtin("toString")
+@builtin("toString", reads=Reads.TEXT)
 def as_string(value: Value = "", encoding: str = "") -> str:
     """Gives a simple value as a string, or reads binary data as text."""
     # An unknown character set is an error, even where there are no bytes to read.

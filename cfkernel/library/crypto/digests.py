@@ -14,6 +14,7 @@ from cfkernel.library.text import _charsets
 from cfkernel.messages import say
 from cfkernel.values.casts import to_string
 from cfkernel.values.containers import Value
+from cfkernel.values.effects import Reads
 from cfkernel.values.errors import ILLEGAL_ARGUMENT, CfmlError, Refusal
 
 ROUND_LIMIT = 2_000_000
@@ -82,7 +83,7 @@ def _quick_hash(text: str) -> str:
     return f"{min(state, 2**64 - state):x}"
 
 
-@builtin("hash", "string.hash", aliases=aliases(input="string"))
+@builtin("hash", "string.hash", reads=Reads.TEXT, aliases=aliases(input="string"))
 def digest(input_: Value, algorithm: str = "MD5", encoding: str = "utf-8", num_iterations: int = 1) -> str:
     """Gives a digest of text or binary data in hexadecimal, by MD5, SHA-1, SHA-256, SHA-512, SHA3-256 and the like."""
     if algorithm.strip().lower() == "quick":
@@ -97,7 +98,7 @@ def digest(input_: Value, algorithm: str = "MD5", encoding: str = "utf-8", num_i
     return data.hex().upper()
 
 
-@builtin("hash40")
+@builtin("hash40", reads=Reads.TEXT)
 def old_digest(input_: Value, algorithm: str = "MD5", encoding: str = "utf-8", num_iterations: int = 1) -> str:
     """An older `hash`, which repeats the input `numIterations` times, and digests that once."""
     plain_md5 = num_iterations == 1 and algorithm.strip().lower() in ("", "md5", "cfmx_compat")
@@ -106,7 +107,7 @@ def old_digest(input_: Value, algorithm: str = "MD5", encoding: str = "utf-8", n
     return _digest(_digest_name(algorithm), data * num_iterations).hex().upper()
 
 
-@builtin("hmac", aliases=aliases(encoding="charset"))
+@builtin("hmac", reads=Reads.TEXT, aliases=aliases(encoding="charset"))
 def keyed_digest(message: Value, key: Value, algorithm: str = "HmacMD5", encoding: str = "utf-8") -> str:
     """Signs a message with a key, in hexadecimal, by HmacMD5, HmacSHA1, HmacSHA256, HmacSHA512 and the like."""
     signed, secret = (bytes_of(each, encoding.strip(), _charsets.UNKNOWN_CHARSET) for each in (message, key))

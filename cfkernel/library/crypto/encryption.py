@@ -10,6 +10,7 @@ from cfkernel.library.registry import builtin
 from cfkernel.machine.threads import Thread
 from cfkernel.values.casts import is_simple
 from cfkernel.values.containers import Value
+from cfkernel.values.effects import Reads
 from cfkernel.values.errors import ILLEGAL_ARGUMENT, CfmlError
 
 
@@ -22,7 +23,7 @@ def _own_bytes(vector: Value) -> Value:
     return bytes_of(vector) if is_simple(vector) else vector
 
 
-@builtin("encrypt", "string.encrypt", shown_as=("IVorSalt",), aliases=aliases(iv="IVorSalt"))
+@builtin("encrypt", "string.encrypt", reads=Reads.TEXT, shown_as=("IVorSalt",), aliases=aliases(iv="IVorSalt"))
 def encrypt(
     thread: Thread,
     string: str,
@@ -40,6 +41,7 @@ def encrypt(
 
 @builtin(
     "decrypt",
+    reads=Reads.TEXT,
     shown_as=("encrypted_string", "IVorSalt"),
     aliases=aliases(string="encrypted_string encryptedString", iv="IVorSalt Salt"),
 )
@@ -57,7 +59,7 @@ def decrypt(
     return cipher.decrypt(read(string, encoding)).decode(errors="replace")
 
 
-@builtin("encryptBinary", shown_as=("IVorSalt",), aliases=aliases(iv="IVorSalt"), left_out={"iv": ""})
+@builtin("encryptBinary", reads=Reads.TEXT, shown_as=("IVorSalt",), aliases=aliases(iv="IVorSalt"), left_out={"iv": ""})
 def encrypt_binary(
     thread: Thread,
     bytes_: Value,
@@ -75,6 +77,7 @@ def encrypt_binary(
 
 @builtin(
     "decryptBinary",
+    reads=Reads.TEXT,
     shown_as=("IVorSalt",),
     aliases=aliases(binaryData="input", iv="IVorSalt Salt prefix"),
     left_out={"iv": ""},

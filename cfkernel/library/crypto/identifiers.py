@@ -14,6 +14,7 @@ from cfkernel.machine.threads import MS, Thread
 from cfkernel.runtime.access import mutate
 from cfkernel.values.casts import is_number
 from cfkernel.values.containers import Struct
+from cfkernel.values.effects import Changes, Effect
 from cfkernel.values.errors import ILLEGAL_ARGUMENT, NULL_POINTER, CfmlError
 from cfkernel.values.functions import Steps
 from cfkernel.values.integers import to_long
@@ -29,23 +30,25 @@ def _count(server: Struct) -> float:
     return count
 
 
-def _next_number(thread: Thread, function: str) -> Steps:
+def _next_number(thread: Thread, effect: Effect) -> Steps:
     """Counted in the server scope, in one step, so that snapshots and searches see it."""
     server = thread.request.scopes["server"]
-    return mutate(thread, server, function, lambda: _count(server), _COUNTER.upper())
+    return mutate(thread, server, effect.changing(Changes.KEY), lambda: _count(server), _COUNTER.upper())
 
 
 @builtin("createUniqueID")
-def create_unique_id(thread: Thread, type_: str = "") -> Steps:
+def create_unique_id(thread: Thread, effect: Effect, type_: str = "") -> Steps:
     """Gives a random id of 22 characters; with `type` "counter", the server's next number, in base 36."""
     if type_.lower() == "counter":
-        count = yield from _next_number(thread, "createUniqueID")
+        count = yield from _next_number(thread, effect)
         return format_base(count, 36)
     return urlsafe_b64encode(random_uuid(thread).bytes).decode().rstrip("=")
 
 
 @builtin("createULID")
-def create_ulid(thread: Thread, type_: str = "", input1: float = -1, input2: str | None = None) -> Steps:
+def create_ulid(
+    thread: Thread, effect: Effect, type_: str = "", input1: float = -1, input2: str | None = None
+) -> Steps:
     """Gives an id of 26 characters that sorts by time. A "monotonic" one always rises; a "hash" is of its inputs."""
     kind = type_.strip().lower()
     if kind == "hash":
@@ -53,7 +56,7 @@ def create_ulid(thread: Thread, type_: str = "", input1: float = -1, input2: str
             raise CfmlError("A hash needs input1 and input2", NULL_POINTER)
         rest = int.from_bytes(hashlib.sha256(bytes_of(input2)).digest()[:10])
     elif kind == "monotonic":
-        count = yield from _next_number(thread, "createULID")
+        count = yield from _next_number(thread, effect)
         rest = int(count) << 26 | thread.random.getrandbits(26)
     elif type_:
         reason = f"Type [{type_}] is not supported. supported types are [monotonic,hash]"

@@ -17,6 +17,7 @@ from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.runtime.access import inspect, note_read
 from cfkernel.values.containers import Reference, Value
+from cfkernel.values.effects import Reads
 from cfkernel.values.errors import Refusal
 from cfkernel.values.functions import Steps
 
@@ -118,7 +119,9 @@ def call_java(thread: Thread, owner: JavaType | JavaClass, name: str, given: Giv
         raise no_match("method", f"{owner.java_name()}.{method.name}", given)
     if any(type(each) is list for each in arguments):
         # A collection that is given is read in a step of its own.
-        yield from inspect(thread, next(each for each in given if isinstance(each, Reference)), method.name)
+        yield from inspect(
+            thread, next(each for each in given if isinstance(each, Reference)), method.effect.reading(Reads.DEEP)
+        )
         arguments = fit(type(owner), method.overloads, given) or arguments
     if isinstance(owner, Contents):
         result = yield from call_on_contents(thread, owner, method, arguments)

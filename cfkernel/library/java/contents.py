@@ -10,6 +10,7 @@ from cfkernel.machine.threads import Thread
 from cfkernel.runtime.access import inspect, mutate
 from cfkernel.values.casts import is_number, type_name
 from cfkernel.values.containers import Reference, Value, share
+from cfkernel.values.effects import Changes
 from cfkernel.values.errors import NO_SUCH_ELEMENT
 from cfkernel.values.functions import Steps
 from cfkernel.values.text import units
@@ -60,15 +61,15 @@ def call_on_contents(thread: Thread, owner: Value, called: Method, arguments: Se
     def act() -> Value:
         result = called.implementation(owner, thread, *arguments)
         owner.awaits_init = False
-        for each in _parts(arguments) if changes and owner.shared else ():
+        for each in _parts(arguments) if effect.changes and owner.shared else ():
             share(each)
         return result
 
-    changes = called.changes or (called.name == "init" and owner.awaits_init)
-    if changes:
-        return (yield from mutate(thread, owner, called.name, act))
+    effect = called.effect.changing(Changes.ALL) if called.name == "init" and owner.awaits_init else called.effect
+    if effect.changes:
+        return (yield from mutate(thread, owner, effect, act))
     if called.name != "init":
-        yield from inspect(thread, owner, called.name)
+        yield from inspect(thread, owner, effect)
     return act()
 
 

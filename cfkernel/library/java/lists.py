@@ -11,6 +11,7 @@ from cfkernel.library.java.methods import JavaObject, equals, java_error, method
 from cfkernel.machine.threads import Thread
 from cfkernel.runtime.access import inspect, mutate
 from cfkernel.values.containers import Array, Value
+from cfkernel.values.effects import Changes
 from cfkernel.values.errors import NO_SUCH_ELEMENT
 from cfkernel.values.functions import Steps
 from cfkernel.values.opaque import Unguarded
@@ -61,12 +62,12 @@ class LinkedList(ArrayList):
 
     title = "LinkedList"
 
-    @method("addFirst offerFirst", "any", changes=True)
+    @method("addFirst offerFirst", "any", changes=Changes.ALL)
     def add_first(self, thread: Thread, value: Value) -> bool:
         self._insert(0, value)
         return True
 
-    @method("addLast offer offerLast", "any", changes=True)
+    @method("addLast offer offerLast", "any", changes=Changes.ALL)
     def add_last(self, thread: Thread, value: Value) -> bool:
         self._insert(len(self.items), value)
         return True
@@ -87,20 +88,20 @@ class LinkedList(ArrayList):
     def peek_last(self, thread: Thread) -> Value:
         return self.items[-1] if self.items else None
 
-    @method("poll pollFirst", changes=True)
+    @method("poll pollFirst", changes=Changes.ALL)
     def poll_first(self, thread: Thread) -> Value:
         return self.items.pop(0) if self.items else None
 
-    @method("pollLast", changes=True)
+    @method("pollLast", changes=Changes.ALL)
     def poll_last(self, thread: Thread) -> Value:
         return self.items.pop() if self.items else None
 
-    @method("removeFirst", changes=True)
+    @method("removeFirst", changes=Changes.ALL)
     def remove_first(self, thread: Thread) -> Value:
         end_of(self.items, 0)
         return self.items.pop(0)
 
-    @method("removeLast", changes=True)
+    @method("removeLast", changes=Changes.ALL)
     def remove_last(self, thread: Thread) -> Value:
         end_of(self.items, -1)
         return self.items.pop()
@@ -113,16 +114,16 @@ class ArrayDeque(LinkedList):
 
     title = "ArrayDeque"
 
-    @method("push", "any", changes=True)
+    @method("push", "any", changes=Changes.ALL)
     def push(self, thread: Thread, value: Value) -> None:
         self._insert(0, not_null(value))
 
-    @method("add", "any", changes=True)
+    @method("add", "any", changes=Changes.APPEND)
     def add(self, thread: Thread, value: Value) -> bool:
         self._insert(len(self.items), not_null(value))
         return True
 
-    @method("pop remove", changes=True)
+    @method("pop remove", changes=Changes.ALL)
     def take(self, thread: Thread) -> Value:
         return self.remove_first(thread)
 
@@ -166,12 +167,12 @@ class Iterator(JavaObject):
 
     @method("hasNext")
     def has_next(self, thread: Thread) -> Steps:
-        yield from inspect(thread, self, "hasNext")
+        yield from inspect(thread, self, self.methods["hasnext"].effect)
         return self.data["at"] < len(self.data["items"].items)
 
-    @method("next")
+    @method("next", changes=Changes.ALL)
     def next_item(self, thread: Thread) -> Steps:
-        return mutate(thread, self, "next", self._advance)
+        return mutate(thread, self, self.methods["next"].effect, self._advance)
 
 
 OFFERED = (Vector, Stack, ArrayList, LinkedList, ArrayDeque, PriorityQueue)

@@ -20,6 +20,7 @@ from cfkernel.values.casts import (
     type_name,
 )
 from cfkernel.values.containers import Array, Struct, Value
+from cfkernel.values.effects import Audit, Changes, Effect, Reads
 from cfkernel.values.errors import ILLEGAL_ARGUMENT, NO_SUCH_METHOD, NULL_POINTER, CfmlError, Refusal
 from cfkernel.values.opaque import Opaque
 from cfkernel.values.precision import Precise
@@ -34,12 +35,15 @@ _LARGEST_LONG_LITERAL = 20
 
 
 class Method(NamedTuple):
-    """`overloads` are all that Java has, each as the names of its parameters' types."""
+    """`overloads` are all that Java has, each as the names of its parameters' types. `effect` is on its owner."""
 
-    name: str
+    effect: Effect
     overloads: tuple[str, ...]
     implementation: Callable[..., Any]
-    changes: bool
+
+    @property
+    def name(self) -> str:
+        return self.effect.name
 
 
 class JavaType:
@@ -88,14 +92,23 @@ class Statics(JavaObject):
         return self.constants[key.upper()]
 
 
-def method(names: str, *overloads: str, changes: bool = False) -> Callable[[Implementation], Implementation]:
+def method(
+    names: str,
+    *overloads: str,
+    reads: Reads = Reads.DEEP,
+    changes: Changes = Changes.NOTHING,
+    lucee: tuple[Audit, ...] = (),
+) -> Callable[[Implementation], Implementation]:
     """Declares one method under each of `names`. It is called with the thread, and then its arguments.
 
-    `changes` matters for a class with `Contents`.
+    The rest make its `Effect`, which matters for a class with `Contents`. Unless told, it reads all that there is.
     """
 
     def declare(implementation: Implementation) -> Implementation:
-        methods = [Method(name, overloads or ("",), implementation, changes) for name in names.split()]
+        methods = [
+            Method(Effect(name, reads, changes, lucee=lucee), overloads or ("",), implementation)
+            for name in names.split()
+        ]
         implementation.java_methods = methods  # type: ignore[attr-defined]
         return implementation
 
@@ -110,7 +123,10 @@ def table(**functions: tuple[Any, ...]) -> Callable[[], None]:
 
     def holder() -> None: ...
 
-    methods = [Method(name, tuple(rest), without_context(first), False) for name, (first, *rest) in functions.items()]
+    methods = [
+        Method(Effect(name, Reads.DEEP), tuple(rest), without_context(first))
+        for name, (first, *rest) in functions.items()
+    ]
     holder.java_methods = methods  # type: ignore[attr-defined]
     return holder
 

@@ -12,6 +12,7 @@ from cfkernel.library.text._patterns import java_pattern, matches
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.values.containers import Value
+from cfkernel.values.effects import Changes
 from cfkernel.values.errors import ILLEGAL_ARGUMENT, OUT_OF_BOUNDS, Refusal
 from cfkernel.values.opaque import Unguarded
 from cfkernel.values.text import fused, units
@@ -55,22 +56,22 @@ class Matcher(Contents, JavaObject, Unguarded):
     def _position(self, place: int) -> int:
         return -1 if place < 0 else len(units(self.data["text"][:place]))
 
-    @method("reset", "", "string", changes=True)
+    @method("reset", "", "string", changes=Changes.ALL)
     def reset(self, thread: Thread, text: str | None = None) -> Value:
         self.data.update(text=self.data["text"] if text is None else fused(text), at=0.0, spans=())
         return self
 
-    @method("find", "", "int", changes=True)
+    @method("find", "", "int", changes=Changes.ALL)
     def find(self, thread: Thread, start: int | None = None) -> bool:
         if start is not None and not 0 <= start <= len(self.data["text"]):
             raise java_error(OUT_OF_BOUNDS, "Illegal start index")
         return self._search(self.data["regex"], int(self.data["at"]) if start is None else start)
 
-    @method("matches", changes=True)
+    @method("matches", changes=Changes.ALL)
     def matches_all(self, thread: Thread) -> bool:
         return self._search(rf"\A(?:{self.data['regex']})\z", 0)
 
-    @method("lookingAt", changes=True)
+    @method("lookingAt", changes=Changes.ALL)
     def looking_at(self, thread: Thread) -> bool:
         return self._search(rf"\A(?:{self.data['regex']})", 0)
 

@@ -15,6 +15,7 @@ from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.values.casts import is_number, to_string, type_name
 from cfkernel.values.containers import Array, Value
+from cfkernel.values.effects import Changes, Reads
 from cfkernel.values.errors import Refusal
 from cfkernel.values.integers import to_long
 from cfkernel.values.key_order import string_hash
@@ -89,30 +90,30 @@ class HashSet(Contents, JavaObject, Unguarded):
         shown = enumerate(islice(self.data.values(), MOST_SHOWN), 1)
         return {"class": self.title, "size": len(self.data)} | {str(place): each for place, each in shown}
 
-    @method("add", "any", changes=True)
+    @method("add", "any", changes=Changes.APPEND)
     def add(self, thread: Thread, value: Value) -> bool:
         return self.add_all(thread, [value])
 
-    @method("addAll", "items", changes=True)
+    @method("addAll", "items", changes=Changes.ALL)
     def add_all(self, thread: Thread, items: list[Value]) -> bool:
         before = len(self.data)
         self.fill(items)
         return len(self.data) > before
 
-    @method("remove", "any", changes=True)
+    @method("remove", "any", changes=Changes.ALL)
     def remove(self, thread: Thread, value: Value) -> bool:
         return self.data.pop(self._entry(value), None) is not None
 
-    @method("removeAll", "items", changes=True)
+    @method("removeAll", "items", changes=Changes.ALL)
     def remove_all(self, thread: Thread, items: list[Value]) -> bool:
         return sum(self.remove(thread, each) for each in items) > 0
 
-    @method("retainAll", "items", changes=True)
+    @method("retainAll", "items", changes=Changes.ALL)
     def retain_all(self, thread: Thread, items: list[Value]) -> bool:
         kept = set(map(self._entry, items))
         return self.remove_all(thread, [each for entry, each in self.data.items() if entry not in kept])
 
-    @method("clear", changes=True)
+    @method("clear", changes=Changes.ALL)
     def empty(self, thread: Thread) -> None:
         self.data.clear()
 
@@ -128,11 +129,11 @@ class HashSet(Contents, JavaObject, Unguarded):
     def is_equal(self, thread: Thread, other: Value) -> bool:
         return isinstance(other, HashSet) and self.data.keys() == other.data.keys()
 
-    @method("size")
+    @method("size", reads=Reads.SIZE)
     def length(self, thread: Thread) -> int:
         return len(self.data)
 
-    @method("isEmpty")
+    @method("isEmpty", reads=Reads.SIZE)
     def is_empty(self, thread: Thread) -> bool:
         return not self.data
 
@@ -209,21 +210,21 @@ class HashMap(Contents, CaseSensitiveStruct, Unguarded):
     def missing(self, key: str) -> str:
         return f"Key [{key}] doesn't exist in Map ({self.java_name()})"
 
-    @method("put", "any any", changes=True)
+    @method("put", "any any", changes=Changes.ALL)
     def put(self, thread: Thread, key: Value, value: Value) -> Value:
         old = self.get(_place(key))
         self.set(_place(key), value)
         return old
 
-    @method("putIfAbsent", "any any", changes=True)
+    @method("putIfAbsent", "any any", changes=Changes.ALL)
     def put_if_absent(self, thread: Thread, key: Value, value: Value) -> Value:
         return self.get(_place(key)) if self.has(_place(key)) else self.put(thread, key, value)
 
-    @method("putAll", "pairs", changes=True)
+    @method("putAll", "pairs", changes=Changes.ALL)
     def put_all(self, thread: Thread, pairs: list[tuple[str, Value]]) -> None:
         self.fill(pairs)
 
-    @method("remove", "any", changes=True)
+    @method("remove", "any", changes=Changes.ALL)
     def remove(self, thread: Thread, key: Value) -> Value:
         return self.delete(_place(key))
 
@@ -243,7 +244,7 @@ class HashMap(Contents, CaseSensitiveStruct, Unguarded):
     def contains_value(self, thread: Thread, value: Value) -> bool:
         return any(equals(each, value) for each in self.data.values())
 
-    @method("size")
+    @method("size", reads=Reads.SIZE)
     def length(self, thread: Thread) -> int:
         return len(self.data)
 

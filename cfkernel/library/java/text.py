@@ -16,6 +16,7 @@ from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.values.casts import is_number, to_int, to_string, type_name
 from cfkernel.values.containers import Array, Value
+from cfkernel.values.effects import Changes
 from cfkernel.values.errors import Refusal
 from cfkernel.values.opaque import Unguarded
 from cfkernel.values.precision import Precise
@@ -156,7 +157,7 @@ class StringBuffer(Contents, JavaObject):
     index_of = _of_its_text("indexOf", java_strings.index_of, "string", "string int")
     last_index_of = _of_its_text("lastIndexOf", java_strings.last_index_of, "string", "string int")
 
-    @method("append", "any", changes=True)
+    @method("append", "any", changes=Changes.ALL)
     def append(self, thread: Thread, value: Value) -> Value:
         tail = units(java_text(value))
         check_length(len(self.data["text"]) + len(tail))
@@ -166,33 +167,33 @@ class StringBuffer(Contents, JavaObject):
         self.data["text"] = text
         return self
 
-    @method("replace", "int int string", changes=True)
+    @method("replace", "int int string", changes=Changes.ALL)
     def replace(self, thread: Thread, start: int, end: int, middle: str) -> Value:
         text = self.data["text"]
         java_strings.substring_of(text, start, min(end, len(text)))
         self.data["text"] = joined((text[:start], units(middle), text[end:]))
         return self
 
-    @method("insert", "int any", changes=True)
+    @method("insert", "int any", changes=Changes.ALL)
     def insert(self, thread: Thread, at: int, value: Value) -> Value:
         return self.replace(thread, at, at, java_text(value))
 
-    @method("delete", "int int", changes=True)
+    @method("delete", "int int", changes=Changes.ALL)
     def cut(self, thread: Thread, start: int, end: int) -> Value:
         return self.replace(thread, start, end, "")
 
-    @method("deleteCharAt setCharAt", "int", "int char", changes=True)
+    @method("deleteCharAt setCharAt", "int", "int char", changes=Changes.ALL)
     def replace_one(self, thread: Thread, at: int, character: str = "") -> Value:
         java_strings.char_at(self.data["text"], at)
         return self.replace(thread, at, at + 1, character)
 
-    @method("setLength", "int", changes=True)
+    @method("setLength", "int", changes=Changes.ALL)
     def set_length(self, thread: Thread, length: int) -> None:
         java_strings.substring_of("", 0, min(length, 0))
         check_length(length)
         self.data["text"] = self.data["text"][:length].ljust(length, "\0")
 
-    @method("reverse", changes=True)
+    @method("reverse", changes=Changes.ALL)
     def reverse(self, thread: Thread) -> Value:
         self.fill(self.as_text()[::-1])
         return self

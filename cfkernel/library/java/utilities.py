@@ -21,6 +21,7 @@ from cfkernel.library.numbers.randomness import random_uuid
 from cfkernel.machine.threads import Thread
 from cfkernel.runtime.access import mutate
 from cfkernel.values.containers import Array, Value, share
+from cfkernel.values.effects import Changes, Effect, Reads
 from cfkernel.values.errors import NO_SUCH_ELEMENT, OUT_OF_BOUNDS
 from cfkernel.values.functions import Steps
 from cfkernel.values.integers import wrapped
@@ -65,18 +66,20 @@ def _rotated(items: list[Value], by: int) -> list[Value]:
     return items[cut:] + items[:cut]
 
 
-def _rearrange(thread: Thread, array: Array, name: str, arranged: Callable[[list[Value]], list[Value]]) -> Steps:
+def _rearrange(thread: Thread, array: Array, effect: Effect, arranged: Callable[[list[Value]], list[Value]]) -> Steps:
     def change() -> None:
         array.items[:] = arranged(array.items)
         for item in array.items if array.shared else ():
             share(item)
 
-    return mutate(thread, array, name, change)
+    return mutate(thread, array, effect, change)
 
 
 def _in_place(name: str, arranged: Callable[..., list[Value]], kinds: str = "") -> Value:
+    effect = Effect(name, Reads.ITEMS, Changes.ALL)
+
     def apply(self: Statics, thread: Thread, array: Array, *given: Value) -> Steps:
-        return _rearrange(thread, array, name, lambda items: arranged(items, *given))
+        return _rearrange(thread, array, effect, lambda items: arranged(items, *given))
 
     return method(name, f"array {kinds}")(apply)
 
@@ -116,7 +119,12 @@ class Collections(Statics):
 
     @method("shuffle", "array")
     def shuffle(self, thread: Thread, array: Array) -> Steps:
-        return _rearrange(thread, array, "shuffle", lambda items: thread.random.sample(items, len(items)))
+        return _rearrange(
+            thread,
+            array,
+            self.methods["shuffle"].effect.changing(Changes.ALL),
+            lambda items: thread.random.sample(items, len(items)),
+        )
 
 
 class Random(Contents, JavaObject):
@@ -139,11 +147,11 @@ class Random(Contents, JavaObject):
             made.set_seed(thread, each)
         return made
 
-    @method("setSeed", "long", changes=True)
+    @method("setSeed", "long", changes=Changes.ALL)
     def set_seed(self, thread: Thread, seed: int) -> None:
         self.data["state"] = float(first_state(seed))
 
-    @method("nextInt", "", "int", changes=True)
+    @method("nextInt", "", "int", changes=Changes.ALL)
     def next_int(self, thread: Thread, bound: int | None = None) -> int:
         if bound is None:
             return wrapped(self._next(thread, 32), 32)
@@ -155,11 +163,11 @@ class Random(Contents, JavaObject):
             pass
         return drawn % bound
 
-    @method("nextDouble", changes=True)
+    @method("nextDouble", changes=Changes.ALL)
     def next_double(self, thread: Thread) -> float:
         return ((self._next(thread, 26) << 27) + self._next(thread, 27)) / 2**53
 
-    @method("nextBoolean", changes=True)
+    @method("nextBoolean", changes=Changes.ALL)
     def next_boolean(self, thread: Thread) -> bool:
         return bool(self._next(thread, 1))
 

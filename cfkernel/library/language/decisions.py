@@ -14,6 +14,7 @@ from cfkernel.values import casts
 from cfkernel.values.containers import Arguments, Array, Struct, Value
 from cfkernel.values.dates import DateTime, TimeSpan, parse_date
 from cfkernel.values.declared_types import fits, xml_root
+from cfkernel.values.effects import Reads
 from cfkernel.values.errors import Refusal
 from cfkernel.values.functions import Frame, Function, Steps
 from cfkernel.values.opaque import Opaque
@@ -21,13 +22,13 @@ from cfkernel.values.opaque import Opaque
 _XML_FEATURES = ("SECURE", "DISALLOWDOCTYPEDECL", "EXTERNALGENERALENTITIES", "ALLOWEXTERNALENTITIES")
 
 
-@builtin("isSimpleValue")
+@builtin("isSimpleValue", reads=Reads.TYPE)
 def is_simple_value(value: Value) -> bool:
     """Tells whether a value is a string, number, boolean or date."""
     return value.passes_for_simple if isinstance(value, Opaque) else casts.is_simple(value)
 
 
-@builtin("isNumeric", shown_as=("string",), aliases=aliases(value="string"))
+@builtin("isNumeric", reads=Reads.TYPE, shown_as=("string",), aliases=aliases(value="string"))
 def is_numeric(value: Value) -> bool:
     """Tells whether a value is a number, or a string that is written as one."""
     if isinstance(value, str):
@@ -36,13 +37,13 @@ def is_numeric(value: Value) -> bool:
     return casts.is_number(value) and not isinstance(value, TimeSpan)
 
 
-@builtin("isBoolean")
+@builtin("isBoolean", reads=Reads.TYPE)
 def is_boolean(value: Value) -> bool:
     """Tells whether a value can stand in a condition: true, false, yes, no or a number."""
     return fits(value, "boolean") and not isinstance(value, TimeSpan)
 
 
-@builtin("isDate", aliases=aliases(value="string"))
+@builtin("isDate", reads=Reads.TYPE, aliases=aliases(value="string"))
 def is_date(value: Value) -> bool:
     """Tells whether a value is a date, or a string that is written as a date or a time."""
     if isinstance(value, str):
@@ -50,31 +51,31 @@ def is_date(value: Value) -> bool:
     return isinstance(value, DateTime | TimeSpan)
 
 
-@builtin("isNumericDate", shown_as=("number",), aliases=aliases(value="number"))
+@builtin("isNumericDate", reads=Reads.TYPE, shown_as=("number",), aliases=aliases(value="number"))
 def is_numeric_date(value: Value) -> bool:
     """Tells whether a value is a date, or a number that can count days."""
     return is_date(value) or is_numeric(value)
 
 
-@builtin("isArray")
+@builtin("isArray", reads=Reads.TYPE)
 def is_array(value: Value, dimension: int = -999) -> bool:
     """Tells whether a value is an array, and if asked, whether `arrayNew` gave it that many dimensions."""
     return isinstance(value, Array | Arguments | bytes) and dimension in (-999, getattr(value, "dimension", 1))
 
 
-@builtin("isStruct", shown_as=("variable",), aliases=aliases(value="variable"))
+@builtin("isStruct", reads=Reads.TYPE, shown_as=("variable",), aliases=aliases(value="variable"))
 def is_struct(value: Value) -> bool:
     """Tells whether a value is a struct or a scope."""
     return value.passes_for_struct if isinstance(value, Opaque) else isinstance(value, Struct)
 
 
-@builtin("isClosure", shown_as=("object",), aliases=aliases(value="object obj"))
+@builtin("isClosure", reads=Reads.TYPE, shown_as=("object",), aliases=aliases(value="object obj"))
 def is_closure(value: Value) -> bool:
     """Tells whether a value is a `function() {}` expression; an arrow function is not one."""
     return isinstance(value, Function) and value.code.kind == "closure"
 
 
-@builtin("isCustomFunction")
+@builtin("isCustomFunction", reads=Reads.TYPE)
 def is_custom_function(name: Value, type_: str = "") -> bool:
     """Tells whether a value is a function; `type` narrows that to "udf", "closure" or "lambda"."""
     kind = "function" if type_.lower() == "udf" else type_.lower()
@@ -84,7 +85,7 @@ def is_custom_function(name: Value, type_: str = "") -> bool:
     return isinstance(name, Function) and kind in ("", name.code.kind)
 
 
-@builtin("isObject")
+@builtin("isObject", reads=Reads.TYPE)
 def is_object(value: Value) -> bool:
     """Tells whether a value is a component or a Java object."""
     if getattr(value, "awaits_init", False):
@@ -93,19 +94,19 @@ def is_object(value: Value) -> bool:
     return value.passes_for_object if isinstance(value, Opaque) else fits(value, "component")
 
 
-@builtin("isQuery")
+@builtin("isQuery", reads=Reads.TYPE)
 def is_query(value: Value) -> bool:
     """Tells whether a value is a query."""
     return fits(value, "query")
 
 
-@builtin("isBinary")
+@builtin("isBinary", reads=Reads.TYPE)
 def is_binary(value: Value) -> bool:
     """Tells whether a value is binary data."""
     return isinstance(value, bytes)
 
 
-@builtin("isEmpty", aliases=aliases(value="object"))
+@builtin("isEmpty", reads=Reads.SIZE, aliases=aliases(value="object"))
 def is_empty(value: Value) -> bool:
     """Tells whether a value is null, or a string, array or struct with nothing in it."""
     if isinstance(value, Function):
@@ -128,7 +129,7 @@ def parameter_exists(thread: Thread, frame: Frame, parameter: str) -> Steps:
     return (yield from apply(thread, frame, FUNCTIONS["isdefined"], [parameter]))
 
 
-@builtin("isXML")
+@builtin("isXML", reads=Reads.TYPE)
 def is_xml(value: Value, xml_features: Struct | None = None) -> bool:
     """Tells whether a value is well-formed XML with no DOCTYPE."""
     features = dict(xml_features.data) if xml_features else {}
@@ -137,19 +138,19 @@ def is_xml(value: Value, xml_features: Struct | None = None) -> bool:
     return all(key in _XML_FEATURES or key.startswith("HTTP://") for key in features) and xml_root(value) is not None
 
 
-@builtin("isWddx")
+@builtin("isWddx", reads=Reads.TYPE)
 def is_wddx(value: Value) -> bool:
     """Tells whether a string is XML whose root is a wddxPacket."""
     return isinstance(value, str) and xml_root(value) == "wddxPacket"
 
 
-@builtin("isXmlDoc", also=["isXmlElem", "isXmlNode", "isXmlRoot", "isXmlAttribute"])
+@builtin("isXmlDoc", reads=Reads.TYPE, also=["isXmlElem", "isXmlNode", "isXmlRoot", "isXmlAttribute"])
 def is_xml_object(value: Value) -> bool:
     """Tells whether a value is that part of a parsed XML document, which no value here is."""
     return False
 
 
-@builtin("isFileObject")
+@builtin("isFileObject", reads=Reads.TYPE)
 def is_file_object(value: Value) -> bool:
     """Tells whether a value is an open file, which no value here is."""
     return False

@@ -14,6 +14,7 @@ from cfkernel.values.casts import is_number, to_string, type_name
 from cfkernel.values.components import Component
 from cfkernel.values.containers import Array, Scope, Struct, Value
 from cfkernel.values.dates import DateTime, TimeSpan
+from cfkernel.values.effects import Reads
 from cfkernel.values.errors import Abort, CfmlError, Refusal
 from cfkernel.values.functions import Function
 from cfkernel.values.opaque import Opaque
@@ -155,8 +156,8 @@ def _lines(shown: _Shown, label: str = "", indent: str = "") -> Iterator[str]:
         yield from _lines(child, key, indent + "  ")
 
 
-@tag("dump", {"format": ("html", "text"), "output": ("browser", "console")}, deep=True, prints=True)
-@builtin("writeDump", also=["dump"], deep=True, prints=True)
+@tag("dump", {"format": ("html", "text"), "output": ("browser", "console")}, reads=Reads.DEEP, shows=True, prints=True)
+@builtin("writeDump", reads=Reads.DEEP, shows=True, also=["dump"], prints=True)
 def dump(
     thread: Thread,
     var: Value = None,

@@ -8,6 +8,7 @@ from cfkernel.library.dispatch import unsupported
 from cfkernel.library.registry import builtin, document_tag, tag
 from cfkernel.values.casts import cannot_cast, to_string
 from cfkernel.values.containers import Struct, Value
+from cfkernel.values.effects import Reads
 from cfkernel.values.errors import Abort, Caught, CfmlError
 
 
@@ -20,8 +21,8 @@ def _as_error(value: Value) -> CfmlError:
     raise cannot_cast(value, "exception")
 
 
-@builtin("throw", shown_as=("object",), aliases={"object": "thrown"})
-@tag("throw", aliases={"object": "thrown"})
+@builtin("throw", reads=Reads.ITEMS, shown_as=("object",), aliases={"object": "thrown"})
+@tag("throw", reads=Reads.ITEMS, aliases={"object": "thrown"})
 def throw(
     message: Value = "",
     type: str = "application",

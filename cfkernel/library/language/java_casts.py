@@ -14,6 +14,7 @@ from cfkernel.library.registry import builtin
 from cfkernel.messages import say
 from cfkernel.values import casts
 from cfkernel.values.containers import Array, Struct, Value
+from cfkernel.values.effects import Reads
 from cfkernel.values.errors import NUMBER_FORMAT, CfmlError, Refusal
 from cfkernel.values.integers import to_long, wrapped
 from cfkernel.values.precision import Precise
@@ -88,7 +89,7 @@ def _cast(name: str, value: Value) -> Value:
     return bytes(int(item) % 256 for item in items) if name == "byte[]" else Array(items)
 
 
-@builtin("javaCast", deep=True)
+@builtin("javaCast", reads=Reads.DEEP)
 def java_cast(type_: str, variable: Value, java_settings: Struct | None = None) -> Value:
     """Gives a value as a Java type, such as "null", "int", "long" or "string[]". A "byte[]" is binary data."""
     name = type_.strip().lower().removeprefix("java.lang.").removeprefix("java.math.")

@@ -7,6 +7,7 @@ from cfkernel.library.time.dates import epoch_milliseconds
 from cfkernel.values.casts import to_int
 from cfkernel.values.containers import Value
 from cfkernel.values.dates import MS_PER_DAY, DateTime, TimeSpan
+from cfkernel.values.effects import Reads
 from cfkernel.values.errors import CfmlError
 
 
@@ -22,7 +23,7 @@ def get_time(date: DateTime) -> float:
     return float(epoch_milliseconds(date))
 
 
-@java_method("numeric.getMillis")
+@java_method("numeric.getMillis", reads=Reads.TEXT)
 def get_millis(timespan: Value) -> float:
     """Gives the length of a timespan in milliseconds."""
     if not isinstance(timespan, TimeSpan):
@@ -30,7 +31,7 @@ def get_millis(timespan: Value) -> float:
     return float(round(timespan * MS_PER_DAY))
 
 
-@java_method("numeric.getSeconds")
+@java_method("numeric.getSeconds", reads=Reads.TEXT)
 def get_seconds(timespan: Value) -> float:
     """Gives the length of a timespan in whole seconds."""
     return float(int(get_millis(timespan) / 1000))

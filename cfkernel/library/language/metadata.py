@@ -20,6 +20,7 @@ from cfkernel.values.casts import to_string
 from cfkernel.values.components import Component, Definition
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.dates import DateTime, TimeSpan
+from cfkernel.values.effects import Reads
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Code, Frame, Function, Steps
 from cfkernel.values.opaque import Opaque
@@ -71,7 +72,7 @@ class Class(JavaObject):
     text = method("toString")(lambda self, thread: self.as_text())
 
 
-@java_method(*(f"{kind}.getClass" for kind in _KINDS))
+@java_method(*(f"{kind}.getClass" for kind in _KINDS), reads=Reads.TEXT)
 def get_class(value: Value) -> Value:
     """Gives the Java class that Lucee keeps a value in, to ask for its name."""
     found = Class()
@@ -79,7 +80,7 @@ def get_class(value: Value) -> Value:
     return found
 
 
-@builtin("isInstanceOf", aliases=aliases(value="obj object", type="typeName"), shown_as=("obj",))
+@builtin("isInstanceOf", reads=Reads.TYPE, aliases=aliases(value="obj object", type="typeName"), shown_as=("obj",))
 def is_instance_of(value: Value, type: str) -> bool:
     """Whether a value is an instance of that component, interface or Java class, or of one that extends it."""
     wanted = type.strip()
@@ -169,7 +170,7 @@ def _of_definition(thread: Thread, definition: Definition, inside: tuple[Definit
     return found
 
 
-@builtin("getMetadata", *(f"{kind}.getMetadata" for kind in _KINDS), aliases=aliases(value="object"))
+@builtin("getMetadata", *(f"{kind}.getMetadata" for kind in _KINDS), reads=Reads.ITEMS, aliases=aliases(value="object"))
 def get_metadata(thread: Thread, frame: Frame, value: Value = ABSENT, source: bool = False) -> Steps:
     """Describes a component, a function, a query, an array or a struct. For another value it gives its Java class."""
     if source:
@@ -188,7 +189,8 @@ def get_metadata(thread: Thread, frame: Frame, value: Value = ABSENT, source: bo
     if value is None:
         raise invalid_argument("GetMetaData", 1, "object", "value is null")
     if isinstance(value, Query):
-        return (yield from MEMBERS["query", "getmetadata"].implementation(thread, value))
+        of_a_query = MEMBERS["query", "getmetadata"]
+        return (yield from of_a_query.implementation(thread, of_a_query.effect, value))
     if isinstance(value, Component):
         return _of_definition(thread, value.lineage[0])
     if isinstance(value, Function):
@@ -206,7 +208,7 @@ def get_metadata(thread: Thread, frame: Frame, value: Value = ABSENT, source: bo
     return Struct(facts.items())
 
 
-@builtin("getComponentMetadata", aliases=aliases(path="pathOrCFC"))
+@builtin("getComponentMetadata", reads=Reads.TEXT, aliases=aliases(path="pathOrCFC"))
 def get_component_metadata(thread: Thread, frame: Frame, path: Value) -> Struct:
     """Describes a component or an interface, by its name or from an instance."""
     definition = path.lineage[0] if isinstance(path, Component) else named_in(thread, frame, to_string(path))

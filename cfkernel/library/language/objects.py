@@ -17,6 +17,7 @@ from cfkernel.runtime.paths import write_path
 from cfkernel.values.casts import to_string
 from cfkernel.values.components import ComponentScope, Definition
 from cfkernel.values.containers import Array, Struct, Value
+from cfkernel.values.effects import Reads
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Frame, Steps
 from cfkernel.values.opaque import Opaque
@@ -109,6 +110,7 @@ def call_static_member(thread: Thread, frame: Frame, owner: Struct, name: str, g
 
 @builtin(
     "invoke",
+    reads=(Reads.TYPE, Reads.ITEMS),
     aliases=aliases(
         instance="object cfcInstance obj value variable",
         methodName="name method functionName function",
@@ -148,7 +150,7 @@ def invoke_tag(thread: Thread, frame: Frame, attributes: Struct) -> Steps:
         yield from write_path(thread, frame, to_string(variable), result)
 
 
-@tag("invokeargument")
+@tag("invokeargument", reads=Reads.TEXT)
 def invoke_argument(thread: Thread, name: str, value: Value, omit: bool = False) -> None:
     """Gives an argument to the `cfinvoke` that it stands in."""
     call = next((each for each in reversed(thread.open_tags) if type(each) is Struct), None)

@@ -10,6 +10,7 @@ from cfkernel.messages import say
 from cfkernel.runtime.paths import read_path, write_path
 from cfkernel.values.casts import is_simple, to_boolean, to_string
 from cfkernel.values.containers import Struct, Value
+from cfkernel.values.effects import Reads
 from cfkernel.values.functions import Frame, Steps
 
 MOST_LOG_LINES = 10_000
@@ -33,7 +34,7 @@ def _log(thread: Thread, text: str) -> None:
         logs.append(say("notice.log-limit", limit=MOST_LOG_LINES))
 
 
-@tag("log", {"type": ("information", "warning", "error", "fatal")}, aliases={"async": "background"})
+@tag("log", {"type": ("information", "warning", "error", "fatal")}, reads=Reads.ITEMS, aliases={"async": "background"})
 def log_tag(
     thread: Thread,
     text: str = "",
@@ -50,10 +51,10 @@ def log_tag(
     _log(thread, level + " ".join(filter(None, (text, cause))))
 
 
-builtin("writeLog", prints=True, aliases={"async": "background"})(log_tag)
+builtin("writeLog", reads=Reads.ITEMS, prints=True, aliases={"async": "background"})(log_tag)
 
 
-@builtin("systemOutput", prints=True, shown_as=("obj",), aliases={"obj": "value"})
+@builtin("systemOutput", reads=Reads.ITEMS, prints=True, shown_as=("obj",), aliases={"obj": "value"})
 def system_output(thread: Thread, value: Value, add_new_line: bool = False, do_error_stream: bool = False) -> bool:
     """Adds a line to the run's log, where Lucee would write to the server's console."""
     if is_simple(value) or value is None:

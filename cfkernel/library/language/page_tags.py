@@ -11,6 +11,7 @@ from cfkernel.machine.threads import Thread
 from cfkernel.runtime.access import write_member
 from cfkernel.runtime.paths import named_site, write_path
 from cfkernel.values.containers import Value
+from cfkernel.values.effects import Reads
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Frame, Steps
 
@@ -92,7 +93,7 @@ def processing_directive(
     return suppress_white_space
 
 
-@tag("content")
+@tag("content", reads=Reads.TEXT)
 def content(thread: Thread, type: str = "", reset: bool = True, file: str = "", variable: Value = None) -> None:
     """Names the type of the reply, which changes nothing here. Output that is already shown cannot be reset."""
     if file or variable is not None:
@@ -106,7 +107,7 @@ def header(name: str = "", value: str = "", charset: str = "", status_code: int 
     """Sets a header of the reply. It changes nothing here, since only the reply's body is shown."""
 
 
-@tag("cookie")
+@tag("cookie", reads=Reads.TEXT)
 def cookie(
     thread: Thread,
     name: str,

@@ -6,6 +6,7 @@ from cfkernel.library.registry import builtin, tag
 from cfkernel.machine.threads import Thread
 from cfkernel.runtime.paths import is_path, read_path, write_path
 from cfkernel.values.containers import Value
+from cfkernel.values.effects import Reads
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Frame, Steps
 
@@ -19,7 +20,7 @@ def is_defined(thread: Thread, frame: Frame, value: str) -> Steps:
     return found is not None
 
 
-@builtin("isNull", aliases={"object": "value"}, shown_as=("object",))
+@builtin("isNull", reads=Reads.TYPE, aliases={"object": "value"}, shown_as=("object",))
 def is_null(value: Value) -> bool:
     """Whether a value is null, or a variable does not exist."""
     return value is None
@@ -34,14 +35,14 @@ def get_variable(thread: Thread, frame: Frame, name: str) -> Steps:
     return value
 
 
-@builtin("setVariable")
+@builtin("setVariable", reads=Reads.TYPE)
 def set_variable(thread: Thread, frame: Frame, name: str, value: Value) -> Steps:
     """Sets the variable with this name, and returns the value."""
     yield from write_path(thread, frame, name, value)
     return value
 
 
-@tag("param")
+@tag("param", reads=Reads.TYPE)
 def param(
     thread: Thread,
     frame: Frame,

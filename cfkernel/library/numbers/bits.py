@@ -8,6 +8,7 @@ from cfkernel.library.checks import invalid_argument
 from cfkernel.library.registry import builtin
 from cfkernel.values.casts import INT_MAX, LONG_MAX, is_number, parse_number, to_int, to_number, to_string
 from cfkernel.values.containers import Value
+from cfkernel.values.effects import Reads
 from cfkernel.values.errors import NUMBER_FORMAT, CfmlError
 from cfkernel.values.integers import DIGITS, to_long, wrapped, write_whole
 
@@ -136,7 +137,7 @@ def parse_in_base(number: str, radix: str | None = None) -> float:
     return _read_whole(text[hex_prefix.end() :] if hex_prefix and base == 16 else text, base, INT_MAX)
 
 
-@builtin("toNumeric")
+@builtin("toNumeric", reads=Reads.TEXT)
 def to_numeric(value: Value, radix: Value = None) -> float:
     """Gives a value as a number; `radix` is a base, or "dec", "bin", "oct" or "hex"."""
     if radix is None:

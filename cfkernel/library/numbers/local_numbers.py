@@ -12,6 +12,7 @@ from cfkernel.library.text._regions import chosen_locale
 from cfkernel.machine.threads import Thread
 from cfkernel.values.casts import to_string
 from cfkernel.values.containers import Value
+from cfkernel.values.effects import Reads
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Steps
 from cfkernel.values.locales import Locale, lucee_name
@@ -20,14 +21,14 @@ from cfkernel.values.locales import Locale, lucee_name
 _SPACES_AND_PLUS = re.compile(r"[^\S\xa0\u2007\u202f]|\+")
 
 
-@builtin("lsNumberFormat")
+@builtin("lsNumberFormat", reads=Reads.TEXT)
 def ls_number_format(thread: Thread, number: Value, mask: str | None = None, locale: str | None = None) -> Steps:
     """Writes a number as `numberFormat` does, with a locale's marks for thousands and decimals."""
     place = yield from chosen_locale(thread, locale)
     return whole_text(number, place) if mask is None else masked_text(number, mask, place, "lsnumberFormat")
 
 
-@builtin("lsCurrencyFormat", also=["lsEuroCurrencyFormat"], aliases=aliases(number="currency_number"))
+@builtin("lsCurrencyFormat", reads=Reads.TEXT, also=["lsEuroCurrencyFormat"], aliases=aliases(number="currency_number"))
 def ls_currency_format(
     thread: Thread, number: Value, type_: str = "local", locale: str | None = None, use_brackets: bool = True
 ) -> Steps:

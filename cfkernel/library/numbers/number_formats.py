@@ -8,6 +8,7 @@ from cfkernel.library.numbers.maths import round_
 from cfkernel.library.registry import builtin
 from cfkernel.values.casts import to_boolean, to_int, to_number, to_string
 from cfkernel.values.containers import Value
+from cfkernel.values.effects import Reads
 from cfkernel.values.locales import american
 
 _ROMAN_DIGITS = ("", "a", "aa", "aaa", "ab", "b", "ba", "baa", "baaa", "ac")
@@ -21,7 +22,7 @@ def _roman(number: int) -> str:
     return "".join(_ROMAN_DIGITS[int(digit)].translate(str.maketrans("abc", letters)) for digit, letters in places)
 
 
-@builtin("numberFormat", "numeric.numberFormat", "string.numberFormat")
+@builtin("numberFormat", "numeric.numberFormat", "string.numberFormat", reads=Reads.TEXT)
 def number_format(number: Value, mask: str = ",") -> str:
     """Writes a number to a mask such as "9,999.99", or as "roman" or "hex". 9 and _ pad with spaces, 0 with zeros."""
     if mask.lower() == "roman":
@@ -31,7 +32,7 @@ def number_format(number: Value, mask: str = ",") -> str:
     return whole_text(number, american()) if mask == "," else masked_text(number, mask, american(), "numberFormat")
 
 
-@builtin("decimalFormat")
+@builtin("decimalFormat", reads=Reads.TEXT)
 def decimal_format(number: Value) -> str:
     """Writes a number with commas between thousands and two decimal places."""
     value = round_((0.0 if number == "" else to_number(number)) * 100) / 100
@@ -44,13 +45,13 @@ def dollar_format(number: str, use_brackets: bool = True) -> str:
     return money_text(number, "local", american(), use_brackets)
 
 
-@builtin("yesNoFormat", "boolean.yesNoFormat")
+@builtin("yesNoFormat", "boolean.yesNoFormat", reads=Reads.TEXT)
 def yes_no_format(value: Value) -> str:
     """Writes a boolean as Yes or No."""
     return "Yes" if value != "" and to_boolean(value) else "No"
 
 
-@builtin("booleanFormat", "boolean.booleanFormat", also=["trueFalseFormat"])
+@builtin("booleanFormat", "boolean.booleanFormat", reads=Reads.TEXT, also=["trueFalseFormat"])
 def boolean_format(value: Value) -> str:
     """Writes a boolean as true or false."""
     return to_string(value != "" and to_boolean(value))

@@ -7,14 +7,14 @@ from cfkernel.library.query._column_types import parse_type
 from cfkernel.library.registry import REQUIRED, builtin
 from cfkernel.machine.threads import Thread
 from cfkernel.runtime.access import inspect, note_read
-from cfkernel.runtime.query_access import column_site, find_column, reshape, write_cell
+from cfkernel.runtime.query_access import ROWS, column_site, find_column, reshape, write_cell
 from cfkernel.values.casts import is_number, is_simple, parse_number, to_array, to_int, to_string, to_struct
 from cfkernel.values.containers import Arguments, Array, Struct, Value
+from cfkernel.values.effects import Changes, Effect, Reads
 from cfkernel.values.functions import Steps
 from cfkernel.values.opaque import Opaque
 from cfkernel.values.queries import COUNT, Query, database_error
 
-_ADD_ROW = "queryAddRow"
 # What a row number is when it is left out.
 LAST_ROW = -9999
 
@@ -27,7 +27,7 @@ def check_cells(rows: int, columns: int) -> None:
     check_size(rows * max(columns, 1))
 
 
-def _add_rows(thread: Thread, query: Query, count: int) -> Steps:
+def _add_rows(thread: Thread, effect: Effect, query: Query, count: int) -> Steps:
     """Gives the number of the last new row."""
 
     def add() -> int:
@@ -35,7 +35,7 @@ def _add_rows(thread: Thread, query: Query, count: int) -> Steps:
         query.resize(max(query.count + count, 0))
         return query.count
 
-    return reshape(thread, query, _ADD_ROW, add, moves=count < 0)
+    return reshape(thread, query, effect.changing(Changes.APPEND if count >= 0 else Changes.ALL), add, moves=count < 0)
 
 
 def _set_cells(thread: Thread, query: Query, row: int, pairs: list[tuple[str, Value]]) -> Steps:
@@ -58,23 +58,23 @@ def _as_rows(data: Array) -> list[Value]:
     return list(data.items) if all(isinstance(each, Array) or is_struct(each) for each in data.items) else [data]
 
 
-def _add_from_array(thread: Thread, query: Query, data: Array) -> Steps:
+def _add_from_array(thread: Thread, effect: Effect, query: Query, data: Array) -> Steps:
     """Lucee adds a row, and then fills whichever row is the last by then."""
     rows = _as_rows(data)[::-1]
     while rows:
-        yield from _add_rows(thread, query, 1)
-        yield from inspect(thread, query, _ADD_ROW)
+        yield from _add_rows(thread, effect, query, 1)
+        yield from inspect(thread, query, effect)
         yield from _set_cells(thread, query, query.count, _known_cells(thread, query, rows.pop()))
 
 
-def _add_from_struct(thread: Thread, query: Query, data: Struct) -> Steps:
+def _add_from_struct(thread: Thread, effect: Effect, query: Query, data: Struct) -> Steps:
     """Lucee picks the row first, and then adds one unless another thread has."""
-    yield from inspect(thread, query, _ADD_ROW)
+    yield from inspect(thread, query, effect)
     row, pairs = query.count + 1, _known_cells(thread, query, data)
     if pairs:
-        yield from inspect(thread, query, _ADD_ROW)
+        yield from inspect(thread, query, effect)
         if row > query.count:
-            yield from _add_rows(thread, query, 1)
+            yield from _add_rows(thread, effect, query, 1)
         yield from _set_cells(thread, query, row, pairs)
 
 
@@ -120,7 +120,9 @@ def _fill_rows(query: Query, data: Array) -> None:
 
 
 @builtin(
-    "queryNew", deep=True, aliases=aliases(columnNames="names columns columnList", columnTypes="types columnTypeList")
+    "queryNew",
+    reads=Reads.DEEP,
+    aliases=aliases(columnNames="names columns columnList", columnTypes="types columnTypeList"),
 )
 def query_new(column_names: Value, column_types: Value = "", data: Value = None) -> Query:
     """Makes a query. `data` is an array of rows (structs or arrays), one row, or a struct of columns."""
@@ -143,7 +145,7 @@ def query_new(column_names: Value, column_types: Value = "", data: Value = None)
     return query
 
 
-@builtin("query", deep=True, variadic=True)
+@builtin("query", reads=Reads.DEEP, variadic=True)
 def query_of(columns: Value) -> Query:
     """Makes a query from named arrays of equal length, as in `query(id=[1, 2], name=["a", "b"])`."""
     if isinstance(columns, Array) and columns.items:
@@ -156,17 +158,24 @@ def query_of(columns: Value) -> Query:
     return Query((name, list(cells.items)) for name, cells in pairs)
 
 
-@builtin("queryAddRow", "query.addRow", chains=True, aliases=aliases(numberOrData="number data"))
-def query_add_row(thread: Thread, query: Query, number_or_data: Value = 1.0) -> Steps:
+@builtin(
+    "queryAddRow",
+    "query.addRow",
+    reads=(Reads.SIZE, Reads.ITEMS),
+    changes=Changes.APPEND,
+    chains=True,
+    aliases=aliases(numberOrData="number data"),
+)
+def query_add_row(thread: Thread, effect: Effect, query: Query, number_or_data: Value = 1.0) -> Steps:
     """Adds empty rows, or rows of data, and gives the row count. Only adding empty rows is safe between threads."""
     data = number_or_data
     if is_number(data) or (isinstance(data, str) and parse_number(data) is not None):
-        return (yield from _add_rows(thread, query, to_int(data)))
+        return (yield from _add_rows(thread, effect, query, to_int(data)))
     note_read(thread, data)
     if isinstance(data, Array | Arguments):
-        yield from _add_from_array(thread, query, to_array(data))
+        yield from _add_from_array(thread, effect, query, to_array(data))
     elif is_struct(data):
-        yield from _add_from_struct(thread, query, data)
+        yield from _add_from_struct(thread, effect, query, data)
     else:
         raise _not_rows()
     note_read(thread, query, COUNT)
@@ -176,11 +185,15 @@ def query_add_row(thread: Thread, query: Query, number_or_data: Value = 1.0) -> 
 @builtin(
     "queryAddColumn",
     "query.addColumn",
+    reads=(Reads.SIZE, Reads.ITEMS, Reads.ITEMS),
+    changes=Changes.ALL,
     chains=True,
     shown_as=("datatype_or_array",),
     aliases=aliases(column="columnName", datatype="datatype_or_array"),
 )
-def query_add_column(thread: Thread, query: Query, column: str, datatype: Value = "", array: Value = None) -> Steps:
+def query_add_column(
+    thread: Thread, effect: Effect, query: Query, column: str, datatype: Value = "", array: Value = None
+) -> Steps:
     """Adds a column, with a type or an array of values or both, and gives the number of columns."""
     if array is None and isinstance(datatype, Array):
         datatype, array = "", datatype
@@ -196,12 +209,14 @@ def query_add_column(thread: Thread, query: Query, column: str, datatype: Value 
         query.declare(column, sql_type)
         return len(query.names())
 
-    return (yield from reshape(thread, query, "queryAddColumn", add, moves=False))
+    return (yield from reshape(thread, query, effect, add, moves=False))
 
 
 @builtin(
     "querySetCell",
     "query.setCell",
+    reads=(Reads.SIZE, Reads.TYPE),
+    changes=Changes.KEY,
     shown_as=("column_name", "row_number"),
     chains=True,
     aliases=aliases(columnName="column_name", rowNumber="row_number row number"),
@@ -209,21 +224,29 @@ def query_add_column(thread: Thread, query: Query, column: str, datatype: Value 
 def query_set_cell(thread: Thread, query: Query, column_name: str, value: Value, row_number: int = LAST_ROW) -> Steps:
     """Sets a cell. With no row number it counts the rows first, and takes the last."""
     if row_number == LAST_ROW:
-        yield from inspect(thread, query, COUNT)
+        yield from inspect(thread, query, ROWS)
         row_number = query.count
     yield from _set_cells(thread, query, row_number, [(column_name, value)])
     return True
 
 
-@builtin("querySetRow", "query.setRow", aliases=aliases(rowNumber="row", rowData="data"))
-def query_set_row(thread: Thread, query: Query, row_number: int = 0, row_data: Value = REQUIRED) -> Steps:
+@builtin(
+    "querySetRow",
+    "query.setRow",
+    reads=(Reads.SIZE, Reads.ITEMS),
+    changes=Changes.KEY,
+    aliases=aliases(rowNumber="row", rowData="data"),
+)
+def query_set_row(
+    thread: Thread, effect: Effect, query: Query, row_number: int = 0, row_data: Value = REQUIRED
+) -> Steps:
     """Sets a row's cells from a struct or an array. Row 0 is a new row."""
     if not (isinstance(row_data, Array) or is_struct(row_data)):
         reason = "The argument [rowData] must be either a Struct or Array"
         raise invalid_argument("QuerySetRow", 2, "rowData", reason)
     if row_number < 1:
-        yield from _add_rows(thread, query, 1)
-        yield from inspect(thread, query, COUNT)
+        yield from _add_rows(thread, effect, query, 1)
+        yield from inspect(thread, query, ROWS)
         row_number = query.count
     known = _known_cells(thread, query, row_data)
     yield from _set_cells(thread, query, row_number, known if isinstance(row_data, Array) else row_data.items())

@@ -14,6 +14,7 @@ from cfkernel.runtime.access import note_read
 from cfkernel.runtime.query_access import note_read_of_all, reshape, survey
 from cfkernel.values.casts import is_simple, to_date, to_function, to_number, to_string
 from cfkernel.values.containers import Array, Value, share
+from cfkernel.values.effects import Changes, Effect, Reads
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Steps
 from cfkernel.values.queries import Query, database_error
@@ -46,7 +47,7 @@ def _cells_for(query: Query, value: Value) -> tuple[list[list[Value]], int]:
     return [[value.get(name)] for name in names], 1
 
 
-def _insert(thread: Thread, query: Query, function: str, value: Value, row: int | None) -> Steps:
+def _insert(thread: Thread, query: Query, effect: Effect, value: Value, row: int | None) -> Steps:
     """With no row, at the end."""
 
     def insert() -> Query:
@@ -63,38 +64,38 @@ def _insert(thread: Thread, query: Query, function: str, value: Value, row: int 
         query.resize(query.count + added)
         return query
 
-    return reshape(thread, query, function, insert)
+    return reshape(thread, query, effect, insert)
 
 
-@builtin("queryAppend", "query.append")
-def query_append(thread: Thread, query1: Query, query2: Query) -> Steps:
+@builtin("queryAppend", "query.append", reads=(Reads.SIZE, Reads.ITEMS), changes=Changes.ALL)
+def query_append(thread: Thread, effect: Effect, query1: Query, query2: Query) -> Steps:
     """Adds the rows of a second query with the same columns to the end of the first."""
-    return (yield from _insert(thread, query1, "queryAppend", query2, None))
+    return (yield from _insert(thread, query1, effect, query2, None))
 
 
-@builtin("queryPrepend", "query.prepend")
-def query_prepend(thread: Thread, query1: Query, query2: Query) -> Steps:
+@builtin("queryPrepend", "query.prepend", reads=(Reads.SIZE, Reads.ITEMS), changes=Changes.ALL)
+def query_prepend(thread: Thread, effect: Effect, query1: Query, query2: Query) -> Steps:
     """Adds the rows of a second query with the same columns to the start of the first."""
-    return (yield from _insert(thread, query1, "queryPrepend", query2, 1))
+    return (yield from _insert(thread, query1, effect, query2, 1))
 
 
-@builtin("queryInsertAt", "query.insertAt")
-def query_insert_at(thread: Thread, query: Query, value: Value, index: int) -> Steps:
+@builtin("queryInsertAt", "query.insertAt", reads=(Reads.SIZE, Reads.ITEMS), changes=Changes.ALL)
+def query_insert_at(thread: Thread, effect: Effect, query: Query, value: Value, index: int) -> Steps:
     """Inserts a row (a struct or an array), or the rows of another query, before a row."""
     if index < 1:
         raise invalid_argument("QueryInsertAt", 3, "index", f"index most be at least one, now it is [{index}].")
-    return (yield from _insert(thread, query, "queryInsertAt", value, index))
+    return (yield from _insert(thread, query, effect, value, index))
 
 
-@builtin("queryClear", "query.clear")
-def query_clear(thread: Thread, query: Query) -> Steps:
+@builtin("queryClear", "query.clear", reads=Reads.TYPE, changes=Changes.ALL)
+def query_clear(thread: Thread, effect: Effect, query: Query) -> Steps:
     """Removes every row."""
-    yield from reshape(thread, query, "queryClear", lambda: query.resize(0))
+    yield from reshape(thread, query, effect, lambda: query.resize(0))
     return query
 
 
-@builtin("queryDeleteRow", "query.deleteRow", chains=True)
-def query_delete_row(thread: Thread, query: Query, row: int = LAST_ROW) -> Steps:
+@builtin("queryDeleteRow", "query.deleteRow", reads=Reads.SIZE, changes=Changes.ALL, chains=True)
+def query_delete_row(thread: Thread, effect: Effect, query: Query, row: int = LAST_ROW) -> Steps:
     """Removes a row: with no number, the last."""
 
     def delete() -> bool:
@@ -106,13 +107,17 @@ def query_delete_row(thread: Thread, query: Query, row: int = LAST_ROW) -> Steps
         query.resize(max(query.count - 1, 0))
         return True
 
-    return (yield from reshape(thread, query, "queryDeleteRow", delete))
+    return (yield from reshape(thread, query, effect, delete))
 
 
 @builtin(
-    "queryRowSwap", "query.rowSwap", aliases=aliases(source="sourceRow src", destination="destinationRow dest target")
+    "queryRowSwap",
+    "query.rowSwap",
+    reads=Reads.SIZE,
+    changes=Changes.ALL,
+    aliases=aliases(source="sourceRow src", destination="destinationRow dest target"),
 )
-def query_row_swap(thread: Thread, query: Query, source: int, destination: int) -> Steps:
+def query_row_swap(thread: Thread, effect: Effect, query: Query, source: int, destination: int) -> Steps:
     """Exchanges two rows."""
 
     def swap() -> Query:
@@ -129,11 +134,11 @@ def query_row_swap(thread: Thread, query: Query, source: int, destination: int) 
             cells[source - 1], cells[destination - 1] = cells[destination - 1], cells[source - 1]
         return query
 
-    return (yield from reshape(thread, query, "queryRowSwap", swap))
+    return (yield from reshape(thread, query, effect, swap))
 
 
-@builtin("queryDeleteColumn", "query.deleteColumn", chains=True)
-def query_delete_column(thread: Thread, query: Query, column: str) -> Steps:
+@builtin("queryDeleteColumn", "query.deleteColumn", reads=Reads.ITEMS, changes=Changes.ALL, chains=True)
+def query_delete_column(thread: Thread, effect: Effect, query: Query, column: str) -> Steps:
     """Removes a column, and gives its values."""
 
     def delete() -> Array:
@@ -144,11 +149,17 @@ def query_delete_column(thread: Thread, query: Query, column: str) -> Steps:
         query.delete(column)
         return Array(values)
 
-    return (yield from reshape(thread, query, "queryDeleteColumn", delete))
+    return (yield from reshape(thread, query, effect, delete))
 
 
-@builtin("queryRenameColumn", "query.renameColumn", aliases=aliases(column="columnName"))
-def query_rename_column(thread: Thread, query: Query, column: str, new_column_name: str) -> Steps:
+@builtin(
+    "queryRenameColumn",
+    "query.renameColumn",
+    reads=Reads.SIZE,
+    changes=Changes.ALL,
+    aliases=aliases(column="columnName"),
+)
+def query_rename_column(thread: Thread, effect: Effect, query: Query, column: str, new_column_name: str) -> Steps:
     """Gives a column another name."""
 
     def rename() -> None:
@@ -158,7 +169,7 @@ def query_rename_column(thread: Thread, query: Query, column: str, new_column_na
             raise database_error(f"Column name [{new_column_name}] already exists")
         query.rename(column, new_column_name)
 
-    return (yield from reshape(thread, query, "queryRenameColumn", rename))
+    return (yield from reshape(thread, query, effect, rename))
 
 
 def _reorder(query: Query, places: list[int]) -> None:
@@ -194,6 +205,8 @@ def _parts(listed: str) -> list[str]:
 @builtin(
     "querySort",
     "query.sort",
+    reads=(Reads.ITEMS, Reads.TEXT),
+    changes=Changes.ALL,
     chains=True,
     aliases=aliases(
         columnNameOrSortFunc="column_name columnNames columnName name names column_names sort function udf "
@@ -201,18 +214,20 @@ def _parts(listed: str) -> list[str]:
         direction="directions dir",
     ),
 )
-def query_sort(thread: Thread, query: Query, column_name_or_sort_func: Value, direction: str = "") -> Steps:
+def query_sort(
+    thread: Thread, effect: Effect, query: Query, column_name_or_sort_func: Value, direction: str = ""
+) -> Steps:
     """Sorts the rows in place: by a list of columns, each "asc" or "desc", or by a function that compares two rows."""
     if is_simple(column_name_or_sort_func):
         names = _parts(to_string(column_name_or_sort_func))
         directions = _parts(direction.lower()) if direction else ["asc"] * len(names)
-        yield from reshape(thread, query, "querySort", lambda: _sort_by_columns(query, names, directions))
+        yield from reshape(thread, query, effect, lambda: _sort_by_columns(query, names, directions))
         return True
     comparator = to_function(column_name_or_sort_func)
-    yield from survey(thread, query, "querySort")
+    yield from survey(thread, query, effect)
     rows = query.rows()
     ordered = list(rows)
     yield from sort_by(thread, ordered, comparator)
     places = list(map({row: place for place, row in enumerate(rows)}.__getitem__, ordered))
-    yield from reshape(thread, query, "querySort", lambda: _reorder(query, places))
+    yield from reshape(thread, query, effect, lambda: _reorder(query, places))
     return True

@@ -11,6 +11,7 @@ from cfkernel.runtime.calls import call
 from cfkernel.runtime.query_access import NAMES, Visit, read_row, survey
 from cfkernel.values.casts import to_boolean, to_struct
 from cfkernel.values.containers import Struct, Value
+from cfkernel.values.effects import Effect, Reads
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Function, Steps
 from cfkernel.values.queries import Query
@@ -35,7 +36,7 @@ def _keep(thread: Thread, result: Query, query: Query, number: int) -> Steps:
         _add(result, Struct((name, column.items[number - 1]) for name, column in query.columns()))
 
 
-def _in_turn(thread: Thread, verb: str, query: Query, closure: Function, result: Value) -> Steps:
+def _in_turn(thread: Thread, effect: Effect, verb: str, query: Query, closure: Function, result: Value) -> Steps:
     """The calling thread's current row moves along, and rows that are added meanwhile are met too."""
     outer = thread.visits
     visit = Visit(thread, query)
@@ -49,7 +50,7 @@ def _in_turn(thread: Thread, verb: str, query: Query, closure: Function, result:
             if verb == "reduce":
                 result = answer
             elif verb == "map":
-                yield from _add_mapped(thread, result, answer)
+                yield from _add_mapped(thread, effect, result, answer)
             elif verb == "filter" and to_boolean(answer):
                 yield from _keep(thread, result, query, visit.row)
             elif verb in ("some", "every") and to_boolean(answer) == (verb == "some"):
@@ -59,15 +60,17 @@ def _in_turn(thread: Thread, verb: str, query: Query, closure: Function, result:
         thread.visits = outer
 
 
-def _add_mapped(thread: Thread, result: Query, answer: Value) -> Steps:
+def _add_mapped(thread: Thread, effect: Effect, result: Query, answer: Value) -> Steps:
     row = _mapped_row(answer)
-    yield from inspect(thread, row, "queryMap")
+    yield from inspect(thread, row, effect.reading(Reads.ITEMS))
     _add(result, row)
 
 
-def _in_parallel(thread: Thread, verb: str, query: Query, closure: Function, result: Value, threads: int) -> Steps:
+def _in_parallel(
+    thread: Thread, effect: Effect, verb: str, query: Query, closure: Function, result: Value, threads: int
+) -> Steps:
     """Every row is copied at the start. A worker's own current row stays 1."""
-    yield from survey(thread, query, f"query{verb.title()}")
+    yield from survey(thread, query, effect.reading(Reads.ITEMS))
     calls: list[tuple[Value, ...]] = [(row, float(number), query) for number, row in enumerate(query.rows(), 1)]
     answers = yield from run_in_parallel(thread, verb, closure, calls, threads)
     if verb in ("some", "every"):
@@ -76,7 +79,7 @@ def _in_parallel(thread: Thread, verb: str, query: Query, closure: Function, res
     while result is not None and done < len(answers):
         done += 1
         if verb == "map":
-            yield from _add_mapped(thread, result, answers[done - 1])
+            yield from _add_mapped(thread, effect, result, answers[done - 1])
         elif answers[done - 1]:
             yield from _keep(thread, result, query, done)
     return result
@@ -84,6 +87,7 @@ def _in_parallel(thread: Thread, verb: str, query: Query, closure: Function, res
 
 def walk_query(
     thread: Thread,
+    effect: Effect,
     verb: str,
     query: Query,
     closure: Function,
@@ -97,8 +101,8 @@ def walk_query(
         yield from inspect(thread, shape or query, NAMES)
         result = (shape or query).select(())
     if threads == 1:
-        return (yield from _in_turn(thread, verb, query, closure, result))
-    return (yield from _in_parallel(thread, verb, query, closure, result, threads))
+        return (yield from _in_turn(thread, effect, verb, query, closure, result))
+    return (yield from _in_parallel(thread, effect, verb, query, closure, result, threads))
 
 
 _ALIASES = aliases(
@@ -118,24 +122,30 @@ _HELP = {
 
 def _register(verb: str) -> None:
     def over_query(
-        thread: Thread, query: Query, closure: Function, parallel: bool = False, max_threads: int = 20
+        thread: Thread, effect: Effect, query: Query, closure: Function, parallel: bool = False, max_threads: int = 20
     ) -> Steps:
-        return (yield from walk_query(thread, verb, query, closure, max_threads if parallel else 1))
+        return (yield from walk_query(thread, effect, verb, query, closure, max_threads if parallel else 1))
 
     over_query.__doc__ = _HELP[verb]
     shown_as = ("filter",) if verb == "filter" else ()
-    builtin(f"query{verb.title()}", f"query.{verb}", chains=verb == "each", shown_as=shown_as, aliases=_ALIASES)(
-        over_query
-    )
+    builtin(
+        f"query{verb.title()}",
+        f"query.{verb}",
+        reads=Reads.ITEMS,
+        chains=verb == "each",
+        shown_as=shown_as,
+        aliases=_ALIASES,
+    )(over_query)
 
 
 for _verb in _HELP:
     _register(_verb)
 
 
-@builtin("queryMap", "query.map", aliases=_ALIASES)
+@builtin("queryMap", "query.map", reads=(Reads.ITEMS, Reads.SIZE), aliases=_ALIASES)
 def query_map(
     thread: Thread,
+    effect: Effect,
     query: Query,
     closure: Function,
     res_query: Query | None = None,
@@ -143,10 +153,12 @@ def query_map(
     max_threads: int = 20,
 ) -> Steps:
     """Gives a new query of the structs that a function returns, with the same columns or with those of `resQuery`."""
-    return (yield from walk_query(thread, "map", query, closure, max_threads if parallel else 1, shape=res_query))
+    return (
+        yield from walk_query(thread, effect, "map", query, closure, max_threads if parallel else 1, shape=res_query)
+    )
 
 
-@builtin("queryReduce", "query.reduce", aliases=_ALIASES)
-def query_reduce(thread: Thread, query: Query, closure: Function, initial_value: Value = None) -> Steps:
+@builtin("queryReduce", "query.reduce", reads=(Reads.ITEMS, Reads.TYPE), aliases=_ALIASES)
+def query_reduce(thread: Thread, effect: Effect, query: Query, closure: Function, initial_value: Value = None) -> Steps:
     """Folds the query into one value: a function gets the result so far, each row and its number."""
-    return (yield from walk_query(thread, "reduce", query, closure, total=initial_value))
+    return (yield from walk_query(thread, effect, "reduce", query, closure, total=initial_value))

@@ -13,27 +13,28 @@ from cfkernel.runtime.calls import call
 from cfkernel.runtime.paths import is_path, read_path
 from cfkernel.values.casts import cannot_cast, to_string
 from cfkernel.values.containers import Array, Struct, Value
+from cfkernel.values.effects import Effect, Reads
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Frame, Function, Steps
 from cfkernel.values.key_order import CONCURRENT, TABLES
-from cfkernel.values.queries import COUNT, Column, Query, or_empty
+from cfkernel.values.queries import Column, Query, or_empty
 
 
-@builtin("queryRecordCount", "query.recordCount", "query.getRecordCount", "query.getRowCount")
+@builtin("queryRecordCount", "query.recordCount", "query.getRecordCount", "query.getRowCount", reads=Reads.SIZE)
 def query_record_count(thread: Thread, query: Query) -> Steps:
     """Counts the rows."""
-    yield from inspect(thread, query, COUNT)
+    yield from inspect(thread, query, query_access.ROWS)
     return query.count
 
 
-@builtin("queryIsEmpty", "query.isEmpty")
+@builtin("queryIsEmpty", "query.isEmpty", reads=Reads.SIZE)
 def query_is_empty(thread: Thread, query: Query) -> Steps:
     """Tells whether a query has no rows."""
-    yield from inspect(thread, query, COUNT)
+    yield from inspect(thread, query, query_access.ROWS)
     return query.count == 0
 
 
-@builtin("queryCurrentRow", "query.currentRow")
+@builtin("queryCurrentRow", "query.currentRow", reads=Reads.TYPE)
 def query_current_row(thread: Thread, query: Query) -> Steps:
     """Gives the row that this thread's loop over the query has reached, or else 1."""
     assert thread.site is not None
@@ -45,28 +46,28 @@ def _names(thread: Thread, query: Query) -> Steps:
     return query.names()
 
 
-@builtin("queryColumnArray", "query.columnArray", "query.getColumnNames", "query.getColumns")
+@builtin("queryColumnArray", "query.columnArray", "query.getColumnNames", "query.getColumns", reads=Reads.SIZE)
 def query_column_array(thread: Thread, query: Query) -> Steps:
     """Gives the names of the columns."""
     names = yield from _names(thread, query)
     return Array(names)
 
 
-@builtin("queryColumnList", "query.columnList")
+@builtin("queryColumnList", "query.columnList", reads=Reads.SIZE)
 def query_column_list(thread: Thread, query: Query, delimiter: str = ",") -> Steps:
     """Lists the names of the columns, as they were spelled."""
     names = yield from _names(thread, query)
     return joined(names, delimiter)
 
 
-@builtin("getColumnList", "query.getColumnList", function=False)
+@builtin("getColumnList", "query.getColumnList", reads=Reads.SIZE, function=False)
 def get_column_list(thread: Thread, query: Query, upper_case: bool = True) -> Steps:
     """Lists the names of the columns, in upper case or as they were spelled."""
     names = yield from _names(thread, query)
     return ",".join(names).upper() if upper_case else ",".join(names)
 
 
-@builtin("queryColumnCount", "query.columnCount", "query.getColumnCount", "query.size")
+@builtin("queryColumnCount", "query.columnCount", "query.getColumnCount", "query.size", reads=Reads.SIZE)
 def query_column_count(thread: Thread, query: Query) -> Steps:
     """Counts the columns."""
     names = yield from _names(thread, query)
@@ -78,13 +79,13 @@ def _has_column(thread: Thread, query: Query, column: str) -> Steps:
     return query.find(column) is not None
 
 
-@builtin("queryColumnExists", "query.columnExists")
+@builtin("queryColumnExists", "query.columnExists", reads=Reads.SIZE)
 def query_column_exists(thread: Thread, query: Query, column: str) -> Steps:
     """Tells whether a query has a column."""
     return (yield from _has_column(thread, query, column))
 
 
-@builtin("queryKeyExists", "query.keyExists")
+@builtin("queryKeyExists", "query.keyExists", reads=Reads.SIZE)
 def query_key_exists(thread: Thread, query: Query, column: str) -> Steps:
     """Tells whether a query has a column, or a property such as recordCount."""
     found = yield from _has_column(thread, query, column)
@@ -101,17 +102,19 @@ def describe_columns(query: Query) -> Array:
     )
 
 
-@builtin("getMetadata", "query.getMetadata", function=False)
-def query_metadata(thread: Thread, query: Query) -> Steps:
+@builtin("getMetadata", "query.getMetadata", reads=Reads.ITEMS, function=False)
+def query_metadata(thread: Thread, effect: Effect, query: Query) -> Steps:
     """Gives the name and type of each column."""
-    yield from query_access.survey(thread, query, "getMetadata")
+    yield from query_access.survey(thread, query, effect)
     return describe_columns(query)
 
 
-@builtin("queryColumnData", "query.columnData", aliases=aliases(closure="function callback udf"))
-def query_column_data(thread: Thread, query: Query, column_name: str, closure: Function | None = None) -> Steps:
+@builtin("queryColumnData", "query.columnData", reads=Reads.ITEMS, aliases=aliases(closure="function callback udf"))
+def query_column_data(
+    thread: Thread, effect: Effect, query: Query, column_name: str, closure: Function | None = None
+) -> Steps:
     """Gives a column's values, or what a function returns for each, cast to the column's type."""
-    yield from query_access.survey(thread, query, "queryColumnData", (column_name,))
+    yield from query_access.survey(thread, query, effect, (column_name,))
     values, kind, done = list(map(or_empty, query.column(column_name).items)), kind_of(query, column_name), 0
     while closure is not None and done < len(values):
         answer = yield from call(thread, closure, values[done])
@@ -123,6 +126,7 @@ def query_column_data(thread: Thread, query: Query, column_name: str, closure: F
 @builtin(
     "queryGetCell",
     "query.getCell",
+    reads=Reads.SIZE,
     shown_as=("column_name", "row_number"),
     aliases=aliases(columnName="column_name", rowNumber="row_number"),
 )
@@ -132,7 +136,7 @@ def query_get_cell(thread: Thread, query: Query, column_name: str, row_number: i
     if column_name.upper() in query_access.PROPERTIES:
         return (yield from query_access.read_property(thread, thread.site, query, column_name.upper()))
     if row_number == LAST_ROW:
-        yield from inspect(thread, query, COUNT)
+        yield from inspect(thread, query, query_access.ROWS)
         row_number = query.count
     column = query_access.find_column(thread, query, column_name, "not found in query")
     value = yield from query_access.read_cell(
@@ -141,10 +145,10 @@ def query_get_cell(thread: Thread, query: Query, column_name: str, row_number: i
     return or_empty(value)
 
 
-@builtin("queryRowData", "query.rowData", aliases=aliases(format="returnFormat"))
-def query_row_data(thread: Thread, query: Query, row_number: int, format_: str = "struct") -> Steps:
+@builtin("queryRowData", "query.rowData", reads=Reads.SIZE, aliases=aliases(format="returnFormat"))
+def query_row_data(thread: Thread, effect: Effect, query: Query, row_number: int, format_: str = "struct") -> Steps:
     """Gives a copy of a row, as a "struct" or an "array"."""
-    yield from query_access.survey(thread, query, "queryRowData", row=row_number)
+    yield from query_access.survey(thread, query, effect, row=row_number)
     if not 1 <= row_number <= query.count:
         reason = f"The argument rowNumber [{row_number}] must be between 1 and the query's record count [{query.count}]"
         raise invalid_argument("QueryRowData", 2, "rowNumber", reason)
@@ -152,36 +156,42 @@ def query_row_data(thread: Thread, query: Query, row_number: int, format_: str =
     return Array(list(row.data.values())) if format_.lower() == "array" else row
 
 
-@builtin("queryGetRow", "query.getRow", aliases=aliases(rowNumber="rowNum"))
-def query_get_row(thread: Thread, query: Query, row_number: int) -> Steps:
+@builtin("queryGetRow", "query.getRow", reads=Reads.SIZE, aliases=aliases(rowNumber="rowNum"))
+def query_get_row(thread: Thread, effect: Effect, query: Query, row_number: int) -> Steps:
     """Gives a copy of a row, as a struct."""
-    return (yield from query_row_data(thread, query, row_number))
+    return (yield from query_row_data(thread, effect, query, row_number))
 
 
 @builtin(
     "queryToStruct",
     "query.toStruct",
+    reads=Reads.ITEMS,
     aliases=aliases(columnKey="column columnName", structType="type", valueRowNumber="valueAsRowNumber"),
 )
 def query_to_struct(
-    thread: Thread, query: Query, column_key: str, struct_type: str = "ordered", value_row_number: bool = False
+    thread: Thread,
+    effect: Effect,
+    query: Query,
+    column_key: str,
+    struct_type: str = "ordered",
+    value_row_number: bool = False,
 ) -> Steps:
     """Gives a struct of the rows, or of their numbers, keyed by one column."""
     kind = struct_type.strip().lower()
     if kind not in ("normal", "regular", "weak", "linked", "ordered", "soft", "synchronized", "synchronised", "sync"):
         reason = "valid struct types are [normal, weak, linked, soft, synchronized]"
         raise invalid_argument("queryToStruct", 3, "structType", reason)
-    yield from query_access.survey(thread, query, "queryToStruct")
+    yield from query_access.survey(thread, query, effect)
     ordered = kind in ("linked", "ordered")
     keys = query.column(column_key, "not found in query").items if query.count else []
     values = (float(row) if value_row_number else query.row(row) for row in range(1, len(keys) + 1))
     return Struct(zip(map(to_string, keys), values, strict=True), TABLES.get(kind, CONCURRENT), ordered=ordered)
 
 
-@builtin("querySlice", "query.slice", left_out={"length": 1.0})
-def query_slice(thread: Thread, query: Query, offset: int, length: int = 0) -> Steps:
+@builtin("querySlice", "query.slice", reads=Reads.ITEMS, left_out={"length": 1.0})
+def query_slice(thread: Thread, effect: Effect, query: Query, offset: int, length: int = 0) -> Steps:
     """Gives a new query of `length` rows from `offset` on. An offset of 0 is the last row, and -1 the one before."""
-    yield from query_access.survey(thread, query, "querySlice")
+    yield from query_access.survey(thread, query, effect)
     count = query.count
     if count == 0:
         raise invalid_argument("querySlice", 1, "query", "Query cannot be empty")
@@ -195,19 +205,19 @@ def query_slice(thread: Thread, query: Query, offset: int, length: int = 0) -> S
     return query.select(range(first, last + 1))
 
 
-@builtin("queryReverse", "query.reverse")
-def query_reverse(thread: Thread, query: Query) -> Steps:
+@builtin("queryReverse", "query.reverse", reads=Reads.ITEMS)
+def query_reverse(thread: Thread, effect: Effect, query: Query) -> Steps:
     """Gives a new query with the rows in the opposite order."""
-    yield from query_access.survey(thread, query, "queryReverse")
+    yield from query_access.survey(thread, query, effect)
     return query.select(range(query.count, 0, -1))
 
 
-@builtin("queryConvertForGrid")
-def query_convert_for_grid(thread: Thread, query: Query, page: int, page_size: int) -> Steps:
+@builtin("queryConvertForGrid", reads=Reads.ITEMS)
+def query_convert_for_grid(thread: Thread, effect: Effect, query: Query, page: int, page_size: int) -> Steps:
     """Gives one page of the rows as `query`, and the number of all rows as `totalRowCount`."""
     if page < 1:
         raise invalid_argument("QueryConvertForGrid", 2, "page", f"page must be a positive number now ({page})")
-    yield from query_access.survey(thread, query, "queryConvertForGrid")
+    yield from query_access.survey(thread, query, effect)
     rows = range(1, query.count + 1)[(page - 1) * page_size : page * max(page_size, 0)]
     return Struct((("QUERY", query.select(rows)), ("TOTALROWCOUNT", float(query.count))))
 
@@ -222,13 +232,13 @@ def _unindexed(index: str, default: Value) -> Value:
     return None if default is _NULL else default
 
 
-@builtin("queryRowByIndex", "query.rowByIndex", left_out={"defaultValue": 1.0})
+@builtin("queryRowByIndex", "query.rowByIndex", reads=Reads.TYPE, left_out={"defaultValue": 1.0})
 def query_row_by_index(query: Query, index: str, default_value: int | None = None) -> Value:
     """Gives the default, or fails: only a query from a database has an index."""
     return _unindexed(index, default_value)
 
 
-@builtin("queryRowDataByIndex", "query.rowDataByIndex", left_out={"defaultValue": _NULL})
+@builtin("queryRowDataByIndex", "query.rowDataByIndex", reads=Reads.TEXT, left_out={"defaultValue": _NULL})
 def query_row_data_by_index(query: Query, index: str, default_value: Struct | None = None) -> Value:
     """Gives the default, or fails: only a query from a database has an index."""
     return _unindexed(index, default_value)
@@ -237,6 +247,7 @@ def query_row_data_by_index(query: Query, index: str, default_value: Struct | No
 @builtin(
     "queryGetCellByIndex",
     "query.getCellByIndex",
+    reads=Reads.TEXT,
     shown_as=("column_name",),
     left_out={"defaultValue": _NULL},
     aliases=aliases(columnName="column_name"),
@@ -246,7 +257,7 @@ def query_get_cell_by_index(query: Query, column_name: str, index: str, default_
     return _unindexed(index, default_value)
 
 
-@builtin("queryClose")
+@builtin("queryClose", reads=Reads.TYPE)
 def query_close(query: Query) -> bool:
     """Fails: only a lazy query from a database can be closed."""
     raise invalid_argument("queryClose", 1, "query", "you can only close lazy queries.")
@@ -267,42 +278,52 @@ def _column_named(thread: Thread, frame: Frame, given: Value) -> Steps:
     return given
 
 
-def _column_texts(thread: Thread, frame: Frame, given: Value, function: str) -> Steps:
+def _column_texts(thread: Thread, frame: Frame, given: Value, effect: Effect) -> Steps:
     column = yield from _column_named(thread, frame, given)
-    values = yield from query_access.column_values(thread, column, function)
+    values = yield from query_access.column_values(thread, column, effect)
     return [to_string(value) for value in values.items]
 
 
 _LIST_ALIASES = aliases(queryColumn="query_column", delimiter="delimiters")
 
 
-@builtin("valueList", shown_as=("query_column",), aliases=_LIST_ALIASES)
-def value_list(thread: Thread, frame: Frame, query_column: Value, delimiter: str = ",") -> Steps:
+@builtin("valueList", reads=Reads.ITEMS, shown_as=("query_column",), aliases=_LIST_ALIASES)
+def value_list(thread: Thread, frame: Frame, effect: Effect, query_column: Value, delimiter: str = ",") -> Steps:
     """Lists the values of a column, as in `valueList(q.name)`."""
-    texts = yield from _column_texts(thread, frame, query_column, "valueList")
+    texts = yield from _column_texts(thread, frame, query_column, effect)
     return joined(texts, delimiter)
 
 
-@builtin("quotedValueList", shown_as=("query_column",), aliases=_LIST_ALIASES)
-def quoted_value_list(thread: Thread, frame: Frame, query_column: Value, delimiter: str = ",") -> Steps:
+@builtin("quotedValueList", reads=Reads.ITEMS, shown_as=("query_column",), aliases=_LIST_ALIASES)
+def quoted_value_list(thread: Thread, frame: Frame, effect: Effect, query_column: Value, delimiter: str = ",") -> Steps:
     """Lists the values of a column, each between single quotes."""
-    texts = yield from _column_texts(thread, frame, query_column, "quotedValueList")
+    texts = yield from _column_texts(thread, frame, query_column, effect)
     return joined((f"'{text}'" for text in texts), delimiter)
 
 
-@builtin("valueList", "query.valueList", function=False)
-def value_list_member(thread: Thread, frame: Frame, query: Query, column_name: str, delimiter: str = ",") -> Steps:
+@builtin("valueList", "query.valueList", reads=Reads.ITEMS, function=False)
+def value_list_member(
+    thread: Thread, frame: Frame, effect: Effect, query: Query, column_name: str, delimiter: str = ","
+) -> Steps:
     """Lists the values of a column."""
-    return (yield from value_list(thread, frame, query_access.find_column(thread, query, column_name), delimiter))
+    return (
+        yield from value_list(thread, frame, effect, query_access.find_column(thread, query, column_name), delimiter)
+    )
 
 
 @builtin(
-    "valueArray", "query.valueArray", shown_as=("query_column",), aliases=aliases(queryColumn="query_column query")
+    "valueArray",
+    "query.valueArray",
+    reads=Reads.ITEMS,
+    shown_as=("query_column",),
+    aliases=aliases(queryColumn="query_column query"),
 )
-def value_array(thread: Thread, frame: Frame, query_column: Value, column_name: str | None = None) -> Steps:
+def value_array(
+    thread: Thread, frame: Frame, effect: Effect, query_column: Value, column_name: str | None = None
+) -> Steps:
     """Gives the values of a column, as in `valueArray(q.name)` or `valueArray(q, "name")`."""
     if isinstance(query_column, Query) and column_name is not None:
         query_column = query_access.find_column(thread, query_column, column_name)
     column = yield from _column_named(thread, frame, query_column)
-    yield from query_access.survey(thread, column.query, "valueArray", (column.name,))
+    yield from query_access.survey(thread, column.query, effect, (column.name,))
     return Array(list(column.cells.items))

@@ -9,6 +9,7 @@ from cfkernel.library.registry import builtin
 from cfkernel.values.casts import is_simple, to_array, to_string
 from cfkernel.values.containers import Value
 from cfkernel.values.declared_types import fits
+from cfkernel.values.effects import Reads
 from cfkernel.values.errors import CfmlError, Refusal
 
 
@@ -31,7 +32,7 @@ def _covers(span: str, address: bytes) -> bool:
     return len(low) == len(high) == len(address) and low <= address <= high
 
 
-@builtin("isIPInRange")
+@builtin("isIPInRange", reads=Reads.TYPE)
 def is_in_range(ips: Value, ip: str) -> bool:
     """Tells whether an address is among a list or array of them, such as "10.0.0.*,10.1.0.5-10.1.0.9"."""
     if not isinstance(ips, str) and not fits(ips, "array"):

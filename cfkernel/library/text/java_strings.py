@@ -14,6 +14,7 @@ from cfkernel.library.text.lists import split as characters
 from cfkernel.library.text.strings import repeat_string
 from cfkernel.values.casts import is_number, to_int, to_string
 from cfkernel.values.containers import Array, Value
+from cfkernel.values.effects import Reads
 from cfkernel.values.errors import ILLEGAL_ARGUMENT, OUT_OF_BOUNDS, OUT_OF_STRING_BOUNDS, CfmlError
 from cfkernel.values.integers import wrapped
 from cfkernel.values.key_order import string_hash
@@ -85,14 +86,14 @@ def _sought(value: Value) -> str:
     return units(chr(code)) if 0 <= (code := to_int(value)) <= sys.maxunicode else chr(sys.maxunicode)
 
 
-@java_method("string.indexOf")
+@java_method("string.indexOf", reads=Reads.TEXT)
 def index_of(string: str, substring: Value, start: int = 0) -> float:
     """Gives the index, from 0, where `substring` first occurs, or -1."""
     string = units(string)
     return float(string.find(_sought(substring), min(max(start, 0), len(string))))
 
 
-@java_method("string.lastIndexOf")
+@java_method("string.lastIndexOf", reads=Reads.TEXT)
 def last_index_of(string: str, substring: Value, start: int | None = None) -> float:
     """Gives the index, from 0, where `substring` last occurs, or -1."""
     if start is not None and start < 0:
@@ -132,7 +133,7 @@ def substring_of(string: str, start: int, end: int | None = None) -> str:
     return fused(string[start:end])
 
 
-@java_method("string.equals", "string.contentEquals")
+@java_method("string.equals", "string.contentEquals", reads=Reads.TEXT)
 def equals(string: str, other: Value) -> bool:
     """Tells whether the other value is exactly the same string."""
     return isinstance(other, str) and units(string) == units(other)

@@ -10,6 +10,7 @@ from cfkernel.library.registry import builtin
 from cfkernel.values.casts import is_number, to_array, to_date, to_string
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.dates import DateTime, TimeSpan
+from cfkernel.values.effects import Reads
 from cfkernel.values.opaque import Opaque
 from cfkernel.values.queries import Query
 
@@ -68,7 +69,7 @@ def _statements(name: str, value: Value, by_column: bool, short: bool) -> Iterat
                 yield f"{name}={_simple(value)};"
 
 
-@builtin("toScript", deep=True)
+@builtin("toScript", reads=Reads.DEEP)
 def to_script(cfvar: Value, javascript_var: str, output_format: bool = True, as_format: bool = False) -> str:
     """Gives JavaScript that puts a value in a variable.
 

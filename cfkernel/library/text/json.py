@@ -19,6 +19,7 @@ from cfkernel.values.components import Component
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.dates import DateTime
 from cfkernel.values.declared_types import fits
+from cfkernel.values.effects import Reads
 from cfkernel.values.errors import CfmlError, Refusal
 from cfkernel.values.functions import Function
 from cfkernel.values.opaque import Opaque
@@ -66,7 +67,8 @@ def _within(codec: str, text: str) -> str:
 @builtin(
     "serializeJSON",
     *(f"{kind}.toJSON" for kind in ("struct", "array", "query", "string", "numeric", "boolean", "date")),
-    deep=True,
+    reads=Reads.DEEP,
+    shows=True,
     left_out={"compact": False},
     shown_as=("useSecureJSONPrefixOrCharset",),
     aliases=aliases(
@@ -205,7 +207,7 @@ def deserialize_json(json: str, strict_mapping: bool = True, format_: str = "jso
     return document if strict_mapping else with_queries(document)
 
 
-@builtin("isJSON", aliases=aliases(var="value"))
+@builtin("isJSON", reads=Reads.TYPE, aliases=aliases(var="value"))
 def is_json(var: Value, format_: str = "json5") -> bool:
     """Tells whether deserializeJSON could read a value."""
     _is_strict(format_)

@@ -13,6 +13,7 @@ from cfkernel.runtime.access import inspect
 from cfkernel.runtime.calls import call
 from cfkernel.values.casts import BOOLEAN_WORDS, is_simple, to_string
 from cfkernel.values.containers import Struct, Value
+from cfkernel.values.effects import Effect, Reads
 from cfkernel.values.functions import Function, Steps
 from cfkernel.values.text import fused, units
 
@@ -56,16 +57,21 @@ def _swapped_by_keys(function: str, string: str, struct: Value, ignore_case: boo
 
 
 @builtin(
-    "replace", "string.replace", aliases=aliases(substring="sub1 find substring1", replacement="sub2 repl substring2")
+    "replace",
+    "string.replace",
+    reads=(Reads.ITEMS, Reads.TEXT),
+    aliases=aliases(substring="sub1 find substring1", replacement="sub2 repl substring2"),
 )
-def replace(thread: Thread, string: str, substring: Value, replacement: Value = None, scope: str = "one") -> Steps:
+def replace(
+    thread: Thread, effect: Effect, string: str, substring: Value, replacement: Value = None, scope: str = "one"
+) -> Steps:
     """Replaces the first `substring`, or every one when `scope` is "all".
 
     A struct gives several replacements, and a function as `replacement` computes each.
     """
     if replacement is None:
         if isinstance(substring, Struct):
-            yield from inspect(thread, substring, "replace")
+            yield from inspect(thread, substring, effect)
         return _swapped_by_keys("replace", string, substring, ignore_case=False)
     if not is_simple(substring):
         reason = "When passing three parameters or more, the second parameter must be a simple value."
@@ -83,7 +89,12 @@ def replace(thread: Thread, string: str, substring: Value, replacement: Value = 
     return joined(pieces)
 
 
-@builtin("replaceNoCase", "string.replaceNoCase", aliases=aliases(substring="substring1", replacement="substring2"))
+@builtin(
+    "replaceNoCase",
+    "string.replaceNoCase",
+    reads=Reads.ITEMS,
+    aliases=aliases(substring="substring1", replacement="substring2"),
+)
 def replace_no_case(string: str, substring: Value, replacement: str | None = None, scope: str = "one") -> str:
     """Replaces the first `substring` in any case, or every one when `scope` is "all"; a struct gives several."""
     if replacement is None:

@@ -9,6 +9,7 @@ from cfkernel.values.casts import is_simple, to_string, type_name
 from cfkernel.values.components import Component
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.dates import DateTime, TimeSpan
+from cfkernel.values.effects import Reads
 from cfkernel.values.errors import Refusal
 from cfkernel.values.functions import Function
 from cfkernel.values.opaque import Opaque
@@ -42,7 +43,7 @@ def _opened(value: Value) -> Opened | None:
     return None
 
 
-@builtin("serialize", deep=True)
+@builtin("serialize", reads=Reads.DEEP)
 def serialize(object_: Value) -> str:
     """Writes data as CFML source, which `evaluate` reads back."""
     return joined(pieces(object_, _opened, _literal))

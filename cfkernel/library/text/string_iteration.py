@@ -6,6 +6,7 @@ from cfkernel.library.checks import aliases
 from cfkernel.library.registry import FUNCTIONS, builtin
 from cfkernel.machine.threads import Thread
 from cfkernel.values.containers import Value
+from cfkernel.values.effects import Reads
 from cfkernel.values.errors import NULL_POINTER, OUT_OF_ARRAY_BOUNDS, CfmlError
 from cfkernel.values.functions import Function, Steps
 
@@ -17,7 +18,8 @@ def _as_list(thread: Thread, name: str, string: str, closure: Function | None, *
         return "" if name == "listmap" else False
     if closure is None:
         raise CfmlError("A function to call on each character is missing.", NULL_POINTER)
-    result = yield from FUNCTIONS[name].implementation(thread, string, closure, *more, "")
+    over_list = FUNCTIONS[name]
+    result = yield from over_list.implementation(thread, over_list.effect, string, closure, *more, "")
     return result
 
 
@@ -64,7 +66,7 @@ def string_every(thread: Thread, string: str, closure: Function) -> Steps:
     return result
 
 
-@builtin("stringReduce", "string.reduce", aliases=_ALIASES)
+@builtin("stringReduce", "string.reduce", reads=Reads.TYPE, aliases=_ALIASES)
 def string_reduce(thread: Thread, string: str, closure: Function, initial_val: Value = None) -> Steps:
     """Folds a string into one value: a function gets the result so far, and each character and its position."""
     result = yield from _as_list(thread, "listreduce", string, closure, initial_val)

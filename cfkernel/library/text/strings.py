@@ -10,6 +10,7 @@ from cfkernel.library.registry import builtin
 from cfkernel.library.text.lists import fields
 from cfkernel.values.casts import to_string
 from cfkernel.values.containers import Array, Struct, Value
+from cfkernel.values.effects import Reads
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Function
 from cfkernel.values.text import BLANKS, fused, units
@@ -19,7 +20,7 @@ def java_class(function: Function) -> str:
     return "lucee.runtime.type." + {"lambda": "Lambda", "closure": "Closure"}.get(function.code.kind, "UDFImpl")
 
 
-@builtin("len", aliases=aliases(value="string object"))
+@builtin("len", reads=Reads.SIZE, aliases=aliases(value="string object"))
 def length_of(value: Value) -> float:
     """Counts the characters of a string, the items of an array or the keys of a struct."""
     if isinstance(value, Array):

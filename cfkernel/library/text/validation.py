@@ -16,6 +16,7 @@ from cfkernel.library.text.strings import length_of
 from cfkernel.values import casts
 from cfkernel.values.containers import Value
 from cfkernel.values.declared_types import fits
+from cfkernel.values.effects import Reads
 from cfkernel.values.errors import OUT_OF_STRING_BOUNDS, CfmlError
 from cfkernel.values.text import units
 
@@ -177,7 +178,7 @@ def _is_within(form: str, value: Value, least: Value, most: Value) -> bool:
     return bool(least <= size <= most)
 
 
-@builtin("isValid", shown_as=("min_or_pattern",), aliases=aliases(min="min_or_pattern pattern"))
+@builtin("isValid", reads=Reads.TYPE, shown_as=("min_or_pattern",), aliases=aliases(min="min_or_pattern pattern"))
 def is_valid(type_: str, value: Value, min_: Value = None, max_: Value = None) -> bool:
     """Tells whether a value has a type or form, such as "integer", "email", "url", "range" or "regex"."""
     form = type_.strip().lower()

@@ -14,6 +14,7 @@ from cfkernel.values.containers import Value
 from cfkernel.values.date_matching import Reading
 from cfkernel.values.date_patterns import Field, Part, plain_spaces
 from cfkernel.values.dates import DateTime, TimeSpan, parse_date
+from cfkernel.values.effects import Reads
 from cfkernel.values.errors import ILLEGAL_ARGUMENT, CfmlError
 from cfkernel.values.locales import Locale, american
 from cfkernel.values.running import SERVER_ZONE
@@ -45,7 +46,7 @@ def date_to_format(value: Value, zone: str) -> DateTime:
     return date
 
 
-@builtin("dateFormat", "date.dateFormat")
+@builtin("dateFormat", "date.dateFormat", reads=Reads.TEXT)
 def date_format(date: Value, mask: str = "dd-mmm-yy", timezone: str | None = None) -> str:
     """Writes a date to a mask such as "yyyy-mm-dd", or as "short", "medium", "long" or "full"."""
     zone = to_zone(timezone)
@@ -56,14 +57,14 @@ def date_format(date: Value, mask: str = "dd-mmm-yy", timezone: str | None = Non
     return date_text(found, mask, zone, american())
 
 
-@builtin("timeFormat", "date.timeFormat")
+@builtin("timeFormat", "date.timeFormat", reads=Reads.TEXT)
 def time_format(time: Value, mask: str = "hh:mm tt", timezone: str | None = None) -> str:
     """Writes a time to a mask such as "HH:mm:ss", in which l is milliseconds and tt is AM or PM."""
     zone = to_zone(timezone)
     return "" if is_blank(time) else time_text(date_to_format(time, zone), mask, zone, american())
 
 
-@builtin("dateTimeFormat", "date.dateTimeFormat", "date.format", aliases=aliases(datetime="date"))
+@builtin("dateTimeFormat", "date.dateTimeFormat", "date.format", reads=Reads.TEXT, aliases=aliases(datetime="date"))
 def date_time_format(datetime: Value, mask: str = DATE_TIME_MASK, timezone: str | None = None) -> str:
     """Writes a date and time to a mask such as "yyyy-mm-dd HH:nn:ss", in which minutes are nn, or as "iso"."""
     zone = to_zone(timezone)
@@ -91,7 +92,7 @@ def read_by_pattern(text: str, parts: Sequence[Part], pattern: str, zone: str, l
     )
 
 
-@builtin("parseDateTime", "string.parseDateTime", aliases=aliases(format="popConversion"))
+@builtin("parseDateTime", "string.parseDateTime", reads=Reads.TEXT, aliases=aliases(format="popConversion"))
 def parse_date_time(date: Value, format_: str = "", timezone: str | None = None) -> DateTime:
     """Reads a date from text in one of the usual forms, or by a mask of `dateTimeFormat`. A whole number is a year."""
     zone, mask = to_zone(timezone), format_.strip()

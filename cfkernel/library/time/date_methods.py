@@ -13,6 +13,7 @@ from cfkernel.messages import say
 from cfkernel.runtime.access import report_change
 from cfkernel.values.containers import Array, Reference, Struct, Value
 from cfkernel.values.dates import MS_PER_DAY, DateTime, TimeSpan
+from cfkernel.values.effects import Reads
 from cfkernel.values.errors import CfmlError, Refusal
 from cfkernel.values.running import SERVER_ZONE
 from cfkernel.values.zones import moment_at, to_zone, within_the_calendar
@@ -105,7 +106,7 @@ def _register_span_getter(name: str, unit: int, most: int) -> None:
         return float(round(abs(timespan) * MS_PER_DAY) // unit % most * (-1 if timespan < 0 else 1))
 
     getter.__doc__ = f"Gives the {name[3:].lower()}s of a timespan that do not make up a larger unit."
-    builtin(name, f"numeric.{name}", function=False)(getter)
+    builtin(name, f"numeric.{name}", reads=Reads.TEXT, function=False)(getter)
 
 
 for _name, (_what, _read) in _DATE_GETTERS.items():

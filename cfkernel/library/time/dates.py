@@ -14,6 +14,7 @@ from cfkernel.values.containers import Value
 from cfkernel.values.date_matching import DAY_ZERO
 from cfkernel.values.date_reading import full_year
 from cfkernel.values.dates import MS_PER_DAY, DateTime, TimeSpan
+from cfkernel.values.effects import Reads
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.integers import to_long, wrapped
 from cfkernel.values.locales import Locale, american
@@ -125,7 +126,7 @@ def create_time_span(days: int, hours: int, minutes: int, seconds: int, millisec
     return TimeSpan(((((days * 24 + hours) * 60 + minutes) * 60 + seconds) * 1000 + milliseconds) / MS_PER_DAY)
 
 
-@builtin("getNumericDate")
+@builtin("getNumericDate", reads=Reads.TEXT)
 def get_numeric_date(arg1: Value) -> float:
     """Gives a date as the number of days since 30 December 1899."""
     return to_real_date(arg1).days

@@ -19,6 +19,7 @@ from cfkernel.values.casts import is_simple, to_string, type_name
 from cfkernel.values.containers import Value
 from cfkernel.values.date_patterns import parts_of, plain_spaces
 from cfkernel.values.dates import DateTime, parse_local_date
+from cfkernel.values.effects import Reads
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Steps
 from cfkernel.values.locales import STYLES, Locale
@@ -35,7 +36,7 @@ def _required(date: DateTime | None, value: Value) -> DateTime:
     return date
 
 
-@builtin("lsDateFormat", "date.lsDateFormat")
+@builtin("lsDateFormat", "date.lsDateFormat", reads=Reads.TEXT)
 def ls_date_format(
     thread: Thread, date: Value, mask: str = "medium", locale: str | None = None, timezone: str | None = None
 ) -> Steps:
@@ -48,7 +49,7 @@ def ls_date_format(
     return date_text(_required(found, date), mask, zone, place)
 
 
-@builtin("lsTimeFormat", "date.lsTimeFormat")
+@builtin("lsTimeFormat", "date.lsTimeFormat", reads=Reads.TEXT)
 def ls_time_format(
     thread: Thread, time: Value, mask: str = "short", locale: str | None = None, timezone: str | None = None
 ) -> Steps:
@@ -62,7 +63,7 @@ def ls_time_format(
     )
 
 
-@builtin("lsDateTimeFormat", "date.lsDateTimeFormat")
+@builtin("lsDateTimeFormat", "date.lsDateTimeFormat", reads=Reads.TEXT)
 def ls_date_time_format(
     thread: Thread, date: Value, mask: str = DATE_TIME_MASK, locale: str | None = None, timezone: str | None = None
 ) -> Steps:
@@ -72,7 +73,7 @@ def ls_date_time_format(
     return "" if is_blank(date) else date_time_text(date_to_format(date, zone), mask, zone, place)
 
 
-@builtin("lsParseDateTime")
+@builtin("lsParseDateTime", reads=Reads.TEXT)
 def ls_parse_date_time(
     thread: Thread, date: Value, locale: str | None = None, timezone: str | None = None, format_: str | None = None
 ) -> Steps:
@@ -91,7 +92,7 @@ def ls_parse_date_time(
     return read_by_pattern(to_string(date), parts, format_, zone, place)
 
 
-@builtin("lsIsDate", aliases=aliases(date="string"))
+@builtin("lsIsDate", reads=Reads.TEXT, aliases=aliases(date="string"))
 def ls_is_date(thread: Thread, date: Value, locale: str | None = None, timezone: str | None = None) -> Steps:
     """Tells whether a value is a date, or text that a locale would read as one."""
     place = yield from chosen_locale(thread, locale)

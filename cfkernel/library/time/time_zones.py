@@ -9,6 +9,7 @@ from cfkernel.library.time.dates import epoch_milliseconds, to_real_date
 from cfkernel.machine.threads import Thread
 from cfkernel.values.containers import Struct, Value
 from cfkernel.values.dates import MS_PER_DAY, DateTime
+from cfkernel.values.effects import Reads
 from cfkernel.values.functions import Steps
 from cfkernel.values.key_order import LINKED
 from cfkernel.values.running import RUNNING, SERVER_ZONE
@@ -99,7 +100,7 @@ def beats(date: DateTime) -> float:
     return int(since_midnight / MS_PER_DAY * 1000 * 1000) / 1000
 
 
-@builtin("beat")
+@builtin("beat", reads=Reads.TEXT)
 def beat(thread: Thread, time: Value = None) -> float:
     """Gives a time, or the present, in Swatch beats: thousandths of a day that starts an hour before UTC's."""
     return beats(DateTime(thread.now()) if time is None else to_real_date(time))

@@ -14,6 +14,7 @@ from cfkernel.machine.spinning import same_value
 from cfkernel.machine.thread_scope import ThreadScope, ThreadTable
 from cfkernel.values.components import ComponentScope
 from cfkernel.values.containers import Array, Scope, Struct, Value
+from cfkernel.values.effects import Atomicity, Changes, Reads
 from cfkernel.values.functions import Function
 
 # Past this many records all are dropped at once. Dropping some could lose a flag and keep the data that it published.
@@ -23,21 +24,12 @@ MOST_JUDGED = 4
 MOST_FAULTS = 2000
 
 _CONTAINERS = (Array, Struct)
-_APPENDS = frozenset(("arrayAppend", "arrayPush", "add", "arrayResize", "queryAddRow"))
-_INSERTS = frozenset(("arrayPrepend", "arrayUnshift", "arrayInsertAt"))
-# These find a position in one step and remove it in another, so another removal can come between.
-_SLOW_TAKES = frozenset(("arrayPop", "arrayDelete", "arrayDeleteNoCase", "arraySplice"))
-_TAKES = _SLOW_TAKES | {"arrayShift", "arrayDeleteAt"}
-# Their reads are part of their changes.
-_JUDGED_AS_CHANGES = _TAKES | {"arrayPush", "arrayUnshift", "arraySort"}
-_MEASURES = frozenset(
-    (
-        *("len", "isEmpty", "loop", "arrayLen", "arrayIsEmpty", "arrayIsDefined", "arrayIndexExists", "arrayLast"),
-        *("arrayEach", "arrayMap", "arrayFilter", "arraySome", "arrayEvery", "arrayReduce"),
-        *("structCount", "structIsEmpty", "structKeyList", "structKeyArray"),
-        *("recordCount", "columnList", "queryAddRow", "queryRowData"),
-    )
-)
+
+
+def _takes_slowly(event: Event) -> bool:
+    """Whether it finds a position in one step and removes it in another, so that another removal can come between."""
+    effect = event.value
+    return effect.changes is Changes.TAKE and effect.atomicity(event.target) is Atomicity.SEVERAL_STEPS
 
 
 def _size(container: Array | Struct) -> int:
@@ -112,9 +104,9 @@ class AccessTracker:
         if type(target) is ThreadTable or (type(value) is Function and value.code.kind == "function"):
             return
         if event.kind == "inspect":
-            if value in _JUDGED_AS_CHANGES:
+            if value.reads_to_change:
                 # If the removal then fails, this is all that is seen of it.
-                if value in _SLOW_TAKES and value != "arraySplice":
+                if _takes_slowly(event):
                     self._take(
                         self._new_write(event, actor, None), self._histories.get(target) or self._history(target)
                     )
@@ -185,7 +177,7 @@ class AccessTracker:
             history.elements.add(read)
 
     def _read_all(self, read: Read, history: ContainerHistory) -> None:
-        measures = read.event.value in _MEASURES
+        measures = read.event.kind == "inspect" and read.event.value.reads is Reads.SIZE
         changes = (history.takes, history.adds, history.resets, *(() if measures else (history.edits,)))
         for accesses in changes:
             self._meet_rivals(accesses, read, history)
@@ -272,19 +264,19 @@ class AccessTracker:
 
     def _change_all(self, write: Write, history: ContainerHistory) -> None:
         """Single calls that add or take an item are safe beside each other."""
-        function, actor = write.event.value, write.actor
-        self._rely(write, history, function in _TAKES)
+        change, actor = write.event.value.changes, write.actor
+        self._rely(write, history, change is Changes.TAKE)
         for accesses in (history.measures, history.reads, history.excused_reads, history.resets):
             if accesses.entries:
                 self._meet_rivals(accesses, write, history)
-        if function in _APPENDS:
+        if change is Changes.APPEND:
             history.adds.add(write)
             self._append(write, history)
             return
         self._meet_rivals(history.elements, write, history)
-        if function in _INSERTS:
+        if change in (Changes.PREPEND, Changes.INSERT):
             history.adds.add(write)
-        elif function in _TAKES:
+        elif change is Changes.TAKE:
             self._take(write, history)
             # The item was handed over by whoever added it.
             for accesses in (history.adds, self._untracked):
@@ -304,7 +296,7 @@ class AccessTracker:
 
     def _take(self, write: Write, history: ContainerHistory) -> None:
         for other in history.takes.unordered_with(write.actor):
-            if isinstance(other, Write) and not _SLOW_TAKES.isdisjoint((write.event.value, other.event.value)):
+            if isinstance(other, Write) and (_takes_slowly(write.event) or _takes_slowly(other.event)):
                 self._races.judge(other, write, history)
                 break
         history.takes.add(write)
