@@ -7,7 +7,6 @@ from collections.abc import Container
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 from cfkernel.messages import LANGUAGE_VARIABLE, LANGUAGES
 
@@ -16,14 +15,6 @@ TOUR = "tour.ipynb"
 LEARNERS_FOLDER = "~/cfkernel-notebooks"
 TEACHERS_FOLDER = "~/cfkernel-solutions"
 SUMMARY = "copy the course to a folder and open JupyterLab on its index"
-
-# These keep JupyterLab from reaching for the network.
-LAB_DEFAULTS = {
-    "--LabApp.news_url": "None",
-    "--LabApp.check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
-    "--LabApp.extension_manager": "readonly",
-}
-ANNOUNCEMENTS = "@jupyterlab/apputils-extension:announcements"
 
 NO_JUPYTERLAB = """\
 cfkernel lab: JupyterLab is not installed for {python}.
@@ -44,10 +35,9 @@ def open_lab(args: argparse.Namespace) -> int:
         print(NO_JUPYTERLAB.format(python=sys.executable), file=sys.stderr)
         return 2
 
-    from jupyter_server.serverapp import flags as server_flags
-    from jupyterlab.labapp import LabApp
+    from cfkernel.cli import lab_server
 
-    ours, lab_options = parser.parse_known_args(attach_values(args.words, {"solutions", *server_flags, *LabApp.flags}))
+    ours, lab_options = parser.parse_known_args(attach_values(args.words, {"solutions", *lab_server.switches()}))
     for word in lab_options:
         if not word.startswith("-"):
             parser.error(f"give one folder, in quotes if its name has spaces: {word!r} is left over")
@@ -71,31 +61,18 @@ def open_lab(args: argparse.Namespace) -> int:
     print(f"Your notebooks are in {folder}", file=sys.stderr)
 
     given = {option.partition("=")[0] for option in lab_options}
-    defaults = LAB_DEFAULTS | {
+    defaults = lab_server.DEFAULTS | {
         "--ServerApp.root_dir": str(folder),
         "--LabApp.default_url": f"/lab/tree/{edition}/{INDEX}",
     }
     # The course's Python notebook has no kernelspec of ours to tell it the language.
     os.environ[LANGUAGE_VARIABLE] = ours.language
-    start_jupyterlab([f"{name}={value}" for name, value in defaults.items() if name not in given] + lab_options)
+    lab_server.serve([f"{name}={value}" for name, value in defaults.items() if name not in given] + lab_options)
     return 0
 
 
 def _edition(language: str, solutions: bool) -> str:
     return f"solutions/{language}" if solutions else language
-
-
-def start_jupyterlab(options: list[str]) -> None:
-    from jupyterlab.labapp import LabApp
-
-    server = LabApp.initialize_server(options)  # type: ignore[no-untyped-call]
-    server.web_app.settings["page_config_hook"] = _without_announcements
-    server.start()
-
-
-def _without_announcements(_handler: object, page: dict[str, Any]) -> dict[str, Any]:
-    # JupyterLab asks whether to fetch news even when it has none, and no option stops that.
-    return page | {"disabledExtensions": [*page.get("disabledExtensions", []), ANNOUNCEMENTS]}
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -96,6 +96,12 @@ class CfmlKernel(IPythonKernel):
 class CfmlKernelApp(IPKernelApp):
     kernel_class = traitlets.Type(CfmlKernel)
 
+    def init_sockets(self) -> None:
+        """ipykernel warns at every start of eavesdroppers on the network, also when it listens only on loopback."""
+        if self.ip == "127.0.0.1":
+            self.log.addFilter(lambda record: "TCP without encryption" not in str(record.msg))
+        super().init_sockets()  # type: ignore[no-untyped-call]
+
     def init_path(self) -> None:
         """The notebook's folder stays off Python's path, where its files would hide packages that are imported late."""
 

@@ -53,6 +53,17 @@ class Server:
         return name
 
 
+def quiet_lines(server):
+    """All that `cfkernel lab` should print, from its start to its end."""
+    return [
+        f"Your notebooks are in {server.root}",
+        f"JupyterLab is at {server.url}lab/tree/en/00-index.ipynb?token={server.token}",
+        "Keep this window open. To stop, save your notebooks and press Ctrl+C twice.",
+        "",
+        "JupyterLab has stopped.",
+    ]
+
+
 def private_environment(folder):
     """This process's environment, with every per-user Jupyter and IPython directory moved into `folder`."""
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("JUPYTER")}

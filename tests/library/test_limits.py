@@ -141,7 +141,7 @@ def odd_value(random, kind):
 PLAIN = {
     each.implementation: each
     for each in (*FUNCTIONS.values(), *MEMBERS.values())
-    if ".functions." in each.implementation.__module__ and not each.needs_thread
+    if each.implementation.__module__.split(".")[2] not in ("concurrency", "http", "java") and not each.needs_thread
 }
 
 

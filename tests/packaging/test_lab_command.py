@@ -1,9 +1,12 @@
 import os
+import signal
+import subprocess
 import sys
 from pathlib import Path
 
+import httpx
 import pytest
-from browser.jupyter_server import serve
+from browser.jupyter_server import LOOPBACK_OPTIONS, private_environment, quiet_lines, serve
 
 from cfkernel.cli import main
 from cfkernel.cli.lab import copy_missing
@@ -15,7 +18,7 @@ TOUR = Path(__file__).parents[2] / "notebooks" / "tour.ipynb"
 def launched(monkeypatch, tmp_path):
     """The options that JupyterLab would have been started with, by a user whose home is `tmp_path`."""
     options = []
-    monkeypatch.setattr("cfkernel.cli.lab.start_jupyterlab", options.extend)
+    monkeypatch.setattr("cfkernel.cli.lab_server.serve", options.extend)
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("USERPROFILE", str(tmp_path))
     monkeypatch.setenv("CFKERNEL_LANGUAGE", "")
@@ -23,14 +26,48 @@ def launched(monkeypatch, tmp_path):
     return options
 
 
-def test_jupyterlab_opens_on_the_index_and_fetches_no_news(tmp_path):
+def test_jupyterlab_opens_on_the_index_quietly_and_needs_no_news_or_node(tmp_path, monkeypatch):
+    # As Node fails when Python's environment lies in a project of ES modules.
+    (node := tmp_path / "bin/node").parent.mkdir()
+    node.write_text('#!/bin/sh\necho "$@" >> "${0%/*}/ran"\necho "require is not defined" >&2\nexit 1\n')
+    node.chmod(0o755)
+    monkeypatch.setenv("PATH", str(node.parent))
     folder = tmp_path / "kelas été 1"
     with serve([sys.executable, "-m", "cfkernel.cli", "lab", str(folder)], tmp_path) as server:
         assert server.root == folder.resolve()
         assert server.get("api/contents/en/00-index.ipynb").json()["type"] == "notebook"
-        assert "/lab/tree/en/00-index.ipynb?token=" in server.log.read_text(encoding="utf-8", errors="replace")
         assert server.get("lab/api/news").json() == {"news": []}
         assert server.get("lab/api/update").json() == {"notification": None}
+        assert server.get("lab/api/extensions").json()
+        with pytest.raises(httpx.HTTPStatusError):
+            server.get("api/contents/absent.ipynb")
+    assert not node.with_name("ran").exists()
+    assert server.log.read_text(encoding="utf-8").splitlines() == quiet_lines(server)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="it needs a pseudo-terminal")
+def test_a_mistyped_option_and_a_fault_are_shown_and_ctrl_c_twice_stops_it(tmp_path):
+    keyboard, terminal = os.openpty()
+    command = [sys.executable, "-m", "cfkernel.cli", "lab", "mine", "--prot=1", *LOOPBACK_OPTIONS]
+    streams = {"stdin": terminal, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    with subprocess.Popen(command, cwd=tmp_path, env=private_environment(tmp_path), text=True, **streams) as process:
+        try:
+            _, warning, address, _ = (process.stdout.readline() for _ in range(4))
+            assert "prot" in warning
+            url = httpx.URL(address.split()[-1]).copy_with(path="/api/kernels")
+            assert httpx.post(url, json={"name": "absent"}, trust_env=False, timeout=60).is_server_error
+            process.send_signal(signal.SIGINT)
+            shown = ""
+            while not shown.endswith("(y/[n])? "):
+                shown += process.stdout.read(1) or pytest.fail(shown)
+            assert "NoSuchKernel" in shown
+            process.send_signal(signal.SIGINT)
+            assert process.wait(60) == 0
+            assert process.stdout.read() == "\nJupyterLab has stopped.\n"
+        finally:
+            process.kill()
+            os.close(keyboard)
+            os.close(terminal)
 
 
 @pytest.mark.parametrize(
@@ -47,7 +84,7 @@ def test_the_folder_may_stand_anywhere_among_the_options(launched, tmp_path, wor
     assert main(["lab", *words]) == 0
     assert (tmp_path / folder / "tour.ipynb").read_bytes() == TOUR.read_bytes()
     assert f"--ServerApp.root_dir={(tmp_path / folder).resolve()}" in launched
-    assert [option for option in launched if "App." not in option] == passed_on
+    assert [option for option in launched if "." not in option] == passed_on
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ export default [
   {
     ignores: [
       "*",
-      "!eslint.config.js",
+      "!eslint.config.mjs",
       "!cfkernel/",
       "!highlighter/",
       "cfkernel/{share,view/built}/",
