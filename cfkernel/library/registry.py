@@ -4,7 +4,7 @@ A built-in is a Python function. Its annotations say how to cast its arguments, 
 underscores) are its CFML argument names, and its docstring is its help. With a first parameter `thread`, it gets the
 running thread. A plain function is one step. A generator takes its own steps, with the `effect` that it is handed, and
 must keep every value that lives across a yield in a named local: no `for` loop round a yield, and no `yield from`
-inside a larger expression.
+inside a larger expression. After adding or moving one, run `python -m cfkernel.library.make_index`.
 """
 
 from __future__ import annotations
@@ -15,7 +15,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
 
-from cfkernel.library.lucee_names import LUCEE_FUNCTIONS
 from cfkernel.library.topics import Table
 from cfkernel.values import casts
 from cfkernel.values.containers import Value
@@ -247,9 +246,9 @@ class TagEntry:
     choices: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
 
-FUNCTIONS: Table[str, Builtin] = Table(may_exist=LUCEE_FUNCTIONS.__contains__)
-MEMBERS: Table[tuple[str, str], Builtin] = Table()
-TAGS: Table[str, TagEntry] = Table()
+FUNCTIONS: Table[str, Builtin] = Table("functions")
+MEMBERS: Table[tuple[str, str], Builtin] = Table("members")
+TAGS: Table[str, TagEntry] = Table("tags")
 
 
 def builtin(

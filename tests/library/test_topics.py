@@ -3,6 +3,8 @@
 import subprocess
 import sys
 
+from cfkernel.library.topics import INDEX
+
 LOADED = "print(*sorted(name.split('.')[3] for name in sys.modules if name.startswith(FOLDERS)))"
 FOLDERS = tuple(f"cfkernel.library.{name}." for name in ("collections", "numbers", "text"))
 
@@ -33,7 +35,7 @@ import cfkernel.session
 from cfkernel.library.registry import FUNCTIONS, Table
 
 def register(table, key, entry):
-    if table._entries.setdefault(key, entry) is not entry:
+    if table.loaded.setdefault(key, entry) is not entry:
         print(key)
 
 Table.__setitem__ = register
@@ -42,18 +44,10 @@ assert len(FUNCTIONS) > 100
     assert printed_by(code) == []
 
 
-def test_a_new_module_needs_no_listing(tmp_path):
-    (tmp_path / "text").mkdir()
-    (tmp_path / "text" / "novel.py").write_text(
-        "from __future__ import annotations\nfrom cfkernel.library.registry import builtin\n"
-        "@builtin('novel', 'string.novel', function=False)\ndef novel(text: str) -> str:\n    return text + '!'\n"
-    )
-    code = f"""
-from pathlib import Path
-from cfkernel.library import text, topics
-from cfkernel.session import Session
-text.__path__.append({str(tmp_path / "text")!r})
-topics._LIBRARY = Path({str(tmp_path)!r})
-print(Session().run("x = 'new'; echo(x.novel());").plain_output)
-"""
-    assert printed_by(code) == ["new!"]
+def test_a_member_that_nothing_has_loads_nothing():
+    assert topics_after("box = {own: () => 1}; box.own();") == set()
+
+
+def test_the_index_is_fresh():
+    fresh = printed_by("from cfkernel.library.make_index import index_text; print(index_text())")
+    assert fresh == INDEX.read_text(encoding="utf-8").split(), "run python -m cfkernel.library.make_index"
