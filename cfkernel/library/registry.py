@@ -13,8 +13,9 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
+from cfkernel.library.shortcuts import Shortcut
 from cfkernel.library.topics import Table
 from cfkernel.values import casts
 from cfkernel.values.containers import Value
@@ -90,6 +91,15 @@ class Builtin:
     call by name leaves out, where that is not the default.
     `leave` makes it a tag with a body, which runs unless the tag returns null. Afterwards, however the body ended,
     `leave` gets the thread, the frame, what the tag returned, and whether the body ran to its end.
+
+    For findings. `asks`: all that it tells is whether a variable or key is "null", "exists" or is "empty".
+    `iterates`: it calls a function for each entry. `waits`: it lets time pass.
+
+    For the compiler. `gives`: the exact type of every result. `takes_variable`: its first argument may be a variable
+    that does not exist. `takes_column`: there, `query.name` is the whole column. `refuses_named_path`: Lucee cannot
+    compile a call by name with a literal path. `only_borrows_frame`: it keeps nothing of the caller's scopes.
+    `escapes`: `cfoutput` does not encode its result again. `prints_null`: its null has Java's type String, which
+    Lucee prints as a word. `is_java_method`: it takes no named arguments, and no other type of value borrows it.
     """
 
     name: str
@@ -109,6 +119,18 @@ class Builtin:
     leave: Callable[[Any, Frame, Value, bool], Steps] | None = None
     members: tuple[str, ...] = ()
     aliases: Mapping[str, str] = field(default_factory=dict)
+    asks: Literal["null", "exists", "empty"] | None = None
+    iterates: bool = False
+    waits: bool = False
+    gives: Literal["number", "string", "boolean", "any"] = "any"
+    shortcuts: tuple[Shortcut, ...] = ()
+    takes_variable: bool = False
+    takes_column: bool = False
+    refuses_named_path: bool = False
+    only_borrows_frame: bool = False
+    escapes: bool = False
+    prints_null: bool = False
+    is_java_method: bool = False
 
     @cached_property
     def _declared(self) -> list[inspect.Parameter]:
@@ -157,9 +179,8 @@ class Builtin:
         return bool(self.changes) and self.parameters[0].type in ("array", "struct")
 
     @cached_property
-    def counts(self) -> bool:
-        """Whether it returns an int, which its callers turn into a float."""
-        return self.implementation.__annotations__.get("return") == "int"
+    def never_returns(self) -> bool:
+        return self.implementation.__annotations__.get("return") == "NoReturn"
 
     @cached_property
     def looks_inside(self) -> bool:
@@ -210,10 +231,6 @@ class Builtin:
     @property
     def topic(self) -> str:
         return self.implementation.__module__.rpartition(".")[2]
-
-    @property
-    def is_java_method(self) -> bool:
-        return self.topic.startswith("java_")
 
     @property
     def signature(self) -> str:

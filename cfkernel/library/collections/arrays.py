@@ -9,6 +9,7 @@ from cfkernel.library.checks import aliases, check_size, invalid_argument, joine
 from cfkernel.library.collections._equality import same, same_simple, simple_key
 from cfkernel.library.collections._varieties import TypedArray, UnsynchronizedArray, array_of
 from cfkernel.library.registry import builtin
+from cfkernel.library.shortcuts import ARRAY_LENGTH, IS_ARRAY, Shortcut
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.runtime.access import inspect
@@ -54,13 +55,13 @@ def array_from(items: Value = None) -> Array:
     return items if isinstance(items, Array) else Array()
 
 
-@builtin("arrayLen", "array.len", "array.size", reads=Reads.SIZE)
+@builtin("arrayLen", "array.len", "array.size", reads=Reads.SIZE, gives="number", shortcuts=(ARRAY_LENGTH,))
 def array_len(array: Array) -> float:
     """Counts the items of an array."""
     return float(len(array.items))
 
 
-@builtin("arrayIsEmpty", "array.isEmpty", reads=Reads.SIZE)
+@builtin("arrayIsEmpty", "array.isEmpty", reads=Reads.SIZE, shortcuts=(Shortcut(1, IS_ARRAY, "not {0}.items"),))
 def array_is_empty(array: Array) -> bool:
     """Tells whether an array has no items."""
     return not array.items
@@ -256,7 +257,14 @@ def array_remove_duplicates(array: Array, ignore_case: bool = False) -> Array:
     return kept
 
 
-@builtin("arrayToList", "array.toList", reads=Reads.ITEMS, shows=True, aliases=aliases(delimiter="delimiters"))
+@builtin(
+    "arrayToList",
+    "array.toList",
+    reads=Reads.ITEMS,
+    shows=True,
+    aliases=aliases(delimiter="delimiters"),
+    takes_column=True,
+)
 def array_to_list(array: Array, delimiter: str = ",") -> str:
     """Joins the items into a string."""
     return joined(map(to_string, array.items), delimiter)

@@ -214,6 +214,8 @@ def _register(kind: str, verb: Verb, implementation: Any) -> None:
         reads=Reads.TYPE if kind == "list" else (Reads.ITEMS, Reads.TYPE) if verb == "reduce" else Reads.ITEMS,
         also=["each"] if name == "collectionEach" else [],
         chains=verb == "each" and kind != "list",
+        iterates=True,
+        prints_null=verb == "each",
         aliases=_ALIASES | {"object": kind},
         shown_as=("filter",) if verb == "filter" else (),
     )(implementation)

@@ -8,6 +8,7 @@ from cfkernel.library.checks import aliases, joined
 from cfkernel.library.collections._equality import same
 from cfkernel.library.collections._varieties import CaseSensitiveStruct, ListeningStruct
 from cfkernel.library.registry import ABSENT, builtin
+from cfkernel.library.shortcuts import IS_KEYED, Shortcut
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.runtime.access import inspect, mutate
@@ -19,6 +20,7 @@ from cfkernel.values.functions import Function, Steps
 from cfkernel.values.key_order import CONCURRENT, PLAIN, TABLES
 
 STRUCT = aliases(struct="structure object")
+_DELETION = (Shortcut(2, IS_KEYED, "True", "{0}.delete({1})"),)
 _ORDERED_TYPES = ("ordered", "linked")
 _CASE_SENSITIVE_TYPES = ("casesensitive", "ordered-casesensitive")
 
@@ -81,7 +83,16 @@ def struct_value_array(struct: Struct) -> Array:
     return Array([value for _, value in struct.items()])
 
 
-@builtin("structKeyExists", "struct.keyExists", "struct.containsKey", reads=Reads.KEY, aliases=STRUCT)
+@builtin(
+    "structKeyExists",
+    "struct.keyExists",
+    "struct.containsKey",
+    reads=Reads.KEY,
+    aliases=STRUCT,
+    asks="exists",
+    gives="boolean",
+    shortcuts=(Shortcut(2, IS_KEYED, "{0}.data.get({1}.upper()) is not None"),),
+)
 def struct_key_exists(struct: Struct, key: str) -> bool:
     """Tells whether a key has a value."""
     return struct.has(key)
@@ -109,6 +120,7 @@ def store(struct: Struct, key: str, value: Value) -> None:
     changes=Changes.KEY,
     chains=True,
     aliases=STRUCT | aliases(allowOverwrite="overwrite"),
+    shortcuts=(Shortcut(3, IS_KEYED + " and {1}.upper() not in {0}.data", "poke({0}, {1}, {2})"),),
 )
 def struct_insert(
     thread: Thread, effect: Effect, struct: Struct, key: str, value: Value, allow_overwrite: bool = False
@@ -134,7 +146,11 @@ def struct_update(thread: Thread, effect: Effect, struct: Struct, key: str, valu
 
 
 @builtin(
-    "structDelete", reads=Reads.KEY, changes=Changes.KEY, aliases=STRUCT | aliases(indicateNotExisting="indicateExists")
+    "structDelete",
+    reads=Reads.KEY,
+    changes=Changes.KEY,
+    aliases=STRUCT | aliases(indicateNotExisting="indicateExists"),
+    shortcuts=_DELETION,
 )
 def struct_delete(struct: Struct, key: str, indicate_not_existing: bool = False) -> bool:
     """Removes a key in one step; with `indicateNotExisting`, tells whether it was there."""
@@ -148,6 +164,7 @@ def struct_delete(struct: Struct, key: str, indicate_not_existing: bool = False)
     changes=Changes.KEY,
     function=False,
     chains=True,
+    shortcuts=_DELETION,
     aliases=STRUCT | aliases(indicateNotExisting="indicateExists"),
 )
 def delete_member(struct: Struct, key: str, indicate_not_existing: bool = False) -> None:

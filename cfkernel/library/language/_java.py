@@ -10,4 +10,4 @@ from cfkernel.values.containers import Value
 
 def java_method(member: str, *others: str, **traits: Value) -> Callable[[Implementation], Implementation]:
     """As in `@java_method("string.charAt")`. No function has its name."""
-    return builtin(member.partition(".")[2], member, *others, function=False, **traits)
+    return builtin(member.partition(".")[2], member, *others, function=False, is_java_method=True, **traits)

@@ -114,7 +114,7 @@ def is_empty(value: Value) -> bool:
     return length_of(value) == 0
 
 
-@builtin("empty", aliases=aliases(variable="variableName object"))
+@builtin("empty", aliases=aliases(variable="variableName object"), asks="empty", takes_variable=True)
 def names_empty(thread: Thread, frame: Frame, variable: str) -> Steps:
     """Tells whether a variable is missing or empty. `isEmpty` and `isNull` have replaced it."""
     value = None
@@ -123,7 +123,7 @@ def names_empty(thread: Thread, frame: Frame, variable: str) -> Steps:
     return (yield from apply(thread, frame, FUNCTIONS["isempty"], [value]))
 
 
-@builtin("parameterExists", aliases=aliases(parameter="param"))
+@builtin("parameterExists", aliases=aliases(parameter="param"), asks="exists", takes_variable=True)
 def parameter_exists(thread: Thread, frame: Frame, parameter: str) -> Steps:
     """Tells whether a variable exists. `isDefined` has replaced it."""
     return (yield from apply(thread, frame, FUNCTIONS["isdefined"], [parameter]))

@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from cfkernel.library.checks import aliases, invalid_argument
 from cfkernel.library.dispatch import unsupported
 from cfkernel.library.java.methods import JavaObject, JavaType, method
-from cfkernel.library.language._java import java_method
 from cfkernel.library.registry import ABSENT, MEMBERS, builtin
 from cfkernel.machine.threads import Thread
 from cfkernel.runtime.inheritance import named_by, not_found
@@ -72,7 +71,7 @@ class Class(JavaObject):
     text = method("toString")(lambda self, thread: self.as_text())
 
 
-@java_method(*(f"{kind}.getClass" for kind in _KINDS), reads=Reads.TEXT)
+@builtin("getClass", *(f"{kind}.getClass" for kind in _KINDS), function=False, reads=Reads.TEXT)
 def get_class(value: Value) -> Value:
     """Gives the Java class that Lucee keeps a value in, to ask for its name."""
     found = Class()
@@ -208,7 +207,7 @@ def get_metadata(thread: Thread, frame: Frame, value: Value = ABSENT, source: bo
     return Struct(facts.items())
 
 
-@builtin("getComponentMetadata", reads=Reads.TEXT, aliases=aliases(path="pathOrCFC"))
+@builtin("getComponentMetadata", reads=Reads.TEXT, aliases=aliases(path="pathOrCFC"), only_borrows_frame=True)
 def get_component_metadata(thread: Thread, frame: Frame, path: Value) -> Struct:
     """Describes a component or an interface, by its name or from an instance."""
     definition = path.lineage[0] if isinstance(path, Component) else named_in(thread, frame, to_string(path))

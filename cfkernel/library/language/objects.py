@@ -40,7 +40,11 @@ document_tag(
 )
 
 
-@builtin("createObject", aliases=aliases(type="componentType", className="name componentName component class"))
+@builtin(
+    "createObject",
+    aliases=aliases(type="componentType", className="name componentName component class"),
+    only_borrows_frame=True,
+)
 def create_object(thread: Thread, frame: Frame, type: str, class_name: str | None = None) -> Steps:
     """Makes a component, without calling its `init`, or gives one of the simulated Java classes."""
     kind, name = ("component", type) if class_name is None else (type.strip().lower(), class_name)
@@ -117,6 +121,7 @@ def call_static_member(thread: Thread, frame: Frame, owner: Struct, name: str, g
         given="arguments params args argumentCollection",
     ),
     shown_as=("object", "name", "arguments"),
+    only_borrows_frame=True,
 )
 def invoke_method(thread: Thread, frame: Frame, instance: Value, method_name: str, given: Value = None) -> Steps:
     """Calls a method by its name, with a struct or an array of arguments. With "" it calls a function of the page."""

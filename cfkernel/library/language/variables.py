@@ -11,7 +11,13 @@ from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Frame, Steps
 
 
-@builtin("isDefined", aliases={"variable": "value", "string": "value"})
+@builtin(
+    "isDefined",
+    aliases={"variable": "value", "string": "value"},
+    asks="exists",
+    only_borrows_frame=True,
+    refuses_named_path=True,
+)
 def is_defined(thread: Thread, frame: Frame, value: str) -> Steps:
     """Whether the variable with this name, such as "url.id", exists and is not null."""
     if not is_path(value):
@@ -20,7 +26,9 @@ def is_defined(thread: Thread, frame: Frame, value: str) -> Steps:
     return found is not None
 
 
-@builtin("isNull", reads=Reads.TYPE, aliases={"object": "value"}, shown_as=("object",))
+@builtin(
+    "isNull", reads=Reads.TYPE, aliases={"object": "value"}, shown_as=("object",), asks="null", takes_variable=True
+)
 def is_null(value: Value) -> bool:
     """Whether a value is null, or a variable does not exist."""
     return value is None

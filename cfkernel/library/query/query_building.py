@@ -146,7 +146,7 @@ def query_new(column_names: Value, column_types: Value = "", data: Value = None)
 
 
 @builtin("query", reads=Reads.DEEP, variadic=True)
-def query_of(columns: Value) -> Query:
+def query_of(columns: Value = None) -> Query:
     """Makes a query from named arrays of equal length, as in `query(id=[1, 2], name=["a", "b"])`."""
     if isinstance(columns, Array) and columns.items:
         raise database_error("invalid argument for function query, only named argument are allowed")

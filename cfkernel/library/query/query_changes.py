@@ -158,6 +158,7 @@ def query_delete_column(thread: Thread, effect: Effect, query: Query, column: st
     reads=Reads.SIZE,
     changes=Changes.ALL,
     aliases=aliases(column="columnName"),
+    prints_null=True,
 )
 def query_rename_column(thread: Thread, effect: Effect, query: Query, column: str, new_column_name: str) -> Steps:
     """Gives a column another name."""

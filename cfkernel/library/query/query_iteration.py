@@ -133,6 +133,8 @@ def _register(verb: str) -> None:
         f"query.{verb}",
         reads=Reads.ITEMS,
         chains=verb == "each",
+        iterates=True,
+        prints_null=verb == "each",
         shown_as=shown_as,
         aliases=_ALIASES,
     )(over_query)
@@ -142,7 +144,7 @@ for _verb in _HELP:
     _register(_verb)
 
 
-@builtin("queryMap", "query.map", reads=(Reads.ITEMS, Reads.SIZE), aliases=_ALIASES)
+@builtin("queryMap", "query.map", reads=(Reads.ITEMS, Reads.SIZE), aliases=_ALIASES, iterates=True)
 def query_map(
     thread: Thread,
     effect: Effect,
@@ -158,7 +160,7 @@ def query_map(
     )
 
 
-@builtin("queryReduce", "query.reduce", reads=(Reads.ITEMS, Reads.TYPE), aliases=_ALIASES)
+@builtin("queryReduce", "query.reduce", reads=(Reads.ITEMS, Reads.TYPE), aliases=_ALIASES, iterates=True)
 def query_reduce(thread: Thread, effect: Effect, query: Query, closure: Function, initial_value: Value = None) -> Steps:
     """Folds the query into one value: a function gets the result so far, each row and its number."""
     return (yield from walk_query(thread, effect, "reduce", query, closure, total=initial_value))

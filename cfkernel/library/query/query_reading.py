@@ -287,14 +287,14 @@ def _column_texts(thread: Thread, frame: Frame, given: Value, effect: Effect) ->
 _LIST_ALIASES = aliases(queryColumn="query_column", delimiter="delimiters")
 
 
-@builtin("valueList", reads=Reads.ITEMS, shown_as=("query_column",), aliases=_LIST_ALIASES)
+@builtin("valueList", reads=Reads.ITEMS, shown_as=("query_column",), aliases=_LIST_ALIASES, takes_column=True)
 def value_list(thread: Thread, frame: Frame, effect: Effect, query_column: Value, delimiter: str = ",") -> Steps:
     """Lists the values of a column, as in `valueList(q.name)`."""
     texts = yield from _column_texts(thread, frame, query_column, effect)
     return joined(texts, delimiter)
 
 
-@builtin("quotedValueList", reads=Reads.ITEMS, shown_as=("query_column",), aliases=_LIST_ALIASES)
+@builtin("quotedValueList", reads=Reads.ITEMS, shown_as=("query_column",), aliases=_LIST_ALIASES, takes_column=True)
 def quoted_value_list(thread: Thread, frame: Frame, effect: Effect, query_column: Value, delimiter: str = ",") -> Steps:
     """Lists the values of a column, each between single quotes."""
     texts = yield from _column_texts(thread, frame, query_column, effect)
@@ -317,6 +317,7 @@ def value_list_member(
     reads=Reads.ITEMS,
     shown_as=("query_column",),
     aliases=aliases(queryColumn="query_column query"),
+    takes_column=True,
 )
 def value_array(
     thread: Thread, frame: Frame, effect: Effect, query_column: Value, column_name: str | None = None

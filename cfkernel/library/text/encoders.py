@@ -63,7 +63,8 @@ _OTHER_NAMES = {"": "none", "js": "javascript", "vbs": "vbscript", "xml": "html"
 }
 
 
-@builtin("esapiEncode", also=["guardEncode"])
+@builtin("guardEncode")
+@builtin("esapiEncode", escapes=True)
 def encode_for(encode_for: str, string: str, canonicalize: bool = False, dialect: str = "") -> str:
     """Escapes text for "html", "html_attr", "javascript", "css", "url", "xml", "xpath", "ldap", "dn" or "sql"."""
     target = re.sub("[ _-]", "", encode_for.lower())
@@ -81,7 +82,7 @@ def _register(target: str, place: str) -> None:
         return encode_for(target, string, canonicalize)
 
     encode.__doc__ = f"Escapes text for {place}; with `canonicalize`, after undoing any escapes that it has."
-    builtin(f"encodeFor{target}", f"string.encodeFor{target}")(encode)
+    builtin(f"encodeFor{target}", f"string.encodeFor{target}", escapes=True)(encode)
 
 
 for _target, _place in {
@@ -99,7 +100,7 @@ for _target, _place in {
     _register(_target, _place)
 
 
-@builtin("encodeForSQL", "string.encodeForSQL")
+@builtin("encodeForSQL", "string.encodeForSQL", escapes=True)
 def encode_for_sql(string: str, dialect: str, canonicalize: bool = False) -> str:
     """Escapes the quotes in text for an SQL string: with backslashes for "mysql", and otherwise by doubling."""
     text = _canonical(string) if canonicalize else string

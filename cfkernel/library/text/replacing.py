@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from cfkernel.library.checks import aliases, check_length, invalid_argument, joined
 from cfkernel.library.registry import builtin
+from cfkernel.library.shortcuts import Shortcut
 from cfkernel.library.text.lists import split
 from cfkernel.machine.threads import Thread
 from cfkernel.runtime.access import inspect
@@ -16,6 +17,9 @@ from cfkernel.values.containers import Struct, Value
 from cfkernel.values.effects import Effect, Reads
 from cfkernel.values.functions import Function, Steps
 from cfkernel.values.text import fused, units
+
+_IS_PLAIN = "type({0}) is type({1}) is type({2}) is str and {1}.isascii() and {1}"
+_IS_PLAIN += " and len({0}) * (len({2}) + 1) < STRING_LIMIT"
 
 
 def _around(string: str, old: str, every: bool, ignore_case: bool) -> list[str]:
@@ -61,6 +65,10 @@ def _swapped_by_keys(function: str, string: str, struct: Value, ignore_case: boo
     "string.replace",
     reads=(Reads.ITEMS, Reads.TEXT),
     aliases=aliases(substring="sub1 find substring1", replacement="sub2 repl substring2"),
+    shortcuts=(
+        Shortcut(3, _IS_PLAIN, "{0}.replace({1}, {2}, 1)"),
+        Shortcut(4, _IS_PLAIN + " and {3} in ('all', 'ALL')", "{0}.replace({1}, {2})"),
+    ),
 )
 def replace(
     thread: Thread, effect: Effect, string: str, substring: Value, replacement: Value = None, scope: str = "one"

@@ -5,19 +5,24 @@ from __future__ import annotations
 import re
 
 from cfkernel.library.registry import builtin
+from cfkernel.library.shortcuts import IS_TEXT, Shortcut
 from cfkernel.library.text._regions import chosen_locale
 from cfkernel.machine.threads import Thread
 from cfkernel.values.functions import Steps
 from cfkernel.values.text import SPACES
 
 
-@builtin("uCase", "string.uCase", "string.toUpperCase")
+@builtin(
+    "uCase", "string.uCase", "string.toUpperCase", gives="string", shortcuts=(Shortcut(1, IS_TEXT, "{0}.upper()"),)
+)
 def upper_case(string: str) -> str:
     """Puts a string in upper case."""
     return string.upper()
 
 
-@builtin("lCase", "string.lCase", "string.toLowerCase")
+@builtin(
+    "lCase", "string.lCase", "string.toLowerCase", gives="string", shortcuts=(Shortcut(1, IS_TEXT, "{0}.lower()"),)
+)
 def lower_case(string: str) -> str:
     """Puts a string in lower case."""
     return string.lower()

@@ -23,7 +23,7 @@ def _as_list(thread: Thread, name: str, string: str, closure: Function | None, *
     return result
 
 
-@builtin("stringEach", "string.each", aliases=_ALIASES)
+@builtin("stringEach", "string.each", aliases=_ALIASES, prints_null=True)
 def string_each(thread: Thread, string: str, closure: Function) -> Steps:
     """Calls a function with each character and its position."""
     yield from _as_list(thread, "listeach", string, closure)

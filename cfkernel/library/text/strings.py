@@ -7,6 +7,7 @@ from collections import Counter
 
 from cfkernel.library.checks import aliases, check_length, invalid_argument, invalid_parameter, joined
 from cfkernel.library.registry import builtin
+from cfkernel.library.shortcuts import ARRAY_LENGTH, TEXT_LENGTH
 from cfkernel.library.text.lists import fields
 from cfkernel.values.casts import to_string
 from cfkernel.values.containers import Array, Struct, Value
@@ -20,7 +21,13 @@ def java_class(function: Function) -> str:
     return "lucee.runtime.type." + {"lambda": "Lambda", "closure": "Closure"}.get(function.code.kind, "UDFImpl")
 
 
-@builtin("len", reads=Reads.SIZE, aliases=aliases(value="string object"))
+@builtin(
+    "len",
+    reads=Reads.SIZE,
+    aliases=aliases(value="string object"),
+    gives="number",
+    shortcuts=(TEXT_LENGTH, ARRAY_LENGTH),
+)
 def length_of(value: Value) -> float:
     """Counts the characters of a string, the items of an array or the keys of a struct."""
     if isinstance(value, Array):
@@ -35,7 +42,7 @@ def length_of(value: Value) -> float:
     return float(len(units(to_string(value))))
 
 
-@builtin("stringLen", "string.len", "string.length")
+@builtin("stringLen", "string.len", "string.length", shortcuts=(TEXT_LENGTH,))
 def string_len(string: str) -> float:
     """Counts the characters of a string."""
     return float(len(units(string)))
@@ -69,7 +76,7 @@ def right(string: str, count: int) -> str:
     return fused(units(string)[-count:]) or string
 
 
-@builtin("mid", "string.mid")
+@builtin("mid", "string.mid", gives="string")
 def mid(string: str, start: int, count: int = -1) -> str:
     """Gives `count` characters from position `start`, or all the rest."""
     if start < 1:

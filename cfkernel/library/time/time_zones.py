@@ -41,7 +41,7 @@ def set_time_zone(thread: Thread, timezone: str) -> str:
     return ZoneId(former)
 
 
-@builtin("clearTimeZone")
+@builtin("clearTimeZone", prints_null=True)
 def clear_time_zone(thread: Thread) -> None:
     """Puts this thread back in the server's time zone, UTC."""
     set_time_zone(thread, SERVER_ZONE)
