@@ -1,32 +1,25 @@
-"""Durations, reasons and values as short plain text. `player/wording.js` says the same in the browser."""
+"""Durations, reasons and values as short plain text, by the rules in `wording.json`, which the player follows too."""
 
+import json
 import math
 import re
+from importlib.resources import files
 from typing import Any
 
 from cfkernel.messages import say
-from cfkernel.view.summary import Json, Summary
+from cfkernel.view.summary import Container, Json, Summary
 
-# The least duration that is said in a unit, the unit's length, its message and its decimals.
-_UNITS = [
-    (129_600_000, 86_400_000, "time.days", 1),
-    (7_200_000, 3_600_000, "time.hours", 1),
-    (120_000, 60_000, "time.minutes", 1),
-    (1000, 1000, "time.seconds", 2),
-    (10, 1, "time.ms", 0),
-    (0, 1, "time.ms", 2),
-]
-_NAMES_LISTED = 3
-_ENTRIES_LISTED = 8
+RULES = json.loads(files("cfkernel.view").joinpath("wording.json").read_text(encoding="utf-8"))
+_VALUES = RULES["values"]
 # Controls, line and paragraph separators, direction controls, lone surrogates, and two that XML cannot hold.
 _STEERS = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]|\r(?!\n)")
 
 
 def duration(ms: float) -> str:
     ms = max(ms, 0)
-    _, length, key, decimals = next(unit for unit in _UNITS if ms >= unit[0])
-    count = math.floor(ms / length * 10**decimals + 0.5) / 10**decimals
-    return say(key, count=f"{count:,.2f}".rstrip("0").rstrip("."))
+    rule = next(rule for rule in RULES["durations"] if ms >= rule["from"])
+    count = math.floor(ms / rule["unit"] * 10 ** rule["decimals"] + 0.5) / 10 ** rule["decimals"]
+    return say(rule["say"], count=f"{count:,.2f}".rstrip("0").rstrip("."))
 
 
 def one_line(text: str, limit: int | None = None) -> str:
@@ -44,42 +37,39 @@ def harmless(text: str) -> str:
 
 def reason(thread: Json, summary: Summary) -> str:
     """What the thread is really doing, which Lucee's status does not tell."""
-    if thread.get("stopped"):
-        return say("reason.stopped")
-    if wait := thread.get("wait"):
-        return _wait_reason(wait, summary)
-    if thread["status"] == "COMPLETED":
-        return say("reason.completed")
-    if thread["status"] == "TERMINATED":
-        return say("reason.failed" if thread.get("error") else "reason.terminated")
-    if attempt := thread.get("attempt"):
-        return say("reason.attempt", attempt=attempt[0], of=attempt[1])
-    return say("reason.queued" if thread["status"] == "NOT_STARTED" else "reason.ready")
+    facts = _facts(thread, summary)
+    rule = next(rule for rule in RULES["reasons"] if all(_fits(facts.get(name), to) for name, to in rule["if"].items()))
+    text = say(_fill(rule["say"], **facts), **facts)
+    return say(rule["timed"], **facts, reason=text) if "timed" in rule and facts.get("until") is not None else text
 
 
-def _wait_reason(wait: Json, summary: Summary) -> str:
-    left = None if wait.get("until") is None else wait["until"] - summary.now
-    time = duration(left or 0)
-    match wait["kind"]:
-        case "sleep":
-            return say("reason.sleep", time=time) if left and left > 0 else say("reason.sleep.due")
-        case "join" | "terminate" as kind:
-            text = say(f"reason.{kind}", thread=summary.thread_name(wait["thread"]))
-            return text if left is None else say("reason.timeout", reason=text, time=time)
-        case "sync":
-            text = say(f"reason.sync.{wait['for']}", **wait)
-            return text if left is None else say("reason.timeout", reason=text, time=time)
-        case "lock":
-            holders = [summary.thread_name(holder) for holder in summary.locks[wait["lock"]].get("holders", ())]
-            key = "reason.lock.held" if holders else "reason.lock"
-            return say(key, lock=summary.lock_name(wait["lock"]), holders=_listed(holders))
-        case kind:
-            return say(f"reason.{kind}", **wait, time=time)
+def _facts(thread: Json, summary: Summary) -> Json:
+    """What the rules test, and their messages name."""
+    attempt, of = thread.get("attempt") or (None, None)
+    wait = thread.get("wait") or {}
+    left = (wait.get("until") or 0) - summary.now
+    lock = summary.locks.get(wait.get("lock", ""), {})
+    return {**thread, "attempt": attempt, "of": of, **wait} | {
+        "early": left > 0,
+        "time": duration(left),
+        "thread": summary.thread_name(wait.get("thread", "")),
+        "lock": summary.lock_name(wait.get("lock", "")),
+        "holders": _listed(list(map(summary.thread_name, lock.get("holders", ()))), lock.get("more_holders") or 0),
+    }
 
 
-def _listed(names: list[str]) -> str:
-    shown = ", ".join(names[:_NAMES_LISTED])
-    return shown if len(names) <= _NAMES_LISTED else say("list.more", names=shown, count=len(names) - _NAMES_LISTED)
+def _fits(fact: object, wanted: str | bool) -> bool:
+    return (bool(fact) if isinstance(wanted, bool) else fact) == wanted
+
+
+def _fill(template: str, /, **args: object) -> str:
+    return re.sub(r"\{(\w+)\}", lambda found: str(args[found[1]]), template)
+
+
+def _listed(names: list[str], unlisted: int) -> str:
+    shown = names[: RULES["names_listed"]]
+    count = len(names) - len(shown) + unlisted
+    return say("list.more", names=", ".join(shown), count=f"{count:,}") if count else ", ".join(shown)
 
 
 def error_text(error: Json) -> str:
@@ -95,25 +85,28 @@ def value_text(value: Any, summary: Summary, depth: int = 2) -> str:
         case bool():
             return "true" if value else "false"
         case str():
-            return f'"{value}"'
+            return _fill(_VALUES["text"], text=value)
         case {"ref": target}:
             container = summary.objects[target]
-            opening, closing = "[]" if container.type == "array" else "{}"
-            return f"{container.title} {opening}{entries_text(target, summary, depth - 1)}{closing}".lstrip()
+            entries = entries_text(target, summary, depth)
+            return _fill(_layout(container)["whole"], title=container.title, entries=entries).lstrip()
         case {"text": text}:
             return str(text)
         case _:
             return str(value).removesuffix(".0")
 
 
-def entries_text(target: object, summary: Summary, depth: int = 2) -> str:
+def entries_text(target: object, summary: Summary, depth: int = 3) -> str:
     container = summary.objects[target]
-    is_array = container.type == "array"
-    keys = sorted(container.entries) if is_array else list(container.entries)
+    keys = sorted(container.entries) if container.type == "array" else list(container.entries)
     parts = [
-        ("" if is_array else f"{key}: ") + value_text(container.entries[key], summary, depth)
-        for key in (keys[:_ENTRIES_LISTED] if depth >= 0 else [])
+        _fill(_layout(container)["entry"], key=key, value=value_text(container.entries[key], summary, depth - 1))
+        for key in keys[: _VALUES["entries_listed"] if depth > 0 else 0]
     ]
     if len(parts) < max(len(keys), container.size):
-        parts.append("...")
-    return ", ".join(parts)
+        parts.append(_VALUES["more"])
+    return str(_VALUES["separator"]).join(parts)
+
+
+def _layout(container: Container) -> Any:
+    return _VALUES["array" if container.type == "array" else "struct"]

@@ -41,10 +41,13 @@ def test_every_documented_kind_of_event_has_a_sentence():
     assert [kind for kind in kinds if f"event.{kind}" not in catalogue()] == []
 
 
-@pytest.mark.parametrize(("pattern", "messages"), [("player/**/*.js", player_messages), ("*.py", catalogue)])
+@pytest.mark.parametrize(
+    ("pattern", "messages"),
+    [("player/**/*.js", player_messages), ("wording.json", player_messages), ("*.py", catalogue)],
+)
 def test_every_message_that_the_views_name_exists(pattern, messages):
     named = keys_named_in(pattern)
-    assert "reason.sleep" in named
+    assert named & {"list.more", "reason.ready"}
     assert named - messages().keys() == set()
 
 

@@ -1,10 +1,11 @@
-/** Reasons and values as short plain text. `../wording.py` says the same in the static views. */
+/** Reasons and values as short plain text. `../wording.json` has the rules, which the static views follow too. */
 
-/** @import { Frame, ObjectId, Thread, TraceEvent, Value, Wait } from "./types.js" */
+import RULES from "../wording.json" with { type: "json" };
+import { fill } from "./words.js";
+
+/** @import { Frame, ObjectId, Thread, TraceEvent, Value } from "./types.js" */
 /** @import { Moment } from "./moment.js" */
 /** @import { Words } from "./words.js" */
-
-const ENTRIES_LISTED = 4;
 
 /**
  * A trace calls the page `page` in every language. This gives the events with the page's name in the reader's.
@@ -39,44 +40,38 @@ export function failedUnnoticed(thread) {
  * @param {Thread} thread
  */
 export function reason(frame, thread) {
-  const { words, event } = frame;
-  if (thread.stopped) return words.say("reason.stopped");
-  if (thread.wait) return waitReason(frame, thread.wait);
-  if (thread.status === "COMPLETED") return words.say("reason.completed");
-  if (thread.status === "TERMINATED") return words.say(thread.error ? "reason.failed" : "reason.terminated");
-  if (thread.attempt) return words.say("reason.attempt", { attempt: thread.attempt[0], of: thread.attempt[1] });
-  if (thread.status === "NOT_STARTED") return words.say("reason.queued");
-  return words.say(event?.by === thread.id ? "reason.acting" : "reason.ready");
+  const facts = factsOf(frame, thread);
+  const fits = (/** @type {[string, unknown]} */ [name, wanted]) =>
+    (typeof wanted === "boolean" ? Boolean(facts[name]) : facts[name]) === wanted;
+  const [rule] = RULES.reasons.filter((rule) => Object.entries(rule.if).every(fits));
+  const text = frame.words.say(fill(rule.say, facts), facts);
+  return rule.timed && facts.until != null ? frame.words.say(rule.timed, { ...facts, reason: text }) : text;
 }
 
 /**
+ * What the rules test, and their messages name.
  * @param {Frame} frame
- * @param {Wait} wait
+ * @param {Thread} thread
+ * @returns {Record<string, unknown>}
  */
-function waitReason({ words, history, moment, clock }, wait) {
-  const left = wait.until == null ? null : wait.until - clock;
-  const time = words.duration(left ?? 0);
-  switch (wait.kind) {
-    case "sleep":
-      return words.say(left && left > 0 ? "reason.sleep" : "reason.sleep.due", { time });
-    case "join":
-    case "terminate": {
-      const text = words.say(`reason.${wait.kind}`, { thread: history.threadName(wait.thread) });
-      return left === null ? text : words.say("reason.timeout", { reason: text, time });
-    }
-    case "sync": {
-      const text = words.say(`reason.sync.${wait.for}`, { ...wait });
-      return left === null ? text : words.say("reason.timeout", { reason: text, time });
-    }
-    case "lock": {
-      const { holders = [], more_holders } = moment.locks.get(wait.lock ?? "") ?? {};
-      const names = holders.map((id) => history.threadName(id));
-      const args = { lock: history.lockName(wait.lock), holders: words.list(names, more_holders) };
-      return words.say(holders.length ? "reason.lock.held" : "reason.lock", args);
-    }
-    default:
-      return words.say(`reason.${wait.kind}`, { ...wait, time });
-  }
+function factsOf({ words, history, moment, clock, event }, thread) {
+  const { wait } = thread;
+  const [attempt, of] = thread.attempt ?? [];
+  const left = (wait?.until ?? 0) - clock;
+  const { holders = [], more_holders } = moment.locks.get(wait?.lock ?? "") ?? {};
+  const names = holders.map((id) => history.threadName(id));
+  return {
+    ...thread,
+    attempt,
+    of,
+    ...wait,
+    early: left > 0,
+    time: words.duration(left),
+    thread: history.threadName(wait?.thread),
+    lock: history.lockName(wait?.lock),
+    holders: words.list(names, more_holders),
+    acting: event?.by === thread.id,
+  };
 }
 
 /**
@@ -94,15 +89,15 @@ export function refOf(value) {
  * @returns {string}
  */
 export function valueText(value, moment, depth = 1) {
-  if (typeof value === "string") return `"${value}"`;
+  const { values } = RULES;
+  if (typeof value === "string") return fill(values.text, { text: value });
   if (value === null || typeof value !== "object") return String(value);
   if ("text" in value) return value.text;
-  const { type, title, entries, size } = moment.object(value.ref);
-  const parts = [];
-  for (const [key, entry] of depth > 0 ? moment.entries(value.ref).slice(0, ENTRIES_LISTED) : []) {
-    parts.push((type === "array" ? "" : `${key}: `) + valueText(entry.value, moment, depth - 1));
-  }
-  if (parts.length < Math.max(entries.size, size)) parts.push("…");
-  const listed = parts.join(", ");
-  return type === "array" ? `[${listed}]` : `${title ? `${title} ` : ""}{${listed}}`;
+  const { type, title = "", entries, size } = moment.object(value.ref);
+  const layout = values[type === "array" ? "array" : "struct"];
+  const parts = (depth > 0 ? moment.entries(value.ref).slice(0, values.entries_listed) : []).map(([key, entry]) =>
+    fill(layout.entry, { key, value: valueText(entry.value, moment, depth - 1) }),
+  );
+  if (parts.length < Math.max(entries.size, size)) parts.push(values.more);
+  return fill(layout.whole, { title, entries: parts.join(values.separator) }).trimStart();
 }

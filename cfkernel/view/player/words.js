@@ -1,15 +1,24 @@
 /** Fills the catalogue's messages. */
 
-/** The least duration that is said in a unit, the unit's length, its message and its decimals. */
-const UNITS = /** @type {const} */ ([
-  [129_600_000, 86_400_000, "time.days", 1],
-  [7_200_000, 3_600_000, "time.hours", 1],
-  [120_000, 60_000, "time.minutes", 1],
-  [1000, 1000, "time.seconds", 2],
-  [10, 1, "time.ms", 0],
-  [0, 1, "time.ms", 2],
-]);
-export const NAMES_LISTED = 3;
+import RULES from "../wording.json" with { type: "json" };
+
+export const NAMES_LISTED = RULES.names_listed;
+
+/**
+ * @param {string} template
+ * @param {Record<string, unknown>} args
+ */
+function pieces(template, args) {
+  return template.split(/\{(\w+)\}/).map((piece, index) => (index % 2 ? args[piece] : piece));
+}
+
+/**
+ * @param {string} template
+ * @param {Record<string, unknown>} args
+ */
+export function fill(template, args) {
+  return pieces(template, args).join("");
+}
 
 export class Words {
   #messages;
@@ -27,7 +36,7 @@ export class Words {
    * @param {Record<string, unknown>} args
    */
   pieces(key, args) {
-    return (this.#messages[key] ?? key).split(/\{(\w+)\}/).map((piece, index) => (index % 2 ? args[piece] : piece));
+    return pieces(this.#messages[key] ?? key, args);
   }
 
   /**
@@ -45,9 +54,9 @@ export class Words {
 
   /** @param {number} ms */
   duration(ms) {
-    const [, length, key, decimals] = UNITS.find(([least]) => ms >= least) ?? UNITS[5];
-    const count = Math.round((Math.max(ms, 0) / length) * 10 ** decimals) / 10 ** decimals;
-    return this.say(key, { count: this.number(count) });
+    const time = Math.max(ms, 0);
+    const [{ unit, decimals, say }] = RULES.durations.filter((rule) => time >= rule.from);
+    return this.say(say, { count: this.number(Math.round((time / unit) * 10 ** decimals) / 10 ** decimals) });
   }
 
   /** @param {string[]} names */
