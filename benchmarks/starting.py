@@ -16,9 +16,9 @@ from jupyter_client import KernelManager
 
 from benchmarks import Figure, Row
 from cfkernel.lucee.engine import Lucee, Site
+from cfkernel.lucee.errors import Unavailable
 from cfkernel.lucee.jars import missing_jars
 from cfkernel.lucee.java import find_java
-from cfkernel.lucee.words import Unavailable
 from tests.jupyter.client import PATIENCE, Notebook
 
 STARTS = 3

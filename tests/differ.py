@@ -16,7 +16,7 @@ from differential.engines import on_ours, remembered_or_on_lucee
 from differential.generator import Case, generate
 
 from cfkernel.lucee.engine import Lucee
-from cfkernel.lucee.words import Unavailable
+from cfkernel.lucee.errors import Unavailable
 
 
 def read_probes(path):

@@ -16,7 +16,7 @@ from pathlib import Path
 import tomlkit
 
 from cfkernel.lucee.engine import Lucee, Site
-from cfkernel.lucee.words import Unavailable
+from cfkernel.lucee.errors import Unavailable
 
 CASES = Path(__file__).with_name("cases")
 # Cases force an order with `sleep`, and a busy computer can upset one run of them.

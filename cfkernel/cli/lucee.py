@@ -8,7 +8,7 @@ import sys
 
 from cfkernel.cli.pages import open_page, print_output, take_a_page
 from cfkernel.lucee.settings import Settings, add_lucee_options
-from cfkernel.lucee.words import say
+from cfkernel.messages import say
 from cfkernel.values.usage import UsageError
 
 

@@ -8,7 +8,7 @@ from cfkernel.jupyter.frontend import Area
 from cfkernel.lucee.comparison import compare
 from cfkernel.lucee.engine import Lucee
 from cfkernel.lucee.settings import Settings
-from cfkernel.lucee.words import say
+from cfkernel.messages import say
 from cfkernel.session import Session
 from cfkernel.view import lucee as view
 

@@ -13,7 +13,7 @@ from cfkernel.lucee.ours import Identity, Ours, needed_from
 from cfkernel.lucee.pages import as_page
 from cfkernel.lucee.settings import Settings
 from cfkernel.lucee.verdicts import Judge, Kind, Verdict, identity_of_answer
-from cfkernel.lucee.words import say
+from cfkernel.messages import say
 from cfkernel.session import Options, Run, Session, UsageError
 from cfkernel.session.run import error_report, fresh_seed
 from cfkernel.session.state import LUCEE_VERSION

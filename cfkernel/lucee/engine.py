@@ -18,7 +18,7 @@ from cfkernel.lucee.java import Java, find_java
 from cfkernel.lucee.jvm import Ended, Jvm
 from cfkernel.lucee.relay import Relay
 from cfkernel.lucee.settings import DEFAULT_TIMEOUT
-from cfkernel.lucee.words import say
+from cfkernel.messages import say
 from cfkernel.values.usage import UsageError
 
 PAGE_FILE = "page.cfm"

@@ -9,8 +9,9 @@ from pathlib import Path
 
 import platformdirs
 
+from cfkernel.lucee.errors import Unavailable
 from cfkernel.lucee.mirror import Repository, find_repository
-from cfkernel.lucee.words import Unavailable, say
+from cfkernel.messages import say
 from cfkernel.session.state import LUCEE_VERSION
 
 # Takes what is going on, and the share of it that is done, if that is known.

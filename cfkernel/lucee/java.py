@@ -7,7 +7,8 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from cfkernel.lucee.words import Unavailable, say
+from cfkernel.lucee.errors import Unavailable
+from cfkernel.messages import say
 
 OLDEST = 17
 # From this version on, Lucee's `terminate` only interrupts.

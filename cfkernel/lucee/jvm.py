@@ -13,8 +13,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
+from cfkernel.lucee.errors import Unavailable
 from cfkernel.lucee.java import Java
-from cfkernel.lucee.words import Unavailable, say
+from cfkernel.messages import say
 
 START_SECONDS = 180
 # Windows delivers an interrupt only between waits.

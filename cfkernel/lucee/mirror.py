@@ -7,7 +7,8 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from xml.etree import ElementTree
 
-from cfkernel.lucee.words import Unavailable, say
+from cfkernel.lucee.errors import Unavailable
+from cfkernel.messages import say
 
 MAVEN_CENTRAL = "https://repo.maven.apache.org/maven2"
 VARIABLES = ("CFKERNEL_MAVEN_URL", "MVNW_REPOURL")

@@ -10,7 +10,7 @@ from cfkernel.library.http.exchange import Headers, Reply, without_query
 from cfkernel.library.http.mocks import Mock, Mocks
 from cfkernel.library.http.traffic import SAFE_METHODS
 from cfkernel.lucee.jvm import Jvm
-from cfkernel.lucee.words import say
+from cfkernel.messages import say
 
 
 class Relay:

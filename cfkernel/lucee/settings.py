@@ -4,7 +4,7 @@ import argparse
 import math
 from dataclasses import dataclass
 
-from cfkernel.lucee.words import say
+from cfkernel.messages import say
 from cfkernel.values.usage import UsageError
 
 DEFAULT_TIMEOUT = 60.0

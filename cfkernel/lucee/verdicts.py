@@ -12,7 +12,7 @@ from cfkernel.lucee.engine import Answer
 from cfkernel.lucee.jars import Progress
 from cfkernel.lucee.ours import Identity, Ours, identity, identity_of
 from cfkernel.lucee.pages import without_dump_code
-from cfkernel.lucee.words import say
+from cfkernel.messages import say
 from cfkernel.session import Run
 from cfkernel.values.errors import Refusal
 

@@ -8,7 +8,7 @@ from cfkernel.lucee.comparison import Comparison, Seen
 from cfkernel.lucee.engine import Answer
 from cfkernel.lucee.pages import without_dump_code
 from cfkernel.lucee.verdicts import Verdict, identity_of_answer
-from cfkernel.lucee.words import say
+from cfkernel.messages import say
 from cfkernel.session.run import error_report
 from cfkernel.session.state import LUCEE_VERSION
 from cfkernel.trace.masking import Mask, Masker

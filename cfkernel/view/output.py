@@ -123,11 +123,6 @@ def remarks(lines: Sequence[str], mask: Callable[[str], str] = str) -> dict[str,
     return {"text/html": _REMARK_BOX.format(escape(text)), "text/plain": text} if text else {}
 
 
-def sanitised(output: str) -> str:
-    """HTML that loads and runs nothing, for a box that keeps line breaks. A tag that we do not render is text."""
-    return "".join(_pieces(output))
-
-
 def plain_text(output: str) -> str:
     text: list[str] = []
     for piece in filter(None, _pieces(output)):

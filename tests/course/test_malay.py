@@ -8,7 +8,7 @@ import pytest
 
 from cfkernel import messages
 from cfkernel.cli import main
-from cfkernel.lucee import words
+from cfkernel.messages import say
 from cfkernel.session import Session
 from cfkernel.view import errors, text
 from cfkernel.view.embed import player_messages
@@ -34,7 +34,7 @@ def test_each_catalogue_has_a_twin_with_the_same_keys_and_placeholders(english):
 def test_the_player_and_the_comparison_follow_the_language(monkeypatch, chosen, play, same):
     monkeypatch.setenv("CFKERNEL_LANGUAGE", chosen)
     assert player_messages()["player.play"] == play
-    assert words.say("verdict.same") == same
+    assert say("verdict.same") == same
 
 
 def test_a_finding_is_in_malay_and_lucees_message_is_not(monkeypatch, tmp_path, capsys):
@@ -119,7 +119,7 @@ def nodes_in(*folders):
 
 def test_no_hint_is_written_in_the_code():
     written = []
-    for path, node in nodes_in("values", "machine", "library", "compiler", "session"):
+    for path, node in nodes_in("values", "machine", "runtime", "server", "trace", "library", "compiler", "session"):
         named = isinstance(node, ast.keyword) and node.arg == "hint"
         assigned = isinstance(node, ast.Assign) and ast.unparse(node.targets[0]).endswith("hint")
         for part in ast.walk(node.value) if named or assigned else ():
@@ -131,7 +131,9 @@ def test_no_hint_is_written_in_the_code():
 def test_each_hint_that_the_code_asks_for_is_in_the_catalogue_and_gets_its_placeholders():
     wanted = {key: names for path in PACKAGE.glob("messages/*.en.json") for key, names in placeholders(path).items()}
     asked = set()
-    for path, node in nodes_in("syntax", "values", "machine", "library", "compiler", "session"):
+    for path, node in nodes_in(
+        "syntax", "values", "machine", "runtime", "server", "trace", "library", "compiler", "session"
+    ):
         if (
             isinstance(node, ast.Call)
             and isinstance(node.func, ast.Name)

@@ -8,6 +8,12 @@ import pytest
 from cfkernel.view import output
 
 
+def shown(written):
+    """The HTML that a cell shows, without its style sheet and its box."""
+    html = output.bundle(written, written).get("text/html", "")
+    return html.partition("<div")[2].partition(">")[2].removesuffix("</div>")
+
+
 @pytest.mark.parametrize(
     ("written", "html", "text"),
     [
@@ -32,7 +38,7 @@ from cfkernel.view import output
     ],
 )
 def test_output_reads_as_it_was_meant(written, html, text):
-    assert output.sanitised(written) == html
+    assert shown(written) == html
     assert output.plain_text(written) == text
 
 
@@ -42,12 +48,12 @@ def test_blank_output_is_no_output():
 
 def test_what_would_load_or_run_is_shown_as_text():
     written = '<script>go()</script><img src="https://x.example/a.png"><style>p{}</style><iframe src="/">'
-    assert "<" not in output.sanitised(written)
+    assert "<" not in shown(written)
     assert output.plain_text(written) == written
 
 
 def test_colours_links_and_embedded_images_are_kept():
-    html = output.sanitised(
+    html = shown(
         '<a href="https://x.example/" style="color:red;position:fixed">a</a><img src="data:image/gif;base64,R0lG">'
     )
     assert html == (
@@ -76,7 +82,7 @@ def test_no_jumble_of_markup_loads_or_runs_anything():
     chance = random.Random(1)
     seen = set()
     for _ in range(3_000):
-        markup = Markup(output.sanitised("".join(chance.choices(pieces, k=12))))
+        markup = Markup(shown("".join(chance.choices(pieces, k=12))))
         seen |= markup.tags
         for name, value in markup.attributes:
             assert name in ("title", "rel") or (name, value) == ("style", "") or value.startswith("data:image/")

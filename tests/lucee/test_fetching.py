@@ -8,7 +8,7 @@ import pytest
 
 from cfkernel.cli import main
 from cfkernel.lucee import jars, java, mirror
-from cfkernel.lucee.words import Unavailable
+from cfkernel.lucee.errors import Unavailable
 
 CONTENT = bytes(range(256)) * 4000
 JAR = jars.Jar("org.example", "thing", "1.0", len(CONTENT), hashlib.sha256(CONTENT).hexdigest())

@@ -6,12 +6,13 @@ from pathlib import Path
 import pytest
 from pages import counter
 
-from cfkernel.lucee import words
+import cfkernel
 from cfkernel.lucee.comparison import compare
 from cfkernel.lucee.engine import Answer
 from cfkernel.lucee.java import Java
 from cfkernel.lucee.pages import as_page
 from cfkernel.lucee.settings import Settings
+from cfkernel.messages import catalogue
 from cfkernel.session import Mock, Options, Session, UsageError
 from cfkernel.view import lucee as view
 
@@ -155,8 +156,8 @@ def test_a_senseless_option_is_named(wrong):
 
 
 def test_every_message_that_is_named_exists():
-    root = Path(words.__file__).parents[1]
+    root = Path(cfkernel.__file__).parent
     sources = "".join(path.read_text("utf-8") for path in [*root.glob("lucee/*.py"), *root.glob("*/lucee*.py")])
     named = set(re.findall(r'say\(\s*"([\w.-]+)"', sources))
     assert "java.none" in named
-    assert named - words.catalogue().keys() == set()
+    assert named - catalogue("lucee").keys() == set()
