@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from benchmarks import Figure, Row
 from cfkernel.analysis.findings import Findings
-from cfkernel.machine.events import Event
+from cfkernel.machine.threads import Event
 from cfkernel.session import Options, Session
 
 THREADS = (

@@ -5,6 +5,7 @@ from random import Random
 from cfkernel.analysis.execution import Execution
 from cfkernel.analysis.search import Budget, explore
 from cfkernel.analysis.search.world import shown
+from cfkernel.machine.steps import Start
 from cfkernel.machine.strategies import DELAY
 from cfkernel.session import Options, Session
 
@@ -86,9 +87,7 @@ def program(seed, size=1):
 
 def branches(execution, choices):
     """The oracle's one shortcut: a thread starts at once, since nothing before its first step is shared."""
-    return [each.path for each in execution.machine.ready if each.pending and each.pending.kind == "start"][
-        :1
-    ] or choices
+    return [each.path for each in execution.machine.ready if isinstance(each.pending, Start)][:1] or choices
 
 
 def estimate_schedules(scenario, probes=8):

@@ -2,14 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple, assert_never
 
-from cfkernel.analysis.next_calls import is_at_call, is_call_a_decision, next_call
-from cfkernel.machine.events import Step
-from cfkernel.machine.thread_scope import ThreadScope, ThreadTable
-from cfkernel.machine.threads import Thread, Wait
+from cfkernel.machine.resources import GOES_ON, Words
+from cfkernel.machine.steps import (
+    End,
+    Inspect,
+    Join,
+    Mutate,
+    Read,
+    Resume,
+    Signal,
+    Sleep,
+    Spawn,
+    Start,
+    Use,
+    Wait,
+    Write,
+)
+from cfkernel.machine.thread_table import ThreadTable
+from cfkernel.machine.threads import Thread, ThreadScope
 from cfkernel.messages import say
 from cfkernel.values.casts import is_simple, to_string
 from cfkernel.values.containers import Arguments, Array, Scope, Struct, Value
@@ -21,96 +35,79 @@ _MOST_SEARCHED = 500
 
 class NextStep(NamedTuple):
     key: str
-    args: dict[str, str | float]
+    args: Mapping[str, str | float]
     line: int | None
 
 
 def next_step(thread: Thread) -> NextStep:
     """The thread must be ready."""
-    step = thread.pending
-    site = thread.site if step is None else step.site
-    if is_at_call(thread):
-        kind, args = next_call(thread)
-    else:
-        kind, args = _end_of_wait(thread) if step is None else _announced(thread, step)
-    return NextStep(f"next.{kind}", args, site.at.line if site else None)
+    site, words = thread.next_step.site, _words(thread)
+    return NextStep(f"next.{words.key}", words.args, site.at.line if site else None)
 
 
 def is_decision(thread: Thread) -> bool:
     """Whether a ready thread's next step is worth a choice of its own. The rest only bring it to such a step."""
-    step = thread.pending
-    if is_at_call(thread):
-        return is_call_a_decision(thread)
-    if step is None:
-        return thread.wait is not None and _is_cut_short(thread, thread.wait)
-    if step.kind == "start" or isinstance(step.target, ThreadTable):
-        return False
-    if step.kind == "read" and isinstance(step.target, Struct):
-        found = step.target.data.get(str(step.key))
-        return not (isinstance(found, Function) and found.code.kind == "function")
-    # No thread can see the page's status, and a thread that has been started can still be kept waiting.
-    return not (thread.role == "page" and step.kind in ("spawn", "join", "end"))
+    match step := thread.next_step:
+        case Start():
+            return False
+        case Read() | Write() | Inspect() | Mutate() if isinstance(step.target, ThreadTable):
+            return False
+        case Read():
+            found = step.target.data.get(str(step.key)) if isinstance(step.target, Struct) else None
+            return not (isinstance(found, Function) and found.code.kind == "function")
+        case Write() | Inspect() | Mutate() | Sleep() | Signal():
+            return True
+        case Spawn() | Join() | End():
+            # No thread can see the page's status, and a thread that has been started can still be kept waiting.
+            return thread.role != "page"
+        case Use() | Resume():
+            return _words(thread) != GOES_ON
+        case _:
+            assert_never(step)
 
 
-def _is_cut_short(thread: Thread, wait: Wait) -> bool:
-    """Until a thread has given up, what it waits for can still arrive."""
-    if wait.kind == "lock":
-        return thread in wait.on.queue
-    if wait.kind in ("join", "terminate"):
-        return bool(wait.on.alive)
-    return thread.force_stop or (wait.interruptible and thread.interrupt_pending)
-
-
-def _end_of_wait(thread: Thread) -> tuple[str, dict[str, Any]]:
-    wait = thread.wait
-    if wait is None or not _is_cut_short(thread, wait):
-        return "resume", {}
-    if thread.force_stop or (wait.interruptible and thread.interrupt_pending):
-        return "interrupted", {}
-    return (
-        ("lock-timeout", {"lock": wait.on.name}) if wait.kind == "lock" else ("join-timeout", {"thread": wait.on.name})
-    )
-
-
-def _announced(thread: Thread, step: Step) -> tuple[str, dict[str, Any]]:
-    kind, target = step.kind, step.target
+def _words(thread: Thread) -> Words:
+    step = thread.next_step
     if thread.force_stop:
-        return "stop", {}
-    match kind:
-        case "read":
-            return kind, {"name": _place(thread, step)}
-        case "write":
-            value = _value_text(_arguments(thread).get("value"))
-            return kind if value else "write.unknown", {"name": _place(thread, step), "value": value}
-        case "inspect" | "mutate":
-            arguments = _arguments(thread)
-            function = getattr(named := arguments.get("builtin") or arguments.get("effect"), "name", named)
-            return kind if function else f"{kind}.unknown", {"name": _name(thread, target), "function": function or ""}
-        case "lock":
-            holders = [holder for holder in target.holds if holder is not thread]
-            must_wait = holders and not target.admits(step.key == "exclusive")
-            return f"lock.{step.key}" + ".held" * bool(must_wait), {"lock": target.name}
-        case "unlock":
-            return kind, {"lock": target.name}
-        case "sleep":
-            return kind, {"ms": target}
-        case "http":
-            return kind, {"url": target}
-        case "join" if target is None:
-            return "join.all", {}
-        case "spawn" | "join" | "interrupt" | "terminate" | "check-interrupt":
-            return kind, {"thread": target.name if isinstance(target, Thread) else target}
-        case "end":
-            return "fail" if _arguments(thread).get("error") else kind, {}
-    return "resume", {}
+        return Words("interrupted" if isinstance(step, Resume) else "stop")
+    match step:
+        case Start():
+            return GOES_ON
+        case End():
+            return Words("fail" if step.fails else "end")
+        case Read():
+            return Words("read", {"name": _place(thread, step)})
+        case Write():
+            value = _value_text(step.value)
+            return Words("write" if value else "write.unknown", {"name": _place(thread, step), "value": value})
+        case Inspect() | Mutate():
+            key = ("inspect" if isinstance(step, Inspect) else "mutate") + ".unknown" * (not step.effect.name)
+            return Words(key, {"name": _name(thread, step.target), "function": step.effect.name})
+        case Sleep():
+            return Words("sleep", {"ms": step.ms})
+        case Spawn():
+            return Words("spawn", {"thread": step.name})
+        case Join():
+            return Words("join.all") if step.name is None else Words("join", {"thread": step.name})
+        case Signal():
+            return Words(step.action, {"thread": step.name})
+        case Use():
+            return step.words(thread)
+        case Resume():
+            return _end_of_wait(thread, step.wait)
+        case _:
+            assert_never(step)
 
 
-def _arguments(thread: Thread) -> dict[str, Any]:
-    """The locals of the generator that announced the step. A `Step` is made at every access, so it carries little."""
-    generator: Any = thread.stack[-1]
-    while generator.gi_yieldfrom is not None:
-        generator = generator.gi_yieldfrom
-    return dict(generator.gi_frame.f_locals)
+def _end_of_wait(thread: Thread, wait: Wait) -> Words:
+    """Until a thread has given up, what it waits for can still arrive."""
+    if wait.resource is not None:
+        return wait.resource.words_on_waking(thread)
+    if wait.is_timeout and not wait.on.alive:
+        return GOES_ON
+    if wait.interruptible and thread.interrupt_pending:
+        return Words("interrupted")
+    return Words("join-timeout", {"thread": wait.on.name}) if wait.is_timeout else GOES_ON
 
 
 def _value_text(value: Value) -> str:
@@ -125,7 +122,7 @@ def _value_text(value: Value) -> str:
     return to_string(value) if is_simple(value) else ""
 
 
-def _place(thread: Thread, step: Step) -> str:
+def _place(thread: Thread, step: Read | Write) -> str:
     """The path that the trace will give this access."""
     site, target, key = step.site, step.target, step.key
     if isinstance(target, Scope):
@@ -138,8 +135,7 @@ def _place(thread: Thread, step: Step) -> str:
         return f"{owner}.{site.name}"
     if isinstance(key, int):
         return f"{owner}[{key}]"
-    typed = _arguments(thread).get("index")
-    return f'{owner}["{typed if isinstance(typed, str) else key}"]'
+    return f'{owner}["{step.index if isinstance(step.index, str) else key}"]'
 
 
 def _name(thread: Thread, wanted: Value) -> str:

@@ -11,10 +11,11 @@ from cfkernel.analysis.execution import Execution
 from cfkernel.analysis.exercises import Goal
 from cfkernel.analysis.findings import Findings
 from cfkernel.analysis.next_steps import is_decision
+from cfkernel.machine.coroutines import MS
 from cfkernel.machine.schedule import Schedule, fingerprint
 from cfkernel.machine.scheduler import HORIZON
 from cfkernel.machine.strategies import DELAY
-from cfkernel.machine.threads import MS, Thread
+from cfkernel.machine.threads import Thread
 from cfkernel.session import Scenario
 from cfkernel.session.run import fresh_seed
 
@@ -47,7 +48,7 @@ class _Point(NamedTuple):
 
 def _is_looping(thread: Thread | None) -> bool:
     """A loop that computes, or watches the clock, has a timer at every moment."""
-    return thread is not None and thread.wait is not None and thread.wait.kind in ("work", "spin")
+    return thread is not None and thread.wait is not None and thread.wait.is_busy
 
 
 class Stepper:
@@ -74,11 +75,7 @@ class Stepper:
             self.restart()
         if recorded and recorded.code != fingerprint(scenario.source.text):
             self.notice = "step.notice.code"
-        elif (
-            recorded
-            and recorded.state
-            and Schedule.parse(self.execution.run.schedule).state not in (None, recorded.state)
-        ):
+        elif recorded and self.execution.run.began_otherwise_than(recorded):
             self.notice = "step.notice.state"
 
     @property

@@ -11,7 +11,8 @@ from cfkernel.library.java import call_java
 from cfkernel.library.java.methods import JavaType
 from cfkernel.library.lucee_names import LUCEE_FUNCTIONS
 from cfkernel.library.registry import FUNCTIONS, MEMBERS, Builtin
-from cfkernel.machine.events import Key, Site, Step
+from cfkernel.machine.events import Key, Site
+from cfkernel.machine.steps import Inspect, Mutate
 from cfkernel.machine.synchronisers import SETTINGS
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
@@ -126,8 +127,8 @@ def apply(thread: Thread, frame: Frame, builtin: Builtin, given: Given) -> Steps
     if builtin.effect.reads is Reads.KEY and len(given) > 1:
         key = given[0].slot(to_string(given[1])) if isinstance(given[0], Struct) else to_string(given[1]).upper()
     reads = [container for container, _ in _shared_reads(builtin, given)]
-    if reads and len(machine.ready) > machine.uncontested:
-        yield Step("mutate" if builtin.mutates and reads[0] is given[0] else "inspect", site, reads[0], key)
+    if reads and machine.preemptible:
+        yield (Mutate if builtin.mutates and reads[0] is given[0] else Inspect)(site, reads[0], key, builtin.effect)
     changes = given[0] if builtin.mutates else None
     for container, effect in _shared_reads(builtin, given):
         if container is not changes:

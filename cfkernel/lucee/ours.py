@@ -10,8 +10,8 @@ from datetime import timedelta
 from functools import partial
 
 from cfkernel.analysis.execution import Execution
+from cfkernel.machine.coroutines import MS
 from cfkernel.machine.strategies import DELAY
-from cfkernel.machine.threads import MS
 from cfkernel.session import Run, Scenario, Session
 
 # What tells outcomes apart: the folded output, and the error's type and message.

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from cfkernel.machine.scheduler import Machine
-from cfkernel.machine.threads import Thread
+from cfkernel.machine.threads import Machine, Thread
 
 
 def waits_for(thread: Thread) -> list[Thread]:
@@ -13,15 +12,7 @@ def waits_for(thread: Thread) -> list[Thread]:
         return []
     if wait.kind == "join":
         return [wait.on]
-    if wait.kind == "sync":
-        return [] if wait.on.provider is None else [wait.on.provider]
-    if wait.kind != "lock":
-        return []
-    lock, exclusive = wait.on, wait.on.queue[thread]
-    if not lock.admits(exclusive):
-        return list(lock.holds)
-    # Locks are fair, so a reader also waits behind a writer that came first.
-    return [next(iter(lock.queue))]
+    return wait.resource.blockers(thread) if wait.resource else []
 
 
 def cycle_through(thread: Thread) -> list[Thread]:

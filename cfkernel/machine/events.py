@@ -2,19 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import Any, Generic, Literal, TypeAlias, TypeVar
 
 from cfkernel.syntax.source import Position
 from cfkernel.values.containers import Value
-from cfkernel.values.functions import Frame
 
-if TYPE_CHECKING:
-    from cfkernel.machine.threads import Thread
-
+T = TypeVar("T")
 # A struct's key in upper case, an array's position, or None for the whole object.
 Key: TypeAlias = str | int | None
+
+# An operation on a resource that has been carried out. A `quiet` one is a part of a call that the trace need not show.
+CallKind: TypeAlias = Literal[
+    "call", "call-result", "quiet", "barrier-left", "item", "item-done", "item-collected", "future-done"
+]
+# docs/trace-format.md describes most of these. The search's footprints match on them exhaustively.
+EventKind: TypeAlias = Literal[
+    "read", "write", "inspect", "mutate",
+    "begin", "start", "spawn", "end", "fail", "stopped", "retry",
+    "sleep", "wake", "spin", "spin-end",
+    "join", "joined", "join-timeout", "interrupt", "interrupted", "terminate",
+    "output", "log", "catch",
+    "lock", "unlock", "lock-wait", "lock-timeout", "sync-wait", "item-wait", "sync-timeout", "http", "http-reply",
+    CallKind,
+    # A read that is part of another step; and such a change, as of Lucee's own `cflock` or `cfcatch`.
+    "implicit-read", "bind",
+    # Between these two, accesses are not reported.
+    "tracking-off", "tracking-on",
+    # It follows a join with a timeout, and has all the threads of its list.
+    "timed-join",
+    # A bare write is about to make a private local that hides one of `variables`.
+    "shadow",
+    # It comes before a task's `spawn`, and has the days of a retry interval that was given as a number.
+    "bare-interval",
+]  # fmt: skip
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -30,35 +51,14 @@ class Site:
     key: str = ""
 
 
-class Step(NamedTuple):
-    """What a thread will do when it next runs. It is announced first, so that the scheduler can switch before it."""
-
-    kind: str
-    site: Site | None = None
-    target: Any = None
-    key: Key = None
-    # For a bare name, where the search for it starts.
-    frame: Frame | None = None
-
-
 @dataclass(slots=True, eq=False)
-class Event:
-    """Something that has just happened. `target` is the object, lock or thread that it happened to.
-
-    The kinds are those of docs/trace-format.md. `tracking-off` and `tracking-on` bracket unreported accesses.
-    `bind` is a change that is no step: Lucee's own `cflock`, `cfcatch` or catch variable, in a shared scope.
-    `implicit-read` is a read that is no step. `timed-join` follows a join with a timeout, with its threads.
-    `shadow` comes before a bare write makes a private local that hides one of `variables`.
-    `bare-interval` comes before a task's `spawn`, and has the days of a retry interval that was given as a number.
-    """
+class BaseEvent(Generic[T]):
+    """Something that has just happened. `target` is the object, resource or thread that it happened to."""
 
     number: int
-    kind: str
-    thread: Thread
+    kind: EventKind
+    thread: T
     site: Site | None
     target: Any
     key: Key
     value: Value
-
-
-Observer: TypeAlias = Callable[[Event], None]

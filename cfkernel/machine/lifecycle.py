@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from contextlib import suppress
 
-from cfkernel.machine.events import Site, Step
-from cfkernel.machine.locks import release_all
-from cfkernel.machine.scheduler import Machine
+from cfkernel.machine.events import Site
 from cfkernel.machine.spinning import changed
-from cfkernel.machine.threads import Thread
+from cfkernel.machine.steps import End
+from cfkernel.machine.threads import Machine, Thread
 from cfkernel.values.containers import share
 from cfkernel.values.errors import Abort, CfmlError, ForcedStop, Refusal
 from cfkernel.values.functions import Steps
@@ -68,9 +67,9 @@ def _life(thread: Thread, body: Steps) -> Steps:
         error = locate(fault, thread)
     machine.resume_tracking()
     # Ending is a step of its own, since others can see the last write while the status is still RUNNING.
-    if len(machine.ready) > machine.uncontested:
+    if machine.preemptible:
         with suppress(ForcedStop):
-            yield Step("end")
+            yield End(error is not None)
     thread.error = error
     _finish(thread)
     _report_end(thread)
@@ -104,6 +103,12 @@ def _finish(thread: Thread) -> None:
     changed(machine, thread.scope, None)
 
 
+def release_all(threads: set[Thread], machine: Machine) -> None:
+    """Frees whatever stopped threads held or waited for."""
+    for resource in machine.resources.values():
+        resource.drop(threads)
+
+
 def abandon(machine: Machine, threads: Iterable[Thread]) -> None:
     """Stops threads where they stand. No CFML `finally` runs, and their locks are freed."""
     doomed = [thread for thread in threads if thread.alive]
@@ -132,7 +137,7 @@ def halt(thread: Thread, error: CfmlError) -> None:
     release_all({thread}, machine)
     _discard_stack(thread)
     _report_end(thread)
-    abandon(machine, machine.threads_of(job))
+    abandon(machine, job.alive_in(machine))
 
 
 def with_descendants(threads: Iterable[Thread]) -> list[Thread]:

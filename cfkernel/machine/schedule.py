@@ -11,10 +11,12 @@ from cfkernel.messages import say
 from cfkernel.syntax.characters import INVISIBLE, plain_form
 from cfkernel.values.usage import UsageError
 
-VERSION = 2
+VERSION = 3
+# Version 1 has the same steps, and is read as this one.
+OLDEST_VERSION = 2
 _EPOCH = datetime(1970, 1, 1)
 _TEXT = re.compile(
-    r"v(?P<version>[12])-(?P<code>[0-9a-f]{6})(?:\.(?P<state>[0-9a-f]{4}))?-s(?P<seed>[0-9]{1,20})"
+    r"v(?P<version>[1-3])-(?P<code>[0-9a-f]{6})(?:\.(?P<state>[0-9a-f]{4}))?-s(?P<seed>[0-9]{1,20})"
     r"(?:r(?P<requests>[1-9][0-9]{0,3}))?(?P<java17>j17)?(?P<network>n)?(?P<delays>d)?(?:c(?P<date>[0-9]{1,14}))?(?:-(?P<choices>[0-9etx._]+))?"
 )
 _PASTED_BLANKS = re.compile(rf"[\s{INVISIBLE}]")
@@ -31,7 +33,7 @@ def fingerprint(code: str) -> str:
 class Schedule:
     """`state` sums up what the run read from earlier cells. `date` is when it began, kept only if it asked.
 
-    The versions have one format. In a run of version 1, every struct lists its keys in the order of insertion.
+    The versions have one format. Each adds steps, at which the replay of an older one never switches threads.
     """
 
     code: str
@@ -76,5 +78,5 @@ class Schedule:
             bool(found["delays"]),
             _EPOCH + timedelta(milliseconds=int(found["date"])) if found["date"] else None,
             int(found["requests"]) if found["requests"] else None,
-            int(found["version"]),
+            max(OLDEST_VERSION, int(found["version"])),
         )

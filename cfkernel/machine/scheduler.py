@@ -5,24 +5,23 @@ from __future__ import annotations
 import heapq
 import math
 import time
+from collections.abc import Callable, Hashable
 from types import GeneratorType
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Generic, Protocol, TypeVar
 
-from cfkernel.machine.events import Event, Key, Observer, Site
+from cfkernel.machine.coroutines import MS, SECOND, Coroutine
+from cfkernel.machine.events import BaseEvent, EventKind, Key, Site
 from cfkernel.machine.garbage import rarer_collections
 from cfkernel.machine.limits import LIMITS, refusal
-from cfkernel.machine.strategies import Strategy
-from cfkernel.machine.threads import MS, SECOND, Job, Thread, Wait
+from cfkernel.machine.resources import BaseResource
+from cfkernel.machine.steps import End, Start, Wait
 from cfkernel.machine.watchdog import WATCHDOG
 from cfkernel.machine.watches import Readers
 from cfkernel.values.containers import Scope, Struct, Value
 from cfkernel.values.errors import ForcedStop
 from cfkernel.values.running import RUNNING
 
-if TYPE_CHECKING:
-    from cfkernel.machine.locks import Lock
-    from cfkernel.machine.synchronisers import Need, Synchroniser
-
+T = TypeVar("T", bound=Coroutine)
 # A timer further away than this is only pending, unless the page waits for it.
 HORIZON = 600 * SECOND
 # A scheduled step costs about as much real time as this many passes of a loop.
@@ -38,45 +37,63 @@ class RealCall(Protocol):
     def done(self) -> bool: ...
 
 
-class Machine:
-    def __init__(self, strategy: Strategy) -> None:
+class Strategy(Protocol[T]):
+    # Whether the clock may move on while a thread could still run.
+    delays: bool
+    # The version of schedule that it makes or follows. A step that a later version added is no choice.
+    version: int
+
+    def choose(self, machine: Scheduler[T]) -> T | None:
+        """One of `machine.ready`, or None for a delay. It is asked only when there is a choice."""
+
+
+class Scheduler(Generic[T]):
+    """`threads.Machine` is this, for CFML's threads."""
+
+    def __init__(self, strategy: Strategy[T]) -> None:
         self.clock = 0
         # How much of the clock's time passed while some thread could have run.
         self.stalled = 0
-        self.alive: dict[Thread, None] = {}
-        self.ready: list[Thread] = []
-        self.current: Thread | None = None
-        self.previous: Thread | None = None
-        self.locks: dict[object, Lock] = {}
+        self.alive: dict[T, None] = {}
+        self.ready: list[T] = []
+        self.current: T | None = None
+        self.previous: T | None = None
+        # Those that have been used since nobody was alive, by their identities.
+        self.resources: dict[Hashable, BaseResource[T]] = {}
         # Each component's `static` scope, by the key of its definition.
         self.statics: Struct = Scope("static")
-        # For each synchroniser, the threads that wait at it, in order of arrival.
-        self.waiters: dict[Synchroniser, dict[Thread, Need]] = {}
-        self.watchers: dict[Thread, None] = {}
-        self.readers = Readers()
+        self.watchers: dict[T, None] = {}
+        self.readers: Readers[T] = Readers()
         # Tasks run outside the page's application, in a nameless one that they all share.
         self.task_application: Scope = Scope("application", [("applicationname", "")])
-        self.observers: list[Observer] = []
-        self.real_calls: dict[Thread, tuple[int, RealCall]] = {}
+        self.observers: list[Callable[[BaseEvent[T]], None]] = []
+        self.real_calls: dict[T, tuple[int, RealCall]] = {}
         self.events = 0
         self.effort = 0
         # While `tracking`, shared accesses are steps and events. A long loop with no rival is untracked, for speed.
         self.tracking = True
-        self.untracked: Thread | None = None
-        self._timers: list[tuple[int, int, Thread, Wait]] = []
+        self.untracked: T | None = None
+        self._timers: list[tuple[int, int, T, Wait]] = []
         self._timers_set = 0
         self.follow(strategy)
 
-    def follow(self, strategy: Strategy) -> None:
+    def follow(self, strategy: Strategy[T]) -> None:
         self.strategy = strategy
-        # A step is announced only when more than this many threads are ready: with one, there is nothing to choose.
-        self.uncontested = 0 if strategy.delays else 1
-        self.choices: list[tuple[Thread | None, int]] = []
+        self.choices: list[tuple[T | None, int]] = []
+        # Whether the run has met a step that is newer than its schedule's version.
+        self.met_newer_step = False
+        self._reconsider()
+        if not self.alive:
+            self.resources = {}
+
+    def _reconsider(self) -> None:
+        # Whether something else could happen before the running thread's next step. Only then is that announced.
+        self.preemptible = len(self.ready) > 1 or self.strategy.delays
 
     def emit(
         self,
-        kind: str,
-        thread: Thread,
+        kind: EventKind,
+        thread: T,
         site: Site | None = None,
         target: Any = None,
         key: Key = None,
@@ -84,11 +101,11 @@ class Machine:
     ) -> None:
         self.events += 1
         if self.observers:
-            event = Event(self.events, kind, thread, site, target, key, value)
+            event = BaseEvent(self.events, kind, thread, site, target, key, value)
             for observer in self.observers:
                 observer(event)
 
-    def suspend_tracking(self, thread: Thread) -> None:
+    def suspend_tracking(self, thread: T) -> None:
         if self.tracking:
             self.emit("tracking-off", thread)
             self.tracking, self.untracked = False, thread
@@ -98,23 +115,25 @@ class Machine:
             thread, self.tracking, self.untracked = self.untracked, True, None
             self.emit("tracking-on", thread)
 
-    def wake(self, thread: Thread) -> None:
+    def wake(self, thread: T) -> None:
         """Lets it run. It finds out for itself, when it does, whether its wait was met, timed out or interrupted."""
         if thread.ready_at < 0 and thread.alive:
             thread.ready_at = len(self.ready)
             self.ready.append(thread)
+            self._reconsider()
             if thread is not self.untracked:
                 self.resume_tracking()
 
-    def unready(self, thread: Thread) -> None:
+    def unready(self, thread: T) -> None:
         if thread.ready_at >= 0:
             last = self.ready.pop()
             if last is not thread:
                 self.ready[thread.ready_at] = last
                 last.ready_at = thread.ready_at
             thread.ready_at = -1
+            self._reconsider()
 
-    def block(self, thread: Thread, wait: Wait) -> None:
+    def block(self, thread: T, wait: Wait) -> None:
         """The thread must yield next, and clear its `wait` when it runs again."""
         thread.wait = wait
         if wait.kind != "work":
@@ -123,7 +142,7 @@ class Machine:
             self.unready(thread)
             self._set_timer(thread, wait)
 
-    def _set_timer(self, thread: Thread, wait: Wait) -> None:
+    def _set_timer(self, thread: T, wait: Wait) -> None:
         if wait.until is not None:
             self._timers_set += 1
             heapq.heappush(self._timers, (wait.until, self._timers_set, thread, wait))
@@ -142,9 +161,9 @@ class Machine:
         while (due := self.next_timer()) is not None and due <= to:
             self.wake(heapq.heappop(self._timers)[2])
 
-    def step(self, thread: Thread) -> None:
+    def step(self, thread: T) -> None:
         """Runs one thread up to its next announcement or wait."""
-        self.current = self.previous = WATCHDOG.stepping = RUNNING.clock = thread
+        self.current = self.previous = WATCHDOG.stepping = RUNNING.clock = thread  # type: ignore[assignment]
         RUNNING.zone = thread.zone
         if not WATCHDOG.awake:
             WATCHDOG.wake()
@@ -152,11 +171,11 @@ class Machine:
         stack = thread.stack
         sent: Value = None
         thrown: Exception | None = None
-        usage = thread.job.usage
+        usage = thread.usage
         usage.steps += 1
         if (usage.passed or usage.steps > LIMITS["steps"]) and _is_in_its_body(thread):
             thrown = refusal(usage.passed or "steps")
-            self.uncontested = 0 if self.strategy.delays else 1
+            self._reconsider()
         elif thread.force_stop:
             thread.force_stop, thrown = False, ForcedStop()
         while stack:
@@ -178,7 +197,7 @@ class Machine:
                 stack.append(yielded)
         self.current = RUNNING.clock = None
 
-    def take(self, choice: Thread | None) -> None:
+    def take(self, choice: T | None) -> None:
         """Carries out a choice: a ready thread's step or, for None, a delay until the next timer."""
         if len(self.ready) > 1 or self.can_delay():
             if self.choices and self.choices[-1][0] is choice:
@@ -210,7 +229,7 @@ class Machine:
     def can_delay(self) -> bool:
         return self.strategy.delays and self._next_sleeper() is not None
 
-    def next_wake(self, page: Thread | None) -> int | None:
+    def next_wake(self, page: T | None) -> int | None:
         """When something can next run, or None when nothing will."""
         if self.ready:
             return self.clock
@@ -223,7 +242,7 @@ class Machine:
             return None
         return due if due - self.clock <= HORIZON or _awaits_a_timer(page) else None
 
-    def _only_polling(self, page: Thread) -> bool:
+    def _only_polling(self, page: T) -> bool:
         """Whether every timer is that of a loop that sleeps and looks again, at data that nobody is left to change.
 
         An ordinary run first lets the page use up its request timeout, as it would on a server.
@@ -233,7 +252,7 @@ class Machine:
         timed = (thread for thread in self.alive if thread.wait is not None and thread.wait.until is not None)
         return all(thread.polling for thread in timed)
 
-    def advance(self, page: Thread | None, limit: float, deadline: float, effort: float = math.inf) -> None:
+    def advance(self, page: T | None, limit: float, deadline: float, effort: float = math.inf) -> None:
         """Runs until `page` ends, the clock reaches `limit`, real time reaches `deadline`, or nothing is left."""
         with rarer_collections():
             while (page is None or page.ended is None) and self.effort < effort:
@@ -244,11 +263,11 @@ class Machine:
                 if time.monotonic() > deadline:
                     return
 
-    def pass_time(self, page: Thread | None) -> bool:
+    def pass_time(self, page: T | None) -> bool:
         """With nobody ready, moves the clock to the next timer, and says whether there was one."""
         return self._idle(page, math.inf, math.inf)
 
-    def _idle(self, page: Thread | None, limit: float, deadline: float) -> bool:
+    def _idle(self, page: T | None, limit: float, deadline: float) -> bool:
         """Moves the clock on, and says whether there is more to do."""
         # The clock may pass a moment only once every real call is known to outlast it.
         while self._settle_real_calls() < min(self.next_timer() or math.inf, limit):
@@ -266,13 +285,13 @@ class Machine:
             self._count_wait(page)
         return True
 
-    def _count_wait(self, page: Thread) -> None:
+    def _count_wait(self, page: T) -> None:
         """A page that is still in one sleep is sure to wake, however often other threads do meanwhile."""
         if page.ready_at < 0 and page.wait is not None and page.wait.kind == "sleep":
             return
-        page.job.usage.add("waits", 1)
+        page.usage.add("waits", 1)
         # The refusal comes at the run's next step, and a page that waits for an earlier cell's thread has none.
-        if page.job.usage.passed and not any(thread.job is page.job for thread in self.ready):
+        if page.usage.passed and not any(thread.usage is page.usage for thread in self.ready):
             self.wake(page)
 
     def _settle_real_calls(self) -> float:
@@ -290,9 +309,6 @@ class Machine:
                 self._set_timer(thread, thread.wait)
         return known
 
-    def threads_of(self, job: Job) -> list[Thread]:
-        return [thread for thread in self.alive if thread.job is job]
-
     def rebuild(self) -> None:
         """Derives the queues from the threads again: a keyboard interrupt can land in the middle of any update."""
         self.current, self.tracking, self.untracked = None, True, None
@@ -301,6 +317,7 @@ class Machine:
         self.watchers = {thread: None for thread in self.alive if thread.watch is not None}
         self.readers.rebuild([thread.watch for thread in self.alive if thread.watch is not None])
         self.ready, self._timers = [], []
+        self._reconsider()
         for thread in self.alive:
             thread.ready_at = -1
             wait = thread.wait
@@ -310,11 +327,11 @@ class Machine:
                 self._set_timer(thread, wait)
 
 
-def _is_in_its_body(thread: Thread) -> bool:
-    return thread.pending is None or thread.pending.kind not in ("start", "end")
+def _is_in_its_body(thread: Coroutine) -> bool:
+    return not isinstance(thread.pending, Start | End)
 
 
-def _awaits_a_timer(thread: Thread) -> bool:
+def _awaits_a_timer(thread: Coroutine) -> bool:
     """Follows untimed joins. A spinning thread may be waiting for anyone."""
     seen = set()
     while thread.wait is not None and thread.wait.kind == "join" and thread.wait.until is None:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 from operator import is_
 
+from cfkernel.machine.coroutines import MS, PASSES_PER_SLICE
 from cfkernel.machine.events import Key, Site
-from cfkernel.machine.scheduler import Machine
-from cfkernel.machine.threads import MS, PASSES_PER_SLICE, Thread, Wait
+from cfkernel.machine.steps import Wait
+from cfkernel.machine.threads import Machine, Thread
 from cfkernel.machine.watches import Watch
 from cfkernel.values.containers import Reference, Value
 from cfkernel.values.functions import Frame, Steps
@@ -22,7 +23,7 @@ MOST_RETRACKS = 20
 class Lap:
     """The state of a loop at the top of a pass."""
 
-    watch: Watch
+    watch: Watch[Thread]
     sleeps: int
     locals: list[Value]
 

@@ -2,31 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from random import Random
-from typing import TYPE_CHECKING, Protocol
 
-if TYPE_CHECKING:
-    from cfkernel.machine.scheduler import Machine
-    from cfkernel.machine.threads import Job, Thread
+from cfkernel.machine.schedule import VERSION, Schedule
+from cfkernel.machine.threads import Job, Machine, Thread
 
 DELAY = "t"
 # Uniform choice makes a race go wrong nearly every time. In life it goes wrong only sometimes.
 STAY = 0.8
 
 
-class Strategy(Protocol):
-    # Whether the clock may move on while a thread could still run.
-    delays: bool
-
-    def choose(self, machine: Machine) -> Thread | None:
-        """One of `machine.ready`, or None for a delay. It is asked only when there is a choice."""
-
-
 class Seeded:
     """Random, but tending to stay on one thread. Priority is only a hint to a JVM, and plays no part."""
 
     delays = False
+    version = VERSION
 
     def __init__(self, seed: int) -> None:
         self._random = Random(seed).random
@@ -48,11 +38,12 @@ def choice_name(choice: Thread | None, job: Job) -> str:
 class Replay:
     """Follows recorded choices. Where they run out, or no longer fit, the current thread goes on."""
 
-    def __init__(self, choices: Iterable[tuple[str, int]], job: Job, *, delays: bool) -> None:
-        self.delays = delays
+    def __init__(self, schedule: Schedule, job: Job) -> None:
+        self.delays = schedule.delays
+        self.version = schedule.version
         self.diverged = False
         self._job = job
-        self._choices = iter(choices)
+        self._choices = iter(schedule.choices)
         self._name, self._left = "", 0
 
     def choose(self, machine: Machine) -> Thread | None:

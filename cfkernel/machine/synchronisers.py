@@ -7,16 +7,17 @@ thread runs first gets it, and the others go back to waiting.
 from __future__ import annotations
 
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from dataclasses import dataclass
 from itertools import islice
-from typing import ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple, Self, get_args
 
-from cfkernel.machine.events import Key, Step
-from cfkernel.machine.scheduler import Machine
+from cfkernel.machine.events import CallKind, Key
+from cfkernel.machine.resources import GOES_ON, BaseResource, Names, Touch, Words
 from cfkernel.machine.spinning import changed, same_value
-from cfkernel.machine.threads import Thread, Wait
-from cfkernel.machine.waiting import wait_for
+from cfkernel.machine.steps import Use, Wait
+from cfkernel.machine.threads import Event, Thread
+from cfkernel.machine.waiting import announce, wait_for
 from cfkernel.messages import say
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.errors import INTERRUPTED, CfmlError
@@ -27,10 +28,9 @@ from cfkernel.values.opaque import Opaque
 STATE, WAITERS = "#state", "#waiters"
 # The key of an implicit read of what no call changes, such as a capacity.
 SETTINGS = "#settings"
-# The kinds of event of an operation. A `quiet` one is a part of a call that the trace need not show.
-CALLS = frozenset(
-    ("call", "call-result", "quiet", "barrier-left", "item", "item-done", "item-collected", "future-done")
-)
+CALLS = frozenset(get_args(CallKind))
+# No other thread can tell when these happen.
+_FORMALITIES = ("quiet", "item-done", "item-collected")
 
 
 class Need(NamedTuple):
@@ -40,22 +40,36 @@ class Need(NamedTuple):
     amount: int = 0
 
 
-class Synchroniser(Opaque):
+class Synchroniser(Opaque, BaseResource[Thread]):
     """It counts as shared from the start.
 
     `one_way`: once it lets a waiter through it always will, and passing changes nothing.
-    `contested`: another schedule could take its calls in another order, as with a lock.
+    `needs` has what each waiter waits for, in order of arrival.
     """
 
-    __slots__ = ()
+    __slots__ = ("needs",)
 
+    kind, allows_barging = "sync", True
     one_way: ClassVar[bool] = False
-    contested: ClassVar[bool] = False
 
     def __init__(self, **state: Value) -> None:
         super().__init__()
         self.data.update(state)
         self.shared = True
+        self.needs: dict[Thread, Need] = OrderedDict()
+
+    def empty_twin(self) -> Self:
+        twin = super().empty_twin()
+        Synchroniser.__init__(twin)
+        return twin
+
+    @property
+    def identity(self) -> Hashable:
+        return self
+
+    @property
+    def label(self) -> str:
+        return self.title
 
     @property
     def fair(self) -> bool:
@@ -73,7 +87,6 @@ class Synchroniser(Opaque):
         return None
 
     def parts(self) -> tuple[Struct | Array, ...]:
-        """The containers that hold its state."""
         return (self,)
 
     def mark(self, key: Key) -> tuple[Value, ...]:
@@ -83,9 +96,86 @@ class Synchroniser(Opaque):
     def satisfies(self, need: Need) -> bool:
         return True
 
-    def progress(self, machine: Machine, need: Need) -> dict[str, Value]:
+    def progress(self, need: Need) -> dict[str, Value]:
         """The arguments of a waiter's message."""
         return {}
+
+    def lets_pass(self, thread: Thread, need: Need) -> bool:
+        return (not self.fair or next(iter(self.needs), thread) is thread) and self.satisfies(need)
+
+    def settle_waiters(self) -> None:
+        if not self.needs:
+            return
+        machine = next(iter(self.needs)).machine
+        # A delay can put off a timeout that was due, so then any waiter may have to go back to waiting.
+        affected = None if machine.strategy.delays else 0 if self.still_shut else 1 if self.fair else None
+        met: dict[Need, bool] = {}
+        for place, (waiter, need) in enumerate(islice(self.needs.items(), affected)):
+            wait = waiter.wait
+            if wait is None:
+                continue
+            if need not in met:
+                met[need] = self.satisfies(need)
+            if met[need] and not (place and self.fair):
+                machine.wake(waiter)
+            elif waiter.ready_at >= 0 and not (waiter.force_stop or (wait.interruptible and waiter.interrupt_pending)):
+                machine.block(waiter, wait)
+
+    def state(self) -> object:
+        return (self.provider, self.needs if self.fair else set(self.needs.items())) if self.needs else None
+
+    def touches_on_waking(self, thread: Thread) -> Iterable[Touch]:
+        """Like a join, a wait with no timeout at a one-way gate contends with nobody."""
+        assert thread.wait is not None
+        if not self.one_way:
+            return (Touch(None, True),)
+        return () if thread.wait.until is None else (Touch(STATE, False),)
+
+    def touches_of(self, event: Event) -> Iterable[Touch]:
+        if event.kind == "sync-timeout":
+            return (Touch(STATE, False),)
+        if event.kind not in CALLS:
+            return self.touches_on_waking(event.thread)
+        operation = event.value.operation
+        passes_gate = self.one_way and operation.need and operation.timeout is None
+        return () if passes_gate else (Touch(event.key, event.value.changed),)
+
+    def waiters(self) -> Collection[Thread]:
+        return self.needs
+
+    def admits(self, waiter: Thread) -> bool:
+        return waiter in self.needs and self.lets_pass(waiter, self.needs[waiter])
+
+    def blockers(self, waiter: Thread) -> list[Thread]:
+        return [] if self.provider is None else [self.provider]
+
+    def drop(self, threads: Collection[Thread]) -> None:
+        for thread in [each for each in self.needs if each in threads]:
+            del self.needs[thread]
+        self.settle_waiters()
+
+    def name_for(self, thread: Thread) -> str:
+        """The words that the thread's code uses for it."""
+        return (thread.site and thread.site.owner) or self.title
+
+    def words_on_waking(self, waiter: Thread) -> Words:
+        reason, args = self.needs[waiter].reason, {"name": self.name_for(waiter)}
+        if waiter.wait and waiter.wait.interruptible and waiter.interrupt_pending:
+            return Words("interrupted")
+        if not self.admits(waiter):
+            return Words("sync.timeout", args)
+        return Words(f"sync.{reason}", args) if reason in ("permits", "take", "put") else GOES_ON
+
+    def wait_card(self, waiter: Thread, names: Names[Thread]) -> dict[str, Any] | None:
+        if waiter.ready_at >= 0:
+            return None
+        need = self.needs[waiter]
+        name = "results" if need.reason == "item" else names.name_of(self, waiter)
+        return {"for": need.reason, "name": name} | self.progress(need)
+
+    def wait_sentence(self, waiter: Thread) -> str:
+        need = self.needs[waiter]
+        return say(f"reason.sync.{need.reason}", name=self.name_for(waiter), **self.progress(need))
 
 
 @dataclass(slots=True, eq=False)
@@ -105,7 +195,23 @@ class Operation:
     timeout: int | None = None
     otherwise: Value = None
     interruptible: bool = True
-    event: str = ""
+    event: CallKind | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Perform(Use):
+    resource: Synchroniser
+    method: str
+    operation: Operation
+
+    def words(self, thread: Thread) -> Words:
+        target, operation = self.resource, self.operation
+        if operation.event in ("item", "future-done"):
+            return Words(f"sync.{operation.event}")
+        if operation.event in _FORMALITIES:
+            return GOES_ON
+        must_wait = operation.need is not None and not target.lets_pass(thread, operation.need)
+        return Words("call.wait" if must_wait else "call", {"name": target.name_for(thread), "function": self.method})
 
 
 class Call(NamedTuple):
@@ -131,33 +237,8 @@ def take_interrupt(thread: Thread) -> bool:
     return True
 
 
-def admits(thread: Thread, target: Synchroniser, need: Need) -> bool:
-    first = next(iter(thread.machine.waiters.get(target, ())), thread) if target.fair else thread
-    return first is thread and target.satisfies(need)
-
-
-def settle_waiters(machine: Machine, target: Synchroniser) -> None:
-    waiters = machine.waiters.get(target, {})
-    # A delay can put off a timeout that was due, so then any waiter may have to go back to waiting.
-    affected = len(waiters) if machine.strategy.delays else 0 if target.still_shut else 1 if target.fair else None
-    met: dict[Need, bool] = {}
-    for place, (waiter, need) in enumerate(islice(waiters.items(), affected)):
-        wait = waiter.wait
-        if wait is None:
-            continue
-        if need not in met:
-            met[need] = target.satisfies(need)
-        if met[need] and not (place and target.fair):
-            machine.wake(waiter)
-        elif waiter.ready_at >= 0 and not (waiter.force_stop or (wait.interruptible and waiter.interrupt_pending)):
-            machine.block(waiter, wait)
-
-
 def announce_call(thread: Thread, target: Synchroniser, method: str, operation: Operation) -> Steps:
-    """`%%cfstep` reads the last two arguments from this frame."""
-    machine = thread.machine
-    if len(machine.ready) > machine.uncontested:
-        yield Step("sync", thread.site, target, operation.key)
+    return announce(thread, Perform(thread.site, target, operation.timeout, method, operation))
 
 
 def carry_out(thread: Thread, target: Synchroniser, method: str, operation: Operation) -> Value:
@@ -172,32 +253,30 @@ def carry_out(thread: Thread, target: Synchroniser, method: str, operation: Oper
         if is_change:
             thread.progress()
             changed(machine, target, key)
-            settle_waiters(machine, target)
+            target.settle_waiters()
         elif thread.watch is not None:
             thread.watch.add(target, key)
-        kind = operation.event or ("call" if result is None else "call-result")
+        kind: CallKind = operation.event or ("call" if result is None else "call-result")
         machine.emit(kind, thread, thread.site, target, key, Call(method, result, is_change, operation))
 
 
 def queue_up(thread: Thread, target: Synchroniser, need: Need, timeout: int | None, interruptible: bool) -> Steps:
     """Waits once. Returns whether it was interrupted, whether it may pass, and its need as others have left it."""
     machine = thread.machine
-    machine.waiters.setdefault(target, OrderedDict())[thread] = need
+    machine.resources[target], target.needs[thread] = target, need
     changed(machine, target, WAITERS)
-    wait = Wait("sync", None if timeout is None else machine.clock + timeout, target, interruptible)
+    wait = Wait("resource", None if timeout is None else machine.clock + timeout, target, interruptible)
     if timeout is not None and thread.watch is not None:
         thread.watch.add(target, STATE)
     try:
         interrupted = yield from wait_for(thread, wait, "item-wait" if need.reason == "item" else "sync-wait")
-        need = machine.waiters[target][thread]
-        return interrupted, admits(thread, target, need), need
+        need = target.needs[thread]
+        return interrupted, target.lets_pass(thread, need), need
     finally:
-        del machine.waiters[target][thread]
-        if not machine.waiters[target]:
-            del machine.waiters[target]
+        target.needs.pop(thread, None)
         changed(machine, target, WAITERS)
         if target.fair or machine.strategy.delays:
-            settle_waiters(machine, target)
+            target.settle_waiters()
 
 
 def give_up(thread: Thread, target: Synchroniser) -> None:
@@ -211,7 +290,7 @@ def perform(thread: Thread, target: Synchroniser, method: str, operation: Operat
     need, timeout = operation.need, operation.timeout
     if need is None:
         return carry_out(thread, target, method, operation)
-    passes = admits(thread, target, need)
+    passes = target.lets_pass(thread, need)
     # A future that is done gives its result to an interrupted thread too. All the others look at the flag first.
     if operation.interruptible and not (passes and need.reason in ("future", "item")) and take_interrupt(thread):
         raise interruption()

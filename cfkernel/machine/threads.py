@@ -1,56 +1,33 @@
-"""A thread of the machine, and the request and job that it belongs to."""
+"""A CFML thread, its `thread` scope with Lucee's metadata, and the request and job that it belongs to."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from random import Random
-from typing import TYPE_CHECKING, Any, Literal, Protocol
+from typing import Any, Literal, Protocol, TypeAlias
 
-from cfkernel.machine.events import Site, Step
+from cfkernel.machine.coroutines import MS, SECOND, Coroutine
+from cfkernel.machine.events import BaseEvent
 from cfkernel.machine.limits import Usage
-from cfkernel.machine.thread_scope import ThreadScope, ThreadTable
+from cfkernel.machine.resources import BaseResource
+from cfkernel.machine.scheduler import Scheduler
+from cfkernel.machine.thread_table import ThreadTable
 from cfkernel.messages import say
 from cfkernel.values.components import Definition
 from cfkernel.values.containers import Scope, Struct, Value
+from cfkernel.values.dates import DateTime
 from cfkernel.values.errors import CfmlError, Refusal
 from cfkernel.values.functions import Frame, Steps
 from cfkernel.values.running import SERVER_ZONE, Listing
 
-if TYPE_CHECKING:
-    from cfkernel.machine.scheduler import Machine
-    from cfkernel.machine.watches import Watch
-
-# The clock counts whole microseconds, so that equal deadlines are exactly equal.
-MS = 1000
-SECOND = 1000 * MS
-PASSES_PER_SLICE = 1000
 REQUEST_TIMEOUT = 50 * SECOND
 OUTPUT_LIMIT = 20_000_000
 # getTickCount() starts at a fixed moment, so that a seed repeats it too.
 FIRST_TICK = 1_700_000_000 * SECOND
 
 Role = Literal["page", "request", "thread", "task", "worker", "async"]
-
-
-@dataclass(slots=True, eq=False)
-class Wait:
-    """Why a thread cannot run. `until` is its deadline, and `on` is the thread, lock, URL or object waited for."""
-
-    kind: Literal["sleep", "join", "terminate", "lock", "http", "spin", "retry", "work", "sync"]
-    until: int | None = None
-    on: Any = None
-    interruptible: bool = False
-
-    @property
-    def is_timeout(self) -> bool:
-        """Whether its deadline is a limit on waiting for something else, and not the thing waited for."""
-        return self.kind in ("lock", "join", "terminate", "sync")
-
-    @property
-    def is_pause(self) -> bool:
-        """Whether a loop can poll with it: a sleep, or a wait with a timeout at a synchroniser."""
-        return self.kind == "sleep" or (self.kind == "sync" and self.until is not None)
 
 
 class Request:
@@ -114,8 +91,11 @@ class Job:
     # What ended the whole run from outside the page: a refusal in any thread, or a deadlock.
     halted_by: CfmlError | None = None
 
+    def alive_in(self, machine: Machine) -> list[Thread]:
+        return [thread for thread in machine.alive if thread.job is self]
 
-class Thread:
+
+class Thread(Coroutine):
     """A page, a cfthread, a task, or a thread behind a parallel loop or `runAsync`.
 
     `path` is its id: the path of spawns that led to it.
@@ -124,9 +104,12 @@ class Thread:
     def __init__(
         self, machine: Machine, job: Job, request: Request, name: str, role: Role, parent: Thread | None = None
     ) -> None:
+        inherits = parent is not None and parent.request is request
+        timeout = REQUEST_TIMEOUT if parent is None else parent.timeout
+        super().__init__(job.usage, machine.clock, timeout, parent.zone if parent and inherits else request.zone)
         self.machine = machine
         self.job = job
-        self.request = request
+        self.request: Request = request
         self.name: str = name
         self.role = role
         self.parent = parent
@@ -134,29 +117,17 @@ class Thread:
         self.priority: str = "NORMAL"
         self.frame = Frame(request.variables)
         # The `variables` of the code that is running, in which a declared function runs too.
-        self.context: Struct = request.variables if parent is None or parent.request is not request else parent.context
-        self.zone: str = request.zone if parent is None or parent.request is not request else parent.zone
+        self.context: Struct = parent.context if parent and inherits else request.variables
         self.scope: ThreadScope = ThreadScope(self)
         self.children: ThreadTable = ThreadTable()
         self.spawned = 0
 
-        # Generators, innermost last. Deep calls are cut into several, since one long chain would overflow the C stack.
-        self.stack: list[Steps] = []
-        self.pending: Step | None = Step("start")
-        self.site: Site | None = None
-        self.wait: Wait | None = None
-        self.watch: Watch | None = None
         self.spinning = False
-        self.ready_at = -1
-        self.fuel = PASSES_PER_SLICE
         self.depth = 0
         self.retracked = 0
         self.joiners: list[Thread] = []
 
-        self.started: int = machine.clock
         self.stalled_before = machine.stalled
-        self.ended: int | None = None
-        self.timeout: int = REQUEST_TIMEOUT if parent is None else parent.timeout
         self.attempt: tuple[int, int] | None = None
         self.result: Value = None
         self.error: CfmlError | None = None
@@ -165,7 +136,6 @@ class Thread:
         self.interrupt_pending = False
         self.interrupted: bool = False
         self.terminated = False
-        self.force_stop = False
         self.stopped = False
 
         self.output: list[str] = []
@@ -187,15 +157,6 @@ class Thread:
         return say("player.page") if (self.role, self.name) == ("page", "page") else self.name
 
     @property
-    def alive(self) -> bool:
-        return self.ended is None
-
-    @property
-    def polling(self) -> bool:
-        """Whether it sleeps in a loop that cannot end until something that it read changes."""
-        return self.watch is not None and self.watch.futile and self.wait is not None and self.wait.is_pause
-
-    @property
     def status(self) -> str:
         if not self.alive:
             return "TERMINATED" if self.error or self.terminated or self.stopped else "COMPLETED"
@@ -203,7 +164,7 @@ class Thread:
             return "RUNNING"
         if self.wait.kind == "retry":
             return "NOT_STARTED"
-        return "WAITING" if self.wait.kind in ("join", "sync") and self.wait.until is None else "RUNNING"
+        return "WAITING" if self.wait.shows_in_status else "RUNNING"
 
     @property
     def random(self) -> Random:
@@ -258,3 +219,80 @@ class Thread:
             self.progress()
             if self.machine.tracking and not self.captures:
                 self.machine.emit("output", self, self.site, value=self.plain_output[-1])
+
+
+def _elapsed(thread: Thread) -> float:
+    if thread.status == "TERMINATED":
+        return 0.0
+    if thread.machine.current is not None:
+        thread.machine.current.ticks()
+    until = thread.machine.clock if thread.ended is None else thread.ended
+    return float((until - thread.started + thread.job.drift) // 1000)
+
+
+_METADATA: dict[str, Callable[[Thread], Value]] = {
+    "ELAPSEDTIME": _elapsed,
+    "NAME": lambda thread: thread.name,
+    "OUTPUT": lambda thread: "" if thread.alive else "".join(thread.output),
+    "PRIORITY": lambda thread: thread.priority,
+    "STARTTIME": lambda thread: DateTime(thread.date_at(thread.started)),
+    "STATUS": lambda thread: thread.status,
+    "STACKTRACE": lambda _: "",
+    "CHILDTHREADS": lambda thread: thread.children,
+    "INTERRUPTED": lambda thread: thread.interrupted,
+}
+
+
+def is_metadata(key: object) -> bool:
+    return key in _METADATA or key == "ERROR"
+
+
+class ThreadScope(Struct):
+    """`data` holds the thread's own keys; the metadata is computed when it is read."""
+
+    __slots__ = ("thread",)
+
+    def __init__(self, thread: Thread) -> None:
+        super().__init__()
+        self.thread = thread
+        self.shared = True
+
+    def get(self, key: str) -> Value:
+        key, thread = key.upper(), self.thread
+        if thread.error and key in ("ERROR", "STATUS") and thread.machine.current is not None:
+            thread.noticed = True
+        if key in _METADATA:
+            return _METADATA[key](thread)
+        if key == "ERROR" and thread.error:
+            return thread.error.as_struct()
+        return self.data.get(key)
+
+    def set(self, key: str, value: Value) -> None:
+        if self.thread.machine.current is not self.thread:
+            hint = say("hint.thread.scope.owner")
+            raise CfmlError(
+                "The thread scope cannot be modified from outside the owner thread", "application", hint=hint
+            )
+        if key.upper() in _METADATA:
+            hint = say("hint.thread.scope.reserved", key=key.lower())
+            raise CfmlError(f"The metadata [{key}] of the thread scope is readonly", "application", hint=hint)
+        super().set(key, value)
+
+    def keys(self) -> list[str]:
+        computed = ["childThreads" if key == "CHILDTHREADS" else key for key in _METADATA]
+        failed = ["ERROR"] if self.thread.error and "ERROR" not in self.data else []
+        own = [key for key, _ in super().items()]
+        return computed + failed + own
+
+    def items(self) -> list[tuple[str, Value]]:
+        return [(key, self.get(key)) for key in self.keys()]
+
+    def size(self) -> int:
+        return len(self.keys())
+
+
+# The modules below this one are generic in the type of thread, and so need not import it.
+Machine: TypeAlias = Scheduler[Thread]
+Event: TypeAlias = BaseEvent[Thread]
+Resource: TypeAlias = BaseResource[Thread]
+Observer: TypeAlias = Callable[[Event], None]

@@ -4,22 +4,38 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from cfkernel.machine.events import Step
+from cfkernel.machine.coroutines import MS, PASSES_PER_SLICE, SECOND
+from cfkernel.machine.events import EventKind
+from cfkernel.machine.schedule import OLDEST_VERSION
 from cfkernel.machine.spinning import changed
-from cfkernel.machine.threads import MS, PASSES_PER_SLICE, SECOND, Thread, Wait
+from cfkernel.machine.steps import Join, Sleep, Step, Wait
+from cfkernel.machine.threads import Thread
 from cfkernel.values.functions import Steps
 
 # How long `terminate` waits for its thread, by Java version.
 PATIENCE = {17: 1 * SECOND, 21: 2 * SECOND}
 
 
-def announce(thread: Thread, kind: str, target: object = None, key: str | None = None) -> Steps:
+def announce(thread: Thread, step: Step, since: int = OLDEST_VERSION) -> Steps:
+    """Lets the scheduler switch before the step, which is a choice `since` that version of schedule.
+
+    The busiest steps write this out, to save a generator.
+    """
     machine = thread.machine
-    if len(machine.ready) > machine.uncontested:
-        yield Step(kind, thread.site, target, key)
+    if since > machine.strategy.version:
+        machine.met_newer_step = True
+    elif machine.preemptible:
+        yield step
 
 
-def wait_for(thread: Thread, wait: Wait, event: str | None = None, value: object = None) -> Steps:
+def join_step(thread: Thread, other: Thread | str | None, timeout_ms: int = 0) -> Join:
+    timeout = timeout_ms * MS if timeout_ms > 0 else None
+    if isinstance(other, Thread):
+        return Join(thread.site, other.name, False, timeout)
+    return Join(thread.site, other, True, timeout)
+
+
+def wait_for(thread: Thread, wait: Wait, event: EventKind | None = None, value: object = None) -> Steps:
     """Blocks, and returns whether an interrupt ended the wait. That clears Java's flag."""
     machine = thread.machine
     if wait.is_pause and wait.until != machine.clock and thread.watch is not None:
@@ -54,7 +70,7 @@ def wait_for(thread: Thread, wait: Wait, event: str | None = None, value: object
 def sleep(thread: Thread, ms: int) -> Steps:
     """Returns whether it was interrupted."""
     machine = thread.machine
-    yield from announce(thread, "sleep", ms)
+    yield from announce(thread, Sleep(thread.site, ms))
     interrupted = yield from wait_for(thread, Wait("sleep", machine.clock + ms * MS, interruptible=True), "sleep", ms)
     if not interrupted:
         machine.emit("wake", thread, thread.site)
@@ -87,7 +103,7 @@ def join(thread: Thread, others: list[Thread | str], timeout_ms: int, find: Call
     index = 0
     while index < len(others):
         if index > 0:
-            yield from announce(thread, "join", others[index])
+            yield from announce(thread, join_step(thread, others[index], timeout_ms))
         other = others[index]
         if isinstance(other, str):
             other = others[index] = find(thread, other)

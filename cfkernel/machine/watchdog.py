@@ -12,12 +12,10 @@ import threading
 import time
 from collections import deque
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from psutil import Process
-
-    from cfkernel.machine.threads import Thread
 
 LOOK_SECONDS = 0.02
 _IDLE_LOOKS = 10
@@ -30,7 +28,7 @@ class Watchdog:
 
     def __init__(self) -> None:
         # The thread that last began a step. It is forgotten at the first look after that step.
-        self.stepping: Thread | None = None
+        self.stepping: Any = None
         # The passes that are left to the latest fast loop, which is a loop that counts its own fuel.
         self.countdown: Iterator[int] = iter(())
         self.awake = False
@@ -78,7 +76,7 @@ class Watchdog:
         usage.add("seconds", seconds)
         if usage.passed:
             # Its step now ends at the next pass, call or shared access. The machine puts this right as it refuses.
-            thread.fuel = thread.machine.uncontested = 0
+            thread.fuel, thread.machine.preemptible = 0, True
             deque(self.countdown, maxlen=0)
         return True
 

@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import Generic
 
-from cfkernel.machine.events import Key
+from cfkernel.machine.events import Key, T
 from cfkernel.values.containers import Reference
-
-if TYPE_CHECKING:
-    from cfkernel.machine.threads import Thread
 
 
 @dataclass(slots=True, eq=False)
-class Watch:
+class Watch(Generic[T]):
     """`number` is its place in the order in which watches began."""
 
-    thread: Thread
+    thread: T
     number: int
+    readers: Readers[T]
     reads: set[tuple[Reference, Key]] = field(default_factory=set)
     clock: bool = False
     sleeps: int = 0
@@ -26,24 +24,24 @@ class Watch:
     def add(self, target: Reference, key: Key) -> None:
         if (target, key) not in self.reads:
             self.reads.add((target, key))
-            self.thread.machine.readers.add(self, target, key)
+            self.readers.add(self, target, key)
 
 
-class Readers:
+class Readers(Generic[T]):
     """The watches by the places that they have read, so that a write in a crowd does not ask every thread."""
 
     def __init__(self) -> None:
-        self._places: dict[Reference, dict[Key, set[Watch]]] = {}
+        self._places: dict[Reference, dict[Key, set[Watch[T]]]] = {}
         self._begun = 0
 
-    def begin(self, thread: Thread) -> Watch:
+    def begin(self, thread: T) -> Watch[T]:
         self._begun += 1
-        return Watch(thread, self._begun)
+        return Watch(thread, self._begun, self)
 
-    def add(self, watch: Watch, target: Reference, key: Key) -> None:
+    def add(self, watch: Watch[T], target: Reference, key: Key) -> None:
         self._places.setdefault(target, {}).setdefault(key, set()).add(watch)
 
-    def forget(self, watch: Watch) -> None:
+    def forget(self, watch: Watch[T]) -> None:
         for target, key in watch.reads:
             keys = self._places[target]
             keys[key].remove(watch)
@@ -52,16 +50,16 @@ class Readers:
                 if not keys:
                     del self._places[target]
 
-    def of(self, target: Reference, key: Key) -> list[Thread]:
+    def of(self, target: Reference, key: Key) -> list[T]:
         """Those that have read this place, in the order of their watches. The key None is the whole of `target`."""
         keys = self._places.get(target)
         if keys is None:
             return []
         groups = keys.values() if key is None else (keys.get(key, ()), keys.get(None, ()))
-        watches: set[Watch] = set().union(*groups)
+        watches: set[Watch[T]] = set().union(*groups)
         return [watch.thread for watch in sorted(watches, key=lambda watch: watch.number)]
 
-    def rebuild(self, watches: list[Watch]) -> None:
+    def rebuild(self, watches: list[Watch[T]]) -> None:
         self._places = {}
         for watch in watches:
             for target, key in watch.reads:

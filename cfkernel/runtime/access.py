@@ -7,11 +7,12 @@ from functools import cache
 from importlib import import_module
 from types import ModuleType
 
-from cfkernel.machine.events import Key, Site, Step
-from cfkernel.machine.scheduler import Machine
+from cfkernel.machine.events import EventKind, Key, Site
+from cfkernel.machine.schedule import OLDEST_VERSION
 from cfkernel.machine.spinning import changed, same_value
-from cfkernel.machine.thread_scope import ThreadScope
-from cfkernel.machine.threads import Thread
+from cfkernel.machine.steps import Inspect, Mutate, Read, Write
+from cfkernel.machine.threads import Machine, Thread, ThreadScope
+from cfkernel.machine.waiting import announce
 from cfkernel.messages import say
 from cfkernel.values.casts import is_number, parse_boolean_word, parse_number, to_int, to_string, type_name
 from cfkernel.values.components import Component
@@ -98,7 +99,7 @@ def _undeclared(name: str) -> Effect:
     return Effect(name, Reads.DEEP, Changes.APPEND if name == "arrayAppend" else Changes.ALL)
 
 
-def report_read(thread: Thread, kind: str, site: Site | None, target: Reference, key: Key, value: Value) -> None:
+def report_read(thread: Thread, kind: EventKind, site: Site | None, target: Reference, key: Key, value: Value) -> None:
     if thread.watch is not None:
         thread.watch.add(target, key)
     if kind == "inspect" and isinstance(value, str):
@@ -115,13 +116,15 @@ def note_read(thread: Thread, value: Value, key: Key = None) -> None:
 def _check_guard(thread: Thread, target: Unguarded) -> None:
     """On a JVM such a change can corrupt the container. As one safe step it would teach the opposite."""
     if target.maker not in ("", thread.path) and not any(
-        thread in lock.holds for lock in thread.machine.locks.values()
+        resource.is_held_by(thread) for resource in thread.machine.resources.values()
     ):
         message = f"Changing another thread's {target.title} outside a lock is not supported."
         raise Refusal(message, hint=say("hint.java.unguarded"))
 
 
-def report_change(thread: Thread, kind: str, site: Site | None, target: Reference, key: Key, value: Value) -> None:
+def report_change(
+    thread: Thread, kind: EventKind, site: Site | None, target: Reference, key: Key, value: Value
+) -> None:
     machine = thread.machine
     if thread.watch is not None:
         thread.progress()
@@ -142,8 +145,8 @@ def read_member(
     machine = thread.machine
     if type(owner) in _PLAIN and type(index) is str and machine.tracking and owner.shared:
         key = index.upper()
-        if len(machine.ready) > machine.uncontested:
-            yield Step("read", site, owner, key)
+        if machine.preemptible:
+            yield Read(site, owner, key, index)
         value = owner.data.get(key)
         report_read(thread, "read", site, owner, key, value)
         if value is None and not optional:
@@ -154,8 +157,8 @@ def read_member(
     if optional and isinstance(owner, Array) and isinstance(index, str) and parse_number(index) is None:
         return None
     observed = machine.tracking and isinstance(owner, Struct | Array) and owner.shared
-    if observed and len(machine.ready) > machine.uncontested:
-        yield Step("read", site, owner, _key(owner, _place(owner, index)))
+    if observed and machine.preemptible:
+        yield Read(site, owner, _key(owner, _place(owner, index)), index)
     place = _place(owner, index)
     value = _fetch(owner, place)
     if observed:
@@ -204,8 +207,8 @@ def write_member(thread: Thread, site: Site, owner: Value, index: Value, value: 
         raise CfmlError(
             f"Can't assign value to an Object of this type [{type_name(owner)}] with key [{to_string(index)}]"
         )
-    if machine.tracking and owner.shared and len(machine.ready) > machine.uncontested:
-        yield Step("write", site, owner, _key(owner, place))
+    if machine.tracking and owner.shared and machine.preemptible:
+        yield Write(site, owner, _key(owner, place), value, index)
     store(thread, site, owner, place, value)
 
 
@@ -259,24 +262,29 @@ def touch_member(thread: Thread, site: Site, owner: Value, index: Value) -> Step
     return value
 
 
-def inspect(thread: Thread, container: Reference, effect: Effect | str, key: Key = None) -> Steps:
+def inspect(
+    thread: Thread, container: Reference, effect: Effect | str, key: Key = None, since: int = OLDEST_VERSION
+) -> Steps:
     """The step before a built-in reads a struct or array."""
-    machine = thread.machine
-    if machine.tracking and container.shared:
-        site = thread.site
-        if len(machine.ready) > machine.uncontested:
-            yield Step("inspect", site, container, key)
+    if thread.machine.tracking and container.shared:
+        site, effect = thread.site, _undeclared(effect) if isinstance(effect, str) else effect
+        yield from announce(thread, Inspect(site, container, key, effect), since)
         report_read(thread, "inspect", site, container, key, effect)
 
 
 def mutate(
-    thread: Thread, container: Reference, effect: Effect | str, action: Callable[[], Value], key: Key = None
+    thread: Thread,
+    container: Reference,
+    effect: Effect | str,
+    action: Callable[[], Value],
+    key: Key = None,
+    since: int = OLDEST_VERSION,
 ) -> Steps:
     """Runs `action`, a built-in's change to a struct or array, as one step. It shares no new value by itself."""
     machine = thread.machine
-    site = thread.site
-    if machine.tracking and container.shared and len(machine.ready) > machine.uncontested:
-        yield Step("mutate", site, container, key)
+    site, effect = thread.site, _undeclared(effect) if isinstance(effect, str) else effect
+    if machine.tracking and container.shared:
+        yield from announce(thread, Mutate(site, container, key, effect), since)
     result = action()
     if machine.tracking:
         report_change(thread, "mutate", site, container, key, effect)

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 
-from cfkernel.machine.events import Site, Step
-from cfkernel.machine.thread_scope import ThreadTable
+from cfkernel.machine.events import Site
+from cfkernel.machine.steps import Read
+from cfkernel.machine.thread_table import ThreadTable
 from cfkernel.machine.threads import Thread
 from cfkernel.runtime.access import LOOP, inspect, read_member, report_read
 from cfkernel.runtime.query_access import Visit, read_row
@@ -81,8 +82,8 @@ def advance(thread: Thread, site: Site, cursor: Cursor, wants_value: bool) -> St
             cursor.value = yield from read_member(thread, site, collection, cursor.key, True)
         return True
     observed = machine.tracking and collection.shared
-    if observed and len(machine.ready) > machine.uncontested:
-        yield Step("read", site, collection, cursor.position)
+    if observed and machine.preemptible:
+        yield Read(site, collection, cursor.position)
     if cursor.position > len(collection.items):
         if observed:
             report_read(thread, "inspect", site, collection, None, LOOP)

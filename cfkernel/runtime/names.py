@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from cfkernel.machine.events import Site, Step
+from cfkernel.machine.events import Site
+from cfkernel.machine.steps import Read, Write
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.runtime import query_access
@@ -106,7 +107,7 @@ def idle_lookup(thread: Thread, value: Value) -> Value:
     A long recursion is heard again and again. With no other thread, the look for its function is not worth an event.
     """
     machine = thread.machine
-    alone = thread.retracked and thread.watch is None and len(machine.alive) <= machine.uncontested
+    alone = thread.retracked and thread.watch is None and len(machine.alive) == 1 and not machine.preemptible
     return value if alone and type(value) is Function else None
 
 
@@ -132,8 +133,8 @@ def read_name(thread: Thread, frame: Frame, site: Site, optional: bool = False) 
     machine = thread.machine
     scope, value, shared = _locate(thread, frame, site.key)
     if shared and machine.tracking:
-        if len(machine.ready) > machine.uncontested:
-            yield Step("read", site, scope, site.key, frame)
+        if machine.preemptible:
+            yield Read(site, scope, site.key, None, frame)
             scope, value, _ = _locate(thread, frame, site.key)
         if value is None and thread.watch is not None:
             for scope in reversed(search_order(thread, frame)):
@@ -152,8 +153,8 @@ def write_name(thread: Thread, frame: Frame, site: Site, value: Value, where_fou
     """With `where_found`, as for `&=`, it writes through to the variable that a read would find."""
     machine = thread.machine
     scope = _locate(thread, frame, site.key)[0] if where_found else _destination(frame, site.key)
-    if scope.shared and machine.tracking and len(machine.ready) > machine.uncontested:
-        yield Step("write", site, scope, site.key, frame)
+    if scope.shared and machine.tracking and machine.preemptible:
+        yield Write(site, scope, site.key, value, None, frame)
         scope = _locate(thread, frame, site.key)[0] if where_found else _destination(frame, site.key)
     if machine.tracking and not scope.shared and site.key not in scope.data and site.key in frame.variables.data:
         machine.emit("shadow", thread, site, scope, site.key, value)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from cfkernel.machine.locks import acquire, find_lock, release
+from cfkernel.machine.locks import Acquire, acquire, find_lock, release
 from cfkernel.machine.threads import REQUEST_TIMEOUT, Thread
 from cfkernel.machine.waiting import announce
 from cfkernel.messages import say
@@ -145,7 +145,7 @@ def _own_statics(thread: Thread, definition: Definition) -> Steps:
     lock = find_lock(thread.machine, ("static", definition.key), f"static block of {definition.name}")
     if thread in lock.holds:
         return statics.get(definition.key)
-    yield from announce(thread, "lock", lock, "exclusive")
+    yield from announce(thread, Acquire(thread.site, lock, REQUEST_TIMEOUT, True))
     acquired = yield from acquire(thread, lock, True, REQUEST_TIMEOUT)
     if not acquired:
         raise Refusal(f"The static block of {definition.name} did not end.", "limit")

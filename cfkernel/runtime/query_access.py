@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from cfkernel.machine.events import Site, Step
+from cfkernel.machine.events import Site
+from cfkernel.machine.steps import Read, Write
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.runtime.access import LOOP, inspect, mutate, note_read, read_member, report_change, report_read, store
@@ -65,8 +66,8 @@ def read_cell(thread: Thread, site: Site, cells: Array, row: int) -> Steps:
     """Null past either end."""
     machine = thread.machine
     observed = machine.tracking and cells.shared
-    if observed and len(machine.ready) > machine.uncontested:
-        yield Step("read", site, cells, row)
+    if observed and machine.preemptible:
+        yield Read(site, cells, row)
     value = cells.items[row - 1] if 1 <= row <= len(cells.items) else None
     if observed:
         report_read(thread, "read", site, cells, row, value)
@@ -75,8 +76,8 @@ def read_cell(thread: Thread, site: Site, cells: Array, row: int) -> Steps:
 
 def write_cell(thread: Thread, site: Site, cells: Array, row: int, value: Value) -> Steps:
     machine = thread.machine
-    if machine.tracking and cells.shared and len(machine.ready) > machine.uncontested:
-        yield Step("write", site, cells, row)
+    if machine.tracking and cells.shared and machine.preemptible:
+        yield Write(site, cells, row, value)
     if not 1 <= row <= len(cells.items):
         note_read(thread, cells, row)
         if row >= 1 and not cells.items:

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from random import Random
 
+from cfkernel.machine.coroutines import MS
 from cfkernel.machine.events import Site
 from cfkernel.machine.lifecycle import abandon, launch, locate, with_descendants
 from cfkernel.machine.limits import LIMITS, refusal
 from cfkernel.machine.spinning import changed
-from cfkernel.machine.threads import MS, Request, Thread, Wait
+from cfkernel.machine.steps import Spawn, Wait
+from cfkernel.machine.threads import Request, Thread
 from cfkernel.machine.waiting import announce, wait_for
 from cfkernel.messages import say
 from cfkernel.runtime.access import note_read
@@ -80,7 +82,7 @@ def start_thread(
     """Without `attributes` the thread shares the caller's frame, as with separateScopes=false. Returns its name."""
     machine, request = parent.machine, parent.request
     unnamed, name = not name, name or _invent_name(parent)
-    yield from announce(parent, "spawn", name)
+    yield from announce(parent, Spawn(parent.site, name))
     check_room(parent)
     if unnamed and name.upper() in request.threads:
         name = _invent_name(parent)
@@ -110,7 +112,7 @@ def begin(parent: Thread, thread: Thread, body: Steps) -> None:
 def start_task(parent: Thread, name: str, priority: str, body: Body, attributes: Struct, plan: RetryPlan) -> Steps:
     """A task runs outside the page's request and application, with copies of `request` and of its attributes."""
     name = name or _invent_name(parent)
-    yield from announce(parent, "spawn", name)
+    yield from announce(parent, Spawn(parent.site, name))
     check_room(parent)
     scopes = parent.request.scopes
     for copied in (scopes["request"], *attributes.reachable()):

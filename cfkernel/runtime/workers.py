@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from cfkernel.machine.events import CallKind
 from cfkernel.machine.lifecycle import locate
+from cfkernel.machine.steps import Wait
 from cfkernel.machine.synchronisers import Need, Operation, Synchroniser, perform
-from cfkernel.machine.threads import Thread, Wait
-from cfkernel.machine.waiting import announce, wait_for
+from cfkernel.machine.threads import Thread
+from cfkernel.machine.waiting import announce, join_step, wait_for
 from cfkernel.runtime.access import note_read
 from cfkernel.runtime.calls import invoke
 from cfkernel.values.containers import Value, share
@@ -70,7 +72,7 @@ class Promise(Synchroniser):
         return self.data["value"]
 
 
-def fulfil(worker: Thread, promise: Promise, function: Function, given: tuple[Value, ...], event: str) -> Steps:
+def fulfil(worker: Thread, promise: Promise, function: Function, given: tuple[Value, ...], event: CallKind) -> Steps:
     """Makes the call, and hands over its outcome and output. Returns its error, if it had one."""
     written, state, error = len(worker.output), DONE, None
     # A slice of work must start inside CFML code, which tells the findings where it is.
@@ -94,7 +96,7 @@ def see_out(thread: Thread, worker: Thread | None) -> Steps:
     """Waits for a worker that has nothing left to do, so that it does not outlive the code that needed it."""
     if worker is None or worker.job is not thread.job:
         return
-    yield from announce(thread, "join", worker)
+    yield from announce(thread, join_step(thread, worker))
     if worker.alive:
         worker.joiners.append(thread)
         yield from wait_for(thread, Wait("join", None, worker), "join")

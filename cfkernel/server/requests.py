@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from cfkernel.machine.threads import Request, Thread
-from cfkernel.machine.waiting import announce, join
+from cfkernel.machine.waiting import announce, join, join_step
 from cfkernel.runtime.spawning import Body, begin
 from cfkernel.values.functions import Function, Steps
 
@@ -21,5 +21,5 @@ def serve(server: Thread, body: Body, count: int) -> Steps:
         page = Thread(server.machine, server.job, request, f"request {number}", "request", server)
         begin(server, page, body(page, page.frame))
         pages.append(page)
-    yield from announce(server, "join", pages[0])
+    yield from announce(server, join_step(server, pages[0]))
     yield from join(server, pages, 0, lambda thread, _: thread)

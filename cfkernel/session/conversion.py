@@ -10,7 +10,7 @@ from decimal import Decimal
 from numbers import Real
 from typing import Any
 
-from cfkernel.machine.thread_scope import ThreadScope
+from cfkernel.machine.threads import ThreadScope
 from cfkernel.values.casts import to_string
 from cfkernel.values.components import Component
 from cfkernel.values.containers import Array, Scope, Struct, Value

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import zlib
 
-from cfkernel.machine.events import Event, Key
-from cfkernel.machine.thread_scope import ThreadScope
-from cfkernel.machine.threads import Job, Request
+from cfkernel.machine.events import Key
+from cfkernel.machine.threads import Event, Job, Request, ThreadScope
 from cfkernel.values.casts import is_simple
 from cfkernel.values.containers import Array, Reference, Scope, Struct, Value
 

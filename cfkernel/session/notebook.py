@@ -12,8 +12,9 @@ from typing import Any, Literal
 from cfkernel.compiler import Page, compile_page
 from cfkernel.library.http.mocks import Mocks
 from cfkernel.library.http.traffic import Web
+from cfkernel.machine.coroutines import MS
 from cfkernel.machine.scheduler import HORIZON
-from cfkernel.machine.threads import MS, Job
+from cfkernel.machine.threads import Job
 from cfkernel.messages import say
 from cfkernel.runtime.paths import is_path
 from cfkernel.session.components import Components

@@ -9,13 +9,13 @@ from typing import Any
 
 from cfkernel.compiler import Page
 from cfkernel.library.http.traffic import Traffic, Web
-from cfkernel.machine.events import Observer
+from cfkernel.machine.coroutines import MS
 from cfkernel.machine.lifecycle import halt, launch
 from cfkernel.machine.recovery import stop_job
 from cfkernel.machine.schedule import VERSION as SCHEDULE_VERSION
 from cfkernel.machine.schedule import Schedule, fingerprint
 from cfkernel.machine.strategies import Replay, Seeded, choice_name
-from cfkernel.machine.threads import MS, Job, Thread
+from cfkernel.machine.threads import Job, Observer, Thread
 from cfkernel.messages import say
 from cfkernel.runtime.spawning import Body, retire
 from cfkernel.server.requests import serve
@@ -73,7 +73,6 @@ class Run:
         date = (recorded and recorded.date) or state.date_now()
         self.job = Job(self.seed, min(21, recorded.java if recorded else options.java), machine.clock, date)
         self._version = recorded.version if recorded else SCHEDULE_VERSION
-        self.job.listing = "written" if self._version == 1 else "lucee"
         self.traffic = Traffic(web, network=options.network, replays=str(recorded) if recorded else None)
         self.job.http = self.traffic
         self._masker = Masker(web.secrets)
@@ -81,9 +80,9 @@ class Run:
         self._request_count = recorded.requests if recorded else options.requests
         # With several requests, this thread only starts them and waits.
         self.page = Thread(machine, self.job, state.request, "server" if self._request_count else "page", "page")
-        self._replay = Replay(recorded.choices, self.job, delays=recorded.delays) if recorded else None
+        self._replay = Replay(recorded, self.job) if recorded else None
         self._choices: list[tuple[Thread | None, int]] = []
-        self._delays = False
+        self._delays = self._met_newer_step = False
         self._observers: list[Observer] = []
         self._inputs = Inputs(self.job, state.request)
         self._recorder = (
@@ -128,6 +127,7 @@ class Run:
             halt(self.page, _deadlock(self.page))
         if self.page_done and self._inputs.__call__ in machine.observers:
             machine.observers.remove(self._inputs.__call__)
+            self._met_newer_step = machine.met_newer_step
         if self._observers and self.ended:
             while self._observers:
                 machine.observers.remove(self._observers.pop())
@@ -203,14 +203,18 @@ class Run:
             notices.append(doubt)
         return notices
 
+    def began_otherwise_than(self, recorded: Schedule) -> bool:
+        """Whether it is known to have read other values from earlier cells. An older digest left out newer steps."""
+        comparable = self.page_done and not self.page.stopped and not self._met_newer_step
+        return comparable and recorded.state not in (None, self._inputs.digest)
+
     def _replay_doubt(self) -> str:
         recorded = self._recorded
         if recorded is None or self._replay is None:
             return ""
         if recorded.code != fingerprint(self.source.text):
             return say("notice.other-code")
-        other_inputs = self.page_done and not self.page.stopped and recorded.state not in (None, self._inputs.digest)
-        if other_inputs or self._replay.diverged:
+        if self.began_otherwise_than(recorded) or self._replay.diverged:
             return say("notice.other-state")
         return ""
 
@@ -295,16 +299,6 @@ def trace_of(recorder: Recorder, state: str, now: float, seed: int | None, repla
     }
 
 
-def waiting_for(thread: Thread) -> str:
-    """Why it waits at a synchroniser, in the words of its card."""
-    assert thread.wait is not None
-    target, site = thread.wait.on, thread.site
-    need = thread.machine.waiters[target][thread]
-    name = (site and site.owner) or target.title
-    reason = say(f"reason.sync.{need.reason}", name=name, **target.progress(thread.machine, need))
-    return _at_line(reason, thread)
-
-
 def _at_line(doing: str, thread: Thread) -> str:
     return say("stuck.at-line", doing=doing, line=thread.site.at.line) if thread.site else doing
 
@@ -315,8 +309,8 @@ def _deadlock(page: Thread) -> CfmlError:
         who = say("stuck.page") if thread.name == "page" else thread.name
         if thread.wait is not None and thread.wait.kind == "join":
             waits.append(say("stuck.join", who=who, thread=thread.wait.on.name))
-        elif thread.wait is not None and thread.wait.kind == "sync" and not thread.polling:
-            waits.append(say("stuck.sync", who=who, waiting=waiting_for(thread)))
+        elif thread.wait and thread.wait.resource and not thread.polling and thread.wait.on.wait_sentence(thread):
+            waits.append(say("stuck.sync", who=who, waiting=_at_line(thread.wait.on.wait_sentence(thread), thread)))
         elif thread.polling or (thread.wait is not None and thread.wait.kind == "spin"):
             line = thread.site and thread.site.at.line
             waits.append(say("stuck.loop.line" if line else "stuck.loop", who=who, line=line))

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
 from cfkernel.library.collections._varieties import ListeningStruct
-from cfkernel.machine.scheduler import Machine
+from cfkernel.machine.coroutines import MS
 from cfkernel.machine.strategies import Seeded
-from cfkernel.machine.thread_scope import ThreadScope, ThreadTable
-from cfkernel.machine.threads import MS, Job, Request, Thread
+from cfkernel.machine.thread_table import ThreadTable
+from cfkernel.machine.threads import Job, Machine, Request, Thread, ThreadScope
 from cfkernel.runtime.environment import SEPARATORS
 from cfkernel.values.components import Component, ComponentScope
 from cfkernel.values.containers import Array, Reference, Scope, Struct, Value, share

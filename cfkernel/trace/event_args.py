@@ -4,13 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from cfkernel.machine.events import Event
-from cfkernel.machine.locks import Lock
-from cfkernel.machine.synchronisers import Synchroniser
-from cfkernel.machine.thread_scope import ThreadScope, is_metadata
-from cfkernel.machine.threads import Thread
+from cfkernel.machine.resources import BaseResource
+from cfkernel.machine.threads import Event, Thread, ThreadScope, is_metadata
 from cfkernel.trace.heap_view import HeapView, cut
-from cfkernel.trace.roster import Roster, mode_name
+from cfkernel.trace.roster import Roster
 from cfkernel.values.components import ComponentScope
 from cfkernel.values.containers import Arguments, Scope, Value
 
@@ -63,12 +60,10 @@ def of_other(heap: HeapView, roster: Roster, event: Event) -> dict[str, Value]:
     kind, target, value, thread = event.kind, event.target, event.value, event.thread
     if isinstance(target, Thread):
         return {"thread": roster.id(target)}
-    if isinstance(target, Synchroniser):
+    if isinstance(target, BaseResource) and target.parts():
         return _of_call(heap, roster, event)
-    if isinstance(target, Lock) and value is not None:
-        exclusive, handed_by = value
-        args = {"lock": roster.lock_id(target), "mode": mode_name(exclusive)}
-        return args if handed_by is None else args | {"from": roster.id(handed_by)}
+    if isinstance(target, BaseResource):
+        return target.event_args(event, roster)
     if kind in ("output", "log"):
         return {"text": cut(" ".join(value[:2000].split()), 200)}
     if kind == "sleep":
@@ -79,4 +74,4 @@ def of_other(heap: HeapView, roster: Roster, event: Event) -> dict[str, Value]:
             pause = roster.ms(thread.wait.until) - roster.ms(thread.machine.clock)
             return args | {"attempt": thread.attempt[0], "of": thread.attempt[1], "ms": pause}
         return args
-    return dict(value) if kind in ("http", "http-reply") else {}
+    return {}

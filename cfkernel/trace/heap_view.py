@@ -11,7 +11,7 @@ from operator import is_
 from typing import Any
 
 from cfkernel.machine.events import Key
-from cfkernel.machine.thread_scope import ThreadScope
+from cfkernel.machine.threads import ThreadScope
 from cfkernel.trace.withheld import MOST_ENTRIES, UNTOUCHED, Withheld, reachable_from
 from cfkernel.values.casts import to_string
 from cfkernel.values.components import Component

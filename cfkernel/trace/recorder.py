@@ -8,12 +8,11 @@ from dataclasses import replace
 from types import NoneType
 from typing import Any
 
-from cfkernel.machine.events import Event, Key, Site
-from cfkernel.machine.locks import Lock
-from cfkernel.machine.scheduler import Machine
-from cfkernel.machine.synchronisers import CALLS, Synchroniser
-from cfkernel.machine.thread_scope import ThreadScope, ThreadTable
-from cfkernel.machine.threads import Job, Request, Thread
+from cfkernel.machine.events import Key, Site
+from cfkernel.machine.resources import BaseResource
+from cfkernel.machine.synchronisers import CALLS
+from cfkernel.machine.thread_table import ThreadTable
+from cfkernel.machine.threads import Event, Job, Machine, Request, Resource, Thread, ThreadScope
 from cfkernel.syntax.source import Source
 from cfkernel.trace import event_args
 from cfkernel.trace.heap_view import Container, HeapView
@@ -74,8 +73,8 @@ class Recorder:
         self._stale_threads: dict[Thread, None] = {}
         self._stale_objects: dict[Container, None] = {}
         self._stale_keys: dict[tuple[Scope, Key], None] = {}
-        self._stale_locks: dict[Lock, None] = {}
-        self._stale_waits: dict[Synchroniser, None] = {}
+        self._stale_panels: dict[Resource, None] = {}
+        self._stale_waits: dict[Resource, None] = {}
 
     def __call__(self, event: Event) -> None:
         if event.kind not in _ACCESSES or event.thread.job is not self._job:
@@ -245,16 +244,16 @@ class Recorder:
         elif event.kind in CALLS and target in self.heap.shadows:
             self._stale_objects[target] = None
             self._stale_waits[target] = None
-        elif isinstance(target, Lock) and target in self.roster.locks:
-            self._stale_locks[target] = None
+        elif target in self.roster.panels:
+            self._stale_panels[target] = None
         elif isinstance(target, Thread) and target in self.roster:
             self._stale_threads[target] = None
 
-    def _is_crowded(self, target: Synchroniser) -> bool:
-        return len(self._machine.waiters.get(target, ())) > MOST_WAITERS_FOLLOWED
+    def _is_crowded(self, target: Resource) -> bool:
+        return len(target.waiters()) > MOST_WAITERS_FOLLOWED
 
-    def _shown_waiters(self, target: Synchroniser) -> list[Thread]:
-        return [waiter for waiter in self._machine.waiters.get(target, ()) if waiter in self.roster]
+    def _shown_waiters(self, target: Resource) -> list[Thread]:
+        return [waiter for waiter in target.waiters() if waiter in self.roster]
 
     def _skip(self, event: Event) -> None:
         if self._open is not None:
@@ -263,8 +262,8 @@ class Recorder:
         self._skipper = event.thread
         self._stale_threads[event.thread] = None
         target = event.target
-        if isinstance(target, Lock):
-            self._stale_locks[target] = None
+        if isinstance(target, BaseResource) and target.has_panel:
+            self._stale_panels[target] = None
         elif isinstance(target, Thread):
             self._stale_threads[target] = None
         elif isinstance(target, Scope) and event.key is not None:
@@ -285,15 +284,15 @@ class Recorder:
             self.roster.refresh_own_data(thread)
             if not thread.alive and self._skipped:
                 self.roster.refresh_after_end(thread)
-        for lock in self._stale_locks:
-            self.roster.refresh_lock(lock)
-        self._stale_keys, self._stale_objects, self._stale_threads, self._stale_locks = {}, {}, {}, {}
+        for resource in self._stale_panels:
+            self.roster.refresh_panel(resource)
+        self._stale_keys, self._stale_objects, self._stale_threads, self._stale_panels = {}, {}, {}, {}
 
     def _emit_skip(self, before: Event | None = None) -> None:
         for target in [each for each in self._stale_waits if before is None or not self._is_crowded(each)]:
             del self._stale_waits[target]
             self._stale_threads.update(dict.fromkeys(self._shown_waiters(target)))
-        if not (before or self._stale_keys or self._stale_objects or self._stale_threads or self._stale_locks):
+        if not (before or self._stale_keys or self._stale_objects or self._stale_threads or self._stale_panels):
             return
         thread = self._skipper or self._last
         if thread is None:
@@ -326,7 +325,7 @@ class Recorder:
     def _record(self, event: Event) -> None:
         self._close()
         thread, target, is_access = event.thread, event.target, event.kind in _ACCESSES
-        if self._stale_keys or self._stale_objects or self._stale_threads or self._stale_locks:
+        if self._stale_keys or self._stale_objects or self._stale_threads or self._stale_panels:
             self._emit_skip_before(event)
         entry = self._entry(event.kind, event.number, thread)
         if event.site is not None:
@@ -349,8 +348,8 @@ class Recorder:
             other = target if isinstance(target, Thread) else target.thread
             if other is target or other in self.roster:
                 self.roster.refresh_thread(other)
-        if isinstance(target, Lock):
-            self.roster.refresh_lock(target)
+        if isinstance(target, BaseResource) and target.has_panel:
+            self.roster.refresh_panel(target)
         if event.kind in CALLS and event.value.changed:
             if self._is_crowded(target):
                 self._stale_waits[target] = None

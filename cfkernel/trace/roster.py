@@ -1,34 +1,31 @@
-"""What a trace has shown of threads and locks so far, and the changes that bring it up to date."""
+"""What a trace has shown of threads and resources so far, and the changes that bring it up to date."""
 
 from __future__ import annotations
 
-from itertools import islice
 from typing import Any
 
-from cfkernel.machine.locks import Lock
-from cfkernel.machine.synchronisers import Synchroniser
-from cfkernel.machine.threads import MS, Job, Thread
+from cfkernel.machine.coroutines import MS
+from cfkernel.machine.threads import Job, Resource, Thread
 from cfkernel.messages import say
 from cfkernel.trace.heap_view import HeapView, cut
 
 MOST_OUTPUT = 10_000
-# A lock lists its holders and its queue anew at each change.
-MOST_AT_A_LOCK = 200
 
 
-def mode_name(exclusive: bool) -> str:
-    return "exclusive" if exclusive else "readonly"
+def _shortened(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: cut(value) if isinstance(value, str) else value for name, value in fields.items()}
 
 
 class Roster:
     def __init__(self, job: Job, heap: HeapView) -> None:
-        self.locks: dict[Lock, str] = {}
+        self.panels: dict[Resource, str] = {}
         self._job = job
         self._heap = heap
         self._ids: dict[Thread, str] = {}
-        self._shown: dict[Thread | Lock, dict[str, Any]] = {}
-        # The locks that each thread has been shown to hold or wait for.
-        self._locks_of: dict[Thread, dict[Lock, None]] = {}
+        self._threads: dict[str, Thread] = {}
+        self._shown: dict[Thread | Resource, dict[str, Any]] = {}
+        # The panels on which each thread has been shown to hold or wait.
+        self._panels_of: dict[Thread, dict[Resource, None]] = {}
         # How many pieces of each thread's output have been taken, and how many characters that was.
         self._output: dict[Thread, tuple[int, int]] = {}
 
@@ -46,16 +43,17 @@ class Roster:
         """Brings the thread into view, if it is not yet."""
         if thread not in self._ids:
             self._ids[thread] = thread.path if thread.job is self._job else f"e{len(self._ids)}"
+            self._threads[self._ids[thread]] = thread
             self.refresh_thread(thread)
         return self._ids[thread]
 
-    def lock_id(self, lock: Lock) -> str:
-        if lock not in self.locks:
-            self.locks[lock] = f"L{len(self.locks) + 1}"
-            self.refresh_lock(lock)
-        return self.locks[lock]
+    def panel_id(self, resource: Resource) -> str:
+        if resource not in self.panels:
+            self.panels[resource] = f"{resource.kind[0].upper()}{len(self.panels) + 1}"
+            self.refresh_panel(resource)
+        return self.panels[resource]
 
-    def _update(self, subject: Thread | Lock, kind: str, id: str, fields: dict[str, Any]) -> None:
+    def _update(self, subject: Thread | Resource, kind: str, id: str, fields: dict[str, Any]) -> None:
         shown = self._shown.setdefault(subject, {})
         if changed := {name: value for name, value in fields.items() if name not in shown or shown[name] != value}:
             shown.update(changed)
@@ -81,30 +79,25 @@ class Roster:
         wait = thread.wait
         if thread.spinning:
             return {"kind": "spin"}
-        if wait is not None and wait.kind == "sync" and thread.ready_at >= 0:
+        if wait is None or wait.is_busy:
             return None
-        if wait is None or wait.kind in ("work", "spin") or (wait.kind == "lock" and thread not in wait.on.queue):
-            return None
-        reason: dict[str, Any] = {"kind": wait.kind, "until": None if wait.until is None else self.ms(wait.until)}
-        if wait.kind == "lock":
-            self._locks_of.setdefault(thread, {})[wait.on] = None
-            reason |= {"lock": self.lock_id(wait.on), "mode": mode_name(wait.on.queue[thread])}
-        elif wait.kind == "sync":
-            need = thread.machine.waiters[wait.on][thread]
-            name = "results" if need.reason == "item" else self.name_of(wait.on, thread)
-            reason |= {"for": need.reason, "name": name} | wait.on.progress(thread.machine, need)
-        elif wait.kind == "http":
-            reason["url"] = cut(wait.on)
+        reason: dict[str, Any] = {"kind": wait.label, "until": None if wait.until is None else self.ms(wait.until)}
+        if resource := wait.resource:
+            if (card := resource.wait_card(thread, self)) is None:
+                return None
+            if resource.has_panel:
+                self._panels_of.setdefault(thread, {})[resource] = None
+            reason |= _shortened(card)
         elif wait.kind == "retry" and thread.attempt:
             reason |= {"attempt": thread.attempt[0], "of": thread.attempt[1]}
         elif isinstance(wait.on, Thread):
             reason["thread"] = self.id(wait.on)
         return reason
 
-    def name_of(self, target: Synchroniser, thread: Thread) -> str:
+    def name_of(self, resource: Any, thread: Thread) -> str:
         """The path by which the trace first saw it, or else the words that the thread's code uses for it."""
-        shadow = self._heap.shadows.get(target)
-        return (shadow and shadow.label) or (thread.site and thread.site.owner) or target.title
+        shadow = self._heap.shadows.get(resource)
+        return (shadow and shadow.label) or (thread.site and thread.site.owner) or str(resource.label)
 
     def _error(self, thread: Thread) -> dict[str, Any] | None:
         error = thread.error
@@ -154,31 +147,21 @@ class Roster:
             else:
                 self._output[thread] = (len(thread.plain_output), 0)
 
-    def refresh_lock(self, lock: Lock) -> None:
-        id = self.lock_id(lock)
-        shown = self._shown.get(lock, {})
-        holders, before = list(islice(lock.holds, MOST_AT_A_LOCK)), set(shown.get("holders", ()))
-        newcomers = [holder for holder in holders if self.id(holder) not in before]
-        fields: dict[str, Any] = {
-            "name": cut(lock.name),
-            "mode": mode_name(lock.exclusive) if lock.holds else None,
-            "holders": [self.id(holder) for holder in holders],
-            "waiting": [self._ids.get(waiter) or self.id(waiter) for waiter in islice(lock.queue, MOST_AT_A_LOCK)],
-        }
-        for name, count in (("more_holders", len(lock.holds)), ("more_waiting", len(lock.queue))):
-            if count > MOST_AT_A_LOCK or name in shown:
-                fields[name] = max(0, count - MOST_AT_A_LOCK)
-        self._update(lock, "lock", id, fields)
-        for holder in newcomers:
-            self._locks_of.setdefault(holder, {})[lock] = None
+    def refresh_panel(self, resource: Resource) -> None:
+        id, shown = self.panel_id(resource), self._shown.get(resource, {})
+        before = set(shown.get("holders", ()))
+        fields = _shortened(resource.panel(self, shown))
+        self._update(resource, resource.kind, id, fields)
+        for holder in [self._threads[each] for each in fields.get("holders", ()) if each not in before]:
+            self._panels_of.setdefault(holder, {})[resource] = None
             self.refresh_thread(holder)
 
     def refresh_after_end(self, thread: Thread) -> None:
         """No event tells of the locks that a stopped thread loses, or of an error that a join rethrew."""
-        locks = self._locks_of.pop(thread, ())
+        resources = self._panels_of.pop(thread, ())
         if thread.stopped or thread.terminated or thread.error:
-            for lock in locks:
-                self.refresh_lock(lock)
+            for resource in resources:
+                self.refresh_panel(resource)
         if thread.role == "page":
             for other in list(self._ids):
                 if other.error:

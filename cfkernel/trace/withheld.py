@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Container, Iterable, Iterator
 from typing import Any
 
-from cfkernel.machine.events import Event
 from cfkernel.machine.synchronisers import STATE, Synchroniser
+from cfkernel.machine.threads import Event
 from cfkernel.values.containers import Array, Reference, Scope, Struct, Value
 from cfkernel.values.effects import Changes, Effect
 from cfkernel.values.opaque import Opaque

@@ -14,8 +14,7 @@ from cfkernel.values.queries import Query
 def _empty_twin(item: Array | Struct) -> Array | Struct:
     if not isinstance(item, Opaque):
         return item.blank()
-    twin = type(item).__new__(type(item))
-    Struct.__init__(twin)
+    twin = item.empty_twin()
     twin.shared, twin.spellings = not isinstance(item, Query), dict(item.spellings)
     return twin
 

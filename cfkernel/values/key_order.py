@@ -64,7 +64,7 @@ def listing() -> Listing:
 
 def in_order(keys: Collection[str], table: Table) -> Collection[str]:
     """`keys` are in the order in which they came."""
-    if table.kind == "linked" or len(keys) < 2 or listing() == "written":
+    if table.kind == "linked" or len(keys) < 2:
         return keys
     if table.kind == "unknown":
         return list(keys)[::-1] if listing() == "probing" else keys

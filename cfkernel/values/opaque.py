@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from cfkernel.messages import say
 from cfkernel.values.containers import Array, Struct, Value
@@ -22,6 +22,11 @@ class Opaque(Struct):
     passes_for_struct: ClassVar[bool] = False
     passes_for_simple: ClassVar[bool] = False
     passes_for_object: ClassVar[bool] = True
+
+    def empty_twin(self) -> Self:
+        twin = type(self).__new__(type(self))
+        Struct.__init__(twin)
+        return twin
 
     def misused(self, as_what: str) -> Refusal:
         hint = say("hint.java.opaque")

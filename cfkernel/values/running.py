@@ -4,9 +4,9 @@ from datetime import datetime
 from typing import Literal, Protocol
 
 SERVER_ZONE = "UTC"
-# How a run lists a struct's keys. "written" is the order of insertion, for a version 1 schedule. "probing" is as
-# "lucee", but backwards wherever we do not know Lucee's order, to show whether an outcome depends on it.
-Listing = Literal["lucee", "written", "probing"]
+# How a run lists a struct's keys. "probing" is as "lucee", but backwards wherever we do not know Lucee's order, to show
+# whether an outcome depends on it.
+Listing = Literal["lucee", "probing"]
 
 
 class Clock(Protocol):

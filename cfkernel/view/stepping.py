@@ -5,7 +5,8 @@ import re
 from cfkernel.analysis.findings.wording import Wording
 from cfkernel.analysis.next_steps import next_step
 from cfkernel.analysis.stepping import NOTICE_LIMITS, Stepper
-from cfkernel.machine.threads import MS, Thread
+from cfkernel.machine.coroutines import MS
+from cfkernel.machine.threads import Thread
 from cfkernel.messages import catalogue, say
 from cfkernel.session.run import error_report
 from cfkernel.view.findings import trace_with_findings
@@ -72,7 +73,7 @@ def _time(stepper: Stepper, words: Wording) -> Json:
         stalled = any(wait and wait.is_timeout and wait.until is not None for wait in waits)
         return {"possible": False, "text": say("next.time.stall" if stalled else "next.time.none")}
     wait = thread.wait
-    kind = "timeout" if wait.is_timeout else "loop" if wait.kind in ("work", "spin") else wait.kind
+    kind = "timeout" if wait.is_timeout else "loop" if wait.is_busy else wait.label
     time = duration((thread.wait.until - machine.clock) / MS)
     name = words.quote(thread.shown_name, 24)
     return {"possible": True, "text": say(f"next.time.{kind}", time=time, thread=name)}

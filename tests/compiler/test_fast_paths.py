@@ -6,7 +6,7 @@ from cfkernel.compiler import fast_loops, runtime
 from cfkernel.compiler.shortcuts import WRITTEN_OUT
 from cfkernel.compiler.writer import Writer
 from cfkernel.library.registry import FUNCTIONS
-from cfkernel.machine.threads import PASSES_PER_SLICE
+from cfkernel.machine.coroutines import PASSES_PER_SLICE
 from cfkernel.session import Session
 
 HELPERS = """function none() {}

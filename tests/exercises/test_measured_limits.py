@@ -5,7 +5,7 @@ from itertools import count
 import pytest
 
 from cfkernel.analysis.exercises import check
-from cfkernel.machine.scheduler import Machine
+from cfkernel.machine.scheduler import Scheduler
 
 RULES = "x --output 2 --concurrent 2 --within 50 --work 20"
 ANSWER = """request.n = 0;
@@ -20,7 +20,7 @@ HIDDEN_RACE = """request.n = request.x = 0;
 
 def verdict_with_limit_in(unlucky, answer, monkeypatch):
     """Does as the watchdog would in the run with this number. Also returns how many runs there were."""
-    numbers, fresh, step = {}, count(), Machine.step
+    numbers, fresh, step = {}, count(), Scheduler.step
 
     def watched(machine, thread):
         if machine not in numbers:
@@ -30,7 +30,7 @@ def verdict_with_limit_in(unlucky, answer, monkeypatch):
         step(machine, thread)
 
     with monkeypatch.context() as patch:
-        patch.setattr(Machine, "step", watched)
+        patch.setattr(Scheduler, "step", watched)
         return check(RULES, answer).status, len(numbers)
 
 

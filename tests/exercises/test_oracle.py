@@ -7,6 +7,7 @@ import pytest
 from cfkernel.analysis.execution import Execution
 from cfkernel.analysis.exercises import check
 from cfkernel.analysis.findings import KINDS, Findings
+from cfkernel.machine.steps import End, Start
 from cfkernel.session import Session
 
 ANY_FINDING = "".join(f" --allow {kind}" for kind in KINDS)
@@ -40,9 +41,7 @@ def every_run(code):
             else:
                 ready = execution.machine.ready
                 unimportant = [
-                    each.path
-                    for each in ready
-                    if each.role == "page" or (each.pending and each.pending.kind in ("start", "end"))
+                    each.path for each in ready if each.role == "page" or isinstance(each.pending, Start | End)
                 ]
                 choice, *others = unimportant[:1] or [each.path for each in ready] or execution.choices
                 trails += [[*execution.trail, other] for other in others]

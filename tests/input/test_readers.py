@@ -88,6 +88,6 @@ def test_a_pasted_quote_or_dash_in_a_magic_line_is_named(cell, cause):
         read(cell)
 
 
-@pytest.mark.parametrize("text", ["`v1-0a1b2c-s7-1x2_0`", "\u201cv1\u20130a1b2c\u2011s7-\u200b1x2_0\u201d"])
+@pytest.mark.parametrize("text", ["`v2-0a1b2c-s7-1x2_0`", "\u201cv2\u20130a1b2c\u2011s7-\u200b1x2_0\u201d"])
 def test_a_schedule_survives_a_chat(text):
-    assert str(Schedule.parse(text)) == "v1-0a1b2c-s7-1x2_0"
+    assert str(Schedule.parse(text)) == "v2-0a1b2c-s7-1x2_0"

@@ -89,8 +89,8 @@ def check_recovery(point, cell, seed):
     after = session.run(NEXT, Options(seed=seed), traced=False)
     machine = after.page.machine
     assert (after.output, after.error) == ("42!", None), point
-    assert not any(lock.holds or lock.queue for lock in machine.locks.values()), point
-    assert not any((machine.alive, machine.waiters, machine.watchers, machine.observers)), point
+    assert not any(each.holders() or each.waiters() for each in machine.resources.values()), point
+    assert not any((machine.alive, machine.watchers, machine.observers)), point
 
 
 @pytest.mark.parametrize("name", CELLS)

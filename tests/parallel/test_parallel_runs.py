@@ -5,7 +5,7 @@ import json
 import pytest
 
 from cfkernel.analysis.execution import Execution
-from cfkernel.analysis.next_calls import is_at_call, is_call_a_decision, next_call
+from cfkernel.analysis.next_steps import is_decision, next_step
 from cfkernel.messages import say
 from cfkernel.session import Options, Session
 from cfkernel.view.summary import Summary
@@ -84,9 +84,9 @@ def test_the_next_step_at_an_object_has_a_name():
     [1, 2, 3].each((n) => n, true, 2);"""
     execution, named = Execution(Session().scenario(J + text), 1), set()
     while execution.choices:
-        for thread in filter(is_call_a_decision, filter(is_at_call, execution.machine.ready)):
-            kind, args = next_call(thread)
-            named.add(say(f"next.{kind}", **args))
+        for key, args, _ in map(next_step, filter(is_decision, execution.machine.ready)):
+            if key.startswith(("next.call", "next.sync")):
+                named.add(say(key, **args))
         execution.take(min(execution.choices))
     assert named == {
         *("call acquire on s, and wait", "call release on s", "acquire s", "complete its future"),

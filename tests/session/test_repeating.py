@@ -88,7 +88,7 @@ def test_a_damaged_schedule_is_refused(text):
 
 def test_a_schedule_from_the_future_is_named_as_such():
     with pytest.raises(UsageError, match="newer cfkernel"):
-        run("x = 1;", schedule="v3-anything")
+        run("x = 1;", schedule="v4-anything")
 
 
 def test_a_tally_counts_every_seed_and_changes_nothing():

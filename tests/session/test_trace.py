@@ -7,8 +7,9 @@ import pytest
 from pages import counter
 from traces import Folded
 
+from cfkernel.machine import locks
 from cfkernel.session import Options, Session
-from cfkernel.trace import recorder, roster
+from cfkernel.trace import recorder
 
 
 def events_of(text, seed=1):
@@ -139,7 +140,7 @@ def test_a_trace_past_its_limit_keeps_its_start_and_its_end_and_says_so(monkeypa
 
 
 def test_a_crowded_lock_lists_the_head_of_its_queue_and_counts_the_rest(monkeypatch):
-    monkeypatch.setattr(roster, "MOST_AT_A_LOCK", 3)
+    monkeypatch.setattr(locks, "MOST_ON_PANEL", 3)
     events = events_of('for (t = 1; t <= 9; t++) thread { lock name="L" timeout=9 { sleep(5); } } threadJoin();')
     lock = until(events, "wake").locks["L1"]
     assert (len(lock["holders"]), len(lock["waiting"]), lock["more_waiting"]) == (1, 3, 5)

@@ -11,12 +11,13 @@ from cfkernel.analysis.exercises.finishing import LONGEST, finish
 from cfkernel.analysis.exercises.survey import Survey
 from cfkernel.analysis.exercises.verdict import SEED, Witness
 from cfkernel.analysis.search.budget import Budget
-from cfkernel.analysis.search.footprint import DATA_STEPS, Footprint
+from cfkernel.analysis.search.footprint import Footprint
 from cfkernel.analysis.search.model import Model, Reorder
 from cfkernel.analysis.search.packing import Effect, Trail
 from cfkernel.analysis.search.trial import Trial
 from cfkernel.analysis.search.walk import Visitor, walk
 from cfkernel.analysis.search.world import Relearn, Setting
+from cfkernel.machine.steps import Access
 from cfkernel.machine.strategies import DELAY
 from cfkernel.machine.threads import Thread
 from cfkernel.session import Scenario
@@ -86,10 +87,10 @@ def work_rule(survey: Survey) -> AtWork:
         if thread.role == "page" or not thread.alive:
             return False
         if kind := slowest(thread.path):
-            return thread.wait is not None and thread.wait.kind == kind
+            return thread.wait is not None and thread.wait.label == kind
         if thread.wait is not None:
             return thread.wait.kind == "work"
-        return thread.pending is not None and thread.pending.kind in DATA_STEPS
+        return isinstance(thread.pending, Access)
 
     return at_work
 

@@ -9,9 +9,10 @@ from cfkernel.analysis.exercises.finishing import turns
 from cfkernel.analysis.exercises.verdict import SEED, Witness
 from cfkernel.analysis.search.budget import Budget
 from cfkernel.analysis.search.trial import Trial
-from cfkernel.machine.events import Event, Key
+from cfkernel.machine.coroutines import MS
+from cfkernel.machine.events import Key
 from cfkernel.machine.synchronisers import CALLS
-from cfkernel.machine.threads import MS, Thread
+from cfkernel.machine.threads import Event, Thread
 from cfkernel.session import Scenario
 from cfkernel.values.containers import Array, Struct
 
@@ -66,7 +67,7 @@ class _Results:
 
 
 def _is_working(thread: Thread) -> bool:
-    return thread.role != "page" and thread.wait is not None and thread.wait.kind in ("sleep", "http")
+    return thread.role != "page" and thread.wait is not None and thread.wait.is_latency
 
 
 def effort_of(scenario: Scenario, budget: Budget) -> Effort:

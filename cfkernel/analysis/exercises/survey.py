@@ -15,7 +15,7 @@ from cfkernel.analysis.exercises.verdict import SEED, Witness
 from cfkernel.analysis.findings import Findings
 from cfkernel.analysis.search.budget import Budget
 from cfkernel.analysis.search.contention import overlap
-from cfkernel.analysis.search.footprint import DATA_STEPS, Mark, mark_of
+from cfkernel.analysis.search.footprint import Mark, mark_of
 from cfkernel.analysis.search.model import Model
 from cfkernel.analysis.search.packing import Effect, Trail, effects_of
 from cfkernel.analysis.search.tidy import spelled_out
@@ -48,7 +48,7 @@ class Survey:
                 seen.add(effect)
                 for mark in effect.footprint.marks:
                     self._steps.setdefault(mark, (model.prefix, trail, (effect,)))
-        for pair in permutations([effect for effect in effects if effect.footprint.kind in DATA_STEPS], 2):
+        for pair in permutations([effect for effect in effects if effect.footprint.on_data], 2):
             if pair not in seen:
                 seen.add(pair)
                 if _conflict(*pair):

@@ -20,8 +20,8 @@ from cfkernel.analysis.findings.ordering.accesses import AccessTracker
 from cfkernel.analysis.findings.ordering.happens_before import Actor, Order
 from cfkernel.analysis.findings.ordering.untracked import UntrackedLoops
 from cfkernel.analysis.findings.wording import Wording
-from cfkernel.machine.events import Event
 from cfkernel.machine.synchronisers import CALLS
+from cfkernel.machine.threads import Event
 from cfkernel.messages import say
 from cfkernel.session import Run
 from cfkernel.values.errors import INTERRUPTED

@@ -6,7 +6,7 @@ import re
 
 from cfkernel.analysis.findings.ordering.records import Access
 from cfkernel.analysis.findings.wording import Wording
-from cfkernel.machine.thread_scope import ThreadScope, is_metadata
+from cfkernel.machine.threads import ThreadScope, is_metadata
 from cfkernel.values.components import ComponentScope
 from cfkernel.values.containers import Scope, Struct
 

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from cfkernel.machine.locks import Lock
-from cfkernel.machine.threads import Thread
+from cfkernel.machine.threads import Resource, Thread
 from cfkernel.messages import say
 from cfkernel.session import Run
 from cfkernel.syntax.source import Position
@@ -32,17 +31,16 @@ class Wording:
         key = "finding.line" if at.source is self._source else "finding.line.elsewhere"
         return say(key, line=at.line, source=at.source.shown_name)
 
-    def lock(self, lock: Lock) -> str:
-        kind = "named" if isinstance(lock.identity, str) else "anonymous" if is_anonymous(lock) else "scope"
-        return say(f"finding.lock.{kind}", name=self.quote(lock.name))
+    def lock(self, lock: Resource) -> str:
+        return say(f"finding.lock.{lock.naming}", name=self.quote(lock.label))
 
     def place(self, at: Position) -> tuple[str, int]:
         """A line, in a form that is equal in two runs of the same code."""
         return "" if at.source is self._source else at.source.name, at.line
 
 
-def is_anonymous(lock: Lock) -> bool:
-    return hasattr(lock.identity, "at")
+def is_anonymous(lock: Resource) -> bool:
+    return lock.naming == "anonymous"
 
 
 def sentence(key: str, /, **args: object) -> str:

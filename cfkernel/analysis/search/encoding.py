@@ -13,10 +13,10 @@ from cfkernel.library.registry import Builtin
 from cfkernel.machine.events import Site
 from cfkernel.machine.lifecycle import POSITIONS
 from cfkernel.machine.locks import Lock
-from cfkernel.machine.scheduler import Machine
+from cfkernel.machine.scheduler import Scheduler
 from cfkernel.machine.spinning import Lap
-from cfkernel.machine.thread_scope import ThreadScope
-from cfkernel.machine.threads import Job, Request, Thread, Wait
+from cfkernel.machine.steps import Wait
+from cfkernel.machine.threads import Job, Request, Resource, Thread, ThreadScope
 from cfkernel.values.components import Component, Definition
 from cfkernel.values.containers import Array, Struct
 from cfkernel.values.dates import TimeSpan
@@ -71,8 +71,8 @@ class Encoder:
                     self.name(shared.thread.error.as_struct())
         return name
 
-    def lock_id(self, lock: Lock) -> Hashable:
-        return self.value(lock.identity)
+    def resource_id(self, resource: Resource) -> tuple[str, Hashable]:
+        return ("resource", self.value(resource.identity))
 
     def private(self, thread: Thread) -> Hashable:
         """All that only this thread can see or change."""
@@ -201,7 +201,7 @@ _RULES: dict[type, Callable[[Encoder, Any], Hashable]] = {
     Lap: Encoder._lap,
     Function: lambda encoder, value: (value.code, encoder.value(value.made_in)),
     Thread: lambda encoder, value: ("thread", encoder.thread_id(value)),
-    Lock: lambda encoder, value: ("lock", encoder.lock_id(value)),
+    Lock: lambda encoder, value: encoder.resource_id(value),
     Site: lambda _, value: (id(value.at), value.name),
     bytes: lambda _, value: (bytes, text_key(value)),
     TimeSpan: lambda _, value: (TimeSpan, value),
@@ -210,5 +210,5 @@ _RULES: dict[type, Callable[[Encoder, Any], Hashable]] = {
     Effect: _constant,
     Definition: _constant,
     Call: _constant,
-    **dict.fromkeys((Machine, Job, Request, Wait, Traffic, Exchange), _elsewhere),
+    **dict.fromkeys((Scheduler, Job, Request, Wait, Traffic, Exchange), _elsewhere),
 }

@@ -4,29 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, assert_never
 
 from cfkernel.analysis.search.encoding import Encoder
-from cfkernel.machine.events import Event, Key
-from cfkernel.machine.locks import Lock
-from cfkernel.machine.synchronisers import CALLS, SETTINGS, STATE, Call, Synchroniser
-from cfkernel.machine.thread_scope import ThreadScope
-from cfkernel.machine.threads import Thread
+from cfkernel.machine import steps
+from cfkernel.machine.events import Key
+from cfkernel.machine.resources import BaseResource, Touch
+from cfkernel.machine.synchronisers import SETTINGS
+from cfkernel.machine.threads import Event, Resource, Thread, ThreadScope
 from cfkernel.runtime.names import search_order
 from cfkernel.syntax.source import Position
 from cfkernel.values.casts import is_simple
 from cfkernel.values.containers import Array, Struct
 from cfkernel.values.effects import Reads
 
-# One piece of the state, such as ("at", object, key) or ("lock", name).
+# One piece of the state, such as ("at", object, key) or ("resource", name).
 Part = tuple[Any, ...]
-# Something that two threads could contend for: an object, lock or table, and a key of it or None for all of it.
+# Something that two threads could contend for: an object, resource or table, and a key of it or None for all of it.
 Place = tuple[Hashable, Key]
 ORDER, STATUS, NAMES = "#order", "#status", "#names"
-DATA_STEPS = frozenset(("read", "write", "inspect", "mutate"))
 # An array's first items are parts of their own, so that a step on one of them does not depend on the others.
 SEPARATE_ITEMS = 32
-LOCK_STEPS = frozenset(("lock", "unlock"))
 _CHANGING_METADATA = frozenset(("STATUS", "OUTPUT", "ERROR", "ELAPSEDTIME", "INTERRUPTED", "STARTTIME"))
 
 
@@ -56,15 +54,21 @@ def mark_of(event: Event) -> Mark:
 @dataclass(eq=False)
 class Footprint:
     steps: int = 0
-    kind: str = ""
+    # What sort of step it is: a thread's start, an access to data, one on a resource, or the start of slow work.
+    starts: bool = False
+    on_data: bool = False
+    on_resource: bool = False
+    pauses: bool = False
+    # Whether it records the time, as a thread's start or end does.
+    stamps: bool = False
     reads: set[Part] = field(default_factory=set)
     # Parts whose new value does not depend on their old one.
     overwritten: set[Part] = field(default_factory=set)
-    # The threads in the queue of its lock. A handover ends a wait whatever is left of its timeout.
+    # The threads that wait at its resource. A handover ends a wait whatever is left of its timeout.
     queued: set[str] = field(default_factory=set)
     written: dict[tuple[Struct | Array, Key], None] = field(default_factory=dict)
     accesses: set[Access] = field(default_factory=set)
-    # Locks and threads that it dealt with, whether or not it contends for them.
+    # Resources and threads that it dealt with, whether or not it contends for them.
     dealt_with: set[Hashable] = field(default_factory=set)
     # Its events, each with the simple value that it wrote, if any.
     marks: dict[Mark, Hashable] = field(default_factory=dict)
@@ -103,78 +107,114 @@ class Watcher:
         footprint.marks[mark_of(event)] = (
             self._encoder.value(event.value) if kind == "write" and is_simple(event.value) else None
         )
-        if kind in CALLS:
-            self._call(footprint, thread, target, event.key, event.value)
-        elif kind in ("sync-wait", "item-wait"):
-            self._queue_at(footprint, thread, target)
-        elif kind == "sync-timeout":
-            self._access(footprint, thread, (self._encoder.name(target), STATE), False)
-        elif kind == "implicit-read" and event.key == SETTINGS:
-            self._depend_on(footprint, target)
-        elif kind in ("read", "inspect", "implicit-read"):
-            shallow = kind == "read" or (kind == "inspect" and event.value.reads is Reads.SIZE)
-            self._read(footprint, thread, target, event.key, deep=not shallow)
-        elif kind in ("write", "mutate", "bind"):
-            self._write(footprint, thread, target, event.key, blind=kind == "write")
-        elif kind == "spawn":
-            self._spawn(footprint, thread, target)
-        elif kind in ("interrupt", "terminate"):
-            footprint.interrupts = footprint.everything = True
-        elif kind == "interrupted" and footprint.kind not in ("sleep", "http"):
-            # It did not wait, so no event says what it found that it would have waited for.
-            footprint.everything = True
-        elif isinstance(target, Thread):
-            self._deal_with(footprint, target)
-            footprint.ties = footprint.ties or kind == "join-timeout"
-        elif kind == "lock-timeout":
-            footprint.ties = True
+        self._take(footprint, event)
+
+    def _take(self, footprint: Footprint, event: Event) -> None:
+        thread, target = event.thread, event.target
+        match kind := event.kind:
+            case "implicit-read" if event.key == SETTINGS:
+                self._depend_on(footprint, target)
+            case "read" | "inspect" | "implicit-read":
+                shallow = kind == "read" or (kind == "inspect" and event.value.reads is Reads.SIZE)
+                self._read(footprint, thread, target, event.key, deep=not shallow)
+            case "write" | "mutate" | "bind":
+                self._write(footprint, thread, target, event.key, blind=kind == "write")
+            case "spawn":
+                self._spawn(footprint, thread, target)
+            case "join" | "joined" | "join-timeout":
+                self._deal_with(footprint, target)
+                footprint.ties = footprint.ties or kind == "join-timeout"
+            case "interrupt" | "terminate":
+                footprint.interrupts = footprint.everything = True
+            case "interrupted":
+                # If it did not wait, no event says what it found that it would have waited for.
+                footprint.everything = footprint.everything or not footprint.pauses
+            case "lock-timeout":
+                footprint.ties = True
+            case "lock-wait" | "sync-wait" | "item-wait" | "http":
+                self._note_wait(footprint, thread)
+                self._touch(footprint, thread, target, target.touches_of(event))
+            case "lock" | "unlock" | "sync-timeout" | "http-reply" | "call" | "call-result" | "quiet" | "barrier-left":
+                self._touch(footprint, thread, target, target.touches_of(event))
+            case "item" | "item-done" | "item-collected" | "future-done":
+                self._touch(footprint, thread, target, target.touches_of(event))
+            case "begin" | "start" | "end" | "fail" | "retry" | "sleep" | "wake" | "spin" | "spin-end" | "output":
+                # These change only the thread itself, whose parts every step reads and writes.
+                pass
+            case "log" | "catch" | "shadow" | "timed-join" | "bare-interval":
+                # No outcome depends on these.
+                pass
+            case "stopped" | "tracking-off" | "tracking-on":
+                footprint.everything = True
+            case _:
+                assert_never(kind)
 
     def before_step(self, thread: Thread) -> None:
-        footprint, step, wait = self.footprint, thread.pending, thread.wait
+        footprint, step = self.footprint, thread.next_step
         assert footprint is not None
         footprint.steps += 1
-        footprint.kind = kind = step.kind if step else wait.kind if wait else ""
-        target = step.target if step else wait.on if wait else None
-        footprint.reads |= {
-            ("own", thread.path),
-            ("control", thread.path),
-            ("ready", thread.path),
-            ("timer", thread.path),
-            ("watches",),
-            ("time",),
-        }
+        footprint.starts = footprint.on_data = footprint.on_resource = footprint.pauses = footprint.stamps = False
+        footprint.reads.update((part, thread.path) for part in ("own", "control", "ready", "timer"))
+        footprint.reads |= {("watches",), ("time",)}
         if thread.role in ("page", "request"):
             footprint.reads.add(("output", thread.path))
-        if thread.role == "page" and kind == "end" and any(each.role == "request" for each in thread.job.threads):
-            # What the run showed includes the output and errors of its requests.
-            footprint.everything = True
         self._key_counts.clear()
         self._spawned = thread.spawned
-        if step and kind in DATA_STEPS:
-            self._before_data(footprint, thread, step)
-        elif isinstance(target, Lock):
-            self._before_lock(footprint, thread, target, kind)
-        elif kind == "sync":
-            self._before_call(footprint, thread, target)
-        elif kind == "http":
-            footprint.reads.add(("http",))
-            self._access(footprint, thread, ("http", None), True)
-        elif kind == "work":
-            # Whether it is untracked next depends on who else is alive.
+        match step:
+            case steps.Start():
+                footprint.starts = True
+            case steps.End():
+                self._before_end(footprint, thread)
+            case steps.Read() | steps.Write() | steps.Inspect() | steps.Mutate():
+                self._before_data(footprint, thread, step)
+            case steps.Sleep():
+                footprint.pauses = True
+            case steps.Spawn():
+                footprint.stamps = True
+                self._look_up(footprint, thread, step.name)
+            case steps.Join() | steps.Signal():
+                if step.by_name:
+                    self._look_up(footprint, thread, step.name)
+                if isinstance(step, steps.Join):
+                    self._change_status(footprint, thread)
+            case steps.Use():
+                self._before_use(footprint, thread, step.resource, step.touches())
+            case steps.Resume():
+                self._before_resuming(footprint, thread, step.wait)
+            case _:
+                assert_never(step)
+
+    def _before_end(self, footprint: Footprint, thread: Thread) -> None:
+        footprint.stamps = True
+        if thread.role == "page" and any(each.role == "request" for each in thread.job.threads):
+            # What the run showed includes the output and errors of its requests.
             footprint.everything = True
-        elif kind in ("join", "spawn", "interrupt", "terminate", "check-interrupt"):
-            footprint.reads.add(("names",))
-            if isinstance(target, Thread):
-                self._deal_with(footprint, target)
-            else:
-                self._access(footprint, thread, (NAMES, target and target.upper()), False)
-        if kind in ("end", "join"):
-            self._access(footprint, thread, (self._encoder.name(thread.scope), STATUS), True)
-        if kind == "end":
-            self._deal_with(footprint, thread)
-            for joiner in thread.joiners:
-                self._deal_with(footprint, joiner)
-                footprint.ties = footprint.ties or joiner.ready_at >= 0
+        self._change_status(footprint, thread)
+        self._deal_with(footprint, thread)
+        for joiner in thread.joiners:
+            self._deal_with(footprint, joiner)
+            footprint.ties = footprint.ties or joiner.ready_at >= 0
+
+    def _before_resuming(self, footprint: Footprint, thread: Thread, wait: steps.Wait) -> None:
+        match wait.kind:
+            case "resource":
+                self._before_use(footprint, thread, wait.on, wait.on.touches_on_waking(thread))
+                self._note_wait(footprint, thread)
+            case "join" | "terminate":
+                self._deal_with(footprint, wait.on)
+                if wait.kind == "join":
+                    self._change_status(footprint, thread)
+            case "work":
+                # Whether it is untracked next depends on who else is alive.
+                footprint.everything = True
+            case "sleep":
+                footprint.pauses = True
+            case "retry":
+                footprint.stamps = True
+            case "spin":
+                pass
+            case _:
+                assert_never(wait.kind)
 
     def after_step(self, thread: Thread, clock_matters: bool) -> None:
         footprint = self.footprint
@@ -186,64 +226,60 @@ class Watcher:
             # The outcome has the error's message, which is not in the thread's own state if the error is shared.
             footprint.everything = True
         timed = thread.wait is not None and thread.wait.until is not None
-        stamped = clock_matters and footprint.kind in ("spawn", "end", "retry")
+        stamped = clock_matters and footprint.stamps
         footprint.timing = footprint.timing or timed or stamped or thread.job.read_clock
 
-    def _before_data(self, footprint: Footprint, thread: Thread, step: Any) -> None:
+    def _before_data(self, footprint: Footprint, thread: Thread, step: steps.Access) -> None:
         """A step that fails emits no event, and a search for a name looks into scopes where it finds nothing."""
-        if step.kind in ("write", "mutate"):
+        footprint.on_data = True
+        if isinstance(step, steps.Write | steps.Mutate):
             self._key_counts[step.target] = _size(step.target)
-        if step.frame is not None:
+        if isinstance(step, steps.Read | steps.Write) and step.frame is not None:
             scopes = search_order(thread, step.frame)
-            for scope in scopes[: scopes.index(step.target) + (step.kind == "read")]:
+            finds_nothing = isinstance(step, steps.Read) and step.target.get(step.key) is None
+            for scope in scopes if finds_nothing else scopes[: scopes.index(step.target)]:
                 self._read(footprint, thread, scope, step.key)
-            if step.kind == "read" and step.target.get(step.key) is None:
-                for scope in scopes:
-                    self._read(footprint, thread, scope, step.key)
-        if step.kind != "write":
+        if not isinstance(step, steps.Write):
             self._read(footprint, thread, step.target, step.key)
 
-    def _before_lock(self, footprint: Footprint, thread: Thread, lock: Lock, kind: str) -> None:
-        name = ("lock", self._encoder.lock_id(lock))
+    def _before_use(self, footprint: Footprint, thread: Thread, resource: Resource, touches: Iterable[Touch]) -> None:
+        footprint.on_resource, footprint.pauses = True, resource.has_latency
+        name = self._encoder.resource_id(resource)
         footprint.reads.add(name)
-        footprint.dealt_with.add(name)
-        for waiter in lock.queue:
+        if not resource.has_latency:
+            footprint.dealt_with.add(name)
+        self._depend_on(footprint, resource)
+        for waiter in resource.waiters():
             footprint.reads |= {("control", waiter.path), ("ready", waiter.path)}
             footprint.queued.add(waiter.path)
-            footprint.ties = footprint.ties or waiter.ready_at >= 0
-        # A release contends with nobody, and nor does taking up a lock that was handed over.
-        if kind != "unlock" and (thread.pending is not None or thread in lock.queue):
-            self._access(footprint, thread, (name, None), True)
+            footprint.ties = footprint.ties or (waiter.ready_at >= 0 and not resource.admits(waiter))
+        self._touch(footprint, thread, resource, touches)
 
-    def _depend_on(self, footprint: Footprint, target: Struct) -> None:
-        for part in target.parts() if isinstance(target, Synchroniser) else (target,):
+    def _depend_on(self, footprint: Footprint, target: Resource | Struct) -> None:
+        for part in target.parts() if isinstance(target, BaseResource) else (target,):
             name = self._encoder.name(part)
             footprint.reads.add(("keys", name))
             footprint.reads.update(("at", name, key) for key in keys_in(part, None))
 
-    def _before_call(self, footprint: Footprint, thread: Thread, target: Any) -> None:
-        self._depend_on(footprint, target)
-        footprint.reads.add(("waiters",))
-        footprint.dealt_with.add(self._encoder.name(target))
-        for waiter in thread.machine.waiters.get(target, ()):
-            footprint.reads |= {("control", waiter.path), ("ready", waiter.path)}
-        if thread.wait is not None:
-            self._queue_at(footprint, thread, target)
+    def _touch(self, footprint: Footprint, thread: Thread, resource: Resource, touches: Iterable[Touch]) -> None:
+        parts = resource.parts()
+        # One that CFML code holds is the same place whether a method or a built-in reads it.
+        name = self._encoder.name(parts[0]) if parts else self._encoder.resource_id(resource)
+        for key, writes in touches:
+            self._access(footprint, thread, (name, key), writes)
+            if writes:
+                footprint.written.update(dict.fromkeys((part, None) for part in parts))
 
-    def _queue_at(self, footprint: Footprint, thread: Thread, target: Synchroniser) -> None:
-        """It begins or ends a wait. Like a join, one with no timeout at a one-way gate contends with nobody."""
-        assert thread.wait is not None
+    def _note_wait(self, footprint: Footprint, thread: Thread) -> None:
+        if thread.wait is not None and thread.wait.shows_in_status:
+            self._change_status(footprint, thread)
+
+    def _change_status(self, footprint: Footprint, thread: Thread) -> None:
         self._access(footprint, thread, (self._encoder.name(thread.scope), STATUS), True)
-        if not target.one_way:
-            self._access(footprint, thread, (self._encoder.name(target), None), True)
-        elif thread.wait.until is not None:
-            self._access(footprint, thread, (self._encoder.name(target), STATE), False)
 
-    def _call(self, footprint: Footprint, thread: Thread, target: Synchroniser, key: Key, call: Call) -> None:
-        if call.changed:
-            footprint.written.update(dict.fromkeys((part, None) for part in target.parts()))
-        if not (target.one_way and call.operation.need and call.operation.timeout is None):
-            self._access(footprint, thread, (self._encoder.name(target), key), call.changed)
+    def _look_up(self, footprint: Footprint, thread: Thread, name: str | None) -> None:
+        footprint.reads.add(("names",))
+        self._access(footprint, thread, (NAMES, name and name.upper()), False)
 
     def _deal_with(self, footprint: Footprint, other: Thread) -> None:
         id = self._encoder.thread_id(other)
@@ -261,10 +297,8 @@ class Watcher:
         self._spawned = parent.spawned
 
     def _access(self, footprint: Footprint, thread: Thread, place: Place, writes: bool) -> None:
-        lock_id = self._encoder.lock_id
-        held = frozenset(
-            (lock_id(lock), lock.exclusive) for lock in thread.machine.locks.values() if thread in lock.holds
-        )
+        resources = (each for each in thread.machine.resources.values() if each.is_held_by(thread))
+        held = frozenset((self._encoder.resource_id(each), each.holders()[thread]) for each in resources)
         footprint.accesses.add(Access(place, writes, thread.path, self._spawned, self.joined(thread), held))
 
     def _read(self, footprint: Footprint, thread: Thread, target: Any, key: Key, deep: bool = False) -> None:

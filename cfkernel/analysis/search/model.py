@@ -8,7 +8,7 @@ unknown step costs a replay; there are hundreds of those where there are tens of
 from __future__ import annotations
 
 from cfkernel.analysis.search.contention import Contention
-from cfkernel.analysis.search.footprint import DATA_STEPS, STATUS, Footprint
+from cfkernel.analysis.search.footprint import STATUS, Footprint
 from cfkernel.analysis.search.packing import Actor, Effect, Layout, Trail
 from cfkernel.analysis.search.pauses import may_be_deadlocked, plain_pause
 from cfkernel.analysis.search.persistence import Persistence
@@ -189,7 +189,7 @@ class Model:
             return True
         if self._interrupts and self._world.job.java == 17:
             return True
-        if self._status_observed and footprint.kind not in DATA_STEPS and footprint.kind != "start":
+        if self._status_observed and not (footprint.on_data or footprint.starts):
             return True
         return any(
             access.place in contended or (self._interrupts and access.place[1] == STATUS)

@@ -120,11 +120,10 @@ class Layout:
 
     def blockers(self, actor: Actor, state: int) -> list[str] | None:
         """The threads whose steps can end its wait, timeouts and interrupts aside; or None if any thread's can."""
-        kind, on = actor.control.of(state).waits
-        if kind == "lock":
-            holds, queue = self.field(on).of(state)
-            ahead = [path for path, _ in queue]
-            return [*(hold[0] for hold in holds), *ahead[: ahead.index(actor.path)]]
-        if kind == "join":
-            return [on[1]]
-        return [] if kind in ("sleep", "http", "work", "retry") else None
+        awaited = actor.control.of(state).waits_for
+        if isinstance(awaited, str):
+            return [awaited]
+        if not awaited:
+            return None if awaited is None else []
+        wakers = dict(self.field(awaited).of(state).wakers)[actor.path]
+        return None if wakers is None else list(wakers)

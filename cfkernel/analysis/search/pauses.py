@@ -10,9 +10,6 @@ from cfkernel.analysis.search.world import Timer
 from cfkernel.machine.scheduler import HORIZON
 from cfkernel.machine.strategies import DELAY
 
-# The waits that a deadline ends by making their thread ready, and in no other way.
-_PLAIN = ("sleep", "http", "lock", "join")
-
 
 def may_be_deadlocked(layout: Layout, state: int) -> bool:
     waits = {path: layout.blockers(actor, state) for path, actor in layout.actors.items() if state & actor.alive}
@@ -30,7 +27,7 @@ def plain_pause(layout: Layout, state: int) -> Effect | None:
     timers: dict[Actor, Timer] = {
         actor: actor.timer.of(state) for actor in layout.actors.values() if state & actor.timer.mask
     }
-    if any(timer.kind not in _PLAIN for timer in timers.values()):
+    if not all(timer.plain for timer in timers.values()):
         return None
     running = {actor: timer for actor, timer in timers.items() if not stalls or state & actor.asleep}
     passed = min((timer.left for timer in running.values()), default=0)
@@ -42,8 +39,8 @@ def plain_pause(layout: Layout, state: int) -> Effect | None:
         if timer.left == passed:
             written |= actor.asleep
             bits |= actor.ready
-        if timer.left > passed or timer.kind == "join":
-            bits |= actor.timer.holding(Timer(timer.kind, timer.left - passed))
+        if timer.left > passed or timer.kept:
+            bits |= actor.timer.holding(timer._replace(left=timer.left - passed))
     if not stalls:
         elapsed = layout.field(("elapsed",))
         if state & elapsed.mask:

@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections.abc import Hashable
 
 from cfkernel.analysis.search.contention import Contention
-from cfkernel.analysis.search.footprint import LOCK_STEPS
 from cfkernel.analysis.search.packing import Actor, Effect, Layout
 
 _EVERYONE = -1
@@ -102,7 +101,7 @@ class Persistence:
             if footprint.ties:
                 # A waiter whose timeout is due races with every use of its lock, even a release.
                 rivals |= sum(map(contention.bit, footprint.dealt_with))
-            if footprint.everything or (footprint.ties and footprint.kind not in LOCK_STEPS):
+            if footprint.everything or (footprint.ties and not footprint.on_resource):
                 rivals = _EVERYONE
             self._rivals[effect] = rivals
         return rivals

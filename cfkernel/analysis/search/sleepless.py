@@ -8,24 +8,16 @@ outcomes. Each one must therefore be shown on the real machine, or the shortcut 
 
 from __future__ import annotations
 
-from typing import Any
-
 from cfkernel.analysis.execution import Execution
 from cfkernel.analysis.search.model import Model
 from cfkernel.analysis.search.packing import Effect, Trail
 from cfkernel.analysis.search.trial import Trial
 from cfkernel.analysis.search.world import Setting, World
-from cfkernel.library.concurrency.locking import lock_tag
 from cfkernel.machine.scheduler import HORIZON
+from cfkernel.machine.steps import Join, Use
 from cfkernel.machine.strategies import DELAY
-from cfkernel.machine.synchronisers import announce_call
-from cfkernel.machine.threads import MS, Thread
-from cfkernel.values.casts import to_number
-from cfkernel.values.containers import Value
-from cfkernel.values.dates import MS_PER_DAY, TimeSpan
-from cfkernel.values.errors import CfmlError
+from cfkernel.machine.threads import Thread
 
-_SLEEPS = ("sleep", "http")
 # A thread that sleeps more often may be in a loop, whose states would here never repeat.
 MOST_SLEEPS = 20
 
@@ -59,29 +51,12 @@ def _coming_timeout(thread: Thread) -> int:
 
     It is read before the step, because a walk need not take an order in which the thread has to wait.
     """
-    kind = thread.pending.kind if thread.pending else ""
-    generator: Any = thread.stack[-1] if kind in ("lock", "join", "sync") else None
-    while generator is not None:
-        given = generator.gi_frame.f_locals
-        if kind == "lock" and generator.gi_code is lock_tag.__code__:
-            return _in_microseconds(given["timeout"]) or HORIZON
-        if kind == "join" and given.get("timeout_ms"):
-            raise TimeMatters
-        if generator.gi_code is announce_call.__code__ and given["operation"].timeout:
-            raise TimeMatters
-        generator = generator.gi_yieldfrom
-    if kind == "lock":
+    step = thread.pending
+    if not isinstance(step, Join | Use) or not step.timeout:
+        return HORIZON
+    if isinstance(step, Join) or step.resource.allows_barging:
         raise TimeMatters
-    return HORIZON
-
-
-def _in_microseconds(timeout: Value) -> int:
-    """It is 0 for none, which leaves the request's timeout."""
-    try:
-        ms = to_number(timeout) * (MS_PER_DAY if isinstance(timeout, TimeSpan) else 1000)
-    except CfmlError:
-        return 0
-    return int(min(ms * MS, HORIZON)) // MS * MS if ms >= 1 else 0
+    return step.timeout
 
 
 class _SleeplessWorld(World):
@@ -102,10 +77,10 @@ class _SleeplessWorld(World):
         if self.setting.reads_time_left:
             self._lengths.timeout(thread.timeout - (clock - thread.started))
         wait = thread.wait
-        if wait is None or wait.until is None or wait.kind == "lock":
+        if wait is None or wait.until is None or (wait.resource and wait.is_timeout and not wait.may_recur):
             return
         sleeps = self._sleeps[choice] = (*self._sleeps.get(choice, ()), wait.until - clock)
-        if wait.kind not in _SLEEPS or thread.polling or len(sleeps) > MOST_SLEEPS:
+        if not wait.is_latency or thread.polling or len(sleeps) > MOST_SLEEPS:
             raise TimeMatters
         self._lengths.slept(choice, sum(sleeps))
         wait.until = clock
@@ -152,12 +127,6 @@ def with_sleeps(setting: Setting, prefix: list[str], choices: list[str]) -> Exec
             break
         thread = None if choice == DELAY else execution.thread(choice)
         execution.take(choice)
-        while (
-            thread
-            and thread.wait
-            and thread.wait.kind in _SLEEPS
-            and thread.ready_at < 0
-            and DELAY in execution.choices
-        ):
+        while thread and thread.wait and thread.wait.is_latency and thread.ready_at < 0 and DELAY in execution.choices:
             execution.take(DELAY)
     return execution

@@ -13,9 +13,9 @@ from cfkernel.analysis.search.encoding import ROOT, Encoder, text_key
 from cfkernel.analysis.search.footprint import SEPARATE_ITEMS, Footprint, Part, Watcher, keys_in
 from cfkernel.analysis.search.liveness import Liveness
 from cfkernel.analysis.search.trial import Trial
+from cfkernel.machine.steps import Wait
 from cfkernel.machine.strategies import DELAY
-from cfkernel.machine.synchronisers import Synchroniser
-from cfkernel.machine.threads import Thread
+from cfkernel.machine.threads import Resource, Thread
 from cfkernel.session import Scenario
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.errors import Refusal
@@ -29,15 +29,25 @@ FEW_STATES, MOST_STEPS_ALONE = 20, 100
 
 
 class Timer(NamedTuple):
-    kind: str
+    """`plain`: its deadline makes its thread ready, and does nothing else. `kept`: it counts once the thread is."""
+
     left: int
+    plain: bool
+    kept: bool
 
 
 class Control(NamedTuple):
-    """A thread as others see it. `waits` is the kind of its wait, and what that is for."""
+    """A thread as others see it. `waits_for` is the resource's part, the thread's path, or () for time alone."""
 
-    waits: tuple[str, Any]
+    waits_for: Part | str | None
     rest: Hashable
+
+
+class Held(NamedTuple):
+    """A resource's part. `wakers` has, for each waiter, all the threads that could end its wait, if they are known."""
+
+    state: Hashable
+    wakers: frozenset[tuple[str, frozenset[str] | None]]
 
 
 @dataclass(eq=False)
@@ -184,7 +194,7 @@ class World:
         return parts
 
     def control_parts(self, threads: Iterable[Thread]) -> dict[Part, Hashable]:
-        """Threads as others see them, locks, and time."""
+        """Threads as others see them, resources, and time."""
         machine, encoder, setting = self.machine, self.encoder, self.setting
         parts: dict[Part, Hashable] = {}
         for thread in threads:
@@ -195,15 +205,11 @@ class World:
             parts["asleep", path] = not ready and wait is not None and wait.until is not None and not wait.is_timeout
             parts["control", path] = self._control(thread)
             parts["joiners", path] = frozenset(joiner.path for joiner in thread.joiners)
-        for lock in machine.locks.values():
-            holds = frozenset((holder.path, *held) for holder, held in lock.holds.items())
-            queue = tuple((waiter.path, exclusive) for waiter, exclusive in lock.queue.items())
-            parts["lock", encoder.lock_id(lock)] = (holds, queue) if holds or queue else None
+        for resource in machine.resources.values():
+            parts[encoder.resource_id(resource)] = self._resource(resource)
         requests = dict.fromkeys(thread.request for thread in self.job.threads)
         parts["names",] = tuple(tuple(map(encoder.thread_id, request.threads.values())) for request in requests)
-        parts["waiters",] = frozenset(map(self._waiters, machine.waiters)) or None
         parts["watches",] = frozenset(map(self._watch, machine.watchers)) or None
-        parts["http",] = self.execution.run.traffic.failures_served
         parts["time",] = (machine.tracking, machine.clock if setting.reads_clock else None)
         parts["elapsed",] = machine.clock - machine.stalled if setting.reads_time_left else None
         for page in self.execution.run.requests or [self.execution.run.page]:
@@ -222,26 +228,38 @@ class World:
             thread.started - thread.stalled_before if setting.reads_time_left and thread.alive else None,
         )
         state: Hashable = None
-        waits: tuple[str, Any] = ("", None)
         if not thread.alive:
             error = thread.error and encoder.name(thread.error.as_struct())
             result = shown(self.execution) if thread is self.execution.run.page else text_key("".join(thread.output))
             state = (result, error, self.watcher.joined(thread))
         elif wait is not None:
-            waits = (wait.kind, encoder.value(wait.on))
-            state = (wait.until is None, thread.site and thread.site.at.line)
-        return Control(waits, (thread.name, thread.priority, thread.alive, scopes, flags, times, state))
+            state = (wait.kind, encoder.value(wait.on), wait.until is None, thread.site and thread.site.at.line)
+        return Control(
+            None if wait is None else self._awaited(wait),
+            (thread.name, thread.priority, thread.alive, scopes, flags, times, state),
+        )
+
+    def _awaited(self, wait: Wait) -> Part | str | None:
+        if wait.is_timeout and wait.resource is not None:
+            return self.encoder.resource_id(wait.resource)
+        if wait.kind == "join":
+            return self.encoder.thread_id(wait.on)
+        return None if wait.kind in ("spin", "terminate") else ()
 
     def _timer(self, thread: Thread) -> Timer | None:
         wait = thread.wait
-        if wait is None or wait.until is None or (thread.ready_at >= 0 and wait.kind not in ("join", "sync")):
+        if wait is None or wait.until is None:
             return None
-        return Timer(wait.kind, max(0, wait.until - self.machine.clock))
+        kept = wait.kind == "join" or wait.may_recur
+        plain = wait.kind in ("sleep", "join", "resource") and not wait.may_recur
+        return Timer(max(0, wait.until - self.machine.clock), plain, kept) if kept or thread.ready_at < 0 else None
 
-    def _waiters(self, target: Synchroniser) -> Hashable:
-        needs = [(waiter.path, need) for waiter, need in self.machine.waiters[target].items()]
-        provider = target.provider and target.provider.path
-        return self.encoder.name(target), provider, tuple(needs) if target.fair else frozenset(needs)
+    def _resource(self, resource: Resource) -> Held | None:
+        if (state := resource.state()) is None:
+            return None
+        wakers = {waiter.path: resource.wakers(waiter) for waiter in resource.waiters()}
+        paths = ((path, found and frozenset(each.path for each in found)) for path, found in wakers.items())
+        return Held(self.encoder.value(state), frozenset((path, found or None) for path, found in paths))
 
     def _watch(self, thread: Thread) -> Hashable:
         watch = thread.watch

@@ -56,7 +56,7 @@ def _takes_steps(thread: Thread, array: Array) -> bool:
 def _is_unobserved(thread: Thread) -> bool:
     """Whether no other thread could run, or be woken, between two of its changes."""
     machine = thread.machine
-    return len(machine.ready) <= machine.uncontested and all(each is thread for each in machine.watchers)
+    return not machine.preemptible and all(each is thread for each in machine.watchers)
 
 
 def _one_by_one(thread: Thread, array: Array, count: int) -> bool:

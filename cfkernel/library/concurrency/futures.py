@@ -6,9 +6,11 @@ from cfkernel.library.concurrency.parallel import worker_name
 from cfkernel.library.java.methods import Given
 from cfkernel.library.registry import builtin
 from cfkernel.machine import waiting
+from cfkernel.machine.coroutines import MS
 from cfkernel.machine.lifecycle import locate
+from cfkernel.machine.steps import Spawn
 from cfkernel.machine.synchronisers import SETTINGS, Need, Operation, announce_call, carry_out, perform
-from cfkernel.machine.threads import MS, Request, Thread
+from cfkernel.machine.threads import Request, Thread
 from cfkernel.messages import say
 from cfkernel.runtime.access import note_read
 from cfkernel.runtime.calls import call, invoke
@@ -67,7 +69,7 @@ def _own_request(parent: Thread) -> Request:
 
 def _submit(thread: Thread, function: Function, given: tuple[Value, ...], timeout_ms: float) -> Steps:
     name = worker_name(thread, "async")
-    yield from waiting.announce(thread, "spawn", name)
+    yield from waiting.announce(thread, Spawn(thread.site, name))
     check_room(thread)
     worker = Thread(thread.machine, thread.job, _own_request(thread), name, "async", thread)
     worker.site, worker.context = thread.site, thread.context

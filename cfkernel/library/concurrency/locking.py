@@ -5,9 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from cfkernel.library.registry import tag
+from cfkernel.machine.coroutines import MS
 from cfkernel.machine.events import Site
-from cfkernel.machine.locks import Lock, acquire, find_lock, release
-from cfkernel.machine.threads import MS, Thread
+from cfkernel.machine.locks import Acquire, Lock, acquire, find_lock, release
+from cfkernel.machine.threads import Thread
 from cfkernel.machine.waiting import announce
 from cfkernel.messages import say
 from cfkernel.runtime.access import bind
@@ -54,10 +55,22 @@ def _identify(thread: Thread, name: str | None, scope: str | None) -> tuple[Lock
     return find_lock(thread.machine, thread.site, f"(line {line})"), f"lock with name [id-{line}]"
 
 
-def _patience_ms(thread: Thread, timeout: Value) -> int:
+def _asked_ms(timeout: Value) -> int:
     ms = to_number(timeout) * (MS_PER_DAY if isinstance(timeout, TimeSpan) else 1000)
-    if ms >= 1:
-        return int(min(ms + 1e-6, LONGEST_MS))
+    return int(min(ms + 1e-6, LONGEST_MS)) if ms >= 1 else 0
+
+
+def _own_limit(timeout: Value) -> int | None:
+    """A timeout that is no number fails only in the step itself."""
+    try:
+        return _asked_ms(timeout) * MS or None
+    except CfmlError:
+        return None
+
+
+def _patience_ms(thread: Thread, timeout: Value) -> int:
+    if ms := _asked_ms(timeout):
+        return ms
     left = thread.time_left() // MS
     if left <= 0:
         raise RequestTimeout(thread.timeout // MS)
@@ -106,7 +119,7 @@ def lock_tag(
         raise _invalid("type", type, ("exclusive", "readonly"))
     lock, words = _identify(thread, name, scope)
     held = Held(lock, thread.site)
-    yield from announce(thread, "lock", lock, "exclusive" if exclusive else "readonly")
+    yield from announce(thread, Acquire(thread.site, lock, _own_limit(timeout), exclusive))
     ms = _patience_ms(thread, timeout)
     acquired = yield from acquire(thread, lock, exclusive, ms * MS)
     if acquired:

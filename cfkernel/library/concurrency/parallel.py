@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import chain
 
-from cfkernel.machine.scheduler import Machine
+from cfkernel.machine.steps import Spawn
 from cfkernel.machine.synchronisers import Need, Operation, Synchroniser, perform
 from cfkernel.machine.threads import Thread
 from cfkernel.machine.waiting import announce
@@ -23,7 +23,7 @@ Tasks = tuple[tuple[Promise, tuple[Value, ...]], ...]
 class Item(Promise):
     __slots__ = ()
 
-    def progress(self, machine: Machine, need: Need) -> dict[str, Value]:
+    def progress(self, need: Need) -> dict[str, Value]:
         return {"item": self.data["number"]}
 
 
@@ -61,7 +61,7 @@ def _start(thread: Thread, closure: Function, tasks: Tasks, width: int) -> Steps
     workers: list[Thread] = []
     while len(workers) < width:
         name = worker_name(thread, "worker")
-        yield from announce(thread, "spawn", name)
+        yield from announce(thread, Spawn(thread.site, name))
         check_room(thread)
         worker = Thread(thread.machine, thread.job, thread.request, name, "worker", thread)
         worker.site, worker.output_only = thread.site, thread.output_only

@@ -6,7 +6,9 @@ import re
 
 from cfkernel.library.registry import builtin, document_tag, tag
 from cfkernel.machine import waiting
-from cfkernel.machine.threads import MS, SECOND, Thread
+from cfkernel.machine.coroutines import MS, SECOND
+from cfkernel.machine.steps import Signal
+from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.runtime.access import inspect, note_read
 from cfkernel.runtime.calls import spread
@@ -159,7 +161,7 @@ def _known(thread: Thread, others: list[Thread | str]) -> list[Thread]:
 def _join(thread: Thread, names: str, timeout_ms: int, throw_on_error: bool) -> Steps:
     # Lucee drops the blanks before a comma, and no others.
     others: list[Thread | str] = [name for name in re.split(r"\s*,", names) if name.strip()]
-    yield from waiting.announce(thread, "join", others[0] if others else None)
+    yield from waiting.announce(thread, waiting.join_step(thread, others[0] if others else None, timeout_ms))
     if not names.strip():
         others += _joinable(thread)
     yield from waiting.join(thread, others, timeout_ms, _find_to_join)
@@ -189,21 +191,21 @@ def thread_join(thread: Thread, name: str = "", timeout: float = 0) -> Steps:
 @builtin("threadTerminate")
 def thread_terminate(thread: Thread, name: str) -> Steps:
     """Interrupts a thread and waits up to 2 s for it to end; a busy one runs on. Java 17 forces the stop after 1 s."""
-    yield from waiting.announce(thread, "terminate", name)
+    yield from waiting.announce(thread, Signal(thread.site, "terminate", name))
     yield from waiting.terminate(thread, _find(thread, name, "Terminate"))
 
 
 @builtin("threadInterrupt", also=["interruptThread"])
 def thread_interrupt(thread: Thread, name: str = "") -> Steps:
     """Asks a thread, or this one, to stop. Its sleep() or wait for a lock throws, and a join returns early."""
-    yield from waiting.announce(thread, "interrupt", name or thread.name)
+    yield from waiting.announce(thread, Signal(thread.site, "interrupt", name or thread.name))
     waiting.interrupt(thread, _find(thread, name, "Interrupt") if name.strip() else thread)
 
 
 @builtin("isThreadInterrupted")
 def is_thread_interrupted(thread: Thread, thread_name: str) -> Steps:
     """Whether the named thread has ever been interrupted."""
-    yield from waiting.announce(thread, "check-interrupt", thread_name)
+    yield from waiting.announce(thread, Signal(thread.site, "check-interrupt", thread_name))
     if thread_name.upper() not in thread.request.threads:
         raise CfmlError(
             "Invalid call of the function [IsThreadInterrupted], first Argument [threadName] is invalid, "
@@ -216,7 +218,7 @@ def is_thread_interrupted(thread: Thread, thread_name: str) -> Steps:
 @builtin("threadInterrupted")
 def thread_interrupted(thread: Thread) -> Steps:
     """Whether this thread has an interrupt pending. Asking clears it."""
-    yield from waiting.announce(thread, "check-interrupt", thread.name)
+    yield from waiting.announce(thread, Signal(thread.site, "check-interrupt", thread.name))
     return waiting.is_interrupted(thread, thread, clear=True)
 
 

@@ -10,7 +10,8 @@ from cfkernel.library.crypto.binary import bytes_of
 from cfkernel.library.numbers.bits import format_base
 from cfkernel.library.numbers.randomness import random_uuid
 from cfkernel.library.registry import builtin
-from cfkernel.machine.threads import MS, Thread
+from cfkernel.machine.coroutines import MS
+from cfkernel.machine.threads import Thread
 from cfkernel.runtime.access import mutate
 from cfkernel.values.casts import is_number
 from cfkernel.values.containers import Struct

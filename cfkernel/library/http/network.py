@@ -20,7 +20,7 @@ from cfkernel.library.http.exchange import (
     Reply,
     address,
 )
-from cfkernel.machine.threads import SECOND
+from cfkernel.machine.coroutines import SECOND
 
 if TYPE_CHECKING:
     import httpx

@@ -11,14 +11,16 @@ from cfkernel.library.http.exchange import METHODS, Headers, Reply, checked_char
 from cfkernel.library.http.request import Draft, Param, finish
 from cfkernel.library.http.result import Fields, conclude
 from cfkernel.library.registry import TAGS, tag
-from cfkernel.machine.events import Step
-from cfkernel.machine.threads import MS, Thread
+from cfkernel.machine.coroutines import MS
+from cfkernel.machine.steps import Mutate
+from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.runtime.access import report_change
 from cfkernel.runtime.paths import write_path
 from cfkernel.values.casts import is_simple, parse_number, to_boolean, to_int, to_string
 from cfkernel.values.containers import Struct, Value, share
 from cfkernel.values.dates import MS_PER_DAY, TimeSpan
+from cfkernel.values.effects import Changes, Effect, Reads
 from cfkernel.values.errors import CfmlError, RequestTimeout, did_you_mean
 from cfkernel.values.functions import Frame, Steps
 
@@ -30,6 +32,7 @@ _UNSUPPORTED = (
     "proxyServer proxyPort proxyUser proxyPassword clientCert clientCertPassword autoCert workstation domain "
     "cachedWithin connectionTimeout socketTimeout"
 )
+_FILLS_RESULT = Effect("", Reads.TYPE, Changes.ALL)
 
 
 def _keep_secret(thread: Thread, found: Iterable[str]) -> None:
@@ -124,8 +127,8 @@ def _patience(thread: Thread, timeout_ms: int) -> int:
 
 def _fill(thread: Thread, result: Struct, fields: Fields) -> Steps:
     machine = thread.machine
-    if result.shared and machine.tracking and len(machine.ready) > machine.uncontested:
-        yield Step("mutate", thread.site, result)
+    if result.shared and machine.tracking and machine.preemptible:
+        yield Mutate(thread.site, result, None, _FILLS_RESULT)
     for key, value in fields.items():
         if result.shared:
             share(value)

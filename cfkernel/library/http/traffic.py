@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from cfkernel.library.http.exchange import TIMED_OUT, Failure, HttpRequest, Reply, address, without_query
 from cfkernel.library.http.mocks import Mock, Mocks
-from cfkernel.machine.threads import MS, Thread, Wait
+from cfkernel.machine.coroutines import MS
+from cfkernel.machine.resources import BaseResource, Names, Touch, Words
+from cfkernel.machine.steps import Use, Wait
+from cfkernel.machine.threads import Event, Thread
 from cfkernel.machine.waiting import announce, wait_for
 from cfkernel.messages import say
 from cfkernel.values.errors import INTERRUPTED, CfmlError, Refusal
@@ -60,8 +64,24 @@ def _not_recorded(request: HttpRequest) -> Refusal:
     return Refusal(message, "http", hint=say("hint.http.replay"))
 
 
-class Traffic:
+_COUNTS = (Touch(None, True),)
+
+
+@dataclass(slots=True, eq=False)
+class Send(Use):
+    url: str
+
+    def touches(self) -> Iterable[Touch]:
+        return _COUNTS
+
+    def words(self, thread: Thread) -> Words:
+        return Words("http", {"url": self.url})
+
+
+class Traffic(BaseResource[Thread]):
     """One run's requests."""
+
+    kind, has_latency = "http", True
 
     def __init__(self, web: Web, *, network: bool, replays: str | None) -> None:
         self.secrets = web.secrets
@@ -73,15 +93,46 @@ class Traffic:
         self._replaying = bool(self._recording)
         self._requests: Counter[str] = Counter()
         self._mocked: Counter[Mock] = Counter()
+        self._awaited: dict[Thread, str] = {}
 
     @property
     def used_network(self) -> bool:
         return bool(self._recording)
 
     @property
-    def failures_served(self) -> frozenset[tuple[Mock, int]]:
-        """All of this run's history that a later reply depends on."""
-        return frozenset((mock, min(count, mock.fail_first)) for mock, count in self._mocked.items() if mock.fail_first)
+    def identity(self) -> Hashable:
+        return self
+
+    @property
+    def label(self) -> str:
+        return "HTTP"
+
+    def state(self) -> object:
+        """A mock that fails at first is all of this run's history that a later reply depends on."""
+        counts = self._mocked.items()
+        return {(id(mock), min(count, mock.fail_first)) for mock, count in counts if mock.fail_first} or None
+
+    def touches_on_waking(self, thread: Thread) -> Iterable[Touch]:
+        return _COUNTS
+
+    def waiters(self) -> Collection[Thread]:
+        """No request waits for another."""
+        return ()
+
+    def admits(self, waiter: Thread) -> bool:
+        return False
+
+    def drop(self, threads: Collection[Thread]) -> None:
+        """A request holds nothing."""
+
+    def words_on_waking(self, waiter: Thread) -> Words:
+        return Words("interrupted") if waiter.interrupt_pending else super().words_on_waking(waiter)
+
+    def wait_card(self, waiter: Thread, names: Names[Thread]) -> dict[str, Any]:
+        return {"url": self._awaited[waiter]}
+
+    def event_args(self, event: Event, names: Names[Thread]) -> dict[str, Any]:
+        return dict(event.value)
 
     def file_under(self, schedule: str) -> None:
         """Whoever is given this schedule can replay the run without sending again."""
@@ -90,7 +141,8 @@ class Traffic:
 
     def exchange(self, thread: Thread, request: HttpRequest, timeout: int) -> Steps:
         """Waits for a `Reply` or a `Failure`, for at most `timeout` microseconds."""
-        yield from announce(thread, "http", request.url)
+        yield from announce(thread, Send(thread.site, self, None, request.url))
+        thread.machine.resources[self] = self
         place = (thread.path, self._requests[thread.path])
         self._requests[thread.path] += 1
         if self._replaying and place in self._recording:
@@ -98,14 +150,14 @@ class Traffic:
         elif mock := self._web.mocks.find(request.method, request.url):
             reply = mock.reply(request.method, self._mocked[mock])
             self._mocked[mock] += 1
-            outcome = yield from _after(thread, request, timeout, round(mock.latency * MS), reply)
+            outcome = yield from self._after(thread, request, timeout, round(mock.latency * MS), reply)
         else:
             call = self._call(thread, request, timeout)
             exchange = self._recording[place] = Exchange(request)
             outcome = yield from self._follow(thread, timeout, call, exchange)
         status = outcome.status if isinstance(outcome, Reply) else 408 if outcome is TIMED_OUT else 0
         reply_event = {"method": request.method, "url": request.url, "status": status}
-        thread.machine.emit("http-reply", thread, thread.site, value=reply_event)
+        thread.machine.emit("http-reply", thread, thread.site, self, value=reply_event)
         return outcome
 
     def _replay(self, thread: Thread, request: HttpRequest, timeout: int, recorded: Exchange) -> Steps:
@@ -117,9 +169,9 @@ class Traffic:
             thread.job.notices.append(notice)
         if recorded.latency is None:
             # The recorded wait was cut short, and this one should be too.
-            yield from _after(thread, request, timeout, timeout, TIMED_OUT)
+            yield from self._after(thread, request, timeout, timeout, TIMED_OUT)
             raise _not_recorded(request)
-        return (yield from _after(thread, request, timeout, recorded.latency, recorded.outcome))
+        return (yield from self._after(thread, request, timeout, recorded.latency, recorded.outcome))
 
     def _call(self, thread: Thread, request: HttpRequest, timeout: int) -> Call:
         calls = self._web.calls
@@ -151,13 +203,13 @@ class Traffic:
         machine, began = thread.machine, thread.machine.clock
         if self._web.calls is not None and call.done():
             latency = timeout if call.outcome is TIMED_OUT else (call.elapsed() // MS + 1) * MS
-            exchange.outcome = yield from _after(thread, exchange.request, timeout, latency, call.outcome)
+            exchange.outcome = yield from self._after(thread, exchange.request, timeout, latency, call.outcome)
             exchange.latency = min(latency, timeout)
             return exchange.outcome
-        wait = Wait("http", None, exchange.request.url, interruptible=True)
+        wait = Wait("resource", None, self, interruptible=True)
         machine.real_calls[thread] = (began, call)
         try:
-            yield from _wait(thread, exchange.request, wait)
+            yield from self._wait(thread, exchange.request, wait)
         finally:
             machine.real_calls.pop(thread, None)
         assert wait.until is not None
@@ -172,14 +224,16 @@ class Traffic:
         hint = say("hint.http.no-mock", url=without_query(request.url))
         return Refusal.worded(key, "http", hint=hint, request=_describe(request), mock=mock)
 
+    def _wait(self, thread: Thread, request: HttpRequest, wait: Wait) -> Steps:
+        self._awaited[thread] = request.url
+        interrupted = yield from wait_for(thread, wait, "http", {"method": request.method, "url": request.url})
+        del self._awaited[thread]
+        if interrupted:
+            raise CfmlError(INTERRUPTED, INTERRUPTED, hint=say("hint.thread.interrupted"))
 
-def _wait(thread: Thread, request: HttpRequest, wait: Wait) -> Steps:
-    interrupted = yield from wait_for(thread, wait, "http", {"method": request.method, "url": request.url})
-    if interrupted:
-        raise CfmlError(INTERRUPTED, INTERRUPTED, hint=say("hint.thread.interrupted"))
-
-
-def _after(thread: Thread, request: HttpRequest, timeout: int, latency: int, outcome: Reply | Failure) -> Steps:
-    until = thread.machine.clock + min(latency, timeout)
-    yield from _wait(thread, request, Wait("http", until, request.url, interruptible=True))
-    return outcome if latency <= timeout else TIMED_OUT
+    def _after(
+        self, thread: Thread, request: HttpRequest, timeout: int, latency: int, outcome: Reply | Failure
+    ) -> Steps:
+        until = thread.machine.clock + min(latency, timeout)
+        yield from self._wait(thread, request, Wait("resource", until, self, interruptible=True))
+        return outcome if latency <= timeout else TIMED_OUT

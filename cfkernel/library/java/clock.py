@@ -7,7 +7,9 @@ import zlib
 from cfkernel.library.java.methods import JavaObject, Statics, illegal_argument, java_text, method, table
 from cfkernel.library.registry import FUNCTIONS
 from cfkernel.machine import waiting
-from cfkernel.machine.threads import FIRST_TICK, MS, Thread
+from cfkernel.machine.coroutines import MS
+from cfkernel.machine.steps import Signal
+from cfkernel.machine.threads import FIRST_TICK, Thread
 from cfkernel.messages import say
 from cfkernel.runtime.access import report_read
 from cfkernel.runtime.environment import SEPARATORS
@@ -147,7 +149,7 @@ class Threads(Statics):
 
     @method("interrupted")
     def interrupted(self, thread: Thread) -> Steps:
-        yield from waiting.announce(thread, "check-interrupt", thread)
+        yield from waiting.announce(thread, Signal(thread.site, "check-interrupt", thread.name, by_name=False))
         return waiting.is_interrupted(thread, thread, clear=True)
 
 
@@ -173,14 +175,14 @@ class JavaThread(Threads):
 
     @method("interrupt")
     def interrupt(self, thread: Thread) -> Steps:
-        yield from waiting.announce(thread, "interrupt", self.thread)
+        yield from waiting.announce(thread, Signal(thread.site, "interrupt", self.thread.name, by_name=False))
         waiting.interrupt(thread, self.thread)
 
     @method("isInterrupted")
     def is_interrupted(self, thread: Thread) -> Steps:
         """A cfthread answers with Lucee's own flag, which nothing clears."""
         other = self.thread
-        yield from waiting.announce(thread, "check-interrupt", other)
+        yield from waiting.announce(thread, Signal(thread.site, "check-interrupt", other.name, by_name=False))
         answer = other.interrupted if other.role == "thread" else other.interrupt_pending
         if thread.machine.tracking:
             report_read(thread, "read", thread.site, other.scope, "INTERRUPTED", answer)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from cfkernel.library.java.clock import TimeUnit, microseconds
 from cfkernel.library.java.methods import CONCURRENT, JavaObject, illegal_argument, java_error, method
-from cfkernel.machine.scheduler import Machine
 from cfkernel.machine.synchronisers import (
     WAITERS,
     Need,
@@ -47,7 +46,7 @@ class Semaphore(JavaObject, Synchroniser):
     def satisfies(self, need: Need) -> bool:
         return bool(self.data["permits"] >= need.amount)
 
-    def progress(self, machine: Machine, need: Need) -> dict[str, Value]:
+    def progress(self, need: Need) -> dict[str, Value]:
         return {"wanted": need.amount, "count": self.data["permits"]}
 
     def _add(self, permits: int) -> None:
@@ -100,11 +99,11 @@ class Semaphore(JavaObject, Synchroniser):
 
     @method("getQueueLength")
     def queue_length(self, thread: Thread) -> Operation:
-        return Operation(lambda: len(thread.machine.waiters.get(self, ())), WAITERS, takes=False)
+        return Operation(lambda: len(self.needs), WAITERS, takes=False)
 
     @method("hasQueuedThreads")
     def has_queued_threads(self, thread: Thread) -> Operation:
-        return Operation(lambda: self in thread.machine.waiters, WAITERS, takes=False)
+        return Operation(lambda: bool(self.needs), WAITERS, takes=False)
 
 
 class CountDownLatch(JavaObject, Synchroniser):
@@ -125,7 +124,7 @@ class CountDownLatch(JavaObject, Synchroniser):
     def satisfies(self, need: Need) -> bool:
         return bool(self.data["count"] == 0)
 
-    def progress(self, machine: Machine, need: Need) -> dict[str, Value]:
+    def progress(self, need: Need) -> dict[str, Value]:
         return {"count": self.data["count"]}
 
     @method("countDown")
@@ -162,32 +161,31 @@ class CyclicBarrier(JavaObject, Synchroniser):
     def satisfies(self, need: Need) -> bool:
         return need != _WAITING
 
-    def progress(self, machine: Machine, need: Need) -> dict[str, Value]:
+    def progress(self, need: Need) -> dict[str, Value]:
         return {"count": self.data["waiting"], "of": self.data["parties"]}
 
-    def _end_round(self, machine: Machine, verdict: Need, *, broken: bool) -> None:
-        waiters = machine.waiters.get(self, {})
-        waiters.update({waiter: verdict for waiter, need in waiters.items() if need == _WAITING})
+    def _end_round(self, verdict: Need, *, broken: bool) -> None:
+        self.needs.update({waiter: verdict for waiter, need in self.needs.items() if need == _WAITING})
         self.data.update(waiting=0, broken=broken)
 
-    def _arrive(self, machine: Machine) -> Value:
+    def _arrive(self) -> Value:
         if self.data["broken"]:
             raise java_error(f"{CONCURRENT}.BrokenBarrierException")
         self.data["waiting"] += 1
         to_come = self.data["parties"] - self.data["waiting"]
         if to_come == 0:
-            self._end_round(machine, _TRIPPED, broken=False)
+            self._end_round(_TRIPPED, broken=False)
         return to_come
 
     def _break(self, thread: Thread) -> None:
-        breaking = Operation(lambda: self._end_round(thread.machine, _BROKEN, broken=True), takes=False)
+        breaking = Operation(lambda: self._end_round(_BROKEN, broken=True), takes=False)
         carry_out(thread, self, "await", breaking)
 
     @method("await", "", "long unit")
     def wait(self, thread: Thread, amount: int | None = None, unit: TimeUnit | None = None) -> Steps:
         """Gives how many were still to come when it arrived."""
         timeout = microseconds(amount, unit)
-        arrival = Operation(lambda: self._arrive(thread.machine), gives=True, takes=False)
+        arrival = Operation(self._arrive, gives=True, takes=False)
         yield from announce_call(thread, self, "await", arrival)
         if not self.data["broken"] and take_interrupt(thread):
             self._break(thread)
@@ -210,7 +208,7 @@ class CyclicBarrier(JavaObject, Synchroniser):
 
     @method("reset")
     def reset(self, thread: Thread) -> Operation:
-        return Operation(lambda: self._end_round(thread.machine, _BROKEN, broken=False), takes=False)
+        return Operation(lambda: self._end_round(_BROKEN, broken=False), takes=False)
 
     @method("isBroken")
     def is_broken(self, thread: Thread) -> Operation:

@@ -15,7 +15,6 @@ from cfkernel.library.java.methods import (
     not_null,
 )
 from cfkernel.machine.events import Key
-from cfkernel.machine.scheduler import Machine
 from cfkernel.machine.synchronisers import Need, Operation, Synchroniser, perform
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
@@ -64,7 +63,7 @@ class Queue(JavaObject, Synchroniser):
     def satisfies(self, need: Need) -> bool:
         return bool(self.queued if need.reason == "take" else len(self.queued) < self.data["capacity"])
 
-    def progress(self, machine: Machine, need: Need) -> dict[str, Value]:
+    def progress(self, need: Need) -> dict[str, Value]:
         return {"count": len(self.queued)}
 
     def _offer(self, item: Value) -> bool:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from cfkernel.library.registry import FUNCTIONS, builtin, tag
-from cfkernel.machine.threads import SECOND, Thread
+from cfkernel.machine.coroutines import SECOND
+from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.runtime.paths import read_path, write_path
 from cfkernel.values.casts import is_simple, to_boolean, to_string

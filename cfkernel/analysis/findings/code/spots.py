@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 
 from cfkernel.analysis.findings.code.outline import Outline, is_loop, is_tag
 from cfkernel.compiler.programs import PROGRAM
-from cfkernel.machine.events import Event, Site
+from cfkernel.machine.events import Site
 from cfkernel.machine.lifecycle import POSITIONS
+from cfkernel.machine.threads import Event
 from cfkernel.syntax import nodes
 from cfkernel.syntax.nodes import Node
 from cfkernel.syntax.source import Position

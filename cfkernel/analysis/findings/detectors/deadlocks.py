@@ -10,9 +10,7 @@ from cfkernel.analysis.findings.finding import Draft
 from cfkernel.analysis.findings.ordering.happens_before import Actor, Order
 from cfkernel.analysis.findings.wording import Wording, sentence
 from cfkernel.machine.deadlock import cycle_through
-from cfkernel.machine.events import Event
-from cfkernel.machine.locks import Lock
-from cfkernel.machine.threads import Thread
+from cfkernel.machine.threads import Event, Resource, Thread
 from cfkernel.messages import say
 from cfkernel.syntax.source import Position
 from cfkernel.values.errors import CfmlError
@@ -25,8 +23,8 @@ class Link:
     """One thread of a cycle. It `holds` what the one before it waits for, unless that one waits for its end or turn."""
 
     thread: Thread
-    holds: Lock | None
-    waits_for: Lock | Thread
+    holds: Resource | None
+    waits_for: Resource | Thread
     at: Position
 
 
@@ -57,7 +55,7 @@ def cycle_draft(kind: str, links: list[Link], moment: int, count: int, words: Wo
 
 def _awaited(link: Link, words: Wording) -> str:
     awaited = link.waits_for
-    return words.lock(awaited) if isinstance(awaited, Lock) else say("finding.cycle.end", thread=words.who(awaited))
+    return say("finding.cycle.end", thread=words.who(awaited)) if isinstance(awaited, Thread) else words.lock(awaited)
 
 
 def _clause(kind: str, link: Link, words: Wording) -> str:
@@ -68,11 +66,12 @@ def _clause(kind: str, link: Link, words: Wording) -> str:
 
 
 def _drawn(link: Link, words: Wording) -> dict[str, Any]:
+    awaited = link.waits_for
     return {
         "thread": words.quote(link.thread.name),
-        "holds": link.holds and words.quote(link.holds.name),
-        "waits_for": words.quote(link.waits_for.name),
-        "wait": "lock" if isinstance(link.waits_for, Lock) else "join",
+        "holds": link.holds and words.quote(link.holds.label),
+        "waits_for": words.quote(awaited.name if isinstance(awaited, Thread) else awaited.label),
+        "wait": "join" if isinstance(awaited, Thread) else "lock",
         "line": link.at.line,
     }
 
@@ -92,9 +91,10 @@ class Deadlocks:
         links = []
         for before, thread in zip([threads[-1], *threads], threads, strict=False):
             assert before.wait and thread.wait and thread.site
-            wanted = before.wait.on
-            holds = wanted if isinstance(wanted, Lock) and thread in wanted.holds else None
-            awaited = thread.wait.on.provider if thread.wait.kind == "sync" else thread.wait.on
+            wanted, resource = before.wait.resource, thread.wait.resource
+            holds = wanted if wanted and wanted.is_held_by(thread) else None
+            # What nobody holds, such as a future, stands for the thread that is to provide it.
+            awaited = resource.blockers(thread)[0] if resource and not resource.holders() else thread.wait.on
             links.append(Link(thread, holds, awaited, thread.site.at))
         self.waits.update((link.thread, link.at) for link in links)
         key = frozenset(link.at for link in links)

@@ -7,9 +7,8 @@ from collections.abc import Iterator
 from cfkernel.analysis.findings.finding import Draft
 from cfkernel.analysis.findings.ordering.happens_before import Actor, Order
 from cfkernel.analysis.findings.wording import Wording, sentence
-from cfkernel.machine.events import Event
 from cfkernel.machine.scheduler import HORIZON
-from cfkernel.machine.threads import Thread
+from cfkernel.machine.threads import Event, Thread
 from cfkernel.syntax.source import Position
 from cfkernel.values.casts import to_string
 from cfkernel.values.errors import INTERRUPTED, CfmlError

@@ -12,8 +12,9 @@ from cfkernel.analysis.findings.finding import Draft
 from cfkernel.analysis.findings.ordering.happens_before import Actor, Order, Stamp
 from cfkernel.analysis.findings.ordering.records import Access, LatestAccesses
 from cfkernel.analysis.findings.wording import Wording, sentence
-from cfkernel.machine.events import Event, Key
-from cfkernel.machine.synchronisers import STATE, Synchroniser
+from cfkernel.machine.events import Key
+from cfkernel.machine.synchronisers import STATE
+from cfkernel.machine.threads import Event, Resource
 from cfkernel.messages import say
 from cfkernel.syntax import nodes
 
@@ -36,7 +37,7 @@ class Place:
 class Handovers:
     def __init__(self, order: Order, spots: Spots) -> None:
         self._order, self._spots = order, spots
-        self._places: dict[Synchroniser, dict[Key, Place]] = {}
+        self._places: dict[Resource, dict[Key, Place]] = {}
         self._count = self._forgotten = 0
         self._lost: dict[tuple[str, Spot], tuple[Access, Access, Access, int]] = {}
 

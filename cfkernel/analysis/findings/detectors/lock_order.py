@@ -10,8 +10,7 @@ from cfkernel.analysis.findings.detectors.deadlocks import Link, cycle_draft
 from cfkernel.analysis.findings.finding import Draft
 from cfkernel.analysis.findings.ordering.happens_before import Actor, Hold, Order, Stamp, exclude_each_other
 from cfkernel.analysis.findings.wording import Wording
-from cfkernel.machine.events import Event
-from cfkernel.machine.locks import Lock
+from cfkernel.machine.threads import Event, Resource
 from cfkernel.syntax.source import Position
 
 MOST_PAIRS = 20_000
@@ -32,7 +31,7 @@ class Nesting(NamedTuple):
 class LockOrder:
     def __init__(self, order: Order) -> None:
         self._order = order
-        self._nestings: dict[tuple[Lock, Lock], dict[Hashable, Nesting]] = {}
+        self._nestings: dict[tuple[Resource, Resource], dict[Hashable, Nesting]] = {}
         self._cycles: list[list[Nesting]] = []
         self._searched = True
 
@@ -67,14 +66,14 @@ class LockOrder:
 
     def _search(self) -> Iterator[list[Nesting]]:
         """Breadth first from each nesting, so that the shortest cycles are found, within a budget."""
-        onward: dict[Lock, list[Nesting]] = {}
+        onward: dict[Resource, list[Nesting]] = {}
         for pair in _on_cycles(list(self._nestings)):
             onward.setdefault(pair[0], []).extend(self._nestings[pair].values())
         budget = MOST_TRIED
         blamed: set[Position] = set()
         for first in (each for nestings in onward.values() for each in nestings):
             chains = [] if first.at in blamed else [[first]]
-            reached: Counter[Lock] = Counter()
+            reached: Counter[Resource] = Counter()
             for chain in chains:
                 if len(chain) > 1 and _blocks(first, chain[-1]):
                     blamed.update(each.at for each in chain)
@@ -91,10 +90,10 @@ class LockOrder:
                         chains.append([*chain, nesting])
 
 
-def _on_cycles(pairs: list[tuple[Lock, Lock]]) -> list[tuple[Lock, Lock]]:
+def _on_cycles(pairs: list[tuple[Resource, Resource]]) -> list[tuple[Resource, Resource]]:
     """Drops the locks that nothing leads to, until none is left. Where locks have one order, that is all of them."""
     ways_in = Counter(wanted for _, wanted in pairs)
-    onward: dict[Lock, list[Lock]] = {}
+    onward: dict[Resource, list[Resource]] = {}
     for held, wanted in pairs:
         onward.setdefault(held, []).append(wanted)
     free = [lock for lock in onward if not ways_in[lock]]

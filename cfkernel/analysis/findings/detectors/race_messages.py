@@ -134,7 +134,7 @@ def _lock_fault(first: Access, write: Write, other: Access, words: Wording) -> s
         return say("finding.fix.readonly", lock=words.lock(shared[0]))
     if mine and theirs:
         locks = mine[-1].lock, theirs[-1].lock
-        if locks[0].name == locks[1].name and isinstance(locks[0].identity, Scope):
+        if locks[0].label == locks[1].label and isinstance(locks[0].identity, Scope):
             return say("finding.fix.scope", lock=words.lock(locks[0]))
         key = "finding.fix.anonymous" if any(map(is_anonymous, locks)) else "finding.fix.names"
         return say(key, first=words.lock(locks[0]), second=words.lock(locks[1]))

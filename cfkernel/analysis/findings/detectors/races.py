@@ -9,9 +9,8 @@ from cfkernel.analysis.findings.code.reading import Reading
 from cfkernel.analysis.findings.detectors.results import Results
 from cfkernel.analysis.findings.ordering.happens_before import Hold, Order, exclude_each_other
 from cfkernel.analysis.findings.ordering.records import Access, Cell, ContainerHistory, Read, Write
-from cfkernel.machine.locks import Lock
 from cfkernel.machine.spinning import same_value
-from cfkernel.machine.thread_scope import ThreadScope
+from cfkernel.machine.threads import Resource, ThreadScope
 from cfkernel.syntax import nodes
 
 
@@ -42,7 +41,7 @@ class Races:
         self._order, self._results = order, results
         self._conflicts: dict[tuple[object, ...], Conflict] = {}
         # For each question that a check asks, the locks under which some thread went on to ask it again.
-        self._asked_again: dict[Hashable, set[Lock]] = {}
+        self._asked_again: dict[Hashable, set[Resource]] = {}
 
     def conflicts(self) -> list[Conflict]:
         """A check can turn out to be repeated under the lock only after it has raced."""

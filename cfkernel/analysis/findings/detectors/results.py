@@ -11,7 +11,7 @@ from cfkernel.analysis.findings.naming import variable
 from cfkernel.analysis.findings.ordering.happens_before import Actor, Order
 from cfkernel.analysis.findings.ordering.records import Read
 from cfkernel.analysis.findings.wording import Wording, sentence
-from cfkernel.machine.thread_scope import is_metadata
+from cfkernel.machine.threads import is_metadata
 
 
 @dataclass(slots=True, eq=False)

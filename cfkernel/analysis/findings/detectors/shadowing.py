@@ -17,8 +17,7 @@ from cfkernel.analysis.findings.code.writing import sets_index
 from cfkernel.analysis.findings.finding import Draft
 from cfkernel.analysis.findings.ordering.happens_before import Actor, Order
 from cfkernel.analysis.findings.wording import Wording, sentence
-from cfkernel.machine.events import Event
-from cfkernel.machine.threads import Thread
+from cfkernel.machine.threads import Event, Thread
 from cfkernel.syntax import nodes
 from cfkernel.syntax.nodes import Node
 from cfkernel.values.functions import Function

@@ -11,8 +11,7 @@ from cfkernel.analysis.findings.code.spots import Level, Spot, Spots
 from cfkernel.analysis.findings.finding import Draft
 from cfkernel.analysis.findings.ordering.happens_before import Actor, Order
 from cfkernel.analysis.findings.wording import Wording, sentence
-from cfkernel.machine.events import Event
-from cfkernel.machine.threads import Thread
+from cfkernel.machine.threads import Event, Thread
 from cfkernel.syntax import nodes
 from cfkernel.syntax.source import Position
 from cfkernel.values.casts import to_string

@@ -10,8 +10,7 @@ from cfkernel.analysis.findings.code.spots import Spot, Spots
 from cfkernel.analysis.findings.finding import Draft
 from cfkernel.analysis.findings.ordering.happens_before import Actor, Order
 from cfkernel.analysis.findings.wording import Wording, sentence
-from cfkernel.machine.events import Event
-from cfkernel.machine.threads import Thread
+from cfkernel.machine.threads import Event, Thread
 from cfkernel.machine.waiting import PATIENCE
 from cfkernel.syntax import nodes
 from cfkernel.syntax.source import Position

@@ -9,9 +9,9 @@ from cfkernel.analysis.findings.detectors.races import Races
 from cfkernel.analysis.findings.detectors.results import Results
 from cfkernel.analysis.findings.ordering.happens_before import Actor, Order, Stamp
 from cfkernel.analysis.findings.ordering.records import Access, Cell, ContainerHistory, LatestAccesses, Read, Write
-from cfkernel.machine.events import Event
 from cfkernel.machine.spinning import same_value
-from cfkernel.machine.thread_scope import ThreadScope, ThreadTable
+from cfkernel.machine.thread_table import ThreadTable
+from cfkernel.machine.threads import Event, ThreadScope
 from cfkernel.values.components import ComponentScope
 from cfkernel.values.containers import Array, Scope, Struct, Value
 from cfkernel.values.effects import Atomicity, Changes, Reads

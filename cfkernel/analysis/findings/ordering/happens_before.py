@@ -6,16 +6,15 @@ from typing import NamedTuple
 
 from cfkernel.analysis.findings.code.spots import Spot
 from cfkernel.analysis.findings.ordering.clocks import Past
-from cfkernel.machine.events import Event, Key
-from cfkernel.machine.locks import Lock
-from cfkernel.machine.threads import Job, Thread
+from cfkernel.machine.events import Key
+from cfkernel.machine.threads import Event, Job, Resource, Thread
 from cfkernel.syntax.source import Position
 
 _NOTHING = Past()
 
 
 class Hold(NamedTuple):
-    lock: Lock
+    lock: Resource
     exclusive: bool
 
 
@@ -81,12 +80,12 @@ class Order:
         self._statics: dict[Key, Stamp] = {}
         self._later_jobs: set[Job] = set()
         # For each lock: its latest exclusive release, and the read-only releases since then.
-        self._releases: dict[Lock, tuple[Stamp | None, dict[Actor, Stamp]]] = {}
+        self._releases: dict[Resource, tuple[Stamp | None, dict[Actor, Stamp]]] = {}
         for thread in page.machine.alive:
             self._admit(thread)
-        for lock in page.machine.locks.values():
-            for thread, modes in lock.holds.items():
-                self.actor(thread).holds += (Hold(lock, modes[0]),)
+        for lock in page.machine.resources.values():
+            for thread, exclusive in lock.holders().items():
+                self.actor(thread).holds += (Hold(lock, exclusive),)
         self.page = self._latest_page = self.actor(page)
 
     def actor(self, thread: Thread) -> Actor:
@@ -158,7 +157,7 @@ class Order:
                 actor.follow(stamp, event.number, firmly=False)
 
     def unlock(self, event: Event, actor: Actor) -> None:
-        if actor.thread not in event.target.holds:
+        if not event.target.is_held_by(actor.thread):
             for hold in actor.holds:
                 if hold.lock is event.target:
                     self._release(actor, hold, event.number)

@@ -8,7 +8,7 @@ from cfkernel.analysis.findings.code.reading import Reading
 from cfkernel.analysis.findings.code.spots import Spot
 from cfkernel.analysis.findings.code.writing import Writing
 from cfkernel.analysis.findings.ordering.happens_before import Actor, Stamp
-from cfkernel.machine.events import Event
+from cfkernel.machine.threads import Event
 from cfkernel.values.containers import Value
 
 # Of more threads than this that use one variable side by side, the earliest are forgotten.

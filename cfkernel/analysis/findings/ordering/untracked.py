@@ -6,7 +6,7 @@ from cfkernel.analysis.findings.code.outline import called, counters, is_loop, k
 from cfkernel.analysis.findings.code.spots import Spot, Spots
 from cfkernel.analysis.findings.ordering.accesses import AccessTracker
 from cfkernel.analysis.findings.ordering.happens_before import Actor
-from cfkernel.machine.events import Event
+from cfkernel.machine.threads import Event
 from cfkernel.syntax import nodes
 
 _HANDS_OVER = ("shift", "pop", "arrayshift", "arraypop")

@@ -1,0 +1,141 @@
+"""What threads take, wait at or talk to: locks, Java's synchronisers, HTTP.
+
+The search, the findings and the trace know a resource only by this interface. It orders threads by the events that it
+emits: `lock` and `unlock` for a hold, or a call whose operation gives or takes.
+"""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Collection, Hashable, Iterable, Mapping
+from typing import Any, ClassVar, Generic, NamedTuple, Protocol, TypeVar
+
+from cfkernel.machine.events import BaseEvent, Key, T
+from cfkernel.values.containers import Array, Struct
+
+Subject = TypeVar("Subject", contravariant=True)
+
+
+class Touch(NamedTuple):
+    """A use of one key of a resource, or with None of all of it. Two conflict if they overlap and one writes."""
+
+    key: Key
+    writes: bool
+
+
+class Words(NamedTuple):
+    """A step in words: the end of a `next.*` key of the catalogue, and its arguments."""
+
+    key: str
+    args: Mapping[str, Any] = {}
+
+
+# For a step that no other thread could notice.
+GOES_ON = Words("resume")
+
+
+class Names(Protocol[Subject]):
+    """What a trace calls things. To ask for a name also brings the thing into view."""
+
+    def id(self, thread: Subject) -> str: ...
+
+    def panel_id(self, resource: Any) -> str: ...
+
+    def name_of(self, resource: Any, thread: Subject) -> str: ...
+
+
+class BaseResource(Generic[T]):
+    """Whoever changes its `state` lists it in `Machine.resources` first."""
+
+    __slots__ = ()
+
+    # Its word in traces and in the keys of messages.
+    kind: ClassVar[str]
+    # A wait's deadline is when its answer comes, and not a limit on waiting.
+    has_latency: ClassVar[bool] = False
+    # A waiter that it has woken may find that another thread was quicker, and wait again.
+    allows_barging: ClassVar[bool] = False
+    # Another schedule could take its operations in another order.
+    contested: ClassVar[bool] = False
+    # Otherwise the widget shows it among the data, if at all.
+    has_panel: ClassVar[bool] = False
+
+    @property
+    @abstractmethod
+    def identity(self) -> Hashable:
+        """What tells it from the machine's other resources."""
+
+    @property
+    @abstractmethod
+    def label(self) -> str:
+        """Its name for a learner."""
+
+    @property
+    def naming(self) -> str:
+        """How it came by that name, as the end of a `finding.lock.*` key."""
+        return "named"
+
+    @abstractmethod
+    def state(self) -> object:
+        """All that its later behaviour depends on, beside its `parts`; or None while there is nothing."""
+
+    def parts(self) -> tuple[Struct | Array, ...]:
+        """The CFML containers that hold the rest of its state."""
+        return ()
+
+    def touches_on_waking(self, thread: T) -> Iterable[Touch]:
+        """Of the step that ends the thread's wait."""
+        return ()
+
+    def touches_of(self, event: BaseEvent[T]) -> Iterable[Touch]:
+        """Those that only the step's outcome could tell."""
+        return ()
+
+    def holders(self) -> Mapping[T, bool]:
+        """With whether each keeps all others out."""
+        return {}
+
+    def is_held_by(self, thread: T) -> bool:
+        return False
+
+    @abstractmethod
+    def waiters(self) -> Collection[T]:
+        """In order of arrival."""
+
+    @abstractmethod
+    def admits(self, waiter: T) -> bool:
+        """Whether the waiter has, or could now take, what it waits for."""
+
+    def blockers(self, waiter: T) -> list[T]:
+        """Threads that must move before the waiter can. A cycle of these is a deadlock."""
+        return []
+
+    def wakers(self, waiter: T) -> list[T] | None:
+        """All the threads whose steps could end its wait; or None if any thread's could."""
+        return None
+
+    @abstractmethod
+    def drop(self, threads: Collection[T]) -> None:
+        """Frees what these threads held or waited for, since they are gone."""
+
+    def mend(self) -> None:
+        """Completes an update that a keyboard interrupt cut short."""
+
+    def words_on_waking(self, waiter: T) -> Words:
+        return GOES_ON
+
+    @abstractmethod
+    def wait_card(self, waiter: T, names: Names[T]) -> dict[str, Any] | None:
+        """What the waiter's card says beside the kind and the deadline; or None if it waits no longer."""
+
+    def wait_sentence(self, waiter: T) -> str:
+        """Why it waits, if that can be for ever."""
+        return ""
+
+    def panel(self, names: Names[T], shown: Mapping[str, Any]) -> dict[str, Any]:
+        """The fields of its panel. `shown` has those that the trace has now."""
+        raise NotImplementedError
+
+    def event_args(self, event: BaseEvent[T], names: Names[T]) -> dict[str, Any]:
+        """The `args` of one of its events in the trace, unless that is a call."""
+        return {}
