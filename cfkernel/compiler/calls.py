@@ -21,8 +21,6 @@ from cfkernel.values.containers import Struct
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.key_order import LINKED
 
-_TAKE_COLUMNS = ("valueList", "quotedValueList", "valueArray", "arrayToList")
-
 _VARIABLES = (nodes.Name, nodes.Member, nodes.Index)
 _NO_NAMES = (nodes.ArrayLiteral, nodes.StructLiteral, nodes.Function, nodes.Call)
 
@@ -33,12 +31,15 @@ def builtin_called(node: nodes.Node) -> Builtin | None:
     return None
 
 
-def named_values(writer: Writer, arguments: Sequence[nodes.Argument], lower: bool = False, function: str = "") -> str:
+def named_values(
+    writer: Writer, arguments: Sequence[nodes.Argument], lower: bool = False, builtin: Builtin | None = None
+) -> str:
     """Code for a struct of named arguments or attributes."""
     pairs = []
     for argument in arguments:
         name = argument.name or ""
-        value = _argument(writer, argument.value, function if name.lower().startswith("query") else "")
+        is_first = builtin is not None and builtin.places.get(name.lower()) == 0
+        value = _argument(writer, argument.value, builtin if is_first else None)
         pairs.append(f"({name.lower() if lower else name!r}, {value.code})")
     return writer.store(f"Struct([{', '.join(pairs)}], LINKED)").code
 
@@ -53,25 +54,27 @@ def check_names(builtin: Builtin, arguments: Sequence[nodes.Argument], noun: str
             raise ParseError(error.message, at, error.hint) from None
 
 
-def _argument(writer: Writer, node: nodes.Expression, function: str) -> Operand:
-    """For a few functions, `query.name` stands for the whole column."""
-    if function not in _TAKE_COLUMNS or not isinstance(node, nodes.Member | nodes.Index):
+def _argument(writer: Writer, node: nodes.Expression, builtin: Builtin | None) -> Operand:
+    """As the first argument of a few built-ins, `query.name` stands for the whole column."""
+    if builtin is None or not builtin.takes_column or not isinstance(node, nodes.Member | nodes.Index):
         return writer.expression(node)
     value = read(writer, node, as_column=True)
-    if function == "arrayToList":
+    if builtin.parameters[0].type == "array":
         with writer.under(f"if type({value.code}) is Column:"):
             writer.line(f"T.site = {writer.site(spell(node.owner))}")
-            writer.line(f"{value.code} = yield from column_values(T, {value.code})")
+            writer.line(
+                f"{value.code} = yield from column_values(T, {value.code}, {writer.unit.constant(builtin.effect)})"
+            )
     return value
 
 
 def _evaluated(
-    writer: Writer, arguments: Sequence[nodes.Argument], function: str = ""
+    writer: Writer, arguments: Sequence[nodes.Argument], builtin: Builtin | None = None
 ) -> tuple[str, list[Operand] | None]:
     """Code for all the arguments and, where a shortcut could use them, each by itself."""
     if arguments and arguments[0].name is not None:
-        return named_values(writer, arguments, function=function), None
-    values = [_argument(writer, argument.value, function) for argument in arguments[:1]]
+        return named_values(writer, arguments, builtin=builtin), None
+    values = [_argument(writer, argument.value, builtin) for argument in arguments[:1]]
     values += [writer.expression(argument.value) for argument in arguments[1:]]
     return f"({''.join(value.code + ', ' for value in values)})", values if writer.may_repeat else None
 
@@ -92,15 +95,19 @@ def _check_as_lucee_does(builtin: Builtin, node: nodes.Call) -> None:
     """The few functions whose arguments Lucee looks at as it compiles."""
     usage = say("hint.call.signature", signature=builtin.signature)
     if not node.arguments:
-        if builtin.name in ("evaluate", "precisionEvaluate"):
+        if builtin.variadic and builtin.fewest:
             raise ParseError(f"Too few arguments in function call [{builtin.name}]", node.at, usage)
         return
     first = node.arguments[0]
     literal = first.value.value if isinstance(first.value, nodes.Constant) else None
-    if builtin.name == "isDefined" and first.name is not None and isinstance(literal, str) and is_path(literal):
+    if builtin.refuses_named_path and first.name is not None and isinstance(literal, str) and is_path(literal):
         raise ParseError("Lucee cannot call isDefined with a named argument.", node.at, usage)
     is_plain = isinstance(literal, float | bool)
-    if builtin.name in ("empty", "parameterExists") and (is_plain or isinstance(first.value, _NO_NAMES)):
+    if (
+        builtin.takes_variable
+        and builtin.parameters[0].type == "string"
+        and (is_plain or isinstance(first.value, _NO_NAMES))
+    ):
         raise ParseError(f"{builtin.name} takes a variable, or its name in quotes.", node.at, usage)
 
 
@@ -114,12 +121,12 @@ def _with_spelled_numbers(builtin: Builtin, arguments: Sequence[nodes.Argument])
 
 
 def _ask_about_variable(writer: Writer, builtin: Builtin, variable: nodes.Expression) -> Operand:
-    """`empty(a.b)` and `parameterExists(a.b)` take a variable that need not exist."""
-    value = read(writer, variable, "all").code
-    if builtin.name == "parameterExists":
-        return writer.store(f"{value} is not None", "boolean")
+    """As in `isNull(a.b)`, the variable need not exist."""
+    value = writer.store(read(writer, variable, "all").code).code
+    if builtin.asks != "empty":
+        return writer.store(f"{value} is {'' if builtin.asks == 'null' else 'not '}None", "boolean")
     writer.line(f"T.site = {writer.site(spell(variable))}")
-    return writer.store(f"yield from apply(T, F, {writer.unit.constant(FUNCTIONS['isempty'])}, ({value},))")
+    return writer.store(f"yield from ask_if_empty(T, F, {value})")
 
 
 def _call_builtin(writer: Writer, builtin: Builtin, node: nodes.Call) -> Operand:
@@ -133,17 +140,14 @@ def _call_builtin(writer: Writer, builtin: Builtin, node: nodes.Call) -> Operand
         check_names(builtin, node.arguments, "function", node.at)
     else:
         _check_count(builtin, node)
-    if builtin.name == "isNull":
-        subject = writer.store(read(writer, node.arguments[0].value, "all").code)
-        return writer.store(f"{subject.code} is None", "boolean")
-    if builtin.name in ("empty", "parameterExists") and isinstance(node.arguments[0].value, _VARIABLES):
+    if builtin.takes_variable and (builtin.asks == "null" or isinstance(node.arguments[0].value, _VARIABLES)):
         return _ask_about_variable(writer, builtin, node.arguments[0].value)
-    given, values = _evaluated(writer, _with_spelled_numbers(builtin, node.arguments), builtin.name)
+    given, values = _evaluated(writer, _with_spelled_numbers(builtin, node.arguments), builtin)
     entry = writer.unit.constant(builtin)
     if builtin.needs_thread or builtin.looks_inside or builtin.takes_steps:
         writer.line(f"T.site = {writer.site(spell(node.arguments[0].value) if node.arguments else '')}")
     stepped, plain = f"yield from apply(T, F, {entry}, {given})", f"run_plain(T, F, {entry}, {given})"
-    result = Operand(writer.temporary(), shortcuts.kind_of_result(builtin))
+    result = Operand(writer.temporary(), builtin.gives)
     with shortcuts.unless(
         writer, [] if values is None else shortcuts.for_function(writer, builtin, values), result.code
     ):

@@ -11,7 +11,6 @@ from dataclasses import dataclass, field
 
 from cfkernel.compiler.calls import builtin_called
 from cfkernel.compiler.places import is_variable
-from cfkernel.compiler.shortcuts import WRITTEN_OUT
 from cfkernel.compiler.writer import Operand, Writer
 from cfkernel.library.dispatch import find_member
 from cfkernel.library.registry import Builtin
@@ -62,7 +61,7 @@ def _gives_number(node: nodes.Assign | nodes.Increment) -> bool:
 
 def _is_tame(builtin: Builtin, count: int) -> bool:
     """Whether it is sure to run no CFML, and to change nothing but its first argument."""
-    written_out = (builtin.name, count) in WRITTEN_OUT and builtin.mutates
+    written_out = builtin.mutates and any(each.arity == count for each in builtin.shortcuts)
     return written_out or not (builtin.takes_steps or builtin.mutates or builtin.needs_thread or builtin.needs_frame)
 
 

@@ -17,8 +17,6 @@ from cfkernel.syntax.source import ParseError
 from cfkernel.values.functions import Parameter
 
 _OWN_SCOPES = ("LOCAL", "ARGUMENTS", "ATTRIBUTES")
-# These take the caller's frame, and keep nothing of it.
-_ONLY_LOOK = ("isDefined", "createObject", "getComponentMetadata", "invoke")
 
 
 def _is_thread(node: nodes.Node) -> bool:
@@ -53,7 +51,7 @@ def _mode(body: Iterable[nodes.Node]) -> Mode:
     for node in found:
         hands_over = isinstance(node, nodes.Name) and node.name.upper() in _OWN_SCOPES and node not in owners
         builtin = builtin_called(node)
-        reflects = builtin is not None and builtin.needs_frame and builtin.name not in _ONLY_LOOK
+        reflects = builtin is not None and builtin.needs_frame and not builtin.only_borrows_frame
         if hands_over or reflects or isinstance(node, nodes.Function) or may_share_frame(node):
             return "open"
     return "sealed"

@@ -175,7 +175,7 @@ _NAMED = (
     *(operators.compare, operators.identical, operators.contains, operators.xor, operators.eqv, operators.imp),
     *(operators.divide, operators.divide_whole, operators.remainder, operators.power),
     *(objects.static_scope, objects.instantiate, objects.call_super, statics_of, call_static_member),
-    *(dispatch.apply_variadic, new_object, invoke_tag, call_indexed, listen),
+    *(dispatch.apply_variadic, dispatch.ask_if_empty, new_object, invoke_tag, call_indexed, listen),
     *(invoke, thread_tag, floor, joined, peek, poke, entrust, inner_struct, not_callable, string_too_long),
     *(snapshot, held, catchable, choose_catch, enter_catch, leave_catch, is_listed, var_on_page, notice),
     *(type, int, float, str, len, range),

@@ -5,33 +5,24 @@ from __future__ import annotations
 from contextlib import nullcontext
 
 from cfkernel.compiler import assignments  # noqa: F401 (it registers its handlers)
+from cfkernel.compiler.calls import builtin_called
 from cfkernel.compiler.jumps import RETRY, barrier, block, guarded
 from cfkernel.compiler.places import place, spell
 from cfkernel.compiler.quirks import misdirect_jumps, warn
 from cfkernel.compiler.writer import Operand, Writer, compile_statement, string
+from cfkernel.library.language.output import ENCODER
 from cfkernel.messages import say
 from cfkernel.syntax import nodes
 from cfkernel.syntax.expressions import as_spelled
 from cfkernel.syntax.source import ParseError
 
-# These give a null of Java's type String, which Lucee prints as a word where other nulls print nothing.
-_PRINT_NULL = frozenset(
-    {"each", "sleep", "cleartimezone", "queryrenamecolumn"}
-    | {f"{kind}each" for kind in ("array", "collection", "list", "query", "string", "struct")}
-)
-
-
-def _name_called(part: nodes.Expression) -> str:
-    return part.callee.name.lower() if isinstance(part, nodes.Call) and isinstance(part.callee, nodes.Name) else ""
-
 
 def _encoded(part: nodes.Expression, target: nodes.Expression | None) -> nodes.Expression:
     """`encodeFor` spares literals, and what a function of its kind has just escaped."""
-    escaped = _name_called(part).startswith(("encodefor", "esapiencode"))
-    if target is None or isinstance(part, nodes.Constant) or escaped:
+    if target is None or isinstance(part, nodes.Constant) or ((called := builtin_called(part)) and called.escapes):
         return part
     arguments = tuple(nodes.Argument(part.at, None, each) for each in (target, part))
-    return nodes.Call(part.at, nodes.Name(part.at, "esapiEncode"), arguments)
+    return nodes.Call(part.at, nodes.Name(part.at, ENCODER), arguments)
 
 
 @compile_statement.register
@@ -41,7 +32,7 @@ def _text(node: nodes.Text, writer: Writer) -> None:
         parts = node.value.parts if isinstance(node.value, nodes.Interpolation) else (node.value,)
         for part in parts:
             value = writer.expression(_encoded(as_spelled(part), writer.unit.encoded_for.get(node)))
-            if _name_called(part) in _PRINT_NULL:
+            if (called := builtin_called(part)) and called.prints_null:
                 value = Operand("'null'", "string")
             writer.at = part.at
             if not (isinstance(part, nodes.Constant) and str(part.value).isspace()):

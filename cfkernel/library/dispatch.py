@@ -158,6 +158,10 @@ def apply_variadic(thread: Thread, frame: Frame, builtin: Builtin, given: Given)
     return apply(thread, frame, builtin, [given if isinstance(given, Struct) else Array(list(given))])
 
 
+def ask_if_empty(thread: Thread, frame: Frame, value: Value) -> Steps:
+    return apply(thread, frame, FUNCTIONS["isempty"], (value,))
+
+
 def open_tag(thread: Thread, frame: Frame, builtin: Builtin, attributes: Struct) -> Steps:
     return apply(thread, frame, builtin, bind(builtin, spread(thread, attributes, "attributeCollection"), "tag"))
 

@@ -184,6 +184,8 @@ class Operation:
 
     `gives`: what its thread did before is handed to those that later make a call that `takes`.
     `overwrites`: it stores a value whatever was there. `event` is its kind, where it is no call of a method.
+    `looks`: it only gives the value that such a store would replace. `consumes`: it takes a job, and leaves no result.
+    `attempts`: it takes only if it gives true.
     """
 
     action: Callable[[], Value]
@@ -191,6 +193,9 @@ class Operation:
     gives: bool = False
     takes: bool = True
     overwrites: bool = False
+    looks: bool = False
+    consumes: bool = False
+    attempts: bool = False
     need: Need | None = None
     timeout: int | None = None
     otherwise: Value = None

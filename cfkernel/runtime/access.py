@@ -17,7 +17,7 @@ from cfkernel.messages import say
 from cfkernel.values.casts import is_number, parse_boolean_word, parse_number, to_int, to_string, type_name
 from cfkernel.values.components import Component
 from cfkernel.values.containers import ARRAY_LIMIT, Arguments, Array, Reference, Scope, Struct, Supplier, Value, share
-from cfkernel.values.effects import Changes, Effect, Reads
+from cfkernel.values.effects import Effect, Reads
 from cfkernel.values.errors import CfmlError, Refusal, did_you_mean
 from cfkernel.values.functions import Steps
 from cfkernel.values.opaque import Unguarded
@@ -94,16 +94,9 @@ def _why_missing(other: Thread) -> str:
     return ""
 
 
-@cache
-def _undeclared(name: str) -> Effect:
-    return Effect(name, Reads.DEEP, Changes.APPEND if name == "arrayAppend" else Changes.ALL)
-
-
 def report_read(thread: Thread, kind: EventKind, site: Site | None, target: Reference, key: Key, value: Value) -> None:
     if thread.watch is not None:
         thread.watch.add(target, key)
-    if kind == "inspect" and isinstance(value, str):
-        value = _undeclared(value)
     thread.machine.emit(kind, thread, site, target, key, value)
 
 
@@ -131,8 +124,6 @@ def report_change(
     if target.shared:
         if isinstance(target, Unguarded):
             _check_guard(thread, target)
-        if kind == "mutate" and isinstance(value, str):
-            value = _undeclared(value)
         machine.emit(kind, thread, site, target, key, value)
         if machine.watchers:
             changed(machine, target, key)
@@ -263,11 +254,11 @@ def touch_member(thread: Thread, site: Site, owner: Value, index: Value) -> Step
 
 
 def inspect(
-    thread: Thread, container: Reference, effect: Effect | str, key: Key = None, since: int = OLDEST_VERSION
+    thread: Thread, container: Reference, effect: Effect, key: Key = None, since: int = OLDEST_VERSION
 ) -> Steps:
     """The step before a built-in reads a struct or array."""
     if thread.machine.tracking and container.shared:
-        site, effect = thread.site, _undeclared(effect) if isinstance(effect, str) else effect
+        site = thread.site
         yield from announce(thread, Inspect(site, container, key, effect), since)
         report_read(thread, "inspect", site, container, key, effect)
 
@@ -275,14 +266,14 @@ def inspect(
 def mutate(
     thread: Thread,
     container: Reference,
-    effect: Effect | str,
+    effect: Effect,
     action: Callable[[], Value],
     key: Key = None,
     since: int = OLDEST_VERSION,
 ) -> Steps:
     """Runs `action`, a built-in's change to a struct or array, as one step. It shares no new value by itself."""
     machine = thread.machine
-    site, effect = thread.site, _undeclared(effect) if isinstance(effect, str) else effect
+    site = thread.site
     if machine.tracking and container.shared:
         yield from announce(thread, Mutate(site, container, key, effect), since)
     result = action()

@@ -17,7 +17,6 @@ from cfkernel.values.queries import COUNT, Column, Query, database_error, or_emp
 
 # Reads of only the number of rows, of only the columns' names, and of every cell.
 ROWS, NAMES, _CELLS = Effect(COUNT, Reads.SIZE), Effect("columnList", Reads.SIZE), Effect("query", Reads.ITEMS)
-_VALUES = Effect("valueList", Reads.ITEMS)
 PROPERTIES = ("RECORDCOUNT", "CURRENTROW", "COLUMNLIST")
 
 
@@ -162,7 +161,7 @@ def note_read_of_all(thread: Thread, query: Query) -> None:
     _report_columns(thread, query, _CELLS, None, None)
 
 
-def column_values(thread: Thread, column: Column, effect: Effect = _VALUES) -> Steps:
+def column_values(thread: Thread, column: Column, effect: Effect) -> Steps:
     yield from survey(thread, column.query, effect, (column.name,))
     return Array([or_empty(cell) for cell in column.cells.items])
 

@@ -3,7 +3,6 @@
 import pytest
 
 from cfkernel.compiler import fast_loops, runtime
-from cfkernel.compiler.shortcuts import WRITTEN_OUT
 from cfkernel.compiler.writer import Writer
 from cfkernel.library.registry import FUNCTIONS
 from cfkernel.machine.coroutines import PASSES_PER_SLICE
@@ -60,6 +59,7 @@ def calls(name, count):
         yield f"{guard}r = a.{member.partition('.')[2]}({', '.join(arguments[1:])})"
 
 
+WRITTEN_OUT = {(each.name, shortcut.arity) for each in FUNCTIONS.values() for shortcut in each.shortcuts}
 CALLED = [*WRITTEN_OUT, ("mid", 2), ("left", 2), ("listGetAt", 2), ("listLen", 2), ("structCount", 1)]
 OPERATIONS = [
     *("r = a[b]", "a[b] = 7", "a[b + 1] = 7", "a[b] &= 'x'", "a[b]++", "a.ab &= b"),

@@ -1,8 +1,13 @@
 """Every built-in says what it does to the containers that it is given."""
 
+import ast
+import re
+from pathlib import Path
+
 import pytest
 
-import cfkernel.compiler  # noqa: F401 (it registers evaluate and its kin)
+import cfkernel.compiler  # It registers evaluate and its kin.
+from cfkernel.library import java
 from cfkernel.library.registry import FUNCTIONS, MEMBERS, TAGS, Builtin
 from cfkernel.values.containers import Array, Scope, Struct
 from cfkernel.values.effects import Atomicity, Audit, Changes, Effect, Kind, Reads
@@ -12,7 +17,7 @@ BUILTINS = [*FUNCTIONS.values(), *MEMBERS.values(), *(tag.builtin for tag in TAG
 
 def test_whatever_can_take_a_container_declares_what_it_reads():
     takers = [each for each in BUILTINS if any(parameter.takes_containers for parameter in each.parameters)]
-    assert {each.name for each in takers if each.reads is None} <= {"lock", "http"}
+    assert [each.name for each in takers if each.reads is None] == []
     assert all(len(each.effects) == len(each.parameters) for each in takers)
 
 
@@ -35,3 +40,32 @@ def test_atomicity_depends_on_the_kind_of_container():
     effect = Effect("f", Reads.KEY, lucee=(ordered, Audit(Atomicity.ATOMIC, "", (Kind.STRUCT, Kind.SCOPE))))
     found = [effect.atomicity(each) for each in (Struct(ordered=True), Struct(), Scope("request"), Array())]
     assert found == [Atomicity.SEVERAL_STEPS, Atomicity.ATOMIC, Atomicity.ATOMIC, Atomicity.UNAUDITED]
+
+
+# The properties of a query, which are syntax, and a plain word.
+NO_NAMES = {"countdown", "recordcount", "currentrow", "columnlist"}
+
+
+def distinctive_names():
+    """Those of several words, which no string has by chance."""
+    members = (member.partition(".")[2] for each in BUILTINS for member in each.members)
+    methods = (each.name for name in java.CLASSES for each in java._class_named(name).methods.values())
+    names = {*(each.name for each in BUILTINS), *members, *methods}
+    return {name.lower() for name in names if re.search("[a-z][A-Z]", name)} - NO_NAMES
+
+
+def names_listed_in(source, names):
+    tree = ast.parse(source)
+    declarations = [each for node in ast.walk(tree) for each in getattr(node, "decorator_list", ())]
+    declared = {node for each in declarations for node in ast.walk(each)}
+    texts = [node.value for node in ast.walk(tree) if isinstance(node, ast.Constant) and node not in declared]
+    lists = [re.split(r"[ ,|]+", text.lower()) for text in texts if isinstance(text, str)]
+    return [word for words in lists if 2 * len(names.intersection(words)) >= len(words) for word in words]
+
+
+def test_nothing_outside_the_library_names_a_built_in():
+    names, package = distinctive_names(), Path(cfkernel.__file__).parent
+    assert names_listed_in('A = ("arrayPop", "pop"); b in "tryacquire get".split()', names)
+    outside = [path for path in package.rglob("*.py") if path.relative_to(package).parts[0] != "library"]
+    found = {path.name: names_listed_in(path.read_text(encoding="utf-8"), names) for path in outside}
+    assert {name: listed for name, listed in found.items() if listed} == {}

@@ -16,9 +16,6 @@ from cfkernel.machine.threads import Event, Thread
 from cfkernel.session import Scenario
 from cfkernel.values.containers import Array, Struct
 
-# Taking a job from a queue changes it, and is no result.
-_TAKING = ("take", "poll")
-
 
 @dataclass(frozen=True, slots=True)
 class Effort:
@@ -44,7 +41,7 @@ class _Results:
         if kind in ("read", "inspect", "implicit-read", *CALLS):
             self._read(thread, target, key)
         if kind in ("write", "mutate") or (
-            kind in CALLS and event.value.changed and event.value.method.lower() not in _TAKING
+            kind in CALLS and event.value.changed and not event.value.operation.consumes
         ):
             earlier = self._authors[target].get(key, set()) if key is None else set()
             self._authors[target][key] = earlier | self.heard_from[thread] | {thread}

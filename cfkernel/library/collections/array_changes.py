@@ -12,6 +12,7 @@ from cfkernel.library.checks import aliases, check_size
 from cfkernel.library.collections._varieties import UnsynchronizedArray
 from cfkernel.library.collections.arrays import item_at, positions_of, search
 from cfkernel.library.registry import ABSENT, builtin
+from cfkernel.library.shortcuts import HAS_ROOM, IS_ARRAY, Shortcut
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.runtime.access import inspect, mutate
@@ -103,6 +104,7 @@ def add_items(thread: Thread, effect: Effect, array: Array, start: int | None, o
     changes=Changes.APPEND,
     chains=True,
     aliases=aliases(value="object obj"),
+    shortcuts=(Shortcut(2, HAS_ROOM, "True", "{0}.items.append({1})"),),
 )
 def array_append(thread: Thread, effect: Effect, array: Array, value: Value, merge: bool = False) -> Steps:
     """Adds an item at the end, in one step; with `merge`, adds the items of an array one by one."""
@@ -117,7 +119,14 @@ def array_prepend(thread: Thread, effect: Effect, array: Array, value: Value, me
     return True
 
 
-@builtin("arrayPush", "array.push", reads=(Reads.SIZE, Reads.TYPE), changes=Changes.APPEND, reads_to_change=True)
+@builtin(
+    "arrayPush",
+    "array.push",
+    reads=(Reads.SIZE, Reads.TYPE),
+    changes=Changes.APPEND,
+    reads_to_change=True,
+    shortcuts=(Shortcut(2, HAS_ROOM, "len({0}.items) + 0.0", "{0}.items.append({1})"),),
+)
 def array_push(thread: Thread, effect: Effect, array: Array, value: Value) -> Steps:
     """Adds an item at the end and then gives the size, which another thread may have changed by then."""
     yield from _add(thread, effect, array, None, value, merge=False)
@@ -145,7 +154,13 @@ def _take(array: Array, position: int, default: Value) -> Value:
 
 
 @builtin(
-    "arrayPop", "array.pop", reads=(Reads.SIZE, Reads.TYPE), changes=Changes.TAKE, reads_to_change=True, lucee=_BY_SIZE
+    "arrayPop",
+    "array.pop",
+    reads=(Reads.SIZE, Reads.TYPE),
+    changes=Changes.TAKE,
+    reads_to_change=True,
+    lucee=_BY_SIZE,
+    shortcuts=(Shortcut(1, IS_ARRAY + " and {0}.items and type({0}.items[-1]) is not int", "{0}.items.pop()"),),
 )
 def array_pop(thread: Thread, effect: Effect, array: Array, default_value: Value = ABSENT) -> Steps:
     """Removes and gives the last item; it reads the size first, so threads that share the array need a lock."""

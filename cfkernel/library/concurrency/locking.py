@@ -16,6 +16,7 @@ from cfkernel.runtime.paths import write_path
 from cfkernel.values.casts import to_number
 from cfkernel.values.containers import Struct, Value
 from cfkernel.values.dates import MS_PER_DAY, TimeSpan
+from cfkernel.values.effects import Reads
 from cfkernel.values.errors import CfmlError, RequestTimeout
 from cfkernel.values.functions import Frame, Steps
 
@@ -99,7 +100,7 @@ def _leave(thread: Thread, frame: Frame, held: Held, completed: bool) -> Steps:
     yield from release(thread, held.lock)
 
 
-@tag("lock", {"type": ("exclusive", "readonly"), "scope": SCOPES}, leave=_leave)
+@tag("lock", {"type": ("exclusive", "readonly"), "scope": SCOPES}, leave=_leave, reads=Reads.TEXT)
 def lock_tag(
     thread: Thread,
     frame: Frame,

@@ -16,6 +16,7 @@ from cfkernel.runtime.spawning import Body, RetryPlan, start_task, start_thread
 from cfkernel.values.casts import to_boolean, to_int, to_number, to_string
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.dates import MS_PER_DAY, TimeSpan
+from cfkernel.values.effects import Effect, Reads
 from cfkernel.values.errors import INTERRUPTED, CfmlError, did_you_mean
 from cfkernel.values.functions import Frame, Steps
 
@@ -182,7 +183,7 @@ def _find(thread: Thread, name: str, verb: str) -> Thread:
     raise CfmlError(message, "application", hint=_why_unknown(thread, name))
 
 
-@builtin("threadJoin")
+@builtin("threadJoin", waits=True)
 def thread_join(thread: Thread, name: str = "", timeout: float = 0) -> Steps:
     """Waits for the named threads, or for all of them. It gives up silently after `timeout` ms; 0 waits for ever."""
     yield from _join(thread, name, _ms(timeout), False)
@@ -229,16 +230,16 @@ def is_in_thread(thread: Thread) -> bool:
 
 
 @builtin("threadData")
-def thread_data(thread: Thread) -> Steps:
+def thread_data(thread: Thread, effect: Effect) -> Steps:
     """The threads that the page started, by name. It is how one thread sees a sibling."""
     page = thread
     while page.role in ("thread", "worker") and page.parent is not None:
         page = page.parent
-    yield from inspect(thread, page.children, "threadData")
+    yield from inspect(thread, page.children, effect.reading(Reads.ITEMS))
     return page.children
 
 
-@builtin("sleep")
+@builtin("sleep", waits=True, prints_null=True)
 def sleep(thread: Thread, duration: float) -> Steps:
     """Pauses this thread for `duration` ms. An interrupt makes it throw."""
     if _ms(duration) < 0:
@@ -251,7 +252,7 @@ def sleep(thread: Thread, duration: float) -> Steps:
         raise CfmlError("sleep interrupted", INTERRUPTED, hint=say("hint.thread.interrupted"))
 
 
-@tag("sleep")
+@tag("sleep", waits=True)
 def sleep_tag(thread: Thread, time: float) -> Steps:
     """Pauses this thread for `time` ms."""
     yield from _sleep_quietly(thread, time)

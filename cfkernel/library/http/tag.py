@@ -32,7 +32,7 @@ _UNSUPPORTED = (
     "proxyServer proxyPort proxyUser proxyPassword clientCert clientCertPassword autoCert workstation domain "
     "cachedWithin connectionTimeout socketTimeout"
 )
-_FILLS_RESULT = Effect("", Reads.TYPE, Changes.ALL)
+_FILLS_RESULT = Effect("cfhttp", Reads.TYPE, Changes.ALL)
 
 
 def _keep_secret(thread: Thread, found: Iterable[str]) -> None:
@@ -134,7 +134,7 @@ def _fill(thread: Thread, result: Struct, fields: Fields) -> Steps:
             share(value)
         result.set(key, value)
     if machine.tracking:
-        report_change(thread, "mutate", thread.site, result, None, "cfhttp")
+        report_change(thread, "mutate", thread.site, result, None, _FILLS_RESULT)
 
 
 def _send(thread: Thread, frame: Frame, draft: Draft, completed: bool) -> Steps:
@@ -165,6 +165,7 @@ def _send(thread: Thread, frame: Frame, draft: Draft, completed: bool) -> Steps:
     {"method": tuple(method.lower() for method in METHODS), "redirect": ("true", "false", "lax")},
     leave=_send,
     aliases={"encoded": "encodeUrl", "encode": "encodeUrl"},
+    reads=Reads.TEXT,
 )
 def http_tag(
     thread: Thread,

@@ -6,7 +6,7 @@ from importlib import import_module
 from types import GeneratorType
 
 from cfkernel.library.java.atomics import AtomicBoolean, AtomicInteger, AtomicLong, AtomicReference
-from cfkernel.library.java.clock import System, Threads, TimeUnits
+from cfkernel.library.java.clock import System, Threads, TimeUnit, TimeUnits
 from cfkernel.library.java.contents import Contents, call_on_contents
 from cfkernel.library.java.gates import CountDownLatch, CyclicBarrier, Semaphore
 from cfkernel.library.java.maps import ConcurrentHashMap
@@ -45,6 +45,8 @@ _MODULES = {
     for name in names.split()
 }
 CLASSES = (*_FOR_THREADS, *_MODULES)
+_TIMED: tuple[type[JavaType], ...] = (TimeUnit, *_FOR_THREADS.values())
+WAITING_METHODS = {name for each in _TIMED for name, found in each.methods.items() if found.waits}
 
 
 def _class_named(name: str) -> Value:

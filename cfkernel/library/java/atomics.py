@@ -43,7 +43,7 @@ class Atomic(JavaObject, Synchroniser):
 
     @method("get")
     def read(self, thread: Thread) -> Operation:
-        return Operation(lambda: self.data["value"])
+        return Operation(lambda: self.data["value"], looks=True)
 
     @method("toString")
     def text(self, thread: Thread) -> Operation:
@@ -140,7 +140,7 @@ class AtomicLong(AtomicNumber):
 
     @method("intValue")
     def low_bits(self, thread: Thread) -> Operation:
-        return Operation(lambda: wrapped(self.data["value"], 32))
+        return Operation(lambda: wrapped(self.data["value"], 32), looks=True)
 
 
 class AtomicBoolean(Atomic):

@@ -69,7 +69,7 @@ class TimeUnit(JavaObject):
     def name(self, thread: Thread) -> Value:
         return self.data["name"]
 
-    @method("sleep", "long")
+    @method("sleep", "long", waits=True)
     def sleep(self, thread: Thread, amount: int) -> Steps | None:
         return _sleep(thread, self.express(amount, "MILLISECONDS")) if amount > 0 else None
 
@@ -141,7 +141,7 @@ class Threads(Statics):
         found.data["thread"] = thread.scope
         return found
 
-    @method("sleep", "long", "long int")
+    @method("sleep", "long", "long int", waits=True)
     def sleep(self, thread: Thread, ms: int, nanoseconds: int = 0) -> Steps:
         if ms < 0:
             raise illegal_argument("timeout value is negative")

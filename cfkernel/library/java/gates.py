@@ -71,7 +71,7 @@ class Semaphore(JavaObject, Synchroniser):
     def try_acquire(self, thread: Thread, *given: Value) -> Operation:
         """With no timeout it jumps the queue, even of a fair semaphore."""
         permits = _not_negative(given[0] if len(given) % 2 else 1)
-        operation = Operation(lambda: self._try(permits), otherwise=False)
+        operation = Operation(lambda: self._try(permits), attempts=True, otherwise=False)
         if len(given) >= 2:
             operation.need, operation.timeout = Need("permits", permits), microseconds(*given[-2:])
         return operation

@@ -96,12 +96,12 @@ class ConcurrentHashMap(JavaObject, Synchroniser):
     @method("getOrDefault", "any any")
     def get_or_default(self, thread: Thread, key: Value, default: Value) -> Operation:
         place = _place(key)
-        return Operation(lambda: self.data.get(place, default), place)
+        return Operation(lambda: self.data.get(place, default), place, looks=True)
 
     @method("containsKey", "any")
     def contains_key(self, thread: Thread, key: Value) -> Operation:
         place = _place(key)
-        return Operation(lambda: place in self.data, place)
+        return Operation(lambda: place in self.data, place, looks=True)
 
     @method("put", "any any")
     def put(self, thread: Thread, key: Value, value: Value) -> Operation:

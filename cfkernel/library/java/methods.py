@@ -40,6 +40,7 @@ class Method(NamedTuple):
     effect: Effect
     overloads: tuple[str, ...]
     implementation: Callable[..., Any]
+    waits: bool = False
 
     @property
     def name(self) -> str:
@@ -98,15 +99,17 @@ def method(
     reads: Reads = Reads.DEEP,
     changes: Changes = Changes.NOTHING,
     lucee: tuple[Audit, ...] = (),
+    waits: bool = False,
 ) -> Callable[[Implementation], Implementation]:
     """Declares one method under each of `names`. It is called with the thread, and then its arguments.
 
-    The rest make its `Effect`, which matters for a class with `Contents`. Unless told, it reads all that there is.
+    `waits`: it lets time pass. The rest make its `Effect`, which matters for a class with `Contents`. Unless told, it
+    reads all that there is.
     """
 
     def declare(implementation: Implementation) -> Implementation:
         methods = [
-            Method(Effect(name, reads, changes, lucee=lucee), overloads or ("",), implementation)
+            Method(Effect(name, reads, changes, lucee=lucee), overloads or ("",), implementation, waits)
             for name in names.split()
         ]
         implementation.java_methods = methods  # type: ignore[attr-defined]

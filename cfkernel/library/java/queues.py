@@ -21,6 +21,7 @@ from cfkernel.messages import say
 from cfkernel.runtime.access import mutate, note_read
 from cfkernel.values.casts import INT_MAX, to_string
 from cfkernel.values.containers import Array, Struct, Value, share
+from cfkernel.values.effects import Changes
 from cfkernel.values.errors import CfmlError, Refusal
 from cfkernel.values.functions import Steps
 
@@ -98,7 +99,7 @@ class Queue(JavaObject, Synchroniser):
 
     @method("poll")
     def poll(self, thread: Thread) -> Operation:
-        return Operation(self._poll, gives=self.bounded)
+        return Operation(self._poll, gives=self.bounded, consumes=True)
 
     @method("remove", "", "any")
     def remove(self, thread: Thread, *item: Value) -> Operation:
@@ -155,7 +156,7 @@ class BlockingQueue(Queue):
 
     @method("take")
     def take(self, thread: Thread) -> Operation:
-        return Operation(self._poll, gives=self.bounded, need=Need("take"))
+        return Operation(self._poll, gives=self.bounded, consumes=True, need=Need("take"))
 
     @method("offer", "any", "any long unit")
     def offer_within(self, thread: Thread, item: Value, amount: int = 0, unit: TimeUnit | None = None) -> Operation:
@@ -184,7 +185,12 @@ class BlockingQueue(Queue):
 
         taken = yield from perform(thread, self, "drainTo", Operation(drain, gives=self.bounded))
         if taken.items:
-            yield from mutate(thread, target, "arrayAppend", lambda: target.items.extend(taken.items))
+            yield from mutate(
+                thread,
+                target,
+                self.methods["drainto"].effect.changing(Changes.APPEND),
+                lambda: target.items.extend(taken.items),
+            )
         return len(taken.items)
 
 

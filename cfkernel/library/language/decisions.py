@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from cfkernel.library.checks import aliases, invalid_argument
-from cfkernel.library.dispatch import apply
+from cfkernel.library.dispatch import apply, ask_if_empty
 from cfkernel.library.registry import FUNCTIONS, builtin
 from cfkernel.library.text.strings import java_class, length_of
 from cfkernel.machine.threads import Thread
@@ -120,7 +120,7 @@ def names_empty(thread: Thread, frame: Frame, variable: str) -> Steps:
     value = None
     if is_path(variable):
         value = yield from read_path(thread, frame, variable)
-    return (yield from apply(thread, frame, FUNCTIONS["isempty"], [value]))
+    return (yield from ask_if_empty(thread, frame, value))
 
 
 @builtin("parameterExists", aliases=aliases(parameter="param"), asks="exists", takes_variable=True)

@@ -14,6 +14,8 @@ from cfkernel.values.containers import Struct, Value
 from cfkernel.values.effects import Reads
 from cfkernel.values.functions import Frame, Steps
 
+# The function behind every `encodeFor`.
+ENCODER = "esapiencode"
 MOST_LOG_LINES = 10_000
 LONGEST_TIMEOUT = 10**9
 
@@ -21,7 +23,7 @@ LONGEST_TIMEOUT = 10**9
 @builtin("writeOutput", also=["echo"], prints=True)
 def write_output(thread: Thread, string: str, encode_for: str = "") -> bool:
     """Writes text to the page's output or, in a thread, to that thread's `output`; `encodeFor` "html" escapes it."""
-    thread.write(FUNCTIONS["esapiencode"].implementation(encode_for, string) if encode_for else string)
+    thread.write(FUNCTIONS[ENCODER].implementation(encode_for, string) if encode_for else string)
     return True
 
 
@@ -35,7 +37,13 @@ def _log(thread: Thread, text: str) -> None:
         logs.append(say("notice.log-limit", limit=MOST_LOG_LINES))
 
 
-@tag("log", {"type": ("information", "warning", "error", "fatal")}, reads=Reads.ITEMS, aliases={"async": "background"})
+@tag(
+    "log",
+    {"type": ("information", "warning", "error", "fatal")},
+    reads=Reads.ITEMS,
+    aliases={"async": "background"},
+    prints=True,
+)
 def log_tag(
     thread: Thread,
     text: str = "",

@@ -7,10 +7,9 @@ from itertools import pairwise
 
 from cfkernel.analysis.findings.code.outline import (
     Outline,
-    called,
+    builtins_of,
     is_constant,
     is_loop,
-    is_tag,
     is_update,
     keys_in,
     leaves,
@@ -20,7 +19,6 @@ from cfkernel.analysis.findings.code.spots import Level, Spot, statement_of
 from cfkernel.syntax import nodes
 from cfkernel.syntax.nodes import Node
 
-_PRINTERS = ("writeoutput", "echo", "writedump", "dump", "writelog", "systemoutput")
 _EQUALITIES = ("==", "!=", "===", "!==")
 
 
@@ -76,7 +74,7 @@ def _follow(flow: Flow, depth: int, level: Level) -> bool:
                 onward = [each for each in _later_reads(outline, parent) if each[0] not in seen]
                 seen.update(node for node, _ in onward)
                 pending += [(node, sure and still) for node, still in onward]
-            if called(parent) in _PRINTERS or isinstance(parent, nodes.Text) or is_tag(parent, "dump", "log"):
+            if isinstance(parent, nodes.Text) or any(each.prints for each in builtins_of(parent)):
                 flow.printed = True
             if isinstance(parent, nodes.Statement):
                 returned = returned or isinstance(parent, nodes.Return)

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator
 from typing import Any
 
+from cfkernel.library.registry import FUNCTIONS, MEMBERS, TAGS, Builtin
 from cfkernel.syntax import nodes
 from cfkernel.syntax.nodes import Node
 from cfkernel.syntax.source import Position
 
 _OWN_SCOPES = ("LOCAL", "THREAD", "ARGUMENTS")
+_OWNERS = ("array", "struct", "query")
 _LOOP_VARIABLES = ("index", "item", "key", "value")
 
 
@@ -100,6 +102,19 @@ def called(node: Node) -> str:
     return key_of(node.callee).lower() if isinstance(node, nodes.Call) else ""
 
 
+def builtins_of(node: Node) -> list[Builtin]:
+    """What a call or a tag may run. The type of a member's owner is not known, so it may be that of any."""
+    if isinstance(node, nodes.Tag):
+        entry = TAGS.get(node.name)
+        return [entry.builtin] if entry and entry.builtin else []
+    if not isinstance(node, nodes.Call):
+        return []
+    name = called(node)
+    if isinstance(node.callee, nodes.Member):
+        return [found for kind in _OWNERS if (found := MEMBERS.get((kind, name)))]
+    return [FUNCTIONS[name]] if name in FUNCTIONS else []
+
+
 def attribute(tag: Node, name: str) -> nodes.Expression | None:
     given = tag.attributes if isinstance(tag, nodes.Tag) else ()
     return next((each.value for each in given if (each.name or "").lower() == name), None)
@@ -175,4 +190,4 @@ def counters(loop: Node) -> set[str]:
 def leaves(node: Node) -> bool:
     """Whether it jumps out of the code that it stands in."""
     jumps = isinstance(node, nodes.Break | nodes.Continue | nodes.Return | nodes.Rethrow)
-    return jumps or is_tag(node, "throw", "abort", "exit") or called(node) == "throw"
+    return jumps or any(each.never_returns for each in builtins_of(node))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Hashable
 from functools import cached_property
 from itertools import pairwise
@@ -11,6 +10,7 @@ from cfkernel.analysis.findings.code.flow import extent_of, flow_of, test_of
 from cfkernel.analysis.findings.code.outline import (
     Outline,
     attribute,
+    builtins_of,
     called,
     counters,
     is_loop,
@@ -22,12 +22,11 @@ from cfkernel.analysis.findings.code.outline import (
     starts_thread,
 )
 from cfkernel.analysis.findings.code.spots import Level, Spot
+from cfkernel.library.java import WAITING_METHODS
 from cfkernel.syntax import nodes
 from cfkernel.syntax.nodes import Node
 
-_EXISTENCE_TESTS = ("structkeyexists", "keyexists", "containskey", "isdefined", "isnull")
 _SCOPES = {"VARIABLES", "REQUEST", "APPLICATION", "SESSION", "SERVER", "ATTRIBUTES", "ARGUMENTS", "LOCAL"}
-_ITERATES = re.compile(r"(array|struct|list|collection)?(each|map|filter|some|every|reduce)")
 _BOUNDS = ("<", "<=", ">", ">=")
 
 
@@ -61,7 +60,8 @@ class Reading:
             outline, trail = level.outline, level.trail
             if is_caller and keys:
                 keys = keys_in(next((node for node in trail if isinstance(node, nodes.Call)), level.node))
-            if is_caller and not keys and _ITERATES.fullmatch(called(call := trail[min(1, len(trail) - 1)])):
+            call = trail[min(1, len(trail) - 1)]
+            if is_caller and not keys and any(each.iterates for each in builtins_of(call)):
                 found.append(Level(outline, call))
             for index, (child, loop) in enumerate(pairwise(trail)):
                 if not (is_loop(loop) and _is_repeated(child, loop) and keys.isdisjoint(_varying(outline, loop))):
@@ -103,7 +103,7 @@ class Reading:
 
     @cached_property
     def asks_if_it_exists(self) -> bool:
-        return self.checks and any(called(node) in _EXISTENCE_TESTS for node in self.spot.levels[0].trail)
+        return self.checks and any(_asks_if_it_exists(node) for node in self.spot.levels[0].trail)
 
     @cached_property
     def has_a_default(self) -> bool:
@@ -118,15 +118,16 @@ class Reading:
     def ignores_the_value(self) -> bool:
         """Whether all that it learns is that the variable exists."""
         trail = self.spot.levels[0].trail
-        if len(trail) > 2 and isinstance(trail[1], nodes.Argument) and called(trail[2]) == "isnull":
+        is_argument = len(trail) > 2 and isinstance(trail[1], nodes.Argument)
+        if is_argument and any(each.asks == "null" for each in builtins_of(trail[2])):
             return True
-        return called(self.subject) in _EXISTENCE_TESTS or is_tag(self.subject, "param")
+        return _asks_if_it_exists(self.subject) or is_tag(self.subject, "param")
 
     @cached_property
     def may_find_nothing(self) -> bool:
         """Whether a variable that is missing is no error here."""
         return any(
-            called(node) in _EXISTENCE_TESTS or getattr(node, "operator", None) == "?:" or is_tag(node, "param")
+            _asks_if_it_exists(node) or getattr(node, "operator", None) == "?:" or is_tag(node, "param")
             for node in self.spot.levels[0].trail
         )
 
@@ -179,6 +180,15 @@ def is_waited_on_later(spot: Spot) -> bool:
     return False
 
 
+def _asks_if_it_exists(node: Node) -> bool:
+    return any(each.asks in ("null", "exists") for each in builtins_of(node))
+
+
+def _waits(node: Node) -> bool:
+    is_member = isinstance(node, nodes.Call) and isinstance(node.callee, nodes.Member)
+    return (is_member and called(node) in WAITING_METHODS) or any(each.waits for each in builtins_of(node))
+
+
 def _only_waits(node: Node) -> bool:
     return isinstance(node, nodes.Loop) and not (node.test and counters(node) & keys_in(node.test))
 
@@ -222,6 +232,6 @@ def _paces_itself(loop: Level) -> bool:
     outline, key = loop.outline, ("paces", loop.node)
     if key not in outline.notes:
         inside = list(outline.within(loop.node))
-        waits = any(called(node) in ("sleep", "threadjoin") or is_tag(node, "sleep", "thread") for node in inside)
+        waits = any(_waits(node) or is_tag(node, "thread") for node in inside)
         outline.notes[key] = waits and not any(map(starts_thread, inside))
     return bool(outline.notes[key])

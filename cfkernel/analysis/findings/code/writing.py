@@ -7,7 +7,7 @@ from functools import cached_property
 from cfkernel.analysis.findings.code.flow import extent_of, test_of
 from cfkernel.analysis.findings.code.outline import (
     Outline,
-    called,
+    builtins_of,
     is_constant,
     is_loop,
     is_tag,
@@ -18,8 +18,10 @@ from cfkernel.analysis.findings.code.outline import (
 )
 from cfkernel.analysis.findings.code.reading import Reading, is_waited_on_later
 from cfkernel.analysis.findings.code.spots import Level, Spot
+from cfkernel.library.registry import ABSENT, Builtin
 from cfkernel.syntax import nodes
 from cfkernel.syntax.nodes import Node
+from cfkernel.values.effects import Atomicity, Changes, Kind
 
 
 class Writing:
@@ -47,7 +49,7 @@ class Writing:
     def expects_to_fail(self) -> bool:
         """Whether it takes an item, and is ready for there to be none."""
         change = self.change
-        if isinstance(change, nodes.Call) and called(change) in ("shift", "arrayshift"):
+        if isinstance(change, nodes.Call) and any(map(_takes_or_defaults, builtins_of(change))):
             return len(change.arguments) + isinstance(change.callee, nodes.Member) > 1 or self._is_tried
         return False
 
@@ -113,6 +115,12 @@ class Writing:
         branch = next((each for each in reversed(trail) if isinstance(each, nodes.If | nodes.Switch)), function)
         always_set = len(own) - len(reads) > 1 or all(outline.is_inside(each, branch) for each in reads)
         return first if reads and always_set else None
+
+
+def _takes_or_defaults(builtin: Builtin) -> bool:
+    """Whether it takes an item in one step, and has an argument for what to give if there is none."""
+    is_slow = builtin.effect.audit(Kind.ARRAY).atomicity is Atomicity.SEVERAL_STEPS
+    return builtin.changes is Changes.TAKE and builtin.parameters[-1].default is ABSENT and not is_slow
 
 
 def _may_mean_the_page_variable(outline: Outline, node: Node) -> bool:

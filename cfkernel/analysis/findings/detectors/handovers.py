@@ -20,7 +20,6 @@ from cfkernel.syntax import nodes
 
 # Past this many places all are forgotten, and whoever takes from a new one comes after everything so far.
 MOST_PLACES = 100_000
-_LOOKS = ("get", "getOrDefault", "containsKey", "intValue", "longValue", "doubleValue")
 
 
 @dataclass(slots=True, eq=False)
@@ -69,7 +68,7 @@ class Handovers:
     def _follow_update(self, access: Access, place: Place) -> None:
         call, actor = access.event.value, access.actor
         look = place.looks.pop(actor, None)
-        if call.method in _LOOKS:
+        if call.operation.looks:
             place.looks[actor] = access
         if look is not None and call.operation.overwrites:
             self._judge(look, access, place)
@@ -116,7 +115,7 @@ class Handovers:
 
 def _learns_from(event: Event, spot: Spot) -> bool:
     """A call whose result is thrown away, as in `count.incrementAndGet();`, tells its thread nothing of the others."""
-    if event.value.method == "tryAcquire":
+    if event.value.operation.attempts:
         return bool(event.value.result)
     trail = spot.levels[0].trail
     made = next((index for index, node in enumerate(trail) if isinstance(node, nodes.Call)), None)

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from cfkernel.analysis.findings.code.outline import called, counters, is_loop, keys_in, leaves
+from cfkernel.analysis.findings.code.outline import builtins_of, counters, is_loop, keys_in, leaves
 from cfkernel.analysis.findings.code.spots import Spot, Spots
 from cfkernel.analysis.findings.ordering.accesses import AccessTracker
 from cfkernel.analysis.findings.ordering.happens_before import Actor
 from cfkernel.machine.threads import Event
 from cfkernel.syntax import nodes
-
-_HANDS_OVER = ("shift", "pop", "arrayshift", "arraypop")
+from cfkernel.values.effects import Changes
 
 
 class UntrackedLoops:
@@ -34,7 +33,8 @@ def _may_poll(spot: Spot) -> bool:
     for level in spot.levels:
         loops = [node for node in level.trail if is_loop(node)]
         for node in level.outline.within(loops[-1]) if loops else ():
-            if leaves(node) or called(node) in _HANDS_OVER or (isinstance(node, nodes.Loop) and not _only_counts(node)):
+            takes = any(each.changes is Changes.TAKE for each in builtins_of(node))
+            if leaves(node) or takes or (isinstance(node, nodes.Loop) and not _only_counts(node)):
                 return True
     return False
 
