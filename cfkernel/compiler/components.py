@@ -5,23 +5,29 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from cfkernel.compiler.calls import given_arguments
-from cfkernel.compiler.functions import declared_code, setting
+from cfkernel.compiler.functions import declared_code
 from cfkernel.compiler.jumps import block
 from cfkernel.compiler.programs import PROGRAM, imports_in
 from cfkernel.compiler.query_loops import has_query_loop
+from cfkernel.compiler.quirks import announce_notices
 from cfkernel.compiler.runtime import NAMESPACE
+from cfkernel.compiler.traits import traits_of
 from cfkernel.compiler.writer import Operand, Unit, Writer, compile_expression, string
 from cfkernel.machine.schedule import fingerprint
 from cfkernel.messages import say
 from cfkernel.syntax import nodes
-from cfkernel.syntax.attributes import truth_of
-from cfkernel.syntax.source import ParseError
+from cfkernel.syntax.settings import Settings, literal_text
+from cfkernel.syntax.source import ParseError, Position
 from cfkernel.values.components import Definition, Method
 from cfkernel.values.functions import Function
 
 _KINDS = ("component", "interface")
 _PREAMBLE = ("import", "pageencoding", "processingdirective")
-_REFUSED = ("synchronized", "persistent", "initmethod", "javasettings", "implementsjava")
+# The further methods that a property's `fieldtype` gives it.
+_RELATIONS = {
+    **dict.fromkeys(("one-to-one", "many-to-one"), ("has",)),
+    **dict.fromkeys(("one-to-many", "many-to-many"), ("has", "add", "remove")),
+}
 
 
 @compile_expression.register
@@ -55,45 +61,57 @@ def _is_tag(node: nodes.Node, *names: str) -> bool:
     return isinstance(node, nodes.Tag) and node.name in names
 
 
-def _only_component(program: nodes.Program) -> nodes.Tag:
+def _components_in(program: nodes.Program) -> tuple[list[nodes.Tag], list[nodes.Notice]]:
+    """The file's own component, then its sub-components; and a notice of any code outside them."""
     code = [each for each in program.body if not isinstance(each, nodes.Text) and not _is_tag(each, *_PREAMBLE)]
-    if len(code) == 1 and isinstance(code[0], nodes.Tag) and code[0].name in _KINDS:
-        return code[0]
-    stray = next((each for each in code if not _is_tag(each, *_KINDS)), code[-1] if code else program)
-    hint = say("hint.component.whole")
-    raise ParseError("This must hold one component, and nothing else.", stray.at, hint)
+    tags = [each for each in code if isinstance(each, nodes.Tag) and each.name in _KINDS]
+    strays = [each for each in code if each not in tags]
+    unnamed = [each for each in tags[1:] if Settings(each.attributes).get("name") is None]
+    if unnamed or not tags:
+        at = (unnamed or strays or [program])[0].at
+        raise ParseError("This must hold one component, and nothing else.", at, say("hint.component.whole"))
+    return tags, [nodes.Notice(each.at, "notice.outside-component") for each in strays[:1]]
 
 
-def _text(tag: nodes.Tag, name: str, default: str = "") -> str:
-    value = next((each.value for each in tag.attributes if (each.name or "").lower() == name), None)
-    if value is None:
-        return default
-    if not isinstance(value, nodes.Constant):
-        raise ParseError(f"The attribute {name} cannot be computed.", value.at, say("hint.component.plain"))
-    return str(value.value).strip()
+def _lacking(at: Position, what: str) -> nodes.Block:
+    return nodes.refusal(at, f"{what} is not supported.", say("hint.use-lucee"))
+
+
+def _name_of(property_tag: nodes.Tag) -> str:
+    if not (name := Settings(property_tag.attributes).text("name").strip()):
+        raise ParseError("A property needs a name.", property_tag.at, 'Write property name="total";')
+    return name
 
 
 def _accessors(tag: nodes.Tag) -> Iterator[nodes.Function]:
     """`getName` and `setName`, written as the learner would have written them: a read, and a write, with no lock."""
-    at, name = tag.at, _text(tag, "name")
+    at, name, settings = tag.at, _name_of(tag), Settings(tag.attributes)
     stored = nodes.Member(at, nodes.Name(at, "variables"), name)
-    suffix = name[:1].upper() + name[1:]
-    if truth_of(_text(tag, "getter", "true")):
+    if settings.lenient_flag("getter", True):
         value = nodes.Member(at, nodes.Name(at, "variables"), name, safe=True)
-        yield nodes.Function(at, f"get{suffix}", (), (nodes.Return(at, value),))
-    if truth_of(_text(tag, "setter", "true")):
+        yield nodes.Function(at, _accessor_name("get", name), (), (nodes.Return(at, value),))
+    if settings.lenient_flag("setter", True):
         assign = nodes.Assign(at, stored, nodes.Member(at, nodes.Name(at, "arguments"), name))
-        body = (nodes.Evaluate(at, assign), nodes.Return(at, nodes.Name(at, "this")))
-        yield nodes.Function(at, f"set{suffix}", (nodes.Parameter(at, name, _text(tag, "type", "any"), True),), body)
+        body: nodes.Block = (nodes.Evaluate(at, assign), nodes.Return(at, nodes.Name(at, "this")))
+        if settings.get("validate") and literal_text(settings.get("validate")) != "":
+            body = _lacking(at, "Setting a property with `validate`")
+        parameter = nodes.Parameter(at, name, settings.text("type", "any").strip() or "any", True)
+        yield nodes.Function(at, _accessor_name("set", name), (parameter,), body)
+    relation = (literal_text(settings.get("fieldtype")) or "").lower()
+    singular = literal_text(settings.get("singularname")) or name
+    for verb in _RELATIONS.get(relation, ()):
+        made = _accessor_name(verb, singular)
+        yield nodes.Function(at, made, (), _lacking(at, f'{made}(), of a property with fieldtype="{relation}",'))
+
+
+def _accessor_name(verb: str, name: str) -> str:
+    return verb + name[:1].upper() + name[1:]
 
 
 def _default(tag: nodes.Tag) -> nodes.Block:
-    at, name = tag.at, _text(tag, "name")
-    if not name:
-        raise ParseError("A property needs a name.", at, 'Write property name="total";')
-    given = (each.value for each in tag.attributes if (each.name or "").lower() == "default")
-    target = nodes.Index(at, nodes.Name(at, "variables"), nodes.Constant(at, name))
-    return tuple(nodes.Evaluate(at, nodes.Assign(at, target, value)) for value in given)
+    at, value = tag.at, Settings(tag.attributes).get("default")
+    target = nodes.Index(at, nodes.Name(at, "variables"), nodes.Constant(at, _name_of(tag)))
+    return () if value is None else (nodes.Evaluate(at, nodes.Assign(at, target, value)),)
 
 
 def _without_modifiers(tag: nodes.Tag) -> Iterator[nodes.Statement]:
@@ -110,22 +128,41 @@ def _without_modifiers(tag: nodes.Tag) -> Iterator[nodes.Statement]:
 def _declared_by(tag: nodes.Tag, name: str, properties: list[nodes.Tag]) -> Definition:
     """What its attributes say."""
     definition = Definition(name, f"{name}#{fingerprint(tag.at.source.text)}".upper(), tag)
-    listed = _text(tag, "extends" if definition.is_interface else "implements").split(",")
+    settings = Settings(tag.attributes)
+    if settings.get("initmethod"):
+        raise ParseError("Lucee does not support the attribute initMethod.", tag.at, say("hint.component.init"))
+    listed = settings.text("extends" if definition.is_interface else "implements").split(",")
     definition.implements = tuple(filter(None, map(str.strip, listed)))
-    definition.extends = "" if definition.is_interface else _text(tag, "extends")
-    definition.modifier = _text(tag, "modifier").lower()
-    definition.properties = tuple(_text(each, "name") for each in properties)
-    definition.accessors = bool(truth_of(_text(tag, "accessors")))
-    definition.silent = not truth_of(_text(tag, "output", "true"))
+    definition.extends = "" if definition.is_interface else settings.text("extends").strip()
+    definition.modifier = settings.choice("modifier", "abstract", "final", "none")
+    fetched = (each for each in properties if Settings(each.attributes).lenient_flag("remotingfetch", True))
+    definition.properties = tuple(map(_name_of, fetched))
+    # With no ORM, that is all that `persistent` does.
+    definition.accessors = settings.flag("accessors") | settings.flag("persistent")
+    definition.silent = not settings.flag("output", True)
     return definition
 
 
+def _refusals(tag: nodes.Tag) -> Iterator[nodes.Statement]:
+    settings = Settings(tag.attributes)
+    if settings.flag("synchronized"):
+        yield from _lacking(tag.at, "A component with `synchronized`")
+    for name in ("javasettings", "implementsjava"):
+        if settings.get(name):
+            yield from _lacking(tag.at, f"A component with `{name}`")
+
+
 def compile_component(program: nodes.Program, name: str) -> tuple[Definition, dict[str, str]]:
-    """The definition, and its names as they were typed."""
-    tag = _only_component(program)
-    for attribute in _REFUSED:
-        if _text(tag, attribute, "false").lower() not in ("false", "no"):
-            raise ParseError(f"A component with `{attribute}` is not supported.", tag.at, say("hint.component.lucee"))
+    """The definition, and its names as they were typed. Sub-components cannot be made, and are only checked."""
+    (own, *others), notices = _components_in(program)
+    for other in others:
+        _compile(program, other, name, ())
+    return _compile(program, own, name, (*program.notices, *notices))
+
+
+def _compile(
+    program: nodes.Program, tag: nodes.Tag, name: str, notices: tuple[nodes.Notice, ...]
+) -> tuple[Definition, dict[str, str]]:
     body = tag.body or ()
     properties = [each for each in body if isinstance(each, nodes.Tag) and each.name == "property"]
     statics = [each for each in body if isinstance(each, nodes.Tag) and each.name == "static"]
@@ -141,9 +178,11 @@ def compile_component(program: nodes.Program, name: str) -> tuple[Definition, di
     )
     unit.imports = definition.imports
     constructor = Writer(unit, tag.at, "page", outermost=False)
-    block(constructor, (*(statement for each in properties for statement in _default(each)), *rest))
+    announce_notices(constructor, notices)
+    block(constructor, (*_refusals(tag), *(statement for each in properties for statement in _default(each)), *rest))
     codes = [declared_code(constructor, function) for function in functions]
     static_block = Writer(unit, tag.at, "unknown", outermost=False)
+    announce_notices(static_block, notices)
     block(static_block, tuple(statement for each in statics for statement in _without_modifiers(each)))
     names = constructor.finish(), static_block.finish()
 
@@ -151,7 +190,8 @@ def compile_component(program: nodes.Program, name: str) -> tuple[Definition, di
     definition.construct = loaded[names[0]]
     definition.set_up_statics = loaded[names[1]] if statics else None
     for function, code in zip(functions, codes, strict=True):
-        modifier = "abstract" if definition.is_interface else setting(function, "modifier") or ""
-        private, static = setting(function, "access") == "private", "static" in (modifier, setting(function, "static"))
-        definition.methods[loaded[code].name.upper()] = Method(Function(loaded[code]), private, static, modifier)
+        traits = traits_of(function)
+        modifier = "abstract" if definition.is_interface else traits.modifier
+        method = Method(Function(loaded[code]), traits.access == "private", traits.static, modifier)
+        definition.methods[loaded[code].name.upper()] = method
     return definition, unit.spellings

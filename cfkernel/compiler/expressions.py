@@ -21,6 +21,12 @@ def _constant(node: nodes.Constant, writer: Writer) -> Operand:
 
 
 @compile_expression.register
+def _refused(node: nodes.Refused, writer: Writer) -> Operand:
+    writer.line(f"raise Refusal({node.message!r}, hint={node.hint!r})")
+    return writer.store("None")
+
+
+@compile_expression.register
 def _interpolation(node: nodes.Interpolation, writer: Writer) -> Operand:
     parts = []
     for part in node.parts:

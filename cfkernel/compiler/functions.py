@@ -8,11 +8,12 @@ from cfkernel.compiler.calls import builtin_called
 from cfkernel.compiler.entries import fit_tests, paired
 from cfkernel.compiler.jumps import block
 from cfkernel.compiler.places import is_name, place
+from cfkernel.compiler.quirks import warn
+from cfkernel.compiler.traits import Traits, traits_of
 from cfkernel.compiler.writer import CALL, Callee, Mode, Operand, Writer, compile_expression, compile_statement
-from cfkernel.library.lucee_names import LUCEE_FUNCTIONS
+from cfkernel.library.lucee_names import LUCEE_FUNCTIONS, WRITTEN_IN_CFML
 from cfkernel.messages import say
 from cfkernel.syntax import nodes
-from cfkernel.syntax.attributes import truth_of
 from cfkernel.syntax.source import ParseError
 from cfkernel.values.functions import Parameter
 
@@ -76,18 +77,35 @@ def thread_body(writer: Writer, node: nodes.Tag) -> str:
     return inner.finish()
 
 
-def setting(node: nodes.Function, name: str) -> str | None:
-    for attribute in node.attributes:
-        if attribute.name == name and isinstance(attribute.value, nodes.Constant):
-            return str(attribute.value.value).strip().lower()
-    return None
-
-
 def _matcher(writer: Writer, parameters: tuple[Parameter, ...]) -> str:
     """Code for `Code.match`."""
     given = [f"given[{index}]" for index in range(len(parameters))]
     tests = " and ".join([f"len(given) == {len(given)}", *fit_tests(writer, parameters, given)])
     return f"lambda given: {paired(parameters, given)} if {tests} else None"
+
+
+def _prepare_argument(writer: Writer, code: str, index: int, parameter: nodes.Parameter) -> None:
+    """Copies one that is passed by value, and fills in a default, which must fit the type too."""
+    at, passed = parameter.at, f"A[{writer.unit.key(parameter.name)}]"
+    argument = nodes.Member(at, nodes.Name(at, "arguments"), parameter.name)
+    if parameter.by_value:
+        with writer.under(f"if {passed} is not None:"):
+            copy = nodes.Call(at, nodes.Name(at, "duplicate"), (nodes.Argument(at, None, argument),))
+            writer.statement(nodes.Evaluate(at, nodes.Assign(at, argument, copy)))
+    if parameter.default is not None:
+        with writer.under(f"if {passed} is None:"):
+            value = writer.expression(parameter.default)
+            if parameter.type.lower() not in ("any", value.kind.replace("number", "numeric")):
+                writer.line(f"check_argument({code}, {index}, {value.code})")
+            place(writer, argument).write(writer, value)
+
+
+def _statements(node: nodes.Function, traits: Traits) -> nodes.Block:
+    if traits.is_java:
+        return nodes.refusal(node.at, 'A function with type="java" is not supported.', say("hint.use-lucee"))
+    if traits.modifier == "abstract":
+        return nodes.refusal(node.at, f"The function {node.name} has no body.", say("hint.function.abstract"))
+    return node.body
 
 
 def _code(writer: Writer, node: nodes.Function, closure: bool) -> str:
@@ -96,39 +114,43 @@ def _code(writer: Writer, node: nodes.Function, closure: bool) -> str:
         if isinstance(inside, nodes.Tag) and _is_thread(inside) and inside.body is not None:
             message = "Lucee cannot compile a thread inside an arrow function (missing parent Statement of Statement)."
             raise ParseError(message, inside.at, say("hint.function.arrow"))
-    local_mode, output = setting(node, "localmode") or "", setting(node, "output")
-    keeps_writes = local_mode in ("modern", "always") or bool(truth_of(local_mode))
-    silent = output is not None and not truth_of(output)
-    returns = setting(node, "returntype") or "any"
+    traits = traits_of(node)
+    keeps_writes, silent, returns = traits.keeps_writes, traits.silent and not traits.buffers, traits.returns
+    statements = _statements(node, traits)
     parameters = tuple(
         Parameter(each.name, each.name.upper(), each.type.lower(), each.required, each.default is not None)
         for each in node.parameters
     )
-    mode = _mode([*node.parameters, *node.body])
+    parts = [*node.parameters, *statements]
+    mode = _mode(parts)
     nested = closure and writer.mode != "page"
-    inner = Writer(writer.unit, node.at, mode, outermost=False, nested=nested)
-    inner.parameters = frozenset(each.key for each in parameters)
-    inner.writes_through = not (nested or keeps_writes)
-    parts = in_same_frame([*node.parameters, *node.body])
-    inner.may_have_locals = mode != "sealed" or keeps_writes or any(map(_may_make_local, parts))
+    has_locals = mode != "sealed" or keeps_writes or any(map(_may_make_local, in_same_frame(parts)))
+
+    def new_writer() -> Writer:
+        made = Writer(writer.unit, node.at, mode, outermost=False, nested=nested)
+        made.parameters = frozenset(each.key for each in parameters)
+        made.writes_through, made.may_have_locals = not (nested or keeps_writes), has_locals
+        return made
+
+    inner = new_writer()
     name = writer.unit.fresh_name("code")
     if mode == "sealed":
         called = writer.unit.assigned_to.get(node) or node.name or ""
         writer.unit.callees[called.upper()] = Callee(name, inner.name, parameters, returns, closure, silent)
-    for parameter in node.parameters:
-        if parameter.default is not None:
-            with inner.under(f"if A[{writer.unit.key(parameter.name)}] is None:"):
-                value = inner.expression(parameter.default)
-                scope = nodes.Name(parameter.at, "arguments")
-                place(inner, nodes.Member(parameter.at, scope, parameter.name)).write(inner, value)
-    block(inner, node.body)
+    for index, parameter in enumerate(node.parameters):
+        _prepare_argument(inner, name, index, parameter)
+    if traits.silent and traits.buffers:
+        block(wrapped := new_writer(), statements)
+        inner.line(f"return (yield from buffered(T, {wrapped.finish(CALL)}({CALL})))")
+    else:
+        block(inner, statements)
     body = inner.finish(CALL)
     kind = "function" if not closure else "lambda" if node.arrow else "closure"
-    ignores_extras = mode == "sealed" and not any(map(_may_see_extras, in_same_frame([*node.parameters, *node.body])))
-    traits = writer.unit.constant(
+    ignores_extras = mode == "sealed" and not any(map(_may_see_extras, in_same_frame(parts)))
+    fields = writer.unit.constant(
         (node.name or kind, kind, parameters, returns, silent, keeps_writes, mode == "sealed", ignores_extras, node)
     )
-    writer.unit.lines.append((f"{name} = Code(*{traits}, {_matcher(writer, parameters)}, {body})", node.at))
+    writer.unit.lines.append((f"{name} = Code(*{fields}, {_matcher(writer, parameters)}, {body})", node.at))
     return name
 
 
@@ -143,11 +165,11 @@ def declared_code(writer: Writer, node: nodes.Function) -> str:
 
 def _declared(writer: Writer, node: nodes.Declare) -> tuple[str, Operand]:
     name = node.function.name or ""
-    if setting(node.function, "modifier") == "static":
+    if traits_of(node.function).static:
         raise ParseError("A static function belongs in a component.", node.at, say("hint.function.static"))
-    if setting(node.function, "modifier") == "abstract":
-        raise ParseError(f"The function {name} has no body.", node.at, say("hint.function.abstract"))
-    if name.lower() in LUCEE_FUNCTIONS:
+    if name.lower() in WRITTEN_IN_CFML:
+        warn(writer, say("notice.hidden-function", name=name), node.at)
+    elif name.lower() in LUCEE_FUNCTIONS:
         raise ParseError(
             f"The name [{name}] is already used by a built in Function", node.at, say("hint.function.name")
         )

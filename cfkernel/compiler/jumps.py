@@ -68,12 +68,12 @@ def barrier(
 def guarded(writer: Writer, clean_up: Callable[[str], None]) -> Iterator[None]:
     """Like try/finally, but the pending error is a local, and a run that is abandoned skips the clean-up.
 
-    `clean_up` gets code that says whether the body ran to its end.
+    `clean_up` gets code that says whether the body ran to its end: False after a jump, and None after an error.
     """
     pending = writer.store("None").code
 
     def afterwards(guard: Barrier) -> None:
-        clean_up(f"{pending} is None and not {guard.signal}")
+        clean_up(f"(not {guard.signal} if {pending} is None else None)")
         writer.line(f"if {pending} is not None: raise {pending}")
 
     with barrier(writer, "guard", afterwards=afterwards):
@@ -133,8 +133,11 @@ def _leave(node: nodes.Break | nodes.Continue, writer: Writer) -> None:
             jump(writer, Jump(kind, each))
             return
     where = "a loop" if node.label is None else f"a loop labelled {node.label}"
-    hint = say("hint.loop.leave")
-    raise ParseError(f"This `{kind}` is not inside {where}.", node.at, "" if writer.mode == "page" else hint)
+    message, hint = f"This `{kind}` is not inside {where}.", "" if writer.mode == "page" else say("hint.loop.leave")
+    if node.in_tag or node.label is not None:
+        raise ParseError(message, node.at, hint)
+    # Lucee compiles it in script, and leaves the function or the page.
+    writer.expression(nodes.Refused(node.at, message, hint))
 
 
 def retry(writer: Writer) -> None:

@@ -13,6 +13,7 @@ from cfkernel.compiler.places import is_name, is_variable, place, spell
 from cfkernel.compiler.writer import Barrier, Operand, Writer, compile_statement, number, string
 from cfkernel.messages import say
 from cfkernel.syntax import nodes
+from cfkernel.syntax.settings import Settings
 from cfkernel.syntax.source import ParseError
 from cfkernel.values.errors import did_you_mean
 
@@ -25,8 +26,10 @@ _FORMS = {
     "collection": ("index", "item"),
     "struct": ("index", "item"),
 }
+# What Lucee passes over, by form.
+_IGNORED = {"list": "array", "from": "charset"}
 _ORDERINGS = ("<", "<=", ">", ">=", "!=")
-_ALIASES = {"key": "index", "value": "item", "delimiter": "delimiters"}
+_ALIASES = {"key": "index", "value": "item"}
 _DOTTED = re.compile(r"[A-Za-z_$][\w$]*(\.[A-Za-z_$][\w$]*)*")
 
 
@@ -223,25 +226,23 @@ def _count(writer: Writer, given: dict[str, nodes.Expression], body: nodes.Block
     passes(writer, label, body if variable is None else [_setting(_target(variable), 0.0), *body], one_pass)
 
 
-def _form(node: nodes.Tag, given: dict[str, nodes.Expression]) -> str:
-    form = next((name for name in _FORMS if name in given), None)
-    if form is None:
-        raise ParseError("This loop does not say what to loop over.", node.at, say("hint.loop.over"))
+def _check_form(node: nodes.Tag, form: str, given: dict[str, nodes.Expression]) -> None:
     for name in given:
-        if name != form and name not in _FORMS[form]:
+        if name not in (form, _IGNORED.get(form), *_FORMS[form]):
             message = f"A loop with `{form}` cannot have the attribute `{name}`."
             raise ParseError(message, node.at, did_you_mean(name, _FORMS[form]))
     if form == "from" and "to" not in given:
         raise ParseError("A loop with `from` needs `to`.", node.at)
+    if form == "from" and "index" in given and "item" in given:
+        raise ParseError("A loop with `from` cannot have both `index` and `item`.", node.at)
     if form != "times" and "index" not in given and "item" not in given:
         raise ParseError(f"A loop with `{form}` needs `index` or `item`, to name its variable.", node.at)
-    return form
 
 
 def loop_label(given: dict[str, nodes.Expression]) -> str | None:
     """Takes it out of the attributes."""
     named = given.pop("label", None)
-    return str(named.value) if isinstance(named, nodes.Constant) else None
+    return None if named is None else Settings([nodes.Argument(named.at, "label", named)]).text("label")
 
 
 def loop_tag(writer: Writer, node: nodes.Tag) -> None:
@@ -252,7 +253,15 @@ def loop_tag(writer: Writer, node: nodes.Tag) -> None:
             writer.line(f"raise unsupported({f'cfloop with `{name}`'!r})")
             return
     label = loop_label(given)
-    form, body = _form(node, given), node.body or ()
+    form, body = next((name for name in _FORMS if name in given), None), node.body or ()
+    if form is None:
+        fault = "This loop does not say what to loop over.", say("hint.loop.over")
+        if not given.keys() <= {"index", "item", "step", "delimiters", "group"}:
+            raise ParseError(fault[0], node.at, fault[1])
+        # Lucee runs its body once.
+        writer.expression(nodes.Refused(node.at, *fault))
+        return
+    _check_form(node, form, given)
     if form in ("times", "from"):
         _count(writer, given, body, label)
         return

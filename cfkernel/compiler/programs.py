@@ -11,6 +11,7 @@ from cfkernel.compiler.functions import hoist
 from cfkernel.compiler.jumps import block
 from cfkernel.compiler.operators import precise_expression
 from cfkernel.compiler.query_loops import has_query_loop
+from cfkernel.compiler.quirks import announce_notices
 from cfkernel.compiler.runtime import NAMESPACE
 from cfkernel.compiler.writer import Unit, Writer
 from cfkernel.library.registry import builtin
@@ -65,6 +66,7 @@ def compile_page(program: nodes.Program) -> Page:
     writer = Writer(unit, program.at, "page", outermost=True)
     shown = shown_expression(program)
     try:
+        announce_notices(writer, program.notices)
         hoist(writer, program.body)
         block(writer, program.body if shown is None else program.body[:-1])
         if shown is not None:

@@ -1,4 +1,4 @@
-"""Faults of Lucee's compiler that we reproduce, since the learner's server will. The run says so when one bites."""
+"""Faults of Lucee's compiler that we reproduce, and code that only we can run. The run says so of both."""
 
 from __future__ import annotations
 
@@ -7,12 +7,20 @@ from collections.abc import Iterable, Iterator
 from cfkernel.compiler.writer import Writer
 from cfkernel.messages import say
 from cfkernel.syntax import nodes
+from cfkernel.syntax.source import Position
 
 Leave = nodes.Break | nodes.Continue
 
 
-def warn(writer: Writer, text: str) -> None:
-    writer.line(f"notice(T, {say('notice.at-line', line=writer.at.line, text=text)!r})")
+def warn(writer: Writer, text: str, at: Position | None = None) -> None:
+    at, key = at or writer.at, "notice.in-file" if writer.unit.in_component else "notice.at-line"
+    writer.line(f"notice(T, {say(key, file=at.source.shown_name, line=at.line, text=text)!r})")
+
+
+def announce_notices(writer: Writer, notices: Iterable[nodes.Notice]) -> None:
+    """They come first, since Lucee refuses a whole file for a line that never runs."""
+    for each in sorted(notices, key=lambda each: (each.at.line, each.at.column)):
+        warn(writer, say(each.key), each.at)
 
 
 def _leaves(parts: Iterable[nodes.Node]) -> Iterator[Leave]:

@@ -17,7 +17,7 @@ from cfkernel.machine.lifecycle import locate
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.runtime import access, iteration, names, objects, paths, query_access, query_loops
-from cfkernel.runtime.calls import Given, check_result, invoke
+from cfkernel.runtime.calls import Given, buffered, check_argument, check_result, invoke
 from cfkernel.runtime.environment import Cgi
 from cfkernel.values import casts, operators
 from cfkernel.values.components import Component, ComponentScope
@@ -97,6 +97,8 @@ def call_indexed(thread: Thread, frame: Frame, site: Site, owner: Value, index: 
     thread.site = site
     if isinstance(owner, Component):
         return (yield from objects.call_method(thread, frame, owner, casts.to_string(index), given, False))
+    if isinstance(owner, Array):
+        notice(thread, say("notice.at-line", line=site.at.line, text=say("notice.lucee.item-call")))
     function = yield from access.read_member(thread, site, owner, index)
     if not isinstance(function, Function):
         raise not_callable(thread, frame, f"{site.owner}[{casts.to_string(index)}]", function)
@@ -179,7 +181,8 @@ _NAMED = (
     *(invoke, thread_tag, floor, joined, peek, poke, entrust, inner_struct, not_callable, string_too_long),
     *(snapshot, held, catchable, choose_catch, enter_catch, leave_catch, is_listed, var_on_page, notice),
     *(type, int, float, str, len, range),
-    *(Array, Struct, Cgi, Code, Function, LightFrame, NoneType, check_result, CfmlError, Unwind),
+    *(Array, Struct, Cgi, Code, Function, LightFrame, NoneType, CfmlError, Refusal, Unwind),
+    *(check_argument, check_result, buffered),
 )
 NAMESPACE: dict[str, Any] = {each.__name__: each for each in _NAMED} | {
     "__builtins__": {},

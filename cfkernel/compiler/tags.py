@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from cfkernel.compiler.calls import check_names, named_values
 from cfkernel.compiler.functions import thread_body
 from cfkernel.compiler.jumps import block, guarded, retry
@@ -9,7 +11,8 @@ from cfkernel.compiler.loops import loop_tag
 from cfkernel.compiler.query_loops import is_query_loop, query_loop
 from cfkernel.compiler.quirks import misdirect_jumps
 from cfkernel.compiler.writer import Writer, compile_statement, string
-from cfkernel.library.lucee_names import LUCEE_TAGS
+from cfkernel.library.dispatch import lacking_attribute
+from cfkernel.library.lucee_names import ANY_OTHER, LUCEE_ATTRIBUTES, LUCEE_TAGS
 from cfkernel.library.registry import TAGS, Builtin
 from cfkernel.messages import say
 from cfkernel.syntax import nodes
@@ -34,7 +37,32 @@ def _param_attributes(writer: Writer, node: nodes.Tag) -> str:
     return attributes
 
 
+def _taken_by(builtin: Builtin, node: nodes.Tag) -> list[nodes.Argument]:
+    """A tag such as cfparam passes over names that it does not know."""
+    takes_any = ANY_OTHER in LUCEE_ATTRIBUTES.get(node.name, (ANY_OTHER,))
+    known = {*builtin.places, "attributecollection"}
+    return [each for each in node.attributes if not takes_any or str(each.name).lower() in known]
+
+
+def _refuse(writer: Writer, node: nodes.Tag, what: str) -> None:
+    """Its body never runs, but a mistake in it is still one."""
+    writer.line(f"raise unsupported({what!r})")
+    block(writer, node.body or ())
+
+
+def _check_attributes(node: nodes.Tag) -> None:
+    known = LUCEE_ATTRIBUTES.get(node.name, (ANY_OTHER,))
+    for each in () if ANY_OTHER in known else node.attributes:
+        if str(each.name).lower() not in (*known, "attributecollection"):
+            hint = did_you_mean(str(each.name), TAGS[node.name].attributes if node.name in TAGS else known)
+            raise ParseError(f"Attribute [{each.name}] is not allowed for tag [{node.name}]", node.at, hint)
+
+
 def _library_tag(writer: Writer, node: nodes.Tag, builtin: Builtin) -> None:
+    node = replace(node, attributes=tuple(_taken_by(builtin, node)))
+    if lacking := lacking_attribute(builtin, (str(each.name) for each in node.attributes)):
+        _refuse(writer, node, lacking)
+        return
     check_names(builtin, node.attributes, "tag", node.at)
     attributes = _param_attributes(writer, node) if node.name == "param" else named_values(writer, node.attributes)
     site, entry = writer.site(), writer.unit.constant(builtin)
@@ -63,6 +91,7 @@ def _note_encoding(writer: Writer, output: nodes.Tag) -> None:
 @compile_statement.register
 def _tag(node: nodes.Tag, writer: Writer) -> None:
     entry = TAGS.get(node.name)
+    _check_attributes(node)
     if node.name == "output":
         _note_encoding(writer, node)
     if is_query_loop(writer, node):
@@ -81,11 +110,14 @@ def _tag(node: nodes.Tag, writer: Writer) -> None:
         )
         raise ParseError(f"`{node.name}` belongs {where}.", node.at)
     elif node.name in ("final", "public", "private"):
-        raise ParseError(f"{node.name} is not supported here.", node.at, say("hint.component.modifier"))
+        fault = f"{node.name} is not supported here.", say("hint.component.modifier")
+        if not writer.unit.in_component:
+            raise ParseError(fault[0], node.at, fault[1])
+        writer.expression(nodes.Refused(node.at, *fault))
     elif node.name == "retry":
         retry(writer)
     elif node.name.startswith("_"):
-        writer.line(f"raise unsupported({f'custom tags such as cf{node.name}'!r})")
+        _refuse(writer, node, f"custom tags such as cf{node.name}")
     elif node.name == "invoke":
         attributes = named_values(writer, node.attributes)
         writer.line(f"T.open_tags.append({attributes})")
@@ -101,7 +133,7 @@ def _tag(node: nodes.Tag, writer: Writer) -> None:
         what = (
             f"cf{node.name} with `{node.attributes[0].name}`" if entry and node.attributes else f"the tag cf{node.name}"
         )
-        writer.line(f"raise unsupported({what!r})")
+        _refuse(writer, node, what)
     else:
         hint = did_you_mean(f"cf{node.name}", (f"cf{name}" for name in TAGS))
         raise ParseError(f"undefined tag [cf{node.name}]", node.at, hint)

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 from cfkernel.library.collections._varieties import StructAsArray
 from cfkernel.library.concurrency.futures import Future, call_future
 from cfkernel.library.java import call_java
 from cfkernel.library.java.methods import JavaType
-from cfkernel.library.lucee_names import LUCEE_FUNCTIONS
+from cfkernel.library.lucee_names import LUCEE_ATTRIBUTES, LUCEE_FUNCTIONS
 from cfkernel.library.registry import FUNCTIONS, MEMBERS, Builtin
 from cfkernel.machine.events import Key, Site
 from cfkernel.machine.steps import Inspect, Mutate
@@ -162,8 +162,21 @@ def ask_if_empty(thread: Thread, frame: Frame, value: Value) -> Steps:
     return apply(thread, frame, FUNCTIONS["isempty"], (value,))
 
 
+def lacking_attribute(builtin: Builtin, names: Iterable[str]) -> str | None:
+    """Words for the first of these that Lucee's tag has, and ours does not."""
+    lucees = LUCEE_ATTRIBUTES.get(builtin.name, ())
+    lacking = (name for name in names if name.lower() not in builtin.places and name.lower() in lucees)
+    return next((f"cf{builtin.name} with `{name}`" for name in lacking), None)
+
+
 def open_tag(thread: Thread, frame: Frame, builtin: Builtin, attributes: Struct) -> Steps:
-    return apply(thread, frame, builtin, bind(builtin, spread(thread, attributes, "attributeCollection"), "tag"))
+    """Lucee passes over the keys of an `attributeCollection` that the tag does not have."""
+    names = spread(thread, attributes, "attributeCollection").keys()
+    if lacking := lacking_attribute(builtin, names):
+        raise unsupported(lacking)
+    for name in [name for name in names if name.lower() not in builtin.places]:
+        attributes.delete(name)
+    return apply(thread, frame, builtin, bind(builtin, attributes, "tag"))
 
 
 def member_kinds(value: Value) -> tuple[str, ...]:

@@ -90,7 +90,7 @@ class Builtin:
     form must have, where that is more than the function needs. `left_out`: what Lucee passes for an argument that a
     call by name leaves out, where that is not the default.
     `leave` makes it a tag with a body, which runs unless the tag returns null. Afterwards, however the body ended,
-    `leave` gets the thread, the frame, what the tag returned, and whether the body ran to its end.
+    `leave` gets the thread, the frame, what the tag returned, and whether the body ran to its end (null: it failed).
 
     For findings. `asks`: all that it tells is whether a variable or key is "null", "exists" or is "empty".
     `iterates`: it calls a function for each entry. `waits`: it lets time pass.

@@ -11,7 +11,7 @@ from cfkernel.runtime.access import note_read
 from cfkernel.values.casts import describe
 from cfkernel.values.containers import Arguments, Array, Struct, Value
 from cfkernel.values.declared_types import SURE_TO_FIT, fits
-from cfkernel.values.errors import CfmlError
+from cfkernel.values.errors import CfmlError, Unwind
 from cfkernel.values.functions import Code, Frame, Function, LightFrame, Steps
 from cfkernel.values.key_order import LINKED, SMALL
 
@@ -20,6 +20,8 @@ Given = Sequence[Value] | Struct
 MOST_DEPTH = 2000
 # Every so many calls, the callee is handed to the scheduler as a fresh chain of generators.
 CHAIN = 24
+# The return types to which Lucee can cast null.
+_TAKE_NULL = ("any", "object", "void", "string", "numeric", "number", "binary")
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 
 
@@ -71,11 +73,17 @@ def _check(code: Code, data: dict[str, Value]) -> None:
                 raise CfmlError(
                     f"The parameter [{parameter.name}] to function [{code.name}] is required but was not passed in."
                 )
-        elif parameter.type != "any" and not fits(value, parameter.type):
-            raise CfmlError(
-                f"Invalid call of the function [{code.name}], {ordinal(index)} Argument [{parameter.name}] is of "
-                f"invalid type, Cannot cast {describe(value)} to a value of type [{parameter.type}]"
-            )
+        elif parameter.type != "any":
+            check_argument(code, index, value)
+
+
+def check_argument(code: Code, index: int, value: Value) -> None:
+    parameter = code.parameters[index]
+    if value is not None and not fits(value, parameter.type):
+        raise CfmlError(
+            f"Invalid call of the function [{code.name}], {ordinal(index)} Argument [{parameter.name}] is of "
+            f"invalid type, Cannot cast {describe(value)} to a value of type [{parameter.type}]"
+        )
 
 
 def invoke(thread: Thread, function: Function, given: Given, owner: Struct | None = None, called: str = "") -> Steps:
@@ -142,11 +150,24 @@ def invoke(thread: Thread, function: Function, given: Given, owner: Struct | Non
 
 
 def check_result(code: Code, result: Value) -> None:
-    if result is not None and not fits(result, code.returns):
-        fault = f"Cannot cast {describe(result)} to a value of type [{code.returns}]"
+    if not (code.returns in _TAKE_NULL if result is None else fits(result, code.returns)):
+        cast = "null value to" if result is None else f"{describe(result)} to a"
+        fault = f"Cannot cast {cast} value of type [{code.returns}]"
         if code.returns == "void" or not isinstance(result, str):
             fault = f"The function [{code.name}] has an invalid return value , [{fault}]"
         raise CfmlError(fault)
+
+
+def buffered(thread: Thread, body: Steps) -> Steps:
+    """Runs a function with `output=false bufferOutput=true`, whose output is dropped unless it fails."""
+    thread.captures.append([])
+    try:
+        result = yield from body
+    except Unwind:
+        thread.write("".join(thread.captures.pop()))
+        raise
+    thread.captures.pop()
+    return result
 
 
 def call(thread: Thread, function: Function, *arguments: Value) -> Steps:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.values.components import Component, Definition, Method
-from cfkernel.values.errors import CfmlError, did_you_mean
+from cfkernel.values.errors import CfmlError, Refusal, did_you_mean
 
 
 def full_names(name: str, imports: Sequence[str]) -> Iterator[str]:
@@ -32,6 +32,8 @@ def look_for(thread: Thread, name: str, beside: str = "", imports: Sequence[str]
 
 def not_found(thread: Thread, name: str, *, by_new: bool = False) -> CfmlError:
     assert thread.job.components is not None
+    if "$" in name:
+        return Refusal(f"A sub-component such as {name} is not supported.", hint=say("hint.use-lucee"))
     hint = did_you_mean(name, thread.job.components.names()) or say("hint.component.define", name=name)
     if by_new:
         return CfmlError(f"could not find component or class with name [{name}]", "application", hint=hint)

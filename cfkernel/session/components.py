@@ -35,7 +35,7 @@ class Components:
 
     def define(self, name: str, text: str) -> None:
         """Raises CfmlError if it does not compile, and then keeps the earlier one."""
-        name = name.removesuffix(".cfc")
+        name = name.removesuffix(".cfc").replace("/", ".")
         if not _DOTTED.fullmatch(name):
             raise UsageError(say("usage.component-name", name=name))
         self._cells = self._cells | {name.upper(): self._compile(name, text)}

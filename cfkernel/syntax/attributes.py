@@ -1,16 +1,12 @@
 """Gives meaning to lists of names with and without values: attributes, parameters and the short forms of `param`."""
 
-import re
 from collections.abc import Sequence
-from itertools import takewhile
 from typing import NamedTuple
 
-from cfkernel.syntax.nodes import Argument, Constant, Expression, Name, Parameter
+from cfkernel.syntax.nodes import Argument, Constant, Expression, Parameter
 from cfkernel.syntax.source import ParseError, Position
 
 _PARAM_ATTRIBUTES = ("name", "type", "default", "min", "max", "pattern", "maxlength", "attributecollection")
-_BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
-_NUMBER = re.compile(r"[0-9]++(?:\.[0-9]++)?")
 
 
 class Attribute(NamedTuple):
@@ -21,11 +17,6 @@ class Attribute(NamedTuple):
     def spelled_out(self, name: str) -> "Attribute":
         """This word as the value of the attribute `name`."""
         return Attribute(self.at, name, Constant(self.at, self.name))
-
-
-def truth_of(literal: str) -> bool | None:
-    """What an attribute that is needed before the page runs says. None if it is neither true nor false."""
-    return float(literal) != 0 if _NUMBER.fullmatch(literal) else _BOOLEANS.get(literal.lower())
 
 
 def tag_arguments(attributes: Sequence[Attribute], *, valueless: str | bool) -> tuple[Argument, ...]:
@@ -42,13 +33,14 @@ def tag_arguments(attributes: Sequence[Attribute], *, valueless: str | bool) -> 
     return tuple(Argument(at, name, value or Constant(at, valueless)) for at, name, value in attributes)
 
 
-def function_attributes(attributes: Sequence[Attribute]) -> tuple[Argument, ...]:
-    """A bare word is its own text here, as in `localmode=modern`."""
-    literal = [
-        Attribute(at, name.lower(), Constant(value.at, value.name) if isinstance(value, Name) else value)
-        for at, name, value in attributes
-    ]
-    return tag_arguments(literal, valueless="")
+def last_of_each(attributes: Sequence[Attribute]) -> list[Attribute]:
+    """`property` and `param` may name an attribute twice."""
+    return list({attribute.name.lower(): attribute for attribute in attributes}.values())
+
+
+def declared_attributes(attributes: Sequence[Attribute]) -> tuple[Argument, ...]:
+    """Those of a function, a component or a property, with their names in lower case."""
+    return tag_arguments([each._replace(name=each.name.lower()) for each in attributes], valueless="")
 
 
 def script_parameter(words: Sequence[Attribute]) -> Parameter:
@@ -81,13 +73,21 @@ def spell_out_param(words: Sequence[Attribute]) -> list[Attribute]:
         spelled.append(variable.spelled_out("name"))
         if variable.value is not None:
             spelled.append(Attribute(variable.at, "default", variable.value))
-    return spelled + rest
+    strangers = [word for word in rest if word.value is not None and not is_attribute(word)]
+    if len(strangers) > 1:
+        raise ParseError(f"Attribute [{strangers[0].name}] is not allowed for statement [param]", strangers[0].at)
+    if not strangers:
+        return spelled + rest
+    # Lucee takes it for the `a = 1` of the short form. A `name`, and a `default` that stands before it, count for more.
+    rest = [word._replace(name="default") if word in strangers else word for word in rest]
+    return last_of_each([*spelled, strangers[0].spelled_out("name"), *reversed(rest)])
 
 
 def spell_out_property(words: Sequence[Attribute]) -> list[Attribute]:
-    """`property numeric total` and `property total`, as `type` and `name`."""
-    bare = list(takewhile(lambda word: word.value is None, words))[:2]
-    named = any(word.value is not None and word.name.lower() == "name" for word in words)
-    roles = ["type"] if named else ["type", "name"][2 - len(bare) :]
-    spelled = [word.spelled_out(role) for word, role in zip(bare, roles, strict=False)]
-    return spelled + list(words[len(spelled) :])
+    """`property numeric total` and `property total`, as `type` and `name`. Other words with no value are notes."""
+    given = {word.name.lower() for word in words if word.value is not None}
+    if words and words[0].value is None and "." in words[0].name:
+        words, given = [words[0].spelled_out("type"), *words[1:]], given | {"type"}
+    bare = [word for word in words if word.value is None][: 0 if "name" in given else 1 if "type" in given else 2]
+    roles = dict(zip(bare, ["type", "name"][2 - len(bare) :], strict=True))
+    return [word.spelled_out(roles[word]) if word in roles else word for word in words]

@@ -19,6 +19,7 @@ _JUMP_LABEL = re.compile(rf"""(["']?)({NAME.pattern})\1""")
 _FIRST_KEY = re.compile(rf"""(?:{DOTTED_NAME.pattern}|"[^"]*+"|'[^']*+')\s*+:(?!:|\s*+(?:for|while|do)\b)""", re.I)
 _CLASS_NAME = re.compile(f"(?:(?:java|class|cfml|cfc):)?{DOTTED_NAME.pattern}", re.IGNORECASE)
 _IMPORTED_PATH = re.compile(rf"{DOTTED_NAME.pattern}(?:\.\*)?+(?!\s*+=)")
+_PLAIN_VALUE = re.compile(r"""[^\s;{}"'#\u2018-\u201f]++""")
 _STRING_TEXT = {quote: re.compile(f"(?:[^{quote}#]++|{quote}{quote}|##)++") for quote in "\"'"}
 
 
@@ -48,6 +49,8 @@ def scan_code(cursor: Cursor) -> None:
         cursor.emit("TEXT", name[0], name.end())
     elif cursor.previous_kind == "SHORT_TAG" and (path := _imported_path(cursor)):
         cursor.emit("TEXT", path[0], path.end())
+    elif cursor.previous_kind == "ATTRIBUTE" and _takes_plain_text(cursor) and (plain := cursor.match(_PLAIN_VALUE)):
+        cursor.emit("TEXT", plain[0], plain.end())
     elif word := cursor.match(NAME):
         _scan_word(cursor, Word(cursor.text, word))
     elif first in "([{":
@@ -71,6 +74,11 @@ def scan_code(cursor: Cursor) -> None:
         _scan_number_or_sign(cursor)
 
 
+def _takes_plain_text(cursor: Cursor) -> bool:
+    """In `extends=models.Base` and `default=1`, the value is text."""
+    return cursor.script_tag in vocabulary.DECLARING_TAGS and cursor.frames[-1].opener != "("
+
+
 def _imported_path(cursor: Cursor) -> re.Match[str] | None:
     return cursor.match(_IMPORTED_PATH) if cursor.previous_text().lower() == "import" else None
 
@@ -85,9 +93,12 @@ def _take(cursor: Cursor, readings: Iterable[Reading]) -> Reading:
     accepts = cursor.automaton.accepts
     for reading in readings:
         if not accepts(reading.kind):
-            if not (cursor.on_new_line() and accepts("_LINE_END", reading.kind)):
+            if cursor.on_new_line() and accepts("_LINE_END", reading.kind):
+                cursor.emit("_LINE_END")
+            elif cursor.previous_kind == ")" and accepts("_UNBRACED", reading.kind):
+                cursor.emit("_UNBRACED")
+            else:
                 continue
-            cursor.emit("_LINE_END")
         if reading.refusal:
             raise cursor.error(reading.refusal, reading.hint)
         cursor.emit(reading.kind, reading.value, reading.end)
@@ -99,9 +110,13 @@ def _scan_word(cursor: Cursor, word: Word) -> None:
     accepts = cursor.automaton.accepts
     readings = list(word.operator())
     if accepts("FLAG") and not (cursor.on_new_line() and accepts("_LINE_END")):
-        readings += word.attribute("=:" if cursor.frames[-1].opener == "(" else "=")
+        readings += word.attribute(colon_separates=cursor.frames[-1].opener == "(" or not cursor.script_tag)
     # An arrow's start takes no room, so the word is met again, and is then its parameter.
-    _take(cursor, [*readings, *word.keyword_or_name()])
+    taken = _take(cursor, [*readings, *word.keyword_or_name()])
+    if taken.kind in ("TAG", "NEW_COMPONENT"):
+        cursor.script_tag = taken.value.split()[-1]
+    elif taken.kind in ("DECLARATION", "FUNCTION"):
+        cursor.script_tag = ""
 
 
 def _open_bracket(cursor: Cursor, bracket: str) -> None:

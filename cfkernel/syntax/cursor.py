@@ -59,6 +59,8 @@ class Cursor:
     previous_start: int = 0
     previous_end: int = 0
     tokens: int = 0
+    # The name of the latest tag in script, unless a function has begun since. It decides how attributes are read.
+    script_tag: str = ""
     last_string: tuple[int, int] | None = None
     # The strings that hold a line break, of which one may lack its closing quote.
     long_strings: list[tuple[int, int]] = field(default_factory=list)

@@ -7,11 +7,14 @@ from typing import Any, NamedTuple, cast
 from lark import Token, Tree
 
 from cfkernel.syntax import nodes
-from cfkernel.syntax.attributes import Attribute, function_attributes, script_parameter
+from cfkernel.syntax.attributes import Attribute, declared_attributes, script_parameter
 from cfkernel.syntax.cursor import Locator
 from cfkernel.syntax.nodes import Block, Expression
+from cfkernel.syntax.settings import literal_text
 from cfkernel.syntax.source import ParseError, Position
 
+# How far before an attribute a comma is looked for.
+_LONGEST_GAP = 200
 _NEVER_NULL = ("+", "-", "*", "/", "\\", "%", "^", "&")
 
 
@@ -67,6 +70,10 @@ class ExpressionLowering:
         self._locator = locator
         # "#x#" lowers to x, but as a key or a target it names what x holds.
         self._quoted: dict[Expression, Position] = {}
+        # What stands in parentheses, and what stands between two # outside a string.
+        self._grouped: set[Expression] = set()
+        self._hashed: set[Expression] = set()
+        self.notices: list[nodes.Notice] = []
 
     def lower(self, root: Tree[Token]) -> Any:
         """From the leaves up, without recursion. Lark's own transformer wraps each method anew at every call."""
@@ -86,6 +93,48 @@ class ExpressionLowering:
 
     def _requoted(self, node: Expression) -> Expression:
         return nodes.Interpolation(self._quoted[node], (node,)) if node in self._quoted else node
+
+    def _notice(self, at: Position, key: str) -> None:
+        self.notices.append(nodes.Notice(at, f"notice.lucee.{key}"))
+
+    def _check_commas(self, attributes: Sequence[Attribute]) -> None:
+        for attribute in attributes[1:]:
+            offset = self._locator.offset(attribute.at)
+            if attribute.at.source.text[max(0, offset - _LONGEST_GAP) : offset].rstrip().endswith(","):
+                self._notice(attribute.at, "comma")
+
+    def _function_attributes(self, attributes: Sequence[Attribute]) -> list[Attribute]:
+        """A bare word is its own text. Lucee has that only for `localmode`, and otherwise wants a literal."""
+        self._check_commas(attributes)
+        found = []
+        for at, name, value in attributes:
+            is_mode = name.lower() == "localmode"
+            path = dotted_path(value) if value and (is_mode or value not in self._quoted) else None
+            if value and not is_mode and (path or name.lower() != "cachedwithin") and literal_text(value) is None:
+                self._notice(at, "attribute")
+            found.append(Attribute(at, name, nodes.Constant(at, ".".join(path)) if path else value))
+        return found
+
+    def _check_owner(self, owner: Expression, at: Position) -> None:
+        if (owner in self._hashed or isinstance(owner, nodes.Function)) and owner not in self._grouped:
+            self._notice(at, "owner")
+
+    def _check_sign(self, operator: Token, operand: Expression) -> None:
+        is_signed = isinstance(operand, nodes.Unary) or (isinstance(operand, nodes.Increment) and operand.prefix)
+        if operator != "not" and is_signed and not self._is_enclosed(operand):
+            self._notice(self._at(operator), "signs")
+
+    def _is_enclosed(self, node: Expression) -> bool:
+        return node in self._grouped or node in self._hashed or node in self._quoted
+
+    def group(self, value: Expression) -> Expression:
+        self._grouped.add(value)
+        return value
+
+    def bare_hashed(self, value: Expression) -> Expression:
+        self._hashed.add(value)
+        self._grouped.discard(value)
+        return value
 
     def expression(self, value: Expression) -> Expression:
         return value
@@ -120,23 +169,33 @@ class ExpressionLowering:
         return nodes.Var(self._at(keyword), name.value)
 
     def member(self, owner: Expression, name: Token) -> Expression:
+        self._check_owner(owner, self._at(name))
         return nodes.Member(self._at(name), owner, name.value, safe=name.type == "SAFE_MEMBER")
 
     def index(self, owner: Expression, bracket: Token, index: Expression) -> Expression:
+        self._check_owner(owner, self._at(bracket))
+        if isinstance(owner, nodes.Constant | nodes.Interpolation):
+            self._notice(self._at(bracket), "string-index")
         return nodes.Index(self._at(bracket), owner, as_spelled(index))
 
     def unary(self, operator: Token, operand: Expression) -> Expression:
+        self._check_sign(operator, operand)
         return nodes.Unary(self._at(operator), operator.value, operand)
 
     def binary(self, left: Expression, operator: Token, right: Expression) -> Expression:
         if operator == "&":
             left, right = as_spelled(left), as_spelled(right)
+        is_product = isinstance(right, nodes.Binary) and right.operator in ("*", "/", "\\")
+        if operator == "%" and is_product and not self._is_enclosed(right):
+            self._notice(self._at(operator), "remainder")
         return nodes.Binary(self._at(operator), operator.value, left, right)
 
     def elvis(self, left: Expression, operator: Token, right: Expression) -> Expression:
         match left:
             case nodes.Binary(operator=sign) | nodes.Unary(operator=sign) if sign not in _NEVER_NULL and sign != "?:":
                 # Lucee drops a ?: that follows a comparison or logic, so it hides no error there.
+                return left
+            case nodes.Constant(value=bool()):
                 return left
             case nodes.Binary(operator="?:"):
                 pass
@@ -155,14 +214,14 @@ class ExpressionLowering:
         )
 
     def step_before(self, operator: Token, target: Expression) -> Expression:
-        return nodes.Increment(self._at(operator), target, 1 if operator == "++" else -1, prefix=True)
+        return _increment(self._at(operator), target, operator, prefix=True)
 
     def step_after(self, target: Expression, operator: Token) -> Expression:
-        return nodes.Increment(start_of(target), target, 1 if operator == "++" else -1, prefix=False)
+        return _increment(start_of(target), target, operator, prefix=False)
 
     def pair(self, key: Expression, value: Expression) -> Item:
         key = self._requoted(key)
-        return _listen(key, value) if isinstance(key, nodes.Call) else Pair(key, value)
+        return _listen(key, value) if isinstance(key, nodes.Call | nodes.New) else Pair(key, value)
 
     def items(self, *items: Item) -> Sequence[Item]:
         return items
@@ -226,10 +285,12 @@ class ExpressionLowering:
     def closure(
         self, keyword: Token, parameters: tuple[nodes.Parameter, ...], attributes: Sequence[Attribute], body: Block
     ) -> Expression:
-        return nodes.Function(self._at(keyword), None, parameters, body, function_attributes(attributes))
+        declared = declared_attributes(self._function_attributes(attributes))
+        return nodes.Function(self._at(keyword), None, parameters, body, declared)
 
     def arrow_head(self, start: Token, parameters: Token | tuple[nodes.Parameter, ...]) -> ArrowHead:
         if isinstance(parameters, Token):
+            self._notice(self._at(start), "arrow")
             parameters = (nodes.Parameter(self._at(parameters), parameters.value),)
         return ArrowHead(self._at(start), parameters)
 
@@ -239,9 +300,15 @@ class ExpressionLowering:
         return nodes.Function(head.at, None, head.parameters, body, arrow=True)
 
 
+def _increment(at: Position, target: Expression, operator: str, *, prefix: bool) -> Expression:
+    if isinstance(target, nodes.Constant):
+        return nodes.Refused(at, f"{operator} needs a variable.", f"For other values, write {operator[0]} 1.")
+    return nodes.Increment(at, target, 1 if operator == "++" else -1, prefix)
+
+
 def _listen(call: Expression, listener: Expression) -> Expression:
     at = start_of(call)
-    if not isinstance(call, nodes.Call):
+    if not isinstance(call, nodes.Call | nodes.New):
         raise ParseError("A listener can follow only a call.", at, "Write work():function(result, error) { }.")
     work, find_listener = (nodes.Function(at, None, (), (nodes.Return(at, each),)) for each in (call, listener))
     return nodes.Listen(at, work, find_listener)
@@ -260,7 +327,8 @@ def _argument(item: Item) -> nodes.Argument:
             return nodes.Argument(at, str(int(number)), pair.value)
         case key if path := dotted_path(key):
             return nodes.Argument(at, ".".join(path), pair.value)
-    raise ParseError("A computed argument name is not supported.", at, "Pass a struct as argumentCollection.")
+    refused = nodes.Refused(at, "A computed argument name is not supported.", "Pass a struct as argumentCollection.")
+    return nodes.Argument(at, "argumentCollection", refused)
 
 
 def _entry(pair: Pair) -> nodes.Entry:
@@ -269,5 +337,6 @@ def _entry(pair: Pair) -> nodes.Entry:
     if not bare and isinstance(pair.key, nodes.Member | nodes.Index | nodes.Var):
         # Lucee reads `{ list[1]: 2 }` as nested keys, which nobody means.
         hint = "For a computed key, put it between two # inside quotes."
-        raise ParseError("A key like this is not supported in a struct literal.", at, hint)
+        refused = nodes.Refused(at, "A key like this is not supported in a struct literal.", hint)
+        return nodes.Entry(at, refused, False, pair.value)
     return nodes.Entry(at, as_spelled(pair.key), bare, pair.value)

@@ -1,4 +1,4 @@
-"""The syntax tree. Tags and script lower to the same nodes; `in_tag` marks the two that Lucee treats differently.
+"""The syntax tree. Tags and script lower to the same nodes; `in_tag` marks those that Lucee treats differently.
 
 Names keep the spelling that was typed, unless a field says otherwise.
 """
@@ -118,6 +118,14 @@ class Listen(Expression):
 
 
 @dataclass(frozen=True, slots=True, eq=False)
+class Refused(Expression):
+    """Stands for code that Lucee compiles and we cannot run. It stops the run, but only if it is reached."""
+
+    message: str
+    hint: str = ""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
 class ArrayLiteral(Expression):
     items: tuple[Expression, ...]
 
@@ -187,13 +195,14 @@ class Var(Expression):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Parameter(Node):
-    """`notes` are its other attributes, such as `hint`, which only `getMetadata` reads."""
+    """`notes` are its other attributes, such as `hint`, which only `getMetadata` reads. `by_value` is from `passby`."""
 
     name: str
     type: str = "any"
     required: bool = False
     default: Expression | None = None
     notes: tuple[Argument, ...] = ()
+    by_value: bool = False
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -280,11 +289,13 @@ class Switch(Statement):
 @dataclass(frozen=True, slots=True, eq=False)
 class Break(Statement):
     label: str | None = None
+    in_tag: bool = False
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Continue(Statement):
     label: str | None = None
+    in_tag: bool = False
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -328,14 +339,26 @@ class Tag(Statement):
 
 
 @dataclass(frozen=True, slots=True, eq=False)
+class Notice(Node):
+    """Marks code that runs here, but not on Lucee. `key` is that of a message which says what to write instead."""
+
+    key: str
+
+
+@dataclass(frozen=True, slots=True, eq=False)
 class Program(Node):
     """`open_ended` says that it is script whose last statement is an expression with no semicolon."""
 
     body: Block
     open_ended: bool = False
+    notices: tuple[Notice, ...] = ()
 
 
-_NO_PARTS = ("at", "program", "notes")
+def refusal(at: Position, message: str, hint: str = "") -> Block:
+    return (Evaluate(at, Refused(at, message, hint)),)
+
+
+_NO_PARTS = ("at", "program", "notes", "notices")
 _PARTS: dict[type[Node], list[str]] = {}
 
 

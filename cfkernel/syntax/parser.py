@@ -1,7 +1,7 @@
 """From text to a syntax tree."""
 
 import re
-from typing import Any, Literal
+from typing import Literal
 
 from cfkernel.syntax import listings, pasting
 from cfkernel.syntax.automaton import Automaton, Start
@@ -18,7 +18,7 @@ from cfkernel.syntax.text_guard import TextGuard, refuse_pasted_page
 
 Style = Literal["tags", "script"]
 
-_TAG_START = re.compile(rf"\s*+<(?:(?!!---)[A-Za-z!/?]|[ {INVISIBLE}]++[cC][fF])")
+_TAG_START = re.compile(rf"\s*+(?:\ufeff<|<(?!!---))(?:[A-Za-z!/?]|[ {INVISIBLE}]++[cC][fF])")
 _SCRIPT_COMMENT = re.compile(r"(?:^|--->)\s*+/[/*]")
 
 
@@ -48,9 +48,10 @@ def parse(source: Source, style: Style | None = None) -> Program:
         Scanner(cursor, TextGuard(text) if is_cell else None).run()
     except ParseError as error:
         raise listings.explain(error, cursor.locator) from None
-    body: Block = _lower(cursor)
+    lowering = Lowering(cursor.locator)
+    body: Block = lowering.lower(cursor.automaton.finish())
     open_ended = cursor.previous_kind == "_LAST" and isinstance(body[-1], Evaluate) if body else False
-    program = Program(cursor.position(0), body, open_ended)
+    program = Program(cursor.position(0), body, open_ended, tuple(lowering.notices))
     check(program)
     return program
 
@@ -58,7 +59,7 @@ def parse(source: Source, style: Style | None = None) -> Program:
 def parse_expression(source: Source) -> Expression:
     cursor = _cursor(source, "expression")
     Scanner(cursor).run()
-    expression: Expression = _lower(cursor)
+    expression: Expression = Lowering(cursor.locator).lower(cursor.automaton.finish())
     check(expression)
     return expression
 
@@ -68,7 +69,3 @@ def _cursor(source: Source, start: Start) -> Cursor:
         raise too_large(Position(source, 1, 1), MAX_CHARACTERS, "characters")
     whole = Frame("text", in_tag=True) if start == "template" else Frame("code")
     return Cursor(Locator(source), Automaton(start), source.text, [whole])
-
-
-def _lower(cursor: Cursor) -> Any:
-    return Lowering(cursor.locator).lower(cursor.automaton.finish())

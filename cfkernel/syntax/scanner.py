@@ -4,20 +4,22 @@ import re
 from dataclasses import dataclass
 
 from cfkernel.syntax import diagnosis, pasting, vocabulary
-from cfkernel.syntax.attributes import truth_of
 from cfkernel.syntax.automaton import END
 from cfkernel.syntax.code_scanner import end_last_statement, open_hash, scan_code, scan_string
 from cfkernel.syntax.cursor import Cursor, Frame
 from cfkernel.syntax.lookahead import NAME_PART, NAME_START, after_blanks, after_tag_comment
+from cfkernel.syntax.settings import truth_of
 from cfkernel.syntax.text_guard import TextGuard, refuse_spoiled_tag
 
 _TEXT_STOP = re.compile(r"<!---|</?cf\w|```|##?", re.IGNORECASE | re.ASCII)
 _TAG_NAME = re.compile(r"</?cf(\w++)", re.IGNORECASE | re.ASCII)
+_SCRIPT_WITH_LANGUAGE = re.compile(r"""<cfscript\s++language\s*+=\s*+["']?\w++["']?""", re.IGNORECASE)
 _TAG_END = re.compile(r"(/\s*+)?>", re.ASCII)
 _ATTRIBUTE_NAME = re.compile(f"[{NAME_START}][{NAME_PART}:-]*+")
 _UNQUOTED_VALUE = re.compile(r"""(?:[^\s>/"'#“”‘’]|/(?!>))*+""")  # noqa: RUF001
 _WHILE_ATTRIBUTE = re.compile(r"\s++(?:condition|label)\s*+=(?!=)", re.IGNORECASE)
-_LITERAL = re.compile(r"""["']?#?([\w.]*+)""")
+_LITERAL = re.compile(r"""["']?#?(\s*+[-+]?[\w.]*+)""")
+_MAY_OUTPUT = ("function", "component")
 _CONDITION = {quote: re.compile(f"{quote}((?:[^{quote}#]++|{quote}{quote}|#[^#]*+#)*+){quote}") for quote in "\"'"}
 
 
@@ -37,7 +39,8 @@ class Scanner:
         self.cursor = cursor
         self.guard = guard
         self.regions = [_Region("", evaluates=False, forced=False)]
-        self.function_outputs = False
+        # Whether the latest tag has output="true", which makes a function or a component evaluate its hashes.
+        self.outputs = False
 
     def run(self, followed_by: str = END) -> None:
         cursor = self.cursor
@@ -106,7 +109,7 @@ class Scanner:
             if self.regions[-1].tag == name:
                 self.regions.pop()
         elif name == "script":
-            end = self._bare_tag_end(tag)
+            end = self._bare_tag_end(cursor.match(_SCRIPT_WITH_LANGUAGE) or tag)
             cursor.emit("_SCRIPT_START", name, end.end())
             if end[1]:
                 cursor.emit("_SCRIPT_END")
@@ -120,7 +123,7 @@ class Scanner:
         else:
             cursor.emit("START_TAG", name, tag.end())
             cursor.open("tag", f"<cf{name}", ">")
-            self.function_outputs = False
+            self.outputs = False
 
     def _bare_tag_end(self, tag: re.Match[str]) -> re.Match[str]:
         cursor = self.cursor
@@ -141,8 +144,8 @@ class Scanner:
         outer = self.regions[-1]
         if end[1]:
             return
-        if name == "function":
-            self.regions.append(_Region(name, outer.evaluates or self.function_outputs, forced=False))
+        if name in _MAY_OUTPUT:
+            self.regions.append(_Region(name, outer.evaluates or self.outputs, forced=False))
         elif name in vocabulary.EVALUATES_HASHES:
             self.regions.append(_Region(name, evaluates=True, forced=outer.forced or name == "output"))
 
@@ -157,11 +160,11 @@ class Scanner:
             return
         cursor.emit("ATTRIBUTE", name[0], after + 1)
         cursor.offset = after_blanks(cursor.text, cursor.offset)
-        which = (cursor.frames[-1].opener, name[0].lower())
-        if which == ("<cffunction", "output"):
+        which = (cursor.frames[-1].opener.removeprefix("<cf"), name[0].lower())
+        if which[0] in _MAY_OUTPUT and which[1] == "output":
             literal = cursor.match(_LITERAL)
-            self.function_outputs = bool(literal and truth_of(literal[1]))
-        self._scan_value(is_condition=which == ("<cfloop", "condition"))
+            self.outputs = bool(literal and truth_of(literal[1]))
+        self._scan_value(is_condition=which == ("loop", "condition"))
 
     def _scan_value(self, *, is_condition: bool) -> None:
         cursor = self.cursor

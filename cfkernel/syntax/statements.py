@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
+from typing import Literal
 
 from lark import Token
 
+from cfkernel.messages import say
 from cfkernel.syntax import nodes, vocabulary
 from cfkernel.syntax.attributes import (
     Attribute,
-    function_attributes,
+    declared_attributes,
+    last_of_each,
     spell_out_param,
     spell_out_property,
     tag_arguments,
@@ -20,9 +23,12 @@ from cfkernel.syntax.nesting import EndTag, Piece, nest
 from cfkernel.syntax.nodes import Block, Expression
 from cfkernel.syntax.source import ParseError, Position
 from cfkernel.syntax.tags import Element, default_last
+from cfkernel.syntax.words import needs_semicolon
 
 _ACCESS = ("public", "private", "package", "remote")
 _MODIFIERS = {"static": "static", "final": "modifier", "abstract": "modifier"}
+# What follows a tag's attributes in script: a block, a semicolon, or nothing before the end of the block round it.
+Body = Block | None | Literal["unended"]
 
 
 class Lowering(ExpressionLowering):
@@ -99,8 +105,6 @@ class Lowering(ExpressionLowering):
         match first, rest:
             case Token(), []:
                 return nodes.Catch(at, "any", self._variable([first]), body)
-            case Token(), [name] if first.lower() == "var":
-                return nodes.Catch(at, "any", self._variable([first, name]), body)
             case ((Token(value=str(caught)) | nodes.Constant(value=str(caught))), _):
                 return nodes.Catch(at, caught, self._variable(rest) if rest else None, body)
         raise ParseError("The type of a catch cannot be computed.", at, "Catch any, and test its type inside.")
@@ -126,8 +130,11 @@ class Lowering(ExpressionLowering):
     def jump(self, keyword: Token, label: Token | None) -> Block:
         return (_jump(self._at(keyword), keyword.lower(), label.value if label else None),)
 
+    def unended_word(self, word: Token) -> Block:
+        return nodes.refusal(self._at(word), *needs_semicolon(word.lower()))
+
     def declare(
-        self, head: Token, parameters: tuple[nodes.Parameter, ...], attributes: Sequence[Attribute], body: Block | None
+        self, head: Token, parameters: tuple[nodes.Parameter, ...], attributes: Sequence[Attribute], body: Body
     ) -> Block:
         at = self._at(head)
         *modifiers, _, name = head.split()
@@ -138,14 +145,14 @@ class Lowering(ExpressionLowering):
                 hint = "If the first belongs to the statement before, end that with a semicolon."
                 raise ParseError(f"The function {name} cannot be both {implied[key].name} and {word}.", at, hint)
             implied[key] = Attribute(at, word, None)
-        if body is None:
-            implied["modifier"] = Attribute(at, "abstract", None)
+        if not isinstance(body, tuple):
+            implied["modifier"], body = Attribute(at, "abstract", None), ()
         if "static" in implied:
             implied["static" if "modifier" in implied else "modifier"] = implied.pop("static")
         written = {attribute.name.lower() for attribute in attributes}
         spelled = [word.spelled_out(key) for key, word in implied.items() if key not in written]
-        function = nodes.Function(at, name, parameters, body or (), function_attributes([*spelled, *attributes]))
-        return (nodes.Declare(at, function),)
+        declared = declared_attributes([*spelled, *self._function_attributes(attributes)])
+        return (nodes.Declare(at, nodes.Function(at, name, parameters, body, declared)),)
 
     def modified(self, words: Token, assignment: Expression) -> Block:
         """`final a = 1` becomes a tag round the assignment."""
@@ -162,18 +169,36 @@ class Lowering(ExpressionLowering):
     def tag_body(self, body: Block | None = None) -> Block | None:
         return body
 
+    def no_end(self) -> Body:
+        return "unended"
+
     def more_attributes(self, *attributes: Attribute) -> Sequence[Attribute]:
         return attributes
 
-    def script_tag(self, token: Token, attributes: Sequence[Attribute], body: Block | None = None) -> Block:
+    def unbraced_tag(self, token: Token, attributes: Sequence[Attribute], body: Block) -> Block:
+        """Lucee takes the next statement for the body. Where a tag needs none, nobody means that."""
+        if token in vocabulary.NEEDS_END_TAG:
+            return self.script_tag(token, attributes, body)
+        message = f"Lucee takes the statement after cf{token}(...) for its body, which is not supported."
+        return nodes.refusal(self._at(token), message, say("hint.tag.semicolon")) + body
+
+    def script_tag(self, token: Token, attributes: Sequence[Attribute], body: Body = None) -> Block:
         at, (*modifiers, name) = self._at(token), token.split()
+        if body == "unended":
+            self._notice(at, "semicolon")
+            body = None
+        if name == "output":
+            self._notice(at, "output")
         attributes = [*(Attribute(at, word, None).spelled_out("modifier") for word in modifiers), *attributes]
         if name == "param" and token.type == "TAG":
-            attributes = spell_out_param(attributes)
+            attributes = last_of_each(spell_out_param(attributes))
         elif name == "property" and token.type == "TAG":
-            attributes = spell_out_property(attributes)
-        literal = name in ("component", "interface", "property")
-        arguments = function_attributes(attributes) if literal else tag_arguments(attributes, valueless="")
+            self._check_commas(attributes)
+            attributes = last_of_each(spell_out_property(attributes))
+        elif name == "silent" and len(attributes) == 1 and attributes[0].value is None:
+            attributes = [attributes[0].spelled_out("bufferOutput")]
+        declares = name in vocabulary.DECLARING_TAGS
+        arguments = declared_attributes(attributes) if declares else tag_arguments(attributes, valueless="")
         if name in ("break", "continue", "rethrow") and not arguments:
             return (_jump(at, name, None),)
         if name == "loop" and any(attribute.name.lower() == "condition" for attribute in attributes):
@@ -186,6 +211,8 @@ class Lowering(ExpressionLowering):
 
     def short_tag(self, token: Token, value: Expression | None, more: Sequence[Attribute] | None) -> Block:
         attributes = list(more or ())
+        if more:
+            self._notice(self._at(token), "short-tag")
         implied = vocabulary.SHORT_TAGS.get(token.value, "value")
         match value:
             # Lucee reads a lone `throw type="x"` as an assignment, whose value is the message.

@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from cfkernel.messages import say
 from cfkernel.syntax import nodes
-from cfkernel.syntax.attributes import truth_of
 from cfkernel.syntax.nodes import Argument, Block, Expression
+from cfkernel.syntax.settings import Settings, literal_text
 from cfkernel.syntax.source import ParseError, Position
 
 _PARENTS = {
@@ -32,8 +33,12 @@ class Element:
     self_closed: bool
     body: Block = ()
 
+    @property
+    def settings(self) -> Settings:
+        return Settings(self.attributes)
+
     def get(self, name: str) -> Expression | None:
-        return next((given.value for given in self.attributes if str(given.name).lower() == name), None)
+        return self.settings.get(name)
 
     def need(self, name: str) -> Expression:
         if (value := self.get(name)) is None:
@@ -49,27 +54,10 @@ class Element:
                 raise ParseError(f"<cf{self.name}> cannot have the attribute {given.name} here.", given.at, hint)
 
     def literal(self, name: str, default: str | None = None) -> str:
-        """The text of an attribute that is needed before the page runs."""
-        match self.need(name) if default is None else self.get(name):
-            case None:
-                return default or ""
-            case nodes.Constant(value=bool(flag)):
-                return str(flag).lower()
-            case nodes.Constant(value=float(number)):
-                return f"{number:.15g}"
-            case nodes.Constant(value=str(text)):
-                return text
-            case computed:
-                message = f"A computed value is not supported for the attribute {name} of <cf{self.name}>."
-                raise ParseError(message, computed.at, "Write it as plain text, with no # in it.")
-
-    def flag(self, name: str) -> bool:
-        text = self.literal(name, "false")
-        if (truth := truth_of(text)) is None:
-            raise ParseError(
-                f'The attribute {name} of <cf{self.name}> cannot be "{text}".', self.at, "Write true or false."
-            )
-        return truth
+        """With no default, the attribute must be there."""
+        if default is None:
+            self.need(name)
+        return self.settings.text(name, default or "")
 
     def test(self) -> Expression:
         if self.expression is None:
@@ -156,6 +144,11 @@ def _case(tag: Element) -> nodes.Case:
         tag.allow()
         return nodes.Case(tag.at, None, tag.body)
     tag.allow("value", "delimiters")
+    if (given := tag.get("delimiters")) and literal_text(given) is None:
+        refused = nodes.Refused(
+            given.at, "Computed delimiters of a cfcase are not supported.", say("hint.attribute.plain")
+        )
+        return nodes.Case(tag.at, (refused,), tag.body)
     delimiters = tag.literal("delimiters", ",")
     if not isinstance(computed := tag.need("value"), nodes.Constant):
         return nodes.Case(tag.at, (computed,), tag.body, delimiters)
@@ -172,6 +165,8 @@ def _try(tag: Element, children: Sequence[Child]) -> nodes.Statement:
     finals = [part for part in parts if part.name == "finally"]
     if len(finals) > 1:
         raise ParseError("This <cftry> already has a <cffinally>.", finals[1].at, "Join the two into one.")
+    for final in finals:
+        final.allow()
     catches = tuple(_catch(part) for part in parts if part.name == "catch")
     return nodes.Try(tag.at, body, catches, finals[0].body if finals else None, in_tag=True)
 
@@ -186,11 +181,12 @@ def _catch(tag: Element) -> nodes.Catch:
 def _parameter(tag: Element) -> nodes.Parameter:
     notes = tuple(each for each in tag.attributes if str(each.name).lower() not in _OF_A_PARAMETER)
     name, kind = tag.literal("name"), tag.literal("type", "any")
-    return nodes.Parameter(tag.at, name, kind, tag.flag("required"), tag.get("default"), notes)
+    by_value = tag.settings.choice("passby", "reference", "ref", "value") == "value"
+    return nodes.Parameter(tag.at, name, kind, tag.settings.flag("required"), tag.get("default"), notes, by_value)
 
 
 def _function(tag: Element, children: Sequence[Child]) -> nodes.Statement:
-    tag.flag("output")
+    tag.settings.choice("modifier", "abstract", "final", "static")
     arguments, body = _split(_without_blanks_before_arguments(children), "argument")
     parameters = tuple(map(_parameter, arguments))
     named = (replace(given, name=str(given.name).lower()) for given in tag.attributes)
@@ -216,9 +212,9 @@ def _jump(tag: Element, _: Sequence[Child]) -> nodes.Statement:
     kind = nodes.Break if tag.name == "break" else nodes.Continue
     match tag.expression:
         case None:
-            return kind(tag.at)
+            return kind(tag.at, in_tag=True)
         case nodes.Name(name=label) | nodes.Constant(value=str(label)):
-            return kind(tag.at, label)
+            return kind(tag.at, label, in_tag=True)
     raise ParseError(f"<cf{tag.name}> takes only a loop's label.", tag.at, f"Write <cf{tag.name} outer>.")
 
 

@@ -13,14 +13,15 @@ HAS_NO_END_TAG = _names(
     "abort admin application argument associate break collection continue cookie dbinfo directory else elseif"
     " error exit feed flush forward ftp httpparam imap import include index insert invokeargument ldap log loginuser"
     " logout mailparam object objectcache pop procparam procresult property queryparam rethrow retry return"
-    " schedule search set sleep throw update wddx"
+    " pdfparam schedule search set sleep throw update wddx zipparam"
 )
 _MAY_HAVE_END_TAG = _names(
-    "cache content document dump execute file header htmlbody htmlhead http image invoke location module param"
-    " pdf processingdirective query setting storedproc thread timeout trace zip"
+    "cache content document documentitem documentsection dump execute file header htmlbody htmlhead http image"
+    " invoke location module param pdf processingdirective query setting storedproc thread timeout trace zip"
 )
 KNOWN_TAGS = NEEDS_END_TAG | HAS_NO_END_TAG | _MAY_HAVE_END_TAG | {"script"}
 
+DECLARING_TAGS = _names("component interface property")
 TAKES_EXPRESSION = _names("set if elseif return while break continue")
 EVALUATES_HASHES = _names("output query mail")
 

@@ -35,12 +35,23 @@ _MODIFIED_ASSIGNMENT = re.compile(
     rf"(?:(?:final|public|private)[ \t]++){{1,2}}(?={DOTTED_NAME.pattern}\s*+=(?!=))", re.IGNORECASE
 )
 _INLINE_COMPONENT = re.compile(rf"component(?=\s*+\{{|\s++{NAME.pattern})", re.IGNORECASE)
+# By whether a colon would end it.
+_ATTRIBUTE_NAME = {
+    ends: re.compile(f"{DOTTED_NAME.pattern}(?:[{joiners}][{NAME_PART}]++)*+")
+    for ends, joiners in ((True, "-"), (False, "-:"))
+}
+_AFTER_LAST_STATEMENT = re.compile(r"\}|</|case\b|default\b|\Z", re.IGNORECASE)
 _LOOP = re.compile(r"(?:for|while)\s*\(|do\b", re.IGNORECASE)
 _VALUE_START = re.compile(rf"""[{NAME_PART}"'#{{]""")
 _STATEMENT_START = re.compile(f"[{NAME_START}{{`]")
 _CLASS_START = re.compile(rf"""[{NAME_START}"']""")
 _END_TAG = re.compile("</")
 _BEFORE_PARENTHESIS = {"if": "IF", "while": "WHILE", "for": "FOR", "switch": "SWITCH", "function": "FUNCTION"}
+
+
+def needs_semicolon(word: str) -> tuple[str, str]:
+    """Lucee reads `{ break }` as a variable and runs on. Neither doing that nor breaking would teach the truth."""
+    return f"Lucee does not take this for {word} unless a semicolon follows.", f"Write {word};"
 
 
 class Word:
@@ -57,9 +68,10 @@ class Word:
         if match := _OPERATOR.match(self.text, self.start):
             yield Reading(*vocabulary.WORD_OPERATORS[" ".join(match[0].lower().split())], match.end())
 
-    def attribute(self, separators: str) -> Iterator[Reading]:
+    def attribute(self, *, colon_separates: bool) -> Iterator[Reading]:
         """As an attribute of a script tag, or a part of a parameter or of a catch."""
-        match = DOTTED_NAME.match(self.text, self.start)
+        separators = "=:" if colon_separates else "="
+        match = _ATTRIBUTE_NAME[colon_separates].match(self.text, self.start)
         assert match is not None
         after = after_blanks(self.text, match.end())
         following = self.text[after : after + 2]
@@ -103,12 +115,12 @@ class Word:
             case "do" | "try" if self._before(_STATEMENT_START):
                 yield self._as(self.lower.upper())
             case "return":
-                yield self._as("RETURN")
+                yield from map(self._as, ("RETURN", "_RETURN"))
             case "break" | "continue" if self.next not in (".", "[", "("):
                 is_whole = self.next == ";" or (self._before(_VALUE_START) and not self.ends_line)
-                yield self._as("JUMP") if is_whole else self._without_semicolon()
+                yield self._as("JUMP") if is_whole else self._unended_jump()
             case "rethrow" if self.next not in (".", "[", "("):
-                yield self._without_semicolon() if self.text.startswith(("}", "<"), self.end) else self._as("JUMP")
+                yield self._as("UNENDED") if self.text.startswith(("}", "<"), self.end) else self._as("JUMP")
             case "var" if self._before(NAME):
                 yield self._as("VAR")
             case "new" if inline := _INLINE_COMPONENT.match(self.text, self.after):
@@ -118,10 +130,11 @@ class Word:
             case "not" if self.next != ":":
                 yield Reading("NOT", "not", self.end)
 
-    def _without_semicolon(self) -> Reading:
-        """Lucee reads `{ break }` as a variable and runs on. Neither doing that nor breaking would teach the truth."""
-        message = f"Lucee does not take this for {self.lower} unless a semicolon follows."
-        return self._as(ANY_STATEMENT, message, f"Write {self.lower};")
+    def _unended_jump(self) -> Reading:
+        """Lucee compiles it only where nothing follows that it could take for a label."""
+        if self._before(_AFTER_LAST_STATEMENT):
+            return self._as("UNENDED")
+        return self._as(ANY_STATEMENT, *needs_semicolon(self.lower))
 
     def _continuation(self) -> Iterator[Reading]:
         """Words that go on with an earlier statement, and the error for each when there is none."""
@@ -161,13 +174,16 @@ class Word:
         if (name in vocabulary.SHORT_TAGS and self._has_value()) or (stands_alone and self.next in (";", "")):
             yield Reading("SHORT_TAG", name, self.end)
         elif stands_alone and (self.next == "}" or self.ends_line or self._before(_END_TAG)):
-            yield self._without_semicolon()
+            yield self._as("UNENDED")
         elif name in vocabulary.SCRIPT_TAGS and name not in vocabulary.SHORT_TAGS:
-            if self.next == "{" or self._before_assignment() or self._has_operand(NAME):
+            if self.next == "{" or self._before_assignment() or (self._before(NAME) and not self._before(_OPERATOR)):
                 yield Reading("TAG", name, self.end)
-        elif name.startswith("cf") and name[2:] in vocabulary.SCRIPT_TAGS and self.next == "(":
-            kind = "EMPTY_TAG_CALL" if name[2:] in vocabulary.HAS_NO_END_TAG or name == "cfdump" else "TAG_CALL"
-            yield Reading(kind, name[2:], self.end)
+        elif name.startswith("cf") and (name[2:] in vocabulary.SCRIPT_TAGS or name.startswith("cf_")):
+            is_empty = name[2:] in vocabulary.HAS_NO_END_TAG or name == "cfdump"
+            if self.next == "(":
+                yield Reading("EMPTY_TAG_CALL" if is_empty else "TAG_CALL", name[2:], self.end)
+            elif self.next == ";" and is_empty:
+                yield Reading("TAG", name[2:], self.end)
 
     def _has_value(self) -> bool:
         if self.next == "(":

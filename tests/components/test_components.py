@@ -49,8 +49,11 @@ def test_an_error_points_into_the_components_file(tmp_path):
     ("text", "words"),
     [
         ("function f() {}", "one component"),
-        ("component synchronized=true {}", "`synchronized` is not supported"),
-        ("component { final this.a = 1; }", "final is not supported"),
+        ("component {} component {}", "one component"),
+        ("component accessors {}", "accessors cannot be"),
+        ("component modifier='odd' {}", "modifier cannot be"),
+        ("component initmethod='go' {}", "initMethod"),
+        ("component {} component name='S' { function f() { len(); } }", "Too few arguments"),
         ("component { function f() { property x; } }", "directly inside a component"),
     ],
 )

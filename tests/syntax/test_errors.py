@@ -5,12 +5,8 @@ from syntax.sketch import error
 MISTAKES = [
     ("a = 1 ‸b = 2;", 'A semicolon or an operator is missing before "b".', "semicolon"),
     ("thread action='join'\n‸f();", 'The tag before "f" is not ended.', "even at the end of a line"),
-    ("cfthread(action='join')\n‸f();", "not ended", "semicolon"),
     ("thread action='join'\n‸request.a = 1;", "cannot be the name of an attribute", "semicolon"),
-    ("while (a) { ‸break }", "unless a semicolon follows", "Write break;"),
     ("while (a) { ‸continue\nb() }", "unless a semicolon follows", "Write continue;"),
-    ("‸abort\nf();", "unless a semicolon follows", "Write abort;"),
-    ("try {} catch (e) {‸rethrow}", "unless a semicolon follows", "Write rethrow;"),
     ("f(1‸;", 'Expected an operator, a comma or ), but found ";", inside the ( on line 1.', "Add the missing )"),
     ("a = {\n b: 1\n ‸c: 2 }", 'Expected an operator, a comma or }, but found "c", inside the { on line 1.', "comma"),
     ("a = 1 + ‸;", 'Expected a value, but found ";".', "Put a value"),
@@ -26,7 +22,6 @@ MISTAKES = [
     ("if ‸a {}", "if needs parentheses", "if (...)"),
     ("if (a && b ‸= 1) {}", 'found "="', "write =="),
     ("‸f() = 1;", "Only a variable can be assigned to.", "=="),
-    ("‸5++;", "++ needs a variable.", "+ 1"),
     ("for (‸1 in a) {}", "A variable must stand before in.", "item in"),
     ("f(1, ‸a = 2)", "mixes named and unnamed", "Name every"),
     ("a = ‸[b: 1, 2]", "Only some items", "key"),
@@ -86,12 +81,6 @@ MISTAKES = [
     # Not supported
     ("a = [‸...b];", "Spread", "append"),
     ("f(a‸...)", "Spread", "argumentCollection"),
-    ("f(‸'#a#' = 1)", "computed argument name", "argumentCollection"),
-    (
-        "<cfswitch expression=1><cfcase value=1 delimiters='#‸a#'/></cfswitch>",
-        "computed value is not supported",
-        "plain text",
-    ),
 ]
 
 UNFINISHED = [

@@ -46,6 +46,8 @@ def throw(
 @tag("abort")
 def abort(show_error: str | None = None, type: str = "request") -> NoReturn:
     """Ends the page, or the thread that it stands in. With `showError` it throws that message instead."""
+    if type.strip().lower() not in ("page", "request"):
+        raise CfmlError(f"attribute type has an invalid value [{type}], valid values are [page,request]", "application")
     if show_error is not None:
         raise CfmlError(show_error)
     raise Abort

@@ -13,8 +13,8 @@ from cfkernel.runtime.inheritance import named_by, not_found
 from cfkernel.runtime.objects import named_in
 from cfkernel.runtime.paths import is_path, read_path
 from cfkernel.syntax import nodes
-from cfkernel.syntax.attributes import truth_of
 from cfkernel.syntax.doc_comments import annotations_before
+from cfkernel.syntax.settings import truth_of
 from cfkernel.values.casts import to_string
 from cfkernel.values.components import Component, Definition
 from cfkernel.values.containers import Array, Struct, Value

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from cfkernel.library import java
 from cfkernel.library.checks import aliases
 from cfkernel.library.dispatch import call_member, unsupported
+from cfkernel.library.lucee_names import LUCEE_ATTRIBUTES
 from cfkernel.library.registry import builtin, document_tag, tag
 from cfkernel.machine.threads import Thread
 from cfkernel.runtime.access import note_read
@@ -42,13 +43,28 @@ document_tag(
 
 @builtin(
     "createObject",
-    aliases=aliases(type="componentType", className="name componentName component class"),
+    reads=Reads.TYPE,
+    aliases=aliases(
+        type="componentType",
+        className="component class",
+        context="bundleName name webservice assembly wsPortName thirdArg javaSettings",
+        delimiterOrVersion="delimiter version bundleVersion",
+    ),
     only_borrows_frame=True,
 )
-def create_object(thread: Thread, frame: Frame, type: str, class_name: str | None = None) -> Steps:
+def create_object(
+    thread: Thread,
+    frame: Frame,
+    type: str,
+    class_name: str | None = None,
+    context: Value = None,
+    delimiter_or_version: Value = None,
+) -> Steps:
     """Makes a component, without calling its `init`, or gives one of the simulated Java classes."""
     kind, name = ("component", type) if class_name is None else (type.strip().lower(), class_name)
     if kind == "java":
+        if context is not None or delimiter_or_version is not None:
+            raise unsupported("createObject() with a path, a bundle or settings for Java")
         return java.java_class(thread, name)
     if kind not in ("component", "cfc"):
         raise unsupported(f'createObject("{kind}")')
@@ -146,6 +162,9 @@ def invoke_tag(thread: Thread, frame: Frame, attributes: Struct) -> Steps:
     if spread(thread, attributes, "attributeCollection").has("webservice"):
         raise unsupported("cfinvoke with `webservice`")
     instance, method, variable = map(attributes.delete, ("component", "method", "returnVariable"))
+    for name in LUCEE_ATTRIBUTES["invoke"]:
+        # The rest are for web services, and so are no arguments.
+        attributes.delete(name)
     if method is None:
         raise CfmlError("Attribute [method] for tag [invoke] is required.", "application")
     result = yield from invoke_method(

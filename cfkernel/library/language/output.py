@@ -12,10 +12,13 @@ from cfkernel.runtime.paths import read_path, write_path
 from cfkernel.values.casts import is_simple, to_boolean, to_string
 from cfkernel.values.containers import Struct, Value
 from cfkernel.values.effects import Reads
+from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Frame, Steps
 
 # The function behind every `encodeFor`.
 ENCODER = "esapiencode"
+_LEVELS = ("information", "info", "warning", "warn", "error", "fatal", "debug", "trace")
+_LOG_ALIASES = {"async": "background", "spoolEnable": "background", "message": "text", "level": "type", "name": "log"}
 MOST_LOG_LINES = 10_000
 LONGEST_TIMEOUT = 10**9
 
@@ -41,7 +44,7 @@ def _log(thread: Thread, text: str) -> None:
     "log",
     {"type": ("information", "warning", "error", "fatal")},
     reads=Reads.ITEMS,
-    aliases={"async": "background"},
+    aliases=_LOG_ALIASES,
     prints=True,
 )
 def log_tag(
@@ -56,11 +59,13 @@ def log_tag(
 ) -> None:
     """Adds a line to the run's log. No file is written, whatever `file` or `log` says."""
     cause = to_string(exception.get("message")) if isinstance(exception, Struct) else ""
+    if type.strip().lower() not in _LEVELS:
+        raise CfmlError(f"Invalid value for attribute type [{type}]", "application")
     level = "" if type.lower().startswith("info") else f"{type.lower()}: "
     _log(thread, level + " ".join(filter(None, (text, cause))))
 
 
-builtin("writeLog", reads=Reads.ITEMS, prints=True, aliases={"async": "background"})(log_tag)
+builtin("writeLog", reads=Reads.ITEMS, prints=True, aliases=_LOG_ALIASES)(log_tag)
 
 
 @builtin("systemOutput", reads=Reads.ITEMS, prints=True, shown_as=("obj",), aliases={"obj": "value"})
@@ -98,9 +103,9 @@ def save_content(thread: Thread, variable: str, trim: bool = False, append: bool
     return Capture(variable, trim, append)
 
 
-def _end_silence(thread: Thread, frame: Frame, keeps_on_error: bool, completed: bool) -> Steps:
+def _end_silence(thread: Thread, frame: Frame, keeps_on_error: bool, completed: bool | None) -> Steps:
     text = "".join(thread.captures.pop())
-    if keeps_on_error and not completed:
+    if keeps_on_error and completed is None:
         thread.write(text)
     yield from ()
 

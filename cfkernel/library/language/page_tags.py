@@ -120,7 +120,11 @@ def cookie(
     same_site: str = "",
     preserve_case: bool = False,
     encode_value: bool = True,
+    partitioned: bool = False,
 ) -> Steps:
     """Sets a key of the `cookie` scope. There is no browser to keep it."""
+    if same_site.strip().lower() not in ("", "none", "lax", "strict"):
+        message = f"invalid value [{same_site}] for samesite cookie, valid values are [none,lax,strict]"
+        raise CfmlError(message, "application")
     site = named_site(thread.site, name, "cookie")
     yield from write_member(thread, site, thread.request.scopes["cookie"], name, value)
