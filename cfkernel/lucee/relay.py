@@ -5,9 +5,11 @@ import http.client
 import io
 import threading
 from collections import Counter
+from dataclasses import replace
 
 from cfkernel.library.http.exchange import Headers, Reply, without_query
 from cfkernel.library.http.mocks import Mock, Mocks
+from cfkernel.library.http.network import head_of, outgoing
 from cfkernel.library.http.traffic import SAFE_METHODS
 from cfkernel.lucee.jvm import Jvm
 from cfkernel.messages import say
@@ -52,18 +54,15 @@ class Relay:
         import httpx
 
         try:
-            raw_headers = [(name.encode("latin-1"), value.encode("latin-1")) for name, value in headers]
-            request = httpx.Request(method, url, headers=raw_headers, content=body or None)
-            with httpx.Client(timeout=seconds + 1, trust_env=False) as client:
-                response = client.send(request, stream=True)
+            with httpx.HTTPTransport(trust_env=False) as transport:
+                response = transport.handle_request(outgoing(method, url, headers, body, seconds + 1))
                 content = b"".join(response.iter_raw())
         except (httpx.HTTPError, httpx.InvalidURL):
             self._jvm.send("fail", ticket)
             return
         if "chunked" in response.headers.get("transfer-encoding", "").lower():
             content = (b"%x\r\n%s\r\n" % (len(content), content) if content else b"") + b"0\r\n\r\n"
-        given = tuple((name.decode("latin-1"), value.decode("latin-1")) for name, value in response.headers.raw)
-        self._reply(ticket, Reply(response.status_code, response.reason_phrase, given, content, response.http_version))
+        self._reply(ticket, replace(head_of(response), body=content))
 
     def _reply(self, ticket: str, reply: Reply, latency_ms: float = 0) -> None:
         head = [f"{reply.version} {reply.status} {reply.reason}", *map(": ".join, reply.headers), "", ""]

@@ -3,12 +3,21 @@
 import gzip
 import socket
 import threading
+import zlib
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlsplit
 
 # Only a failing test waits this long.
 PATIENCE = 20
+PACKERS = {
+    "gzip": lambda body: gzip.compress(body, mtime=0),
+    "zlib": zlib.compress,
+    "raw": lambda body: zlib.compress(body, wbits=-15),
+    "twice": lambda body: body * 2,
+    "cut": lambda body: body[:-6],
+    "empty": lambda _: b"",
+}
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -69,6 +78,14 @@ class Handler(BaseHTTPRequestHandler):
 
     def serve_gzip(self):
         self.reply(gzip.compress(b"z" * int(self.option("size", 5))), headers=[("Content-Encoding", "gzip")])
+
+    def serve_packed(self):
+        """The text is packed by each of `by` in turn, whatever the header `named` says."""
+        body = b"hello"
+        for packer in filter(None, self.option("by").split(",")):
+            body = PACKERS[packer](body)
+        named = [("Content-Encoding", name) for name in self.query["named"]]
+        self.reply(body, int(self.option("status", 200)), named)
 
     def serve_hang(self):
         self.server.released.wait(PATIENCE)

@@ -18,6 +18,8 @@ def refusal(session, code):
         'file="saved.txt"',
         'path="folder"',
         'name="rows"',
+        'name="no"',
+        'file="false"',
         'columns="a,b"',
         'proxyServer="127.0.0.1"',
         'clientCert="me.p12"',

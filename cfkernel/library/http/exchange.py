@@ -7,13 +7,11 @@ from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import urlsplit, urlunsplit
 
-from cfkernel.messages import say
-from cfkernel.values.errors import CfmlError
-
 Headers = tuple[tuple[str, str], ...]
 METHODS = ("GET", "POST", "HEAD", "PUT", "DELETE", "OPTIONS", "TRACE", "PATCH")
 DEFAULT_PORTS = {"http": 80, "https": 443}
 MOST_BYTES = 10_000_000
+ILLEGAL_IN_URL = re.compile(r'[\x00-\x20\x7f"<>\\^`{|}]|%(?![0-9A-Fa-f]{2})')
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +23,7 @@ class HttpRequest:
     headers: Headers = ()
     body: bytes = b""
     redirect: Literal["true", "false", "lax"] = "true"
+    cookies: Headers = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +36,10 @@ class Reply:
     body: bytes
     version: str = "HTTP/1.1"
     locations: tuple[str, ...] = ()
+
+    def values(self, header: str) -> list[str]:
+        """`header` is in lower case."""
+        return [value for name, value in self.headers if name.lower() == header]
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +62,12 @@ def address(url: str) -> tuple[str, str, int, str]:
     return parts.scheme, parts.hostname, parts.port or DEFAULT_PORTS[parts.scheme], parts.path or "/"
 
 
+def same_server(first: str, later: str) -> bool:
+    """Whether credentials that were meant for one URL may go to the other."""
+    before, now = address(first)[:3], address(later)[:3]
+    return now == before or (before, now) == (("http", now[1], 80), ("https", now[1], 443))
+
+
 def without_query(url: str) -> str:
     """For messages: a query or user info may hold credentials."""
     parts = urlsplit(url)
@@ -69,13 +78,3 @@ def split_content_type(text: str) -> tuple[str, str]:
     """The MIME type and the charset, each as it is spelled, or empty."""
     charset = re.search(r';\s*charset\s*=\s*"?([^\s";]+)', text, re.IGNORECASE)
     return text.partition(";")[0].strip(), charset[1] if charset else ""
-
-
-def checked_charset(name: str) -> str:
-    try:
-        "a".encode(name, "replace").decode(name, "replace")
-    except (LookupError, ValueError):
-        raise CfmlError(
-            name, "java.nio.charset.UnsupportedCharsetException", hint=say("hint.charset.unknown")
-        ) from None
-    return name

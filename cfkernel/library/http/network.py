@@ -3,15 +3,22 @@
 from __future__ import annotations
 
 import math
+import re
 import socket
 import ssl
+import string
 import threading
 import time
+from contextlib import closing
+from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING
+from urllib.parse import quote, unquote_to_bytes, urljoin, urlsplit, urlunsplit
 
+from cfkernel.library.http.cookies import Jar
 from cfkernel.library.http.exchange import (
     DEFAULT_PORTS,
+    ILLEGAL_IN_URL,
     MOST_BYTES,
     TIMED_OUT,
     Failure,
@@ -19,14 +26,19 @@ from cfkernel.library.http.exchange import (
     HttpRequest,
     Reply,
     address,
+    same_server,
 )
+from cfkernel.library.http.unpacking import unpacked
 from cfkernel.machine.coroutines import SECOND
+from cfkernel.values.errors import ILLEGAL_ARGUMENT
 
 if TYPE_CHECKING:
     import httpx
 
 MOST_REDIRECTS = 50
 PROTOCOL_ERROR = "org.apache.http.client.ClientProtocolException"
+_BAD_REDIRECT = Failure("connection", PROTOCOL_ERROR)
+_LAST_PORT = 65535
 # Any other header could be a credential under a name that we do not know.
 HEADERS_FOR_ANY_HOST = (
     "accept",
@@ -89,85 +101,114 @@ class Call:
 
         outcome: Reply | Failure | Exception
         try:
-            # Without trust_env it takes no proxy or credentials from this computer's settings.
-            with httpx.Client(verify=self._tls, trust_env=False, timeout=self._timeout / SECOND) as client:
-                client.headers.clear()
-                outcome = self._fetch(client, request)
+            # A transport, unlike a client, leaves redirects, cookies and this computer's settings alone.
+            with httpx.HTTPTransport(verify=self._tls, trust_env=False) as transport:
+                outcome = self._fetch(transport, request)
         except Exception as bug:
             outcome = bug
         self._arrived = (self._age(), outcome)
 
-    def _fetch(self, client: httpx.Client, request: HttpRequest) -> Reply | Failure:
+    def _fetch(self, transport: httpx.HTTPTransport, request: HttpRequest) -> Reply | Failure:
         import httpx
 
         method, url, body = request.method, request.url, request.body
+        jar = Jar(request)
         locations: list[str] = []
         while self._age() < self._timeout:
             try:
-                headers = _headers_for(request, url)
-                response = client.send(_outgoing(client, method, url, headers, body), stream=True)
-                try:
-                    if not (response.has_redirect_location and _follows(request, method, response.status_code)):
-                        return self._read(response, tuple(locations))
-                finally:
-                    response.close()
-                target = response.url.join(response.headers["location"])
+                sent = outgoing(method, _tidied(url), _headers_for(request, url, jar), body, self._timeout / SECOND)
+                with closing(transport.handle_request(sent)) as response:
+                    head = head_of(response)
+                    if not _follows(request, method, head):
+                        return self._read(response, replace(head, locations=tuple(locations)))
+                target = _target(url, head)
             except httpx.TimeoutException:
                 return TIMED_OUT
             except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
                 return _failure(error, url)
-            if target.scheme not in DEFAULT_PORTS:
-                exception = "org.apache.http.conn.UnsupportedSchemeException"
-                return Failure("connection", exception, f"{target.scheme} protocol is not supported")
-            url = str(target.copy_with(userinfo=b"", fragment=None))
-            if url in locations or len(locations) == MOST_REDIRECTS:
-                return Failure("connection", PROTOCOL_ERROR)
-            locations.append(url)
-            if response.status_code not in (307, 308) and method != "HEAD":
+            if isinstance(target, Failure):
+                return target
+            if target in locations or len(locations) == MOST_REDIRECTS:
+                return _BAD_REDIRECT
+            for line in head.values("set-cookie"):
+                jar.take(url, line)
+            locations.append(url := target)
+            if head.status not in (307, 308) and method != "HEAD":
                 method, body = "GET", b""
         return TIMED_OUT
 
-    def _read(self, response: httpx.Response, locations: tuple[str, ...]) -> Reply | Failure:
+    def _read(self, response: httpx.Response, head: Reply) -> Reply | Failure:
         body = bytearray()
-        for piece in response.iter_bytes():
+        for piece in response.iter_raw():
             body += piece
             if len(body) > MOST_BYTES:
                 return Failure("too-large")
             if self._age() >= self._timeout:
                 return TIMED_OUT
-        # These two describe the packed body, and Lucee drops them once it is unpacked.
-        stale = (
-            (b"content-encoding", b"content-length") if "gzip" in response.headers.get("content-encoding", "") else ()
-        )
-        kept = [(name, value) for name, value in response.headers.raw if name.lower() not in stale]
-        headers = tuple((name.decode("latin-1"), value.decode("latin-1")) for name, value in kept)
-        return Reply(
-            response.status_code, response.reason_phrase, headers, bytes(body), response.http_version, locations
-        )
+        return unpacked(replace(head, body=bytes(body)))
 
 
-def _follows(request: HttpRequest, method: str, status: int) -> bool:
-    methods = ("GET", "HEAD", "POST", "DELETE") if request.redirect == "lax" else ("GET", "HEAD")
-    return request.redirect != "false" and (status == 303 or method in methods)
-
-
-def _headers_for(request: HttpRequest, url: str) -> Headers:
-    first, now = address(request.url)[:3], address(url)[:3]
-    if now == first or (first, now) == (("http", now[1], 80), ("https", now[1], 443)):
-        return request.headers
-    return tuple((name, value) for name, value in request.headers if name.lower() in HEADERS_FOR_ANY_HOST)
-
-
-def _outgoing(client: httpx.Client, method: str, url: str, headers: Headers, body: bytes) -> httpx.Request:
-    """The page's cookies go out together with those that a redirect has set."""
+def outgoing(method: str, url: str, headers: Headers, body: bytes, seconds: float) -> httpx.Request:
     import httpx
 
-    cookies = [value for name, value in headers if name.lower() == "cookie"]
-    cookies += client.build_request(method, url).headers.get_list("cookie")
-    fields = [(name, value) for name, value in headers if name.lower() != "cookie"]
-    fields += [("Cookie", "; ".join(cookies))] if cookies else []
-    raw = [(name.encode("latin-1"), value.encode("latin-1", "replace")) for name, value in fields]
-    return httpx.Request(method, url, headers=raw, content=body, extensions={"timeout": client.timeout.as_dict()})
+    raw = [(name.encode("latin-1"), value.encode("latin-1", "replace")) for name, value in headers]
+    parts = urlsplit(url)
+    # httpx would resolve the dots in a path.
+    target = quote(urlunsplit(("", "", parts.path or "/", parts.query, "")), safe=string.punctuation).encode()
+    extensions = {"timeout": httpx.Timeout(seconds).as_dict(), "target": target}
+    return httpx.Request(method, url, headers=raw, content=body, extensions=extensions)
+
+
+def head_of(response: httpx.Response) -> Reply:
+    """The reply without its body."""
+    headers = tuple((name.decode("latin-1"), value.decode("latin-1")) for name, value in response.headers.raw)
+    return Reply(response.status_code, response.reason_phrase, headers, b"", response.http_version)
+
+
+def _follows(request: HttpRequest, method: str, head: Reply) -> bool:
+    """Only a 302 is let off for having no Location."""
+    methods = ("GET", "HEAD", "POST", "DELETE") if request.redirect == "lax" else ("GET", "HEAD")
+    moved = head.status in (301, 307, 308) or (head.status == 302 and bool(head.values("location")))
+    return request.redirect != "false" and (head.status == 303 or (moved and method in methods))
+
+
+def _target(url: str, head: Reply) -> str | Failure:
+    """Where a redirect leads, if Java takes its Location for a URL."""
+    location = next(iter(head.values("location")), None)
+    if location is None or ILLEGAL_IN_URL.search(location):
+        return _BAD_REDIRECT
+    try:
+        given, whole = urlsplit(location), urlsplit(urljoin(url, location))
+    except ValueError:
+        return _BAD_REDIRECT
+    server = whole.netloc.rpartition("@")[2].lower()
+    port = server.rpartition("]")[2].partition(":")[2]
+    if (given.scheme and not given.hostname) or re.search(r"[][]", given.path) or re.search(r"[^0-9]", port):
+        return _BAD_REDIRECT
+    if whole.scheme not in DEFAULT_PORTS:
+        exception = "org.apache.http.conn.UnsupportedSchemeException"
+        return Failure("connection", exception, f"{whole.scheme} protocol is not supported")
+    if int(port or 0) > _LAST_PORT:
+        return Failure("connection", ILLEGAL_ARGUMENT, f"port out of range:{port}")
+    path = _escaped_afresh(whole.path.encode("latin-1", "replace")) or "/"
+    return whole._replace(netloc=server, path=path, fragment="").geturl()
+
+
+def _escaped_afresh(path: bytes) -> str:
+    parts = (unquote_to_bytes(part).decode(errors="replace") for part in path.split(b"/"))
+    return "/".join(quote(part, safe="!$&'()*+,:;=@") for part in parts)
+
+
+def _tidied(url: str) -> str:
+    """Lucee's client sends no empty part of a path."""
+    parts = urlsplit(url)
+    return parts._replace(path=re.sub("//+", "/", parts.path)).geturl()
+
+
+def _headers_for(request: HttpRequest, url: str, jar: Jar) -> Headers:
+    trusted = same_server(request.url, url)
+    kept = tuple((name, value) for name, value in request.headers if trusted or name.lower() in HEADERS_FOR_ANY_HOST)
+    return (*kept, ("Cookie", cookies)) if (cookies := jar.header(url)) else kept
 
 
 def _failure(error: Exception, url: str) -> Failure:

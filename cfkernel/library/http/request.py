@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import re
 from base64 import b64encode
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
-from urllib.parse import quote, urlsplit
+from urllib.parse import urlsplit
 
-from cfkernel.library.http.exchange import Headers, HttpRequest, address, checked_charset, split_content_type
+from cfkernel.library.http.exchange import ILLEGAL_IN_URL, Headers, HttpRequest, address, split_content_type
+from cfkernel.library.text import _charsets
 from cfkernel.messages import say
 from cfkernel.values.errors import ILLEGAL_ARGUMENT, CfmlError, Refusal
 
 ESCAPED_ALREADY = re.compile(r"(?:[A-Za-z0-9*./_+-]|%[0-9A-Fa-f]{2})*+")
-_ILLEGAL_IN_URL = re.compile(r'[\x00-\x20\x7f"<>\\^`{|}]|%(?![0-9A-Fa-f]{2})')
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 
 
@@ -26,6 +26,7 @@ class Param:
     value: str
     encode: bool | None
     mime_type: str
+    binary: bytes | None
 
 
 @dataclass(eq=False)
@@ -35,7 +36,7 @@ class Draft:
     url: str
     method: str
     port: int
-    encode_url: bool
+    encode_url: bool | None
     charset: str
     user_agent: str
     compression: bool
@@ -50,10 +51,14 @@ class Draft:
         return [param for param in self.params if param.type in types]
 
 
+def _bytes(text: str, charset: str) -> bytes:
+    return _charsets.encode(text, charset, _charsets.UNKNOWN_CHARSET)
+
+
 def _encode(text: str, charset: str = "UTF-8", encode: bool | None = None) -> str:
     if encode is False or (encode is None and ESCAPED_ALREADY.fullmatch(text)):
         return text
-    return quote(text, safe="*", encoding=charset, errors="replace").replace("~", "%7E")
+    return re.sub(r"[^A-Za-z0-9*._-]+", lambda run: "%" + _bytes(run[0], charset).hex("%").upper(), text)
 
 
 def _encode_pairs(text: str, separator: str) -> str:
@@ -81,14 +86,15 @@ def _url(draft: Draft) -> str:
         shown = typed.partition("?")[0][:200]
         raise Refusal(f"cfhttp reaches only well-formed http:// and https:// URLs, and not {shown}") from None
     path, query = parts.path, parts.query
-    if draft.encode_url:
+    if draft.encode_url is not False:
         folders, semicolon, matrix = path.partition(";")
-        path = "/".join(map(_encode, folders.split("/"))) + semicolon + _encode_pairs(matrix, ";")
+        folders = "/".join(_encode(part, encode=draft.encode_url) for part in folders.split("/"))
+        path = folders + semicolon + _encode_pairs(matrix, ";")
         query = _encode_pairs(query, "&")
     added = [f"{name}={value}" for name, value in _pairs(draft.of_type("url"), draft.charset)]
     query = "&".join(filter(None, [query, *added]))
     url = origin + path + (f"?{query}" if query else "")
-    if illegal := _ILLEGAL_IN_URL.search(url):
+    if illegal := ILLEGAL_IN_URL.search(url):
         at = illegal.start()
         part = "authority" if at < len(origin) else "path" if at < len(origin + path) else "query"
         fault = "Malformed escape pair" if illegal[0] == "%" else f"Illegal character in {part}"
@@ -117,8 +123,8 @@ def _content(draft: Draft) -> tuple[bytes, str]:
     if bodies := draft.of_type("body", "xml"):
         last = bodies[-1]
         mime_type, charset = split_content_type(last.mime_type)
-        charset = checked_charset(charset or draft.charset)
-        body = last.value.encode(charset, "replace")
+        charset = charset or draft.charset
+        body = _bytes(last.value, charset) if last.binary is None else last.binary
         if last.type == "xml":
             return body, f"{mime_type or 'text/xml'}; charset={charset}"
         return body, f"text/html; charset={draft.charset}" if draft.method == "GET" else "application/octet-stream"
@@ -136,8 +142,6 @@ def _headers(draft: Draft, content_type: str) -> Headers:
     for name, _ in given:
         if not _HEADER_NAME.fullmatch(name):
             raise Refusal(f'"{name}" cannot be the name of an HTTP header.', hint=say("hint.http.header"))
-    if cookies := _pairs(draft.of_type("cookie"), draft.charset):
-        given.append(("Cookie", "; ".join(map("=".join, cookies))))
     encodings = [value.strip() for name, value in given if name.lower() == "accept-encoding"]
     given = [(name, value) for name, value in given if name.lower() not in ("accept-encoding", "content-length")]
     defaults = {
@@ -157,4 +161,6 @@ def _headers(draft: Draft, content_type: str) -> Headers:
 def finish(draft: Draft) -> HttpRequest:
     url = _url(draft)
     body, content_type = _content(draft)
-    return HttpRequest(draft.method, url, _headers(draft, content_type), body, draft.redirect)
+    # Lucee does not look at a cookie's `encoded`.
+    cookies = tuple(_pairs([replace(each, encode=None) for each in draft.of_type("cookie")], draft.charset))
+    return HttpRequest(draft.method, url, _headers(draft, content_type), body, draft.redirect, cookies)

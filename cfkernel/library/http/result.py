@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 import re
-from urllib.parse import unquote
+from urllib.parse import unquote_plus
 
 from cfkernel.library.http.exchange import (
     MOST_BYTES,
     Failure,
     HttpRequest,
     Reply,
-    checked_charset,
     split_content_type,
     without_query,
 )
+from cfkernel.library.http.unpacking import names_gzip
+from cfkernel.library.text import _charsets
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.errors import JAVA_EXCEPTION, CfmlError, Refusal
 
 Fields = dict[str, Value]
+_END_OF_DATA = "java.io.EOFException"
 _TEXT_TYPE = re.compile(r"(text|message)/.*|application/.*(json|xml|javascript|urlencoded).*", re.IGNORECASE)
 
 
@@ -74,25 +76,23 @@ def _failure_fields(failure: Failure) -> Fields:
 
 
 def _reply_fields(request: HttpRequest, reply: Reply, charset: str) -> Fields:
-    content_type = next((value for name, value in reversed(reply.headers) if name.lower() == "content-type"), "")
-    mime_type, declared = split_content_type(content_type)
+    if not reply.body and names_gzip(reply) and request.method != "HEAD" and reply.status not in (204, 205, 304):
+        raise CfmlError(_END_OF_DATA, _END_OF_DATA)
+    mime_type, declared = split_content_type("".join(reply.values("content-type")[-1:]))
     if mime_type.lower() in ("", "application/octet-stream") and b"\0" not in reply.body:
         mime_type = "text/plain"
     text = _TEXT_TYPE.fullmatch(mime_type) is not None
     if reply.body and not text:
         message = f"The reply from {without_query(request.url)} is binary ({mime_type or 'with no type'})."
         raise Refusal(f"{message} Lucee has binary replies, but cfkernel does not support them.")
-    if declared:
-        checked_charset(declared)
     status = f"{reply.status} {reply.reason}"
-    cookies = [value for name, value in reply.headers if name.lower() == "set-cookie"]
+    cookies = reply.values("set-cookie")
     fields = {
         "error": False,
         "statuscode": status.strip(),
         "status_code": float(reply.status),
         "status_text": reply.reason,
-        # Lucee decodes with the tag's charset, whatever the reply declares.
-        "filecontent": reply.body.decode(charset, "replace"),
+        "filecontent": _decoded(reply.body, charset, declared or "utf-8"),
         "mimetype": mime_type,
         "charset": declared,
         "text": text,
@@ -102,6 +102,15 @@ def _reply_fields(request: HttpRequest, reply: Reply, charset: str) -> Fields:
         "cookies": Array([_cookie(line) for line in cookies]),
     }
     return fields | {"locations": Array(list(reply.locations))} if reply.locations else fields
+
+
+def _decoded(body: bytes, charset: str, declared: str) -> str:
+    """Lucee checks the charset that the reply declares, but uses it only if the tag's is unknown."""
+    _charsets.codec(declared, _charsets.UNKNOWN_CHARSET)
+    try:
+        return _charsets.decode(body, charset)
+    except CfmlError:
+        return _charsets.decode(body, declared)
 
 
 def _response_header(reply: Reply, cookies: list[str]) -> Struct:
@@ -124,7 +133,7 @@ def _cookie(line: str) -> Struct:
     (name, _, value), *attributes = (part.strip().partition("=") for part in line.split(";"))
     texts = dict.fromkeys(("path", "domain", "expires", "samesite"), "")
     flags = dict.fromkeys(("secure", "httpOnly", "partitioned"), False)
-    row = Struct({"name": unquote(name), "value": unquote(value), **texts, **flags}.items())
+    row = Struct({"name": unquote_plus(name), "value": unquote_plus(value), **texts, **flags}.items())
     for key, equals, setting in attributes:
         if row.has(key) and key.lower() not in ("name", "value"):
             row.set(key, setting if equals else True)

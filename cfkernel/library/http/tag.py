@@ -7,7 +7,7 @@ from typing import Literal
 
 from cfkernel.library.dispatch import unsupported
 from cfkernel.library.http import credentials
-from cfkernel.library.http.exchange import METHODS, Headers, Reply, checked_charset
+from cfkernel.library.http.exchange import METHODS, Headers, Reply
 from cfkernel.library.http.request import Draft, Param, finish
 from cfkernel.library.http.result import Fields, conclude
 from cfkernel.library.registry import TAGS, tag
@@ -26,12 +26,12 @@ from cfkernel.values.functions import Frame, Steps
 
 PARAM_TYPES = ("url", "header", "formfield", "body", "xml", "cookie", "cgi")
 _PARAM_ALIASES = {"form": "formfield", "head": "header"}
-# Lucee's other attributes. They are accepted only when switched off.
+# Lucee's other attributes. They are accepted only when empty or, for a switch, off.
+_UNSUPPORTED_SWITCHES = "firstRowAsHeaders resolveUrl multipart addToken autoCert"
 _UNSUPPORTED = (
-    "file path name columns delimiter textQualifier firstRowAsHeaders resolveUrl multipart multipartType addToken "
-    "proxyServer proxyPort proxyUser proxyPassword clientCert clientCertPassword autoCert workstation domain "
-    "cachedWithin connectionTimeout socketTimeout"
-)
+    "file path name columns delimiter textQualifier multipartType proxyServer proxyPort proxyUser proxyPassword "
+    "clientCert clientCertPassword workstation domain cachedWithin connectionTimeout socketTimeout "
+) + _UNSUPPORTED_SWITCHES
 _FILLS_RESULT = Effect("cfhttp", Reads.TYPE, Changes.ALL)
 
 
@@ -56,9 +56,10 @@ def _refuse_unsupported(arguments: Mapping[str, Value]) -> None:
     given = {name.replace("_", ""): value for name, value in arguments.items()}
     for name in _UNSUPPORTED.split():
         value = given[name.lower()]
-        if not (value is None or (is_simple(value) and to_string(value).strip().lower() in ("", "false", "no"))):
+        harmless = ("", "false", "no", "0") if name in _UNSUPPORTED_SWITCHES.split() else ("",)
+        if not (value is None or (is_simple(value) and to_string(value).strip().lower() in harmless)):
             raise unsupported(f"cfhttp with `{name}`")
-    if _as_boolean(given["getasbinary"]):
+    if to_string(given["getasbinary"]).strip().lower() in ("yes", "true"):
         raise unsupported("binary replies (`getAsBinary`)")
     if not given["preauth"]:
         raise unsupported('cfhttp with `preAuth="false"`')
@@ -144,6 +145,7 @@ def _send(thread: Thread, frame: Frame, draft: Draft, completed: bool) -> Steps:
     request = finish(draft)
     _keep_secret(thread, credentials.url_secrets(request.url))
     _keep_headers_secret(thread, request.headers)
+    _keep_headers_secret(thread, tuple(("Cookie", "=".join(cookie)) for cookie in request.cookies))
     timeout = _patience(thread, draft.timeout_ms)
     # Lucee sets the variable before it sends, and fills the struct later. Threads that share the variable race on that.
     result = Struct([("errordetail", "")])
@@ -180,7 +182,7 @@ def http_tag(
     username: str | None = None,
     password: str = "",
     port: int = -1,
-    encode_url: bool = True,
+    encode_url: bool | None = None,
     compression: str = "",
     get_as_binary: str = "no",
     auth_type: str = "",
@@ -223,7 +225,7 @@ def http_tag(
         method=_method(method),
         port=port,
         encode_url=encode_url,
-        charset=checked_charset(charset.strip() or "UTF-8"),
+        charset=charset.strip() or "UTF-8",
         user_agent=user_agent,
         compression=_compression(compression),
         login=None if username is None else (username, password),
@@ -236,18 +238,20 @@ def http_tag(
     return draft
 
 
-@tag("httpparam", {"type": PARAM_TYPES})
+@tag("httpparam", {"type": PARAM_TYPES}, reads=Reads.TEXT)
 def http_param(
     thread: Thread,
     type: str = "url",
     name: str = "",
-    value: str = "",
+    value: Value = "",
     encoded: bool | None = None,
     mime_type: str = "",
     file: str = "",
 ) -> None:
     """Adds a query field, header, form field, body or cookie to the `cfhttp` that it stands in."""
     kind = _PARAM_ALIASES.get(type.strip().lower(), type.strip().lower())
+    binary = value if kind == "body" and isinstance(value, bytes) else None
+    value = to_string(value) if binary is None else binary.decode(errors="replace")
     if kind in ("header", "cgi"):
         _keep_secret(thread, credentials.header_secrets(name.strip(), value))
     elif kind in ("url", "formfield"):
@@ -266,7 +270,7 @@ def http_param(
         hint = say("hint.http.param")
         raise CfmlError("Wrong Context, tag HttpParam must be inside a Http tag", "application", hint=hint)
     thread.progress()
-    draft.params.append(Param(kind, name, value, encoded, mime_type))
+    draft.params.append(Param(kind, name, value, encoded, mime_type, binary))
 
 
 # Completion offers only what works.

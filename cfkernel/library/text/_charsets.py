@@ -18,7 +18,7 @@ UNKNOWN_CHARSET = "java.nio.charset.UnsupportedCharsetException"
 _NAMES = re.compile(
     r"utf-?8|utf[-_]?(16|32)|utf[-_](16|32)[bl]e|(us-)?ascii|iso[-_]?8859[-_][0-9]{1,2}|latin[0-9]|windows-125[0-8]"
     r"|cp125[0-8]|(cp|ibm)[0-9]{3}|koi8-[ru]|shift[-_]jis|sjis|euc[-_]?(jp|kr)|iso-2022-(jp|kr)|gb(k|2312|18030)|big5"
-    r"|tis-620|macroman"
+    r"|tis-620|macroman|l[1-59]"
 )
 
 
