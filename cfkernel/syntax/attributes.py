@@ -75,7 +75,8 @@ def spell_out_param(words: Sequence[Attribute]) -> list[Attribute]:
             spelled.append(Attribute(variable.at, "default", variable.value))
     strangers = [word for word in rest if word.value is not None and not is_attribute(word)]
     if len(strangers) > 1:
-        raise ParseError(f"Attribute [{strangers[0].name}] is not allowed for statement [param]", strangers[0].at)
+        hint = "Remove it, or check that the tag before it is ended."
+        raise ParseError(f"param cannot have the attribute {strangers[0].name}.", strangers[0].at, hint)
     if not strangers:
         return spelled + rest
     # Lucee takes it for the `a = 1` of the short form. A `name`, and a `default` that stands before it, count for more.

@@ -4,9 +4,8 @@ from typing import Literal
 
 from lark import Token, Tree
 from lark.parsers.lalr_analysis import Shift
-from lark.parsers.lalr_parser_state import ParseConf, ParserState
 
-from cfkernel.syntax import tables
+from cfkernel.syntax import grammar
 
 Start = Literal["script", "template", "expression"]
 END = "$END"
@@ -16,9 +15,9 @@ class Automaton:
     """A token's kind is its name in the grammar or, for punctuation, its text."""
 
     def __init__(self, start: Start) -> None:
-        actions, node_builders, self._names = tables.load()
-        self._table = ParseConf(actions, node_builders, start)
-        self._parser = ParserState(self._table, lexer=None)  # type: ignore[arg-type]
+        self._parser = grammar.parser().parse_interactive("", start).parser_state
+        self._table = self._parser.parse_conf
+        self._names = grammar.punctuation()
 
     def accepts(self, *kinds: str) -> bool:
         """Whether these tokens could come next.

@@ -4,14 +4,13 @@ import lark
 import pytest
 from syntax.sketch import error, program, tree
 
-from cfkernel.syntax import clean, nodes
-from cfkernel.syntax.make_tables import build_grammar
+from cfkernel.syntax import clean, grammar, nodes
 
 
 def test_the_only_conflicts_are_the_dangling_clauses(caplog):
     """Lark shifts without a word. That is right when a clause could belong to an inner or an outer statement."""
     with caplog.at_level(logging.DEBUG, lark.logger.name):
-        build_grammar(debug=True)
+        grammar.build(debug=True)
     conflicts = [record.args[0] for record in caplog.records if "Shift/Reduce" in record.msg]
     assert sorted(conflicts) == ["CATCH", "_ELSE", "_FINALLY"]
 
