@@ -12,6 +12,7 @@ LACKING = [
     ("cf_box(title='a') { echo(1); }", "cf_box"),
     ("createObject('java', 'a.B', ['x.jar']);", "createObject()"),
     ("createObject(type: 'java', class: 'a.B', bundleName: 'b', bundleVersion: '1');", "createObject()"),
+    ("javaCast('int', 1, {});", "`javaSettings`"),
     ("content type='text/plain' deleteFile=true;", "cfcontent with `deleteFile`"),
     ("setting show=false;", "cfsetting with `show`"),
     ("cflog(attributeCollection={text: 'a', 'charset': 'utf-8'});", "cflog with `charset`"),

@@ -81,14 +81,18 @@ document_tag(
     "struct or query.",
     f"from to step index item times condition list delimiters array collection struct key value label {_OVER_A_QUERY}",
 )
-document_tag("while", "Repeats its body while its expression is true.")
+document_tag("while", "Repeats its body while its expression is true.", "condition label")
 document_tag("break", "Leaves the innermost loop, or the one with that label.", "label")
 document_tag("continue", "Goes on to the next pass of the innermost loop, or of the one with that label.", "label")
 document_tag("try", "Runs its body, and gives an error to its `cfcatch`. It does not catch a thread's error.")
 document_tag("catch", "Handles errors of a type, or `any`. The error is in `cfcatch`.", "type name")
 document_tag("finally", "Runs after a `cftry`, however that ended.")
 document_tag("rethrow", "Throws again the error that this `cfcatch` caught.")
-document_tag("function", "Declares a function.", "name returnType output access localMode hint")
-document_tag("argument", "Declares an argument of a `cffunction`.", "name type required default hint")
+document_tag(
+    "function",
+    "Declares a function.",
+    "name returnType output bufferOutput access modifier localMode cachedWithin hint",
+)
+document_tag("argument", "Declares an argument of a `cffunction`.", "name type required default passBy hint")
 document_tag("return", "Ends a function with a value, or ends a thread's body.")
 document_tag("retry", "In a `cfcatch`, runs the body of its `cftry` again.")

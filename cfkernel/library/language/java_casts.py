@@ -92,6 +92,8 @@ def _cast(name: str, value: Value) -> Value:
 @builtin("javaCast", reads=Reads.DEEP)
 def java_cast(type_: str, variable: Value, java_settings: Struct | None = None) -> Value:
     """Gives a value as a Java type, such as "null", "int", "long" or "string[]". A "byte[]" is binary data."""
+    if java_settings is not None:
+        raise Refusal("javaCast with `javaSettings` is not supported.", hint=say("hint.use-lucee"))
     name = type_.strip().lower().removeprefix("java.lang.").removeprefix("java.math.")
     element = name.removesuffix("[]").removesuffix("[]").removesuffix("[]")
     if element in _CASTS or element in _OTHER_NAMES:

@@ -29,7 +29,7 @@ _LUCEES_OWN = ("administrator", "feed", "ftp", "http", "ldap", "mail", "query", 
 document_tag(
     "component",
     "Defines a component, in a `.cfc` file or a %%cfc cell.",
-    "extends implements modifier accessors output hint",
+    "extends implements modifier accessors persistent output hint",
 )
 document_tag("interface", "Lists the functions that a component must have to implement it.", "extends hint")
 document_tag("property", "Declares a value in a component's `variables`.", "name type default getter setter")
