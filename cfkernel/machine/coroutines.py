@@ -8,6 +8,7 @@ from cfkernel.machine.events import Site
 from cfkernel.machine.limits import Usage
 from cfkernel.machine.steps import Resume, Start, Step, Wait
 from cfkernel.machine.watches import Watch
+from cfkernel.values.fields import APART, DERIVED, PRIVATE, STATE, Declared
 from cfkernel.values.functions import Steps
 
 # The clock counts whole microseconds, so that equal deadlines are exactly equal.
@@ -16,8 +17,25 @@ SECOND = 1000 * MS
 PASSES_PER_SLICE = 1000
 
 
-class Coroutine:
+class Coroutine(Declared):
     """`usage` is its run's, and so is the same object for all the threads of one run."""
+
+    __slots__ = {
+        "stack": PRIVATE,
+        "fuel": PRIVATE,
+        "timeout": PRIVATE,
+        "zone": PRIVATE,
+        "force_stop": STATE,
+        "wait": APART,
+        "watch": APART,
+        "ready_at": APART,
+        "started": APART,
+        "ended": APART,
+        # These two follow from where its generators stand.
+        "pending": DERIVED,
+        "site": DERIVED,
+        "usage": DERIVED,
+    }
 
     def __init__(self, usage: Usage, started: int, timeout: int, zone: str) -> None:
         self.usage = usage

@@ -27,6 +27,8 @@ EventKind: TypeAlias = Literal[
     CallKind,
     # A read that is part of another step; and such a change, as of Lucee's own `cflock` or `cfcatch`.
     "implicit-read", "bind",
+    # A change to a shared value that threads read with no step, as they do a date.
+    "in-place",
     # Between these two, accesses are not reported.
     "tracking-off", "tracking-on",
     # It follows a join with a timeout, and has all the threads of its list.

@@ -13,6 +13,7 @@ from cfkernel.machine.resources import GOES_ON, BaseResource, Names, Touch, Word
 from cfkernel.machine.steps import Use, Wait
 from cfkernel.machine.threads import Event, Machine, Thread
 from cfkernel.values.errors import INTERRUPTED, CfmlError
+from cfkernel.values.fields import APART, DERIVED
 from cfkernel.values.functions import Steps
 
 # A lock's panel lists its holders and its queue anew at each change.
@@ -27,7 +28,7 @@ def _mode(exclusive: bool) -> str:
 class Lock(BaseResource[Thread]):
     """`holds` has one entry for each `cflock` that a holder is inside: True for an exclusive one."""
 
-    __slots__ = ("_identity", "holds", "name", "queue", "released_by")
+    __slots__ = {"_identity": APART, "holds": APART, "queue": APART, "name": DERIVED, "released_by": DERIVED}
 
     kind, contested, has_panel = "lock", True, True
 

@@ -12,6 +12,7 @@ from typing import Any, ClassVar, Generic, NamedTuple, Protocol, TypeVar
 
 from cfkernel.machine.events import BaseEvent, Key, T
 from cfkernel.values.containers import Array, Struct
+from cfkernel.values.fields import Declared
 
 Subject = TypeVar("Subject", contravariant=True)
 
@@ -44,7 +45,7 @@ class Names(Protocol[Subject]):
     def name_of(self, resource: Any, thread: Subject) -> str: ...
 
 
-class BaseResource(Generic[T]):
+class BaseResource(Declared, Generic[T]):
     """Whoever changes its `state` lists it in `Machine.resources` first."""
 
     __slots__ = ()

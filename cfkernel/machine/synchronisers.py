@@ -21,6 +21,7 @@ from cfkernel.machine.waiting import announce, wait_for
 from cfkernel.messages import say
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.errors import INTERRUPTED, CfmlError
+from cfkernel.values.fields import APART
 from cfkernel.values.functions import Steps
 from cfkernel.values.opaque import Opaque
 
@@ -47,7 +48,7 @@ class Synchroniser(Opaque, BaseResource[Thread]):
     `needs` has what each waiter waits for, in order of arrival.
     """
 
-    __slots__ = ("needs",)
+    __slots__ = {"needs": APART}
 
     kind, allows_barging = "sync", True
     one_way: ClassVar[bool] = False

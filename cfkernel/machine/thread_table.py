@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from cfkernel.values.containers import Struct, Value
+from cfkernel.values.fields import STATE
 from cfkernel.values.key_order import LINKED
 
 
@@ -12,7 +13,7 @@ class ThreadTable(Struct):
     Those of `earlier` cells are always found by name. They are listed only in a cell that has started none itself.
     """
 
-    __slots__ = ("earlier", "used")
+    __slots__ = {"earlier": STATE, "used": STATE}
 
     def __init__(self) -> None:
         super().__init__((), LINKED)

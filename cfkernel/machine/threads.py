@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from random import Random
 from typing import Any, Literal, Protocol, TypeAlias
@@ -19,6 +18,7 @@ from cfkernel.values.components import Definition
 from cfkernel.values.containers import Scope, Struct, Value
 from cfkernel.values.dates import DateTime
 from cfkernel.values.errors import CfmlError, Refusal
+from cfkernel.values.fields import APART, DERIVED, FIXED, GIVEN, PRIVATE, RESULT, STATE, Declared
 from cfkernel.values.functions import Frame, Steps
 from cfkernel.values.running import SERVER_ZONE, Listing
 
@@ -30,8 +30,11 @@ FIRST_TICK = 1_700_000_000 * SECOND
 Role = Literal["page", "request", "thread", "task", "worker", "async"]
 
 
-class Request:
+class Request(Declared):
     """The scopes that a page and its threads share, and the names of those threads."""
+
+    # Only the next cell reads `zone`.
+    __slots__ = {"scopes": FIXED, "variables": FIXED, "settings": FIXED, "threads": APART, "zone": DERIVED}
 
     def __init__(self, application: Scope, server: Scope, session: Scope | None = None) -> None:
         self.variables = Scope("variables")
@@ -65,31 +68,32 @@ class Library(Protocol):
     def names(self) -> list[str]: ...
 
 
-@dataclass(eq=False)
-class Job:
+class Job(Declared):
     """One run of a cell or file: its options, and the threads that it started."""
 
-    seed: int
-    java: int = 21
-    started: int = 0
-    date: datetime = datetime(2000, 1, 1)
-    read_date: bool = False
-    read_clock: bool = False
-    read_time_left: bool = False
-    used_random: bool = False
-    # Each reading of the clock adds `drift` to `drifted`. It shows whether an outcome depends on a time.
-    drift: int = 0
-    drifted: int = 0
-    listing: Listing = "lucee"
-    http: HttpTraffic | None = None
-    components: Library | None = None
-    components_used: set[str] = field(default_factory=set)
-    threads: list[Thread] = field(default_factory=list)
-    logs: list[str] = field(default_factory=list)
-    notices: list[str] = field(default_factory=list)
-    usage: Usage = field(default_factory=Usage)
-    # What ended the whole run from outside the page: a refusal in any thread, or a deadlock.
-    halted_by: CfmlError | None = None
+    __slots__ = {
+        **dict.fromkeys(("seed", "java", "started", "date", "drift", "listing", "http", "components"), GIVEN),
+        **dict.fromkeys(("threads", "halted_by"), APART),
+        # What it has been seen to depend on. Only a comparison with Lucee, and never a search, sets `drift`.
+        **dict.fromkeys(("read_date", "read_clock", "read_time_left", "used_random", "drifted"), DERIVED),
+        **dict.fromkeys(("components_used", "logs", "notices", "usage"), DERIVED),
+    }
+
+    def __init__(self, seed: int, java: int = 21, started: int = 0, date: datetime = datetime(2000, 1, 1)) -> None:
+        self.seed, self.java, self.started, self.date = seed, java, started, date
+        self.read_date = self.read_clock = self.read_time_left = self.used_random = False
+        # Each reading of the clock adds `drift` to `drifted`. It shows whether an outcome depends on a time.
+        self.drift = self.drifted = 0
+        self.listing: Listing = "lucee"
+        self.http: HttpTraffic | None = None
+        self.components: Library | None = None
+        self.components_used: set[str] = set()
+        self.threads: list[Thread] = []
+        self.logs: list[str] = []
+        self.notices: list[str] = []
+        self.usage = Usage()
+        # What ended the whole run from outside the page: a refusal in any thread, or a deadlock.
+        self.halted_by: CfmlError | None = None
 
     def alive_in(self, machine: Machine) -> list[Thread]:
         return [thread for thread in machine.alive if thread.job is self]
@@ -100,6 +104,19 @@ class Thread(Coroutine):
 
     `path` is its id: the path of spawns that led to it.
     """
+
+    __slots__ = {
+        **dict.fromkeys(("machine", "job", "parent", "path"), GIVEN),
+        **dict.fromkeys(("request", "name", "role", "priority", "scope", "children", "error"), STATE),
+        **dict.fromkeys(("interrupt_pending", "interrupted", "terminated", "stopped"), STATE),
+        **dict.fromkeys(("frame", "context", "depth", "spawned", "retracked", "attempt", "generator"), PRIVATE),
+        **dict.fromkeys(("output_only", "open_tags", "visits"), PRIVATE),
+        "captures": PRIVATE.seen_as(lambda captures: list(map("".join, captures))),
+        **dict.fromkeys(("output", "plain_output"), RESULT.seen_as("".join)),
+        "result": RESULT,
+        **dict.fromkeys(("joiners", "stalled_before"), APART),
+        **dict.fromkeys(("spinning", "noticed", "written"), DERIVED),
+    }
 
     def __init__(
         self, machine: Machine, job: Job, request: Request, name: str, role: Role, parent: Thread | None = None
@@ -250,7 +267,7 @@ def is_metadata(key: object) -> bool:
 class ThreadScope(Struct):
     """`data` holds the thread's own keys; the metadata is computed when it is read."""
 
-    __slots__ = ("thread",)
+    __slots__ = {"thread": FIXED}
 
     def __init__(self, thread: Thread) -> None:
         super().__init__()

@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-import copy
-from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
-from cfkernel.library.collections._varieties import ListeningStruct
 from cfkernel.machine.coroutines import MS
 from cfkernel.machine.strategies import Seeded
-from cfkernel.machine.thread_table import ThreadTable
-from cfkernel.machine.threads import Job, Machine, Request, Thread, ThreadScope
+from cfkernel.machine.threads import Job, Machine, Request
 from cfkernel.runtime.environment import SEPARATORS
-from cfkernel.values.components import Component, ComponentScope
-from cfkernel.values.containers import Array, Reference, Scope, Struct, Value, share
-from cfkernel.values.dates import DateTime
-from cfkernel.values.functions import Frame, Function
+from cfkernel.values.containers import Scope, Struct, Value, share
+from cfkernel.values.errors import CfmlError
+from cfkernel.values.fields import DERIVED, GIVEN, PRIVATE, Declared
 
+_ATOMS = frozenset((str, float, int, bool))
+_UNSET = object()
 LUCEE_VERSION = "7.0.2.106-RC"
 
 
@@ -56,68 +54,45 @@ class State:
         twin.machine.clock = self.machine.clock
         twin.spellings = dict(self.spellings)
         twin._date, twin._dated_at = self._date, self._dated_at
-        copier = _Copier(twin)
-        twin.request.scopes = {name: copier.value(scope) for name, scope in self.request.scopes.items()}
-        twin.request.settings, twin.request.zone = copier.value(self.request.settings), self.request.zone
+        copier = _Copier({id(self.machine): twin.machine})
+        twin.request = copier.value(self.request)
         twin.machine.statics = copier.value(self.machine.statics)
-        twin.request.variables = twin.request.scopes["variables"]
         twin.machine.task_application = copier.value(self.machine.task_application)
-        twin.request.threads = {key: copier.value(each.scope).thread for key, each in self.request.threads.items()}
         for cell, job in self.jobs.items():
             named = [each for each in job.threads if self.request.threads.get(each.name.upper()) is each]
-            twin.jobs[cell] = Job(job.seed, threads=[twin.request.threads[each.name.upper()] for each in named])
+            twin.jobs[cell] = Job(job.seed)
+            twin.jobs[cell].threads = copier.value(named)
         copier.finish()
         return twin
 
 
 class _Copier:
-    """Copies a graph of values without recursion: `value` makes a shallow copy, and `finish` repoints them all."""
+    """Copies a graph by its declared fields, without recursion: `value` makes a shell, and `finish` fills them all."""
 
-    def __init__(self, state: State) -> None:
-        self._state = state
-        self._copies: dict[Reference, Reference] = {}
-        self._dates: dict[int, DateTime] = {}
-        self._shallow: list[Reference] = []
+    def __init__(self, copies: dict[int, Any]) -> None:
+        self._copies = copies
+        self._unfilled: list[tuple[Any, Any]] = []
 
-    def value(self, original: Value) -> Value:
-        if isinstance(original, DateTime):
-            return self._dates.setdefault(id(original), copy.copy(original))
-        if not isinstance(original, Reference):
-            return original
-        if original not in self._copies:
-            twin = self._copies[original] = copy.copy(original)
-            self._shallow.append(twin)
-            if isinstance(twin, ThreadScope):
-                twin.thread = self._thread(twin)
-        return self._copies[original]
-
-    def _thread(self, scope: ThreadScope) -> Thread:
-        thread = copy.copy(scope.thread)
-        thread.machine, thread.request, thread.scope = self._state.machine, self._state.request, scope
-        thread.children = self.value(thread.children)
-        if thread.error is not None:
-            caught = self.value(thread.error.as_struct())
-            thread.error = caught.error = thread.error.twin(caught)
-        return thread
+    def value(self, original: Any) -> Any:
+        kind: Any = type(original)
+        if kind is dict:
+            return {key: each if type(each) in _ATOMS else self.value(each) for key, each in original.items()}
+        if kind is list or kind is tuple:
+            return kind([each if type(each) in _ATOMS else self.value(each) for each in original])
+        if not isinstance(original, Declared | CfmlError):
+            # A synchroniser's queue, which is empty.
+            return original.copy() if isinstance(original, dict) else original
+        if id(original) not in self._copies:
+            self._copies[id(original)] = twin = kind.__new__(kind)
+            self._unfilled.append((original, twin))
+        return self._copies[id(original)]
 
     def finish(self) -> None:
-        of: Callable[[Value], Value] = self.value
-        while self._shallow:
-            twin = self._shallow.pop()
-            if isinstance(twin, Struct):
-                twin.data = {key: of(value) for key, value in twin.data.items()}
-                twin.spellings = dict(twin.spellings)
-                if isinstance(twin, Component):
-                    twin.variables = of(twin.variables)
-                elif isinstance(twin, ComponentScope):
-                    twin.component = of(twin.component)
-                elif isinstance(twin, ListeningStruct):
-                    twin.listener = of(twin.listener)
-                elif isinstance(twin, ThreadTable):
-                    twin.earlier = {key: of(value) for key, value in twin.earlier.items()}
-            elif isinstance(twin, Array):
-                twin.items = [of(item) for item in twin.items]
-            elif isinstance(twin, Function):
-                twin.made_in = of(twin.made_in)
-            elif isinstance(twin, Frame):
-                twin.variables, twin.local, twin.arguments, twin.outer = map(of, twin.reachable())
+        for original, twin in self._unfilled:
+            if isinstance(original, CfmlError):
+                vars(twin).update(self.value(vars(original)))
+                continue
+            kept = original.fields_with(GIVEN, PRIVATE, DERIVED)
+            for name in original.roles:
+                if (field := getattr(original, name, _UNSET)) is not _UNSET:
+                    setattr(twin, name, self._copies.get(id(field), field) if name in kept else self.value(field))

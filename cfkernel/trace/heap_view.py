@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Mapping
-from copy import copy
 from dataclasses import dataclass, field
 from itertools import islice
 from operator import is_
@@ -186,7 +185,7 @@ class HeapView:
             return
         before = shadow.entries.get(key, shadow)
         # `setDay` changes a date in place, which only a copy can tell.
-        shadow.entries[key] = copy(value) if isinstance(value, DateTime) else value
+        shadow.entries[key] = value.copy() if isinstance(value, DateTime) else value
         if type(before) is not type(value) or before != value:
             name = shadow.names[key]
             label = f"{shadow.label}[{name}]" if isinstance(name, int) else f"{shadow.label}.{name}"

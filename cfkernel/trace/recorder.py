@@ -26,7 +26,7 @@ _ACCESSES = frozenset(("read", "write", "inspect", "mutate"))
 _ENDS = frozenset(("end", "fail", "stopped"))
 _LANDMARKS = _ENDS | {"begin", "spawn", "join-timeout", "lock-timeout", "retry"}
 _ROUTINE = _ACCESSES | {"lock", "unlock", "output", "catch", "log"} | CALLS
-_NO_STEPS = frozenset(("bind", "implicit-read", "timed-join", "bare-interval"))
+_NO_STEPS = frozenset(("bind", "implicit-read", "timed-join", "bare-interval", "in-place"))
 # Of another cell's thread that is in view, the steps that would tell of its data.
 _OWN_BUSINESS = _ACCESSES | {"output", "log", "catch", "call", "call-result", "quiet"}
 # A read that finds one of these may be noise.

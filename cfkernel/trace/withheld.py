@@ -7,7 +7,7 @@ from typing import Any
 
 from cfkernel.machine.synchronisers import STATE, Synchroniser
 from cfkernel.machine.threads import Event
-from cfkernel.values.containers import Array, Reference, Scope, Struct, Value
+from cfkernel.values.containers import Array, Scope, Struct, Value, reached_from
 from cfkernel.values.effects import Changes, Effect
 from cfkernel.values.opaque import Opaque
 from cfkernel.values.queries import Query
@@ -83,18 +83,7 @@ class Withheld(dict[Struct | Array, dict[Any, Value]]):
 
 def reachable_from(roots: Iterable[Value], known: Container[Value] = ()) -> Iterator[Struct | Array]:
     """The structs and arrays that hold anything, short of what is `known`."""
-    pending = [root for root in roots if isinstance(root, Reference)]
-    seen = set(pending)
-    while pending:
-        item = pending.pop()
-        if item in known:
-            continue
-        if isinstance(item, Struct | Array) and not _is_empty(item):
-            yield item
-        for inner in item.reachable():
-            if isinstance(inner, Reference) and inner not in seen:
-                seen.add(inner)
-                pending.append(inner)
+    return (each for each in reached_from(roots, known) if isinstance(each, Struct | Array) and not _is_empty(each))
 
 
 def _is_empty(container: Struct | Array) -> bool:

@@ -8,6 +8,7 @@ from typing import Any
 
 from cfkernel.syntax import nodes
 from cfkernel.values.containers import Struct, Value
+from cfkernel.values.fields import FIXED, LINK
 from cfkernel.values.functions import Frame, Function, Steps
 from cfkernel.values.key_order import SMALL
 
@@ -54,7 +55,7 @@ def _is_method(value: Value) -> bool:
 class Component(Struct):
     """An instance, which is also its `this` scope. `lineage` is its definition, and then those that it extends."""
 
-    __slots__ = ("interfaces", "lineage", "variables")
+    __slots__ = {"interfaces": FIXED, "lineage": FIXED, "variables": LINK}
 
     def __init__(self, lineage: tuple[Definition, ...], interfaces: tuple[Definition, ...] = ()) -> None:
         super().__init__((), SMALL)
@@ -91,7 +92,7 @@ class Component(Struct):
 class ComponentScope(Struct):
     """An instance's `variables`, which every caller of its methods shares."""
 
-    __slots__ = ("component",)
+    __slots__ = {"component": LINK}
 
     def __init__(self, component: Component) -> None:
         super().__init__()

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Hashable, Iterable
-from typing import Any, TypeAlias
+from collections.abc import Container, Generator, Iterable, Iterator
+from typing import Any, ClassVar, TypeAlias
 
+from cfkernel.values.fields import CONTENTS, DERIVED, FIXED, LINK, STATE, Declared
 from cfkernel.values.key_order import ALWAYS_FITS, CONCURRENT, LINKED, Table, in_order
 
 # None is null. A number is a float; an int is accepted wherever one is read. The rest are str, bool, bytes, the
@@ -15,15 +16,25 @@ ARRAY_LIMIT = 10_000_000
 _LINKED_SCOPES = ("application", "server", "url", "form", "cookie")
 
 
-class Reference:
+class Reference(Declared):
     """A value with identity. It is `shared` from the moment that another thread could reach it."""
 
-    __slots__ = ("shared",)
+    __slots__ = {"shared": DERIVED}
 
     shared: bool
+    _links: ClassVar[tuple[str, ...]] = ()
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        cls._links = tuple(cls.fields_with(LINK))
+
+    def contents(self) -> Iterable[Value]:
+        return ()
 
     def reachable(self) -> Iterable[Value]:
-        return ()
+        if not self._links:
+            return self.contents()
+        return (*self.contents(), *[getattr(self, name) for name in self._links])
 
 
 class Supplier:
@@ -42,7 +53,7 @@ class Struct(Reference):
     of their keys, so only code that has checked the exact type may use those two directly.
     """
 
-    __slots__ = ("data", "ordered", "spellings", "table")
+    __slots__ = {"data": CONTENTS, "ordered": FIXED, "spellings": STATE, "table": STATE}
 
     def __init__(
         self, pairs: Iterable[tuple[str, Value]] = (), table: Table = CONCURRENT, *, ordered: bool = False
@@ -54,11 +65,6 @@ class Struct(Reference):
         self.spellings: dict[str, str] = {}
         for key, value in pairs:
             self.set(key, value)
-
-    @property
-    def variety(self) -> Hashable:
-        """What sets it apart from another struct with the same contents."""
-        return self.ordered or self.table
 
     def blank(self) -> Struct:
         """An empty one, to be filled as a copy."""
@@ -113,8 +119,8 @@ class Struct(Reference):
         """The other half of a component: an instance's `variables`, or theirs."""
         return None
 
-    def reachable(self) -> Iterable[Value]:
-        return self.data.values() if self.partner is None else (*self.data.values(), self.partner)
+    def contents(self) -> Iterable[Value]:
+        return self.data.values()
 
     def on_show(self) -> dict[str, Value]:
         """What the widget shows of it."""
@@ -130,7 +136,7 @@ class Struct(Reference):
 class Scope(Struct):
     """A built-in scope that every thread of a request can reach."""
 
-    __slots__ = ("name",)
+    __slots__ = {"name": FIXED}
 
     def __init__(self, name: str, pairs: Iterable[tuple[str, Value]] = ()) -> None:
         super().__init__(pairs, LINKED if name in _LINKED_SCOPES else CONCURRENT)
@@ -170,18 +176,15 @@ class Attributes(Arguments):
 class Array(Reference):
     """`library.varieties` has the kinds that check their items or have more dimensions."""
 
-    __slots__ = ("items",)
+    __slots__ = {"items": CONTENTS}
 
     dimension = 1
+    # Whether Lucee locks it for each elementary operation.
+    synchronized: ClassVar[bool] = True
 
     def __init__(self, items: list[Value] | None = None) -> None:
         self.shared = False
         self.items: list[Value] = [] if items is None else items
-
-    @property
-    def variety(self) -> Hashable:
-        """What sets it apart from another array with the same items."""
-        return None
 
     def blank(self) -> Array:
         """An empty one, to be filled as a copy."""
@@ -198,8 +201,19 @@ class Array(Reference):
     def pop(self, index: int) -> Value:
         return self.items.pop(index)
 
-    def reachable(self) -> Iterable[Value]:
+    def contents(self) -> Iterable[Value]:
         return self.items
+
+
+def reached_from(roots: Iterable[Value], short_of: Container[Value] = ()) -> Iterator[Reference]:
+    """The roots and all that they lead to, each once, the nearest first."""
+    seen: set[int] = set()
+    pending = list(roots)
+    for item in pending:
+        if isinstance(item, Reference) and id(item) not in seen and item not in short_of:
+            seen.add(id(item))
+            yield item
+            pending += item.reachable()
 
 
 def share(value: Value) -> None:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from cfkernel.values.components import Component, ComponentScope
 from cfkernel.values.containers import Array, Struct, Value, share
 from cfkernel.values.dates import DateTime
@@ -54,7 +52,7 @@ def duplicate(value: Value, *, trims: bool = False) -> Value:
 
     def copy_of(item: Value) -> Value:
         if isinstance(item, DateTime):
-            return replace(item)
+            return item.copy()
         if not isinstance(item, Array | Struct) or (isinstance(item, Opaque) and not item.copied):
             return item
         if isinstance(item, ComponentScope):

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from cfkernel.values.containers import Reference
 from cfkernel.values.date_matching import DAY_ZERO
 from cfkernel.values.date_patterns import plain_spaces
 from cfkernel.values.date_reading import LONGEST_DATE, read_in_locale, read_plain
+from cfkernel.values.fields import FIXED, STATE
 from cfkernel.values.locales import Locale, american
 from cfkernel.values.zones import current_zone, moment_at, offset_at, wall_time, within_the_calendar
 
@@ -17,13 +18,29 @@ _DIGIT = re.compile("[0-9]")
 _WHOLE_NUMBER = re.compile(r"[+-]?[0-9]+")
 
 
-@dataclass(slots=True, unsafe_hash=True)
-class DateTime:
+class DateTime(Reference):
     """`moment` is in UTC. Only `setDay` and its kin ever change it."""
 
-    moment: datetime
-    time_only: bool = False
-    date_only: bool = False
+    __slots__ = {"moment": STATE, "time_only": FIXED, "date_only": FIXED}
+
+    def __init__(self, moment: datetime, time_only: bool = False, date_only: bool = False) -> None:
+        self.shared = False
+        self.moment = moment
+        self.time_only = time_only
+        self.date_only = date_only
+
+    def copy(self) -> DateTime:
+        return DateTime(self.moment, self.time_only, self.date_only)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, DateTime) and self.moment == other.moment and repr(self) == repr(other)
+
+    def __hash__(self) -> int:
+        return hash(self.moment)
+
+    def __repr__(self) -> str:
+        """The digests in stored schedules were made from this text."""
+        return f"DateTime(moment={self.moment!r}, time_only={self.time_only}, date_only={self.date_only})"
 
     @staticmethod
     def from_days(days: float) -> DateTime:

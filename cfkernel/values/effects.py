@@ -68,7 +68,7 @@ def kind_of(container: Reference) -> Kind:
     if found := next((kind for classes, kind in _KINDS if isinstance(container, classes)), None):
         return found
     if isinstance(container, Array):
-        return Kind.UNSYNCHRONIZED_ARRAY if container.variety == "unsynchronized" else Kind.ARRAY
+        return Kind.ARRAY if container.synchronized else Kind.UNSYNCHRONIZED_ARRAY
     return Kind.ORDERED_STRUCT if getattr(container, "ordered", False) else Kind.STRUCT
 
 

@@ -9,6 +9,7 @@ from typing import Self
 from cfkernel.messages import say, say_in
 from cfkernel.syntax.source import ParseError, Position
 from cfkernel.values.containers import Array, Struct, Value
+from cfkernel.values.fields import FIXED
 
 JAVA_EXCEPTION = "java.lang.Exception"
 JAVA_RUNTIME_EXCEPTION = "java.lang.RuntimeException"
@@ -45,6 +46,8 @@ class CfmlError(Unwind):
     """An error with Lucee's type and message. `hint` is our own advice, which CFML code never sees."""
 
     catchable = True
+    # The fields that only people read. All the others are state.
+    FOR_PEOPLE = ("hint", "shown_message", "thread")
 
     def __init__(self, message: str, type: str = "expression", *, detail: str = "", hint: str = "") -> None:
         super().__init__(message)
@@ -107,7 +110,7 @@ class RequestTimeout(CfmlError):  # noqa: N818
 class Caught(Struct):
     """An error as CFML code sees it, in `cfcatch` or in a thread's `error`."""
 
-    __slots__ = ("error",)
+    __slots__ = {"error": FIXED}
 
     def __init__(self, error: CfmlError) -> None:
         at = error.position

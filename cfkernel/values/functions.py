@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
 from cfkernel.syntax import nodes
 from cfkernel.values.containers import Arguments, Reference, Struct, Value
+from cfkernel.values.fields import DERIVED, FIXED, LINK
 from cfkernel.values.key_order import SMALL
 
 # Running CFML is a generator: it yields to the scheduler, and returns its result.
@@ -21,7 +22,14 @@ class Frame(Reference):
     local instead of going further out. `called` is the name that the function was called by.
     """
 
-    __slots__ = ("arguments", "called", "keeps_writes", "local", "outer", "variables")
+    __slots__ = {
+        "variables": LINK,
+        "local": LINK,
+        "arguments": LINK,
+        "outer": LINK,
+        "keeps_writes": FIXED,
+        "called": FIXED,
+    }
 
     def __init__(
         self,
@@ -40,9 +48,6 @@ class Frame(Reference):
         self.keeps_writes = keeps_writes
         self.called = called
 
-    def reachable(self) -> Iterable[Value]:
-        return (self.variables, self.local, self.arguments, self.outer)
-
 
 class LightFrame(Frame):
     """The frame of a call that cannot hand its scopes to other code. They are bare dictionaries until one is asked for.
@@ -50,7 +55,7 @@ class LightFrame(Frame):
     Its maker sets the fields, since a constructor would cost as much as the rest of the call.
     """
 
-    __slots__ = ("function", "own", "passed")
+    __slots__ = {"function": DERIVED, "own": DERIVED, "passed": DERIVED}
     __init__ = object.__init__
 
     function: Function
@@ -109,12 +114,9 @@ class Code:
 class Function(Reference):
     """`made_in` is the frame that a closure captured. A declared function has none."""
 
-    __slots__ = ("code", "made_in")
+    __slots__ = {"code": FIXED, "made_in": LINK}
 
     def __init__(self, code: Code, made_in: Frame | None = None) -> None:
         self.shared = False
         self.code = code
         self.made_in = made_in
-
-    def reachable(self) -> Iterable[Value]:
-        return (self.made_in,)

@@ -16,13 +16,16 @@ from cfkernel.values.casts import (
     to_string,
     type_name,
 )
-from cfkernel.values.containers import Reference, Value
+from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.dates import MS_PER_DAY, DateTime, parse_date
 from cfkernel.values.errors import ARITHMETIC, CfmlError
+from cfkernel.values.functions import Function
 from cfkernel.values.opaque import Opaque
 from cfkernel.values.precision import Precise, calculate
 from cfkernel.values.queries import Query
 from cfkernel.values.text import fused
+
+_COMPLEX = Array | Struct | Function
 
 
 def _divisor(value: Value) -> float:
@@ -107,7 +110,7 @@ def compare(left: Value, right: Value) -> int:
         return _sign(left.lower(), right.lower())
     if left is None or right is None:
         left, right = ("" if side is None else side for side in (left, right))
-    if isinstance(left, Reference) or isinstance(right, Reference):
+    if isinstance(left, _COMPLEX) or isinstance(right, _COMPLEX):
         raise _incomparable(left, right)
     if isinstance(left, bytes) or isinstance(right, bytes):
         raise CfmlError("can't compare complex object types as simple value")
@@ -123,7 +126,7 @@ def compare(left: Value, right: Value) -> int:
 
 
 def _incomparable(left: Value, right: Value) -> CfmlError:
-    complex_side, other = (left, right) if isinstance(left, Reference) else (right, left)
+    complex_side, other = (left, right) if isinstance(left, _COMPLEX) else (right, left)
     if isinstance(complex_side, Opaque) and not isinstance(complex_side, Query):
         return complex_side.misused("a simple value")
     if not is_simple(other):
@@ -138,7 +141,7 @@ def equals(left: Value, right: Value) -> bool:
 
 def identical(left: Value, right: Value) -> bool:
     """`===`: equal, and of one type. Structs, arrays and functions must be the same object."""
-    if isinstance(left, Reference | bytes) or isinstance(right, Reference | bytes):
+    if isinstance(left, _COMPLEX | bytes) or isinstance(right, _COMPLEX | bytes):
         return left is right
     if isinstance(left, str) and isinstance(right, str):
         return fused(left).lower() == fused(right).lower()

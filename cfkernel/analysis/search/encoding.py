@@ -1,127 +1,174 @@
-"""The machine's data as plain hashable values that are equal exactly when the data would behave alike."""
+"""The machine's data as plain hashable values that are equal only when the data would behave alike.
+
+Declared objects are keyed by the roles of their fields. A record that a built-in keeps across a step counts whole.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, field
+from decimal import Decimal
+from enum import Enum
+from functools import partial
+from hashlib import blake2b
+from math import copysign
+from random import Random
 from types import CodeType, FunctionType, GeneratorType, MethodType
 from typing import Any
 
 from cfkernel.analysis.search.liveness import Liveness, liveness_of
 from cfkernel.library.http.network import Call
-from cfkernel.library.http.traffic import Exchange, Traffic
+from cfkernel.library.http.traffic import Exchange
 from cfkernel.library.registry import Builtin
 from cfkernel.machine.events import Site
-from cfkernel.machine.lifecycle import POSITIONS
-from cfkernel.machine.locks import Lock
+from cfkernel.machine.resources import BaseResource
 from cfkernel.machine.scheduler import Scheduler
 from cfkernel.machine.spinning import Lap
 from cfkernel.machine.steps import Wait
-from cfkernel.machine.threads import Job, Request, Resource, Thread, ThreadScope
-from cfkernel.values.components import Component, Definition
-from cfkernel.values.containers import Array, Struct
-from cfkernel.values.dates import TimeSpan
+from cfkernel.machine.threads import Job, Resource, Thread, ThreadScope
+from cfkernel.syntax.source import Position
+from cfkernel.values.components import Definition
+from cfkernel.values.containers import Array, Reference, Struct
 from cfkernel.values.effects import Effect
 from cfkernel.values.errors import CfmlError
+from cfkernel.values.fields import FIXED, LINK, PRIVATE, RESULT, STATE, Declared, Role
 from cfkernel.values.functions import Code, Frame, Function
 
-# A shared struct or array is named by the thread that shared it, and by how many that thread had shared before.
-Name = tuple[str, int]
+# A shared object is named by the thread that shared it, by how many that thread had shared before, and by its kind.
+Name = tuple[str, int, int]
 ROOT = ""
-# Python takes True for 1, and NaN for different from itself.
-_TRUE, _FALSE, _NAN = ("true",), ("false",), ("nan",)
-# Generated code's aliases of what its frame already holds.
-_ALIASES = frozenset("TMVLAF")
 LONGEST_KEPT = 200
+# Python takes True for 1, 1 for 1.0, 0.0 for -0.0, and NaN for different from itself.
+_TRUE, _FALSE, _NAN = ("true",), ("false",), ("nan",)
 
 
 def text_key(text: str | bytes) -> Hashable:
-    """Long text counts by its hash, or a search would keep every version of a string that grows."""
-    return text if len(text) <= LONGEST_KEPT else ("text", len(text), hash(text))
+    """Long text counts by its digest, or a search would keep every version of a string that grows."""
+    if len(text) <= LONGEST_KEPT:
+        return text
+    data = text.encode(errors="surrogatepass") if isinstance(text, str) else text
+    return ("digest", blake2b(data, digest_size=16).digest())
+
+
+@dataclass(eq=False)
+class Tables:
+    """What the encoders of one search have in common."""
+
+    # By the id of a generator's code, which is held so that its id is not used again.
+    liveness: dict[int, tuple[CodeType, Liveness]] = field(default_factory=dict)
+    # A number for each kind of shared object: its type and its fixed fields, which code can look at with no step.
+    kinds: dict[Hashable, int] = field(default_factory=dict)
 
 
 class Encoder:
-    """A shared object becomes its name. All else is private to one thread, and is spelled out."""
+    """A shared container becomes its name. All else is spelled out, with a number for what is met twice."""
 
-    def __init__(self, job: Job, places: dict[tuple[int, int], tuple[CodeType, Liveness]]) -> None:
-        self.names: dict[Struct | Array, Name] = {}
+    def __init__(self, job: Job, tables: Tables) -> None:
+        self.names: dict[int, Name] = {}
+        # In the order of their naming.
+        self.named: list[Reference] = []
         self.counts: dict[str, int] = {}
         # Objects that have been named, and whose contents nobody has encoded yet.
-        self.fresh: list[Struct | Array] = []
+        self.fresh: list[Reference] = []
         self.namer = ROOT
         self._job = job
-        self._places = places
+        self._tables = tables
         self._seen: dict[int, int] = {}
+        self._parts: dict[Declared, int] = {}
         self._owner: Thread | None = None
 
     def thread_id(self, thread: Thread) -> str:
         return thread.path if thread.job is self._job else f"earlier {thread.name.upper()}"
 
-    def name(self, shared: Struct | Array) -> Name:
-        name = self.names.get(shared)
+    def resource_id(self, resource: Resource) -> tuple[str, Hashable]:
+        return ("resource", self.key(resource))
+
+    def name(self, shared: Reference) -> Name:
+        name = self.names.get(id(shared))
         if name is None:
-            count = self.counts.get(self.namer, 0)
-            name = self.names[shared] = (self.namer, count)
-            self.counts[self.namer] = count + 1
+            namer = self.namer
+            count = self.counts.get(namer, 0)
+            self.counts[namer] = count + 1
+            self.named.append(shared)
             self.fresh.append(shared)
-            if isinstance(shared, Struct) and shared.partner is not None:
-                self.name(shared.partner)
+            # Its fixed fields can lead back to it.
+            self.names[id(shared)] = (namer, count, -1)
+            name = self.names[id(shared)] = (namer, count, self._kind(shared))
             if isinstance(shared, ThreadScope):
+                # Its metadata leads to these.
                 self.name(shared.thread.children)
                 if shared.thread.error is not None and not shared.thread.alive:
                     self.name(shared.thread.error.as_struct())
         return name
 
-    def resource_id(self, resource: Resource) -> tuple[str, Hashable]:
-        return ("resource", self.value(resource.identity))
+    def _kind(self, shared: Declared) -> int:
+        seen, kinds = self._seen, self._tables.kinds
+        kind: Any = (type(shared), self.fields(shared, FIXED, LINK))
+        self._seen = seen
+        return kinds.setdefault(kind, len(kinds))
+
+    def key(self, value: Any) -> Hashable:
+        """Of one part of the state. It does not depend on what else has been encoded."""
+        self._seen = {}
+        return self._value(value)
+
+    def fields(self, subject: Declared, *roles: Role) -> Hashable:
+        self._seen = {}
+        return self._each(subject.views(*roles))
 
     def private(self, thread: Thread) -> Hashable:
         """All that only this thread can see or change."""
-        self._seen, self._owner = {}, thread
-        stream = thread.generator
-        return (
-            self.value(thread.stack),
-            self.value(thread.open_tags),
-            self.value(thread.visits),
-            text_key("".join(thread.output)),
-            tuple(text_key("".join(capture)) for capture in thread.captures),
-            (thread.fuel, thread.retracked, thread.output_only, thread.timeout, thread.spawned, thread.attempt),
-            thread.zone,
-            None if stream is None else hash(stream.getstate()),
-        )
+        self._owner = thread
+        return self.fields(thread, PRIVATE, RESULT)
 
-    def value(self, value: Any) -> Hashable:
+    def _value(self, value: Any) -> Hashable:
         kind = type(value)
         if kind is str:
-            return text_key(value)
-        if kind is float or kind is int or value is None:
-            plain: Hashable = value
-            return plain if value == value else _NAN
+            return value if len(value) <= LONGEST_KEPT else text_key(value)
+        if kind is float:
+            return _NAN if value != value else value or ("zero", copysign(1, value))
+        if kind is int:
+            return (value,)
+        if value is None:
+            return None
         if kind is bool:
             return _TRUE if value else _FALSE
-        return _RULES.get(kind, Encoder._other)(self, value)
+        rule = _RULES.get(kind) or _RULES.setdefault(kind, _rule_for(kind))
+        return rule(self, value)
+
+    def _each(self, items: Iterable[Any]) -> Hashable:
+        return ("list", *map(self._value, items))
 
     def _again(self, value: object) -> Hashable:
-        """A private object that has been met before, as its number; or else None."""
+        """An object that this part has met before, as its number; or else None."""
         count = len(self._seen)
         number = self._seen.setdefault(id(value), count)
         return None if number == count else ("again", number)
 
-    def _sequence(self, items: Any) -> Hashable:
-        return ("list", *map(self.value, items))
-
     def _container(self, value: Struct | Array) -> Hashable:
         if value.shared:
-            return self.name(value)
-        if again := self._again(value):
-            return again
-        if isinstance(value, Array):
-            return ("array", value.variety, *map(self.value, value.items))
-        return (type(value).__name__, self.keys(value), *map(self.value, value.reachable()))
+            return self.names.get(id(value)) or self.name(value)
+        keys = tuple(value.data) if isinstance(value, Struct) else None
+        return self._again(value) or (self._declared(value), keys, *map(self._value, value.contents()))
 
-    @staticmethod
-    def keys(struct: Struct) -> Hashable:
-        kind = (struct.lineage, struct.table) if isinstance(struct, Component) else struct.variety
-        return (kind, *struct.data, *struct.spellings.values())
+    def _reference(self, value: Reference) -> Hashable:
+        """It is read with no step, so whatever holds it holds its state too."""
+        if value.shared:
+            return (self.name(value), self._each(value.views(STATE)))
+        return self._again(value) or self._declared(value)
+
+    def _declared(self, value: Declared) -> Hashable:
+        return (type(value), *map(self._value, value.views(FIXED, LINK, STATE)))
+
+    def _machine_part(self, part: Declared) -> Hashable:
+        """All that its fixed fields lead to is shared, so they are looked at once."""
+        if part not in self._parts:
+            self._parts[part] = self._kind(part)
+        return ("part", self._parts[part], *map(self._value, part.views(STATE)))
+
+    def _function(self, function: Function) -> Hashable:
+        """A declared function is one object, which is never marked as shared."""
+        return function.code if function.made_in is None else self._reference(function)
 
     def _generator(self, generator: Any) -> Hashable:
         if again := self._again(generator):
@@ -129,59 +176,73 @@ class Encoder:
         frame = generator.gi_frame
         if frame is None:
             return "finished"
-        place = (id(frame.f_code), frame.f_lasti)
-        if place not in self._places:
-            # Holding the code keeps its id from being used again.
-            self._places[place] = frame.f_code, liveness_of(frame.f_code)
-        live, variables = self._places[place][1].at(frame.f_lasti), frame.f_locals
-        if POSITIONS in frame.f_globals:
-            values = [variables["F"], *(variables.get(name) for name in live if name not in _ALIASES)]
-        else:
-            values = [variables.get(name) for name in live]
-        return (place, *map(self.value, values), self.value(generator.gi_yieldfrom))
-
-    def _frame(self, frame: Frame) -> Hashable:
-        return ("frame", frame.keeps_writes, *map(self.value, frame.reachable()))
+        code, variables, known = frame.f_code, frame.f_locals, self._tables.liveness
+        if id(code) not in known:
+            known[id(code)] = code, liveness_of(code)
+        values = [variables.get(name) for name in known[id(code)][1].at(frame.f_lasti)]
+        if dict in map(type, values):
+            # Generated code keeps its scopes' dictionaries at hand. Each stands for its scope.
+            frames = [each for each in variables.values() if isinstance(each, Frame)]
+            scopes = {id(each.data): each for one in frames for each in one.reachable() if isinstance(each, Struct)}
+            values = [scopes.get(id(value), value) for value in values]
+        return (id(code), frame.f_lasti, *map(self._value, values), self._value(generator.gi_yieldfrom))
 
     def _lap(self, lap: Lap) -> Hashable:
         if self._owner is None or lap.watch is not self._owner.watch:
             return None
-        return ("lap", lap.sleeps < lap.watch.sleeps, self._sequence(lap.locals))
+        return ("lap", lap.sleeps < lap.watch.sleeps, self._each(lap.locals))
 
     def _python_function(self, function: FunctionType) -> Hashable:
-        return (id(function.__code__), *(self.value(cell.cell_contents) for cell in function.__closure__ or ()))
+        cells = (cell.cell_contents for cell in function.__closure__ or ())
+        return self._again(function) or (id(function.__code__), self._each(cells), self._value(function.__defaults__))
 
     def _error(self, error: CfmlError) -> Hashable:
-        return self._again(error) or (error.catchable, error.position, self.value(error.as_struct()))
+        state = (value for name, value in sorted(vars(error).items()) if name not in error.FOR_PEOPLE)
+        return self._again(error) or (type(error).__name__, self._each(state))
 
-    def _other(self, value: Any) -> Hashable:
-        if isinstance(value, Struct | Array):
-            return self._container(value)
-        if isinstance(value, str):
-            return (type(value), text_key(value))
-        if isinstance(value, CfmlError):
-            return self._error(value)
-        if isinstance(value, list | tuple):
-            return self._sequence(value)
-        if isinstance(value, dict):
-            return self._sequence(value.items())
-        kind = type(value)
-        if kind.__module__.startswith("cfkernel."):
-            fields = getattr(value, "__dict__", None) or {name: getattr(value, name) for name in _slots(kind)}
-            return self._again(value) or (kind, *map(self.value, fields.values()))
-        if isinstance(value, set):
-            return frozenset(map(self.value, value))
-        if hasattr(value, "__next__") or not isinstance(value, Hashable):
-            raise TypeError(f"a search cannot see inside a {kind.__name__} that lives across a yield")
-        return (kind.__name__, value)
+    def _record(self, record: object) -> Hashable:
+        return self._again(record) or self._unchanging_record(record)
+
+    def _unchanging_record(self, record: object) -> Hashable:
+        kind: Any = type(record)
+        slots = (getattr(record, name) for base in kind.__mro__ for name in vars(base).get("__slots__", ()))
+        return (kind, self._each(slots), self._value(getattr(record, "__dict__", None)))
 
 
-def _slots(kind: type) -> list[str]:
-    return [name for base in kind.__mro__ for name in getattr(base, "__slots__", ())]
+Rule = Callable[[Encoder, Any], Hashable]
+
+
+def _rule_for(kind: type) -> Rule:
+    """The first that fits."""
+    rules: tuple[tuple[Any, Rule], ...] = (
+        (Struct | Array, Encoder._container),
+        (Reference, Encoder._reference),
+        (BaseResource, lambda encoder, value: ("resource", value.kind, _identity(encoder, value))),
+        (Declared, Encoder._machine_part),
+        (CfmlError, Encoder._error),
+        (str | bytes, lambda _, value: (kind, text_key(value))),
+        (float, lambda encoder, value: (float(value).hex(), encoder._unchanging_record(value))),
+        (list | tuple, Encoder._each),
+        (dict, lambda encoder, value: ("dict", *map(encoder._value, value), *map(encoder._value, value.values()))),
+        (set | frozenset, lambda encoder, value: frozenset(map(encoder._value, value))),
+        (Random, lambda _, value: text_key(repr(value.getstate()))),
+        (Enum, lambda _, value: (kind, value)),
+    )
+    if rule := next((rule for bases, rule in rules if issubclass(kind, bases)), None):
+        return rule
+    if kind.__module__.startswith("cfkernel."):
+        return Encoder._record
+    if hasattr(kind, "__next__") or not issubclass(kind, Hashable):
+        raise TypeError(f"a search cannot see inside a {kind.__name__} that lives across a yield")
+    return lambda _, value: (kind, value)
+
+
+def _identity(encoder: Encoder, resource: Resource) -> Hashable:
+    return None if resource.identity is resource else encoder._value(resource.identity)
 
 
 def _constant(_: Encoder, value: Any) -> Hashable:
-    return ("constant", id(value))
+    return ("constant", value)
 
 
 def _elsewhere(_: Encoder, value: Any) -> Hashable:
@@ -189,26 +250,16 @@ def _elsewhere(_: Encoder, value: Any) -> Hashable:
     return (type(value).__name__,)
 
 
-_RULES: dict[type, Callable[[Encoder, Any], Hashable]] = {
-    Struct: Encoder._container,
-    Array: Encoder._container,
-    list: Encoder._sequence,
-    tuple: Encoder._sequence,
+_RULES: dict[type, Rule] = {
     GeneratorType: Encoder._generator,
     FunctionType: Encoder._python_function,
-    MethodType: lambda encoder, value: (id(value.__func__), encoder.value(value.__self__)),
-    Frame: Encoder._frame,
+    MethodType: lambda encoder, value: (id(value.__func__), encoder._value(value.__self__)),
+    partial: lambda encoder, value: (partial, encoder._each((value.func, value.args, value.keywords))),
+    Decimal: lambda _, value: (Decimal, str(value)),
+    Function: Encoder._function,
     Lap: Encoder._lap,
-    Function: lambda encoder, value: (value.code, encoder.value(value.made_in)),
     Thread: lambda encoder, value: ("thread", encoder.thread_id(value)),
-    Lock: lambda encoder, value: encoder.resource_id(value),
-    Site: lambda _, value: (id(value.at), value.name),
-    bytes: lambda _, value: (bytes, text_key(value)),
-    TimeSpan: lambda _, value: (TimeSpan, value),
-    Code: lambda _, value: value,
-    Builtin: _constant,
-    Effect: _constant,
-    Definition: _constant,
-    Call: _constant,
-    **dict.fromkeys((Scheduler, Job, Request, Wait, Traffic, Exchange), _elsewhere),
+    Site: lambda _, value: (Site, id(value.at), value.name),
+    **dict.fromkeys((Position, Builtin, Code, Effect, Definition, Call), _constant),
+    **dict.fromkeys((Scheduler, Job, Wait, Exchange), _elsewhere),
 }

@@ -15,7 +15,7 @@ from cfkernel.machine.threads import Event, Resource, Thread, ThreadScope
 from cfkernel.runtime.names import search_order
 from cfkernel.syntax.source import Position
 from cfkernel.values.casts import is_simple
-from cfkernel.values.containers import Array, Struct
+from cfkernel.values.containers import Array, Reference, Struct
 from cfkernel.values.effects import Reads
 
 # One piece of the state, such as ("at", object, key) or ("resource", name).
@@ -66,7 +66,7 @@ class Footprint:
     overwritten: set[Part] = field(default_factory=set)
     # The threads that wait at its resource. A handover ends a wait whatever is left of its timeout.
     queued: set[str] = field(default_factory=set)
-    written: dict[tuple[Struct | Array, Key], None] = field(default_factory=dict)
+    written: dict[tuple[Reference, Key], None] = field(default_factory=dict)
     accesses: set[Access] = field(default_factory=set)
     # Resources and threads that it dealt with, whether or not it contends for them.
     dealt_with: set[Hashable] = field(default_factory=set)
@@ -80,6 +80,10 @@ class Footprint:
     ties: bool = False
     timing: bool = False
     interrupts: bool = False
+    # It may change any part, even another thread's own.
+    changes_anything: bool = False
+    # Its order with any step of another thread can matter.
+    disturbs: bool = False
 
 
 class Watcher:
@@ -105,7 +109,7 @@ class Watcher:
         if footprint is None:
             return
         footprint.marks[mark_of(event)] = (
-            self._encoder.value(event.value) if kind == "write" and is_simple(event.value) else None
+            self._encoder.key(event.value) if kind == "write" and is_simple(event.value) else None
         )
         self._take(footprint, event)
 
@@ -126,6 +130,11 @@ class Watcher:
                 footprint.ties = footprint.ties or kind == "join-timeout"
             case "interrupt" | "terminate":
                 footprint.interrupts = footprint.everything = True
+                # Java 17 can force a thread to stop at any step.
+                footprint.disturbs = thread.job.java == 17
+            case "in-place":
+                footprint.changes_anything = footprint.everything = True
+                footprint.disturbs = len(thread.machine.alive) > 1
             case "interrupted":
                 # If it did not wait, no event says what it found that it would have waited for.
                 footprint.everything = footprint.everything or not footprint.pauses

@@ -35,7 +35,7 @@ class Model:
         self._effects: list[Effect] = []
         self._contention = Contention()
         self._persistence = Persistence(layout, self._contention)
-        self._interrupts = self._status_observed = False
+        self._interrupts = self._disturbed = self._status_observed = False
         self._world = self._new_world()
         self._world_at: tuple[Trail, Effect, int] | None = None
         self.prefix = self._world.prefix
@@ -51,7 +51,7 @@ class Model:
     @property
     def conflicts_known(self) -> int:
         """It grows with whatever can make `enough` ask for more."""
-        return self._persistence.version + self._contention.version + self._status_observed
+        return self._persistence.version + self._contention.version + self._status_observed + self._disturbed
 
     def ready(self, state: int) -> tuple[Actor, ...]:
         flags = state & self.layout.ready
@@ -62,7 +62,7 @@ class Model:
 
     def enough(self, state: int, effects: list[Effect], taken: list[Effect]) -> list[Effect]:
         """Those of a state's steps that lose no outcome, as far as is known. With all of them goes any delay."""
-        if len(effects) < 2 or self._status_observed:
+        if len(effects) < 2 or self._status_observed or self._disturbed:
             return effects
         return self._persistence.smallest(state, effects, taken, self.delays)
 
@@ -167,7 +167,8 @@ class Model:
         self._effects.append(effect)
         footprint = effect.footprint
         grew = self._contention.add(footprint.accesses)
-        if grew or (footprint.interrupts and not self._interrupts):
+        if grew or footprint.interrupts > self._interrupts or footprint.disturbs > self._disturbed:
+            self._disturbed = self._disturbed or footprint.disturbs
             self._interrupts = self._interrupts or footprint.interrupts
             self._status_observed = self._interrupts or any(key == STATUS for _, key in self._contention.places)
             if self._reconsider():
@@ -187,7 +188,7 @@ class Model:
         contended = self._contention.places
         if footprint.ties or (self.delays and footprint.timing):
             return True
-        if self._interrupts and self._world.job.java == 17:
+        if self._disturbed:
             return True
         if self._status_observed and not (footprint.on_data or footprint.starts):
             return True

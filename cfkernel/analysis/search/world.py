@@ -4,21 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
-from types import CodeType
 from typing import Any, NamedTuple
 
 from cfkernel.analysis.execution import Execution
 from cfkernel.analysis.search.budget import Budget
-from cfkernel.analysis.search.encoding import ROOT, Encoder, text_key
+from cfkernel.analysis.search.encoding import ROOT, Encoder, Tables, text_key
 from cfkernel.analysis.search.footprint import SEPARATE_ITEMS, Footprint, Part, Watcher, keys_in
-from cfkernel.analysis.search.liveness import Liveness
 from cfkernel.analysis.search.trial import Trial
 from cfkernel.machine.steps import Wait
 from cfkernel.machine.strategies import DELAY
 from cfkernel.machine.threads import Resource, Thread
 from cfkernel.session import Scenario
-from cfkernel.values.containers import Array, Struct, Value
+from cfkernel.values.containers import Array, Reference, Struct, Value
 from cfkernel.values.errors import Refusal
+from cfkernel.values.fields import RESULT, STATE
 
 ABSENT = ("absent",)
 # One step of a loop that computes runs many passes, and a budget in states must feel them.
@@ -64,7 +63,7 @@ class Setting:
     reads_time_left: bool = False
     used_random: bool = False
     ran_on: int = 0
-    places: dict[tuple[int, int], tuple[CodeType, Liveness]] = field(default_factory=dict)
+    tables: Tables = field(default_factory=Tables)
 
 
 class Relearn(Exception):  # noqa: N818
@@ -79,7 +78,7 @@ class World:
         self._steps_alone = 0
         self.execution = execution = Trial(setting.scenario, setting.seed)
         self.machine, self.job = execution.machine, execution.run.job
-        self.encoder = encoder = Encoder(self.job, setting.places)
+        self.encoder = encoder = Encoder(self.job, setting.tables)
         self.watcher = Watcher(encoder)
         execution.run.observe(self.watcher)
         while len(choices := execution.choices) == 1 and execution.run.page.alive:
@@ -94,11 +93,10 @@ class World:
         ):
             encoder.name(scope)
         encoder.name(self.machine.task_application)
-        self.root_parts = self.control_parts(self.job.threads) | self._private_parts(self.job.threads)
+        self.root_parts = self.control_parts(self.job.threads) | self.private_parts(self.job.threads)
         # Whatever is shared by now counts as unchanged until a step writes it, and needs only its name.
         for shared in encoder.fresh:
-            for value in shared.reachable():
-                encoder.value(value)
+            encoder.key([*shared.contents(), *shared.views(STATE)])
         encoder.fresh.clear()
 
     def repeat(self, choice: str) -> None:
@@ -157,21 +155,24 @@ class World:
         self.watcher.footprint = None
 
         changed = [thread, *self.job.threads[older:]]
-        parts = self.control_parts(changed if known else self.job.threads) | self._private_parts([*changed[1:], thread])
-        if alone:
-            # Its writes may have gone unreported, in an untracked loop.
-            footprint.written = dict.fromkeys(
-                (each, None) for each in sorted(encoder.names, key=encoder.names.__getitem__)
-            )
+        parts = self.control_parts(changed if known else self.job.threads)
+        parts |= self.private_parts([*changed[1:], thread])
+        if footprint.changes_anything:
+            parts |= self.private_parts(machine.alive)
+        if alone or footprint.changes_anything:
+            # An untracked loop's writes go unreported too.
+            footprint.written = dict.fromkeys((each, None) for each in encoder.named)
         for shared, key in footprint.written:
             parts |= self._heap_parts(shared, key)
         while encoder.fresh:
             footprint.names_objects = True
             parts |= self._heap_parts(encoder.fresh.pop(), None)
-        parts["own", choice] = (parts["own", choice], encoder.counts.get(choice, 0))
+        for each in machine.alive:
+            if ("own", each.path) in parts:
+                parts["own", each.path] = (parts["own", each.path], encoder.counts.get(each.path, 0))
         return footprint, parts
 
-    def _private_parts(self, threads: Iterable[Thread]) -> dict[Part, Hashable]:
+    def private_parts(self, threads: Iterable[Thread]) -> dict[Part, Hashable]:
         private = self.encoder.private
         return {("own", each.path): (private(each), self.history(each)) if each.alive else None for each in threads}
 
@@ -179,18 +180,20 @@ class World:
         """What the search remembers of a thread's past, beyond the thread's own data."""
         return self.watcher.joined(thread)
 
-    def _heap_parts(self, shared: Struct | Array, key: Any) -> dict[Part, Hashable]:
+    def _heap_parts(self, shared: Reference, key: Any) -> dict[Part, Hashable]:
+        if not isinstance(shared, Struct | Array):
+            return {}
         encoder = self.encoder
-        name = encoder.name(shared)
+        name, state = encoder.name(shared), encoder.fields(shared, STATE)
         parts: dict[Part, Hashable] = {("cleared", name): None} if key is None else {}
         if isinstance(shared, Array):
             data: dict[Any, Value] = dict(enumerate(shared.items[:SEPARATE_ITEMS], 1))
-            parts["keys", name] = (len(data), *map(encoder.value, shared.items[SEPARATE_ITEMS:]))
+            parts["keys", name] = (state, len(data), encoder.key(shared.items[SEPARATE_ITEMS:]))
         else:
             data = shared.data
-            parts["keys", name] = encoder.keys(shared)
+            parts["keys", name] = (state, *data)
         for each in keys_in(shared, key):
-            parts["at", name, each] = encoder.value(data[each]) if each in data else ABSENT
+            parts["at", name, each] = encoder.key(data[each]) if each in data else ABSENT
         return parts
 
     def control_parts(self, threads: Iterable[Thread]) -> dict[Part, Hashable]:
@@ -220,23 +223,19 @@ class World:
 
     def _control(self, thread: Thread) -> Hashable:
         encoder, wait, setting = self.encoder, thread.wait, self.setting
-        request = thread.request
-        scopes = tuple(map(encoder.name, (thread.scope, thread.children, *request.scopes.values(), request.settings)))
-        flags = (thread.interrupt_pending, thread.interrupted, thread.terminated, thread.force_stop)
         times = (
             (thread.started, thread.ended) if setting.reads_clock else None,
             thread.started - thread.stalled_before if setting.reads_time_left and thread.alive else None,
         )
         state: Hashable = None
         if not thread.alive:
-            error = thread.error and encoder.name(thread.error.as_struct())
-            result = shown(self.execution) if thread is self.execution.run.page else text_key("".join(thread.output))
-            state = (result, error, self.watcher.joined(thread))
+            page = shown(self.execution) if thread is self.execution.run.page else None
+            state = (encoder.fields(thread, RESULT), page, self.watcher.joined(thread))
         elif wait is not None:
-            state = (wait.kind, encoder.value(wait.on), wait.until is None, thread.site and thread.site.at.line)
+            state = (wait.kind, encoder.key(wait.on), wait.until is None, thread.site and thread.site.at.line)
         return Control(
             None if wait is None else self._awaited(wait),
-            (thread.name, thread.priority, thread.alive, scopes, flags, times, state),
+            (encoder.fields(thread, STATE), thread.alive, times, state),
         )
 
     def _awaited(self, wait: Wait) -> Part | str | None:
@@ -259,13 +258,13 @@ class World:
             return None
         wakers = {waiter.path: resource.wakers(waiter) for waiter in resource.waiters()}
         paths = ((path, found and frozenset(each.path for each in found)) for path, found in wakers.items())
-        return Held(self.encoder.value(state), frozenset((path, found or None) for path, found in paths))
+        return Held(self.encoder.key(state), frozenset((path, found or None) for path, found in paths))
 
     def _watch(self, thread: Thread) -> Hashable:
         watch = thread.watch
         assert watch is not None
         names = self.encoder.names
-        reads = frozenset((names.get(target), key) for target, key in watch.reads)  # type: ignore[call-overload]
+        reads = frozenset((names.get(id(target)), key) for target, key in watch.reads)
         parked = thread.wait is not None and thread.wait.kind == "spin" and thread.ready_at < 0
         return (thread.path, reads, watch.clock, watch.futile, parked)
 

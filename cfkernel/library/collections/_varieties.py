@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable
 from functools import partial
 
 from cfkernel.machine.threads import Thread
@@ -13,6 +13,7 @@ from cfkernel.values.containers import Arguments, Array, Struct, Supplier, Value
 from cfkernel.values.declared_types import fits, is_known_type
 from cfkernel.values.effects import Changes, Effect, Reads
 from cfkernel.values.errors import CfmlError, Refusal
+from cfkernel.values.fields import FIXED, LINK, STATE
 from cfkernel.values.functions import Function, Steps
 from cfkernel.values.key_order import PLAIN
 
@@ -34,15 +35,11 @@ _CASTS: dict[str, Callable[[Value], Value]] = {
 class TypedArray(Array):
     """It casts each item that it is given. A type that Lucee does not know admits anything."""
 
-    __slots__ = ("item_type",)
+    __slots__ = {"item_type": FIXED}
 
     def __init__(self, item_type: str) -> None:
         super().__init__()
         self.item_type = item_type
-
-    @property
-    def variety(self) -> Hashable:
-        return self.item_type
 
     def blank(self) -> Array:
         return TypedArray(self.item_type)
@@ -61,23 +58,17 @@ class UnsynchronizedArray(Array):
 
     __slots__ = ()
 
-    @property
-    def variety(self) -> Hashable:
-        return "unsynchronized"
+    synchronized = False
 
 
 class Grid(Array, Supplier):
     """An array of two or three dimensions. Reading a row that is missing makes it."""
 
-    __slots__ = ("dimension",)
+    __slots__ = {"dimension": FIXED}
 
     def __init__(self, dimension: int) -> None:
         super().__init__()
         self.dimension = dimension
-
-    @property
-    def variety(self) -> Hashable:
-        return self.dimension
 
     def blank(self) -> Array:
         return Grid(self.dimension)
@@ -113,15 +104,11 @@ def array_of(dimension: int) -> Array:
 class StructAsArray(Array):
     """A working copy of `arguments`, or of a struct whose keys are positions, for a function that changes an array."""
 
-    __slots__ = ("keys",)
+    __slots__ = {"keys": STATE}
 
     def __init__(self, struct: Struct) -> None:
         super().__init__(casts.to_array(struct).items)
         self.keys = struct.keys() if isinstance(struct, Arguments) else sorted(struct.keys(), key=float)
-
-    @property
-    def variety(self) -> Hashable:
-        return tuple(self.keys)
 
     def pop(self, index: int) -> Value:
         del self.keys[index : index + 1]
@@ -140,10 +127,6 @@ class CaseSensitiveStruct(Struct):
     """`a.key` still means `a["KEY"]`, as the compiler puts such names in upper case."""
 
     __slots__ = ()
-
-    @property
-    def variety(self) -> Hashable:
-        return ("case-sensitive", super().variety)
 
     def blank(self) -> Struct:
         return CaseSensitiveStruct((), PLAIN, ordered=self.ordered)
@@ -168,14 +151,11 @@ class CaseSensitiveStruct(Struct):
 class ListeningStruct(Struct, Supplier):
     """Reading a key that is missing calls a function, with the key and the struct."""
 
-    __slots__ = ("listener",)
+    __slots__ = {"listener": LINK}
 
     def __init__(self, listener: Function, *, ordered: bool) -> None:
         super().__init__((), PLAIN, ordered=ordered)
         self.listener = listener
-
-    def reachable(self) -> Iterable[Value]:
-        return (*self.data.values(), self.listener)
 
     def supply(self, thread: Thread, place: Value) -> Steps:
         return call(thread, self.listener, place, self)

@@ -16,6 +16,7 @@ from cfkernel.machine.threads import Event, Thread
 from cfkernel.machine.waiting import announce, wait_for
 from cfkernel.messages import say
 from cfkernel.values.errors import INTERRUPTED, CfmlError, Refusal
+from cfkernel.values.fields import APART, DERIVED, GIVEN
 from cfkernel.values.functions import Steps
 
 if TYPE_CHECKING:
@@ -80,6 +81,19 @@ class Send(Use):
 
 class Traffic(BaseResource[Thread]):
     """One run's requests."""
+
+    __slots__ = {
+        "_mocked": APART,
+        "_web": GIVEN,
+        "_network": GIVEN,
+        "_replaying": GIVEN,
+        # A search sends each real request once, so its reply does not depend on what came before.
+        "_recording": DERIVED,
+        "_requests": DERIVED,
+        "_awaited": DERIVED,
+        "secrets": DERIVED,
+        "waited_for_network": DERIVED,
+    }
 
     kind, has_latency = "http", True
 

@@ -16,7 +16,7 @@ from cfkernel.machine.synchronisers import SETTINGS, Operation, Synchroniser, pe
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.runtime.access import inspect, note_read
-from cfkernel.values.containers import Reference, Value
+from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.effects import Reads
 from cfkernel.values.errors import Refusal
 from cfkernel.values.functions import Steps
@@ -122,7 +122,7 @@ def call_java(thread: Thread, owner: JavaType | JavaClass, name: str, given: Giv
     if any(type(each) is list for each in arguments):
         # A collection that is given is read in a step of its own.
         yield from inspect(
-            thread, next(each for each in given if isinstance(each, Reference)), method.effect.reading(Reads.DEEP)
+            thread, next(each for each in given if isinstance(each, Struct | Array)), method.effect.reading(Reads.DEEP)
         )
         arguments = fit(type(owner), method.overloads, given) or arguments
     if isinstance(owner, Contents):

@@ -12,10 +12,11 @@ from cfkernel.values.casts import is_number, type_name
 from cfkernel.values.containers import Reference, Value, share
 from cfkernel.values.effects import Changes
 from cfkernel.values.errors import NO_SUCH_ELEMENT
+from cfkernel.values.fields import FIXED, STATE
 from cfkernel.values.functions import Steps
 from cfkernel.values.text import units
 
-SLOTS = ("awaits_init", "maker")
+SLOTS = {"awaits_init": STATE, "maker": FIXED}
 
 
 class Contents(JavaType):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from bisect import insort
-from collections.abc import Hashable
 
 from cfkernel.library.checks import check_size
 from cfkernel.library.java.contents import SLOTS, Contents, constructor, end_of, natural_order
@@ -22,10 +21,6 @@ class Vector(Contents, Array):
 
     title = "Vector"
     init = constructor("items")
-
-    @property
-    def variety(self) -> Hashable:
-        return self.title
 
     def fill(self, source: list[Value]) -> None:
         self.items = source

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Hashable
 from itertools import islice
 
 from cfkernel.library.checks import check_size
@@ -192,10 +191,6 @@ class HashMap(Contents, CaseSensitiveStruct, Unguarded):
 
     title = "HashMap"
     init = constructor("pairs")
-
-    @property
-    def variety(self) -> Hashable:
-        return self.title
 
     def fill(self, source: list[tuple[str, Value]]) -> None:
         for key, value in source:

@@ -11,7 +11,7 @@ from cfkernel.machine.events import Key
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.runtime.access import report_change
-from cfkernel.values.containers import Array, Reference, Struct, Value
+from cfkernel.values.containers import Array, Reference, Struct, Value, reached_from
 from cfkernel.values.dates import MS_PER_DAY, DateTime, TimeSpan
 from cfkernel.values.effects import Reads
 from cfkernel.values.errors import CfmlError, Refusal
@@ -21,17 +21,12 @@ from cfkernel.values.zones import moment_at, to_zone, within_the_calendar
 _PARTS = ("year", "month", "day", "hour", "minute", "second", "millisecond")
 
 
-def _shared_places(thread: Thread, date: DateTime) -> list[tuple[Reference, Key]]:
-    request = thread.request
-    roots = (*request.scopes.values(), thread.machine.statics, *(each.scope for each in request.threads.values()))
-    found: list[Reference] = list(dict.fromkeys(roots))
-    seen = set(found)
+def _places(thread: Thread, date: DateTime) -> list[tuple[Reference, Key]]:
+    """Where the scopes, or the variables of another thread's body, keep it."""
+    request, machine = thread.request, thread.machine
+    roots = [*request.scopes.values(), machine.statics, *(each.scope for each in request.threads.values())]
     places: list[tuple[Reference, Key]] = []
-    for holder in found:
-        for item in holder.reachable():
-            if isinstance(item, Reference) and item not in seen:
-                seen.add(item)
-                found.append(item)
+    for holder in reached_from([*roots, *(other.frame for other in machine.alive if other is not thread)]):
         if isinstance(holder, Array):
             places += ((holder, index) for index, item in enumerate(holder.items, 1) if item is date)
         elif isinstance(holder, Struct):
@@ -41,12 +36,15 @@ def _shared_places(thread: Thread, date: DateTime) -> list[tuple[Reference, Key]
 
 def _change(thread: Thread, date: DateTime, moment: datetime, member: str) -> None:
     """It counts as a write wherever the date is kept. That is no step, so it could not show a race."""
-    places = _shared_places(thread, date) if thread.machine.tracking else []
+    is_seen = date.shared and thread.machine.tracking
+    places = _places(thread, date) if is_seen else []
     if len(thread.machine.alive) > 1 and any(holder is not thread.scope for holder, _ in places):
         message = f"{member}() on a date that other threads can reach is not supported."
         raise Refusal(message, hint=say("hint.date.shared"))
     date.moment = moment
     thread.progress()
+    if is_seen:
+        thread.machine.emit("in-place", thread, thread.site, date)
     for holder, key in places:
         report_change(thread, "write", thread.site, holder, key, date)
 
