@@ -238,7 +238,9 @@ def _no_such_member(owner: Value, name: str) -> CfmlError:
 
 def _call_opaque(thread: Thread, site: Site, owner: Value, name: str, given: Given) -> Steps:
     if isinstance(given, Struct) and isinstance(owner, Future):
-        raise unsupported(f"named arguments for a future's {name}()")
+        thread.site = site
+        note_read(thread, owner, SETTINGS)
+        return call_future(thread, owner, name, given)
     if isinstance(given, Struct):
         raise CfmlError(f"No matching Method/Function [{name}] for call with named arguments found ")
     thread.site = site

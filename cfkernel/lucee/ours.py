@@ -11,6 +11,7 @@ from functools import partial
 
 from cfkernel.analysis.execution import Execution
 from cfkernel.machine.coroutines import MS
+from cfkernel.machine.sessions import open_session
 from cfkernel.machine.strategies import DELAY
 from cfkernel.session import Run, Scenario, Session
 
@@ -33,6 +34,12 @@ def identity_of(run: Run) -> Identity:
 def _other_random(variant: int, run: Run) -> None:
     # The scheduler has taken its seed already, so only the values change.
     run.job.seed += variant * 1_000_003
+
+
+def _other_session(run: Run) -> None:
+    date, run.job.date = run.job.date, run.job.date - timedelta(days=400, hours=7, seconds=71)
+    open_session(run.page, salt="other")
+    run.job.date = date
 
 
 def _other_time(drift_ms: int, run: Run) -> None:
@@ -83,7 +90,8 @@ class Ours:
         trials: dict[str, list[Callable[[], Run | None]]] = {
             "time": [partial(self.run, run.seed, partial(_other_time, ms)) for ms in (3, 170) if run.job.read_clock],
             "random": [
-                partial(self.run, run.seed, partial(_other_random, n)) for n in range(1, 9) if run.job.used_random
+                *(partial(self.run, run.seed, partial(_other_random, n)) for n in range(1, 9) if run.job.used_random),
+                partial(self.run, run.seed, _other_session),
             ],
             "order": [partial(self.run, run.seed, _other_order)],
         }

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from cfkernel.machine.events import Site
+from cfkernel.machine.sessions import open_session
 from cfkernel.machine.spinning import changed
 from cfkernel.machine.steps import End
 from cfkernel.machine.threads import Machine, Thread
@@ -52,6 +53,8 @@ def _as_refusal(fault: Exception) -> Refusal:
 
 def _life(thread: Thread, body: Steps) -> Steps:
     machine = thread.machine
+    if thread.role == "page":
+        open_session(thread)
     machine.emit("begin" if thread.role == "page" else "start", thread, thread.site)
     error = None
     try:

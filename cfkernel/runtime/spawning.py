@@ -9,6 +9,7 @@ from cfkernel.machine.coroutines import MS
 from cfkernel.machine.events import Site
 from cfkernel.machine.lifecycle import abandon, launch, locate, with_descendants
 from cfkernel.machine.limits import LIMITS, refusal
+from cfkernel.machine.sessions import open_session
 from cfkernel.machine.spinning import changed
 from cfkernel.machine.steps import Spawn, Wait
 from cfkernel.machine.threads import Request, Thread
@@ -109,13 +110,15 @@ def begin(parent: Thread, thread: Thread, body: Steps) -> None:
     parent.machine.emit("spawn", parent, parent.site, thread)
 
 
-def start_task(parent: Thread, name: str, priority: str, body: Body, attributes: Struct, plan: RetryPlan) -> Steps:
+def start_task(
+    parent: Thread, name: str, priority: str, body: Body, attributes: Struct | None, plan: RetryPlan
+) -> Steps:
     """A task runs outside the page's request and application, with copies of `request` and of its attributes."""
     name = name or _invent_name(parent)
     yield from announce(parent, Spawn(parent.site, name))
     check_room(parent)
     scopes = parent.request.scopes
-    for copied in (scopes["request"], *attributes.reachable()):
+    for copied in (scopes["request"], *(() if attributes is None else attributes.reachable())):
         note_read(parent, copied)
     request = Request(parent.machine.task_application, scopes["server"])
     for key, value in duplicate(scopes["request"]).items():
@@ -124,8 +127,15 @@ def start_task(parent: Thread, name: str, priority: str, body: Body, attributes:
     task = Thread(parent.machine, parent.job, request, name, "task", parent)
     task.priority, task.site = priority, parent.site
     attributes = duplicate(attributes)
-    task.frame = _own_frame(request.variables, duplicate(attributes))
+    task.frame = _task_frame(task, attributes)
+    open_session(task)
     begin(parent, task, _attempts(task, body, attributes, plan))
+
+
+def _task_frame(task: Thread, attributes: Struct | None) -> Frame:
+    """With separateScopes=false it has no `attributes` and no `local`."""
+    variables = task.request.variables
+    return Frame(variables) if attributes is None else _own_frame(variables, duplicate(attributes))
 
 
 def _pause_before(plan: RetryPlan, retry: int) -> int | None:
@@ -136,7 +146,7 @@ def _pause_before(plan: RetryPlan, retry: int) -> int | None:
     return None
 
 
-def _attempts(task: Thread, body: Body, attributes: Struct, plan: RetryPlan) -> Steps:
+def _attempts(task: Thread, body: Body, attributes: Struct | None, plan: RetryPlan) -> Steps:
     machine = task.machine
     retry = 0
     while True:
@@ -154,5 +164,5 @@ def _attempts(task: Thread, body: Body, attributes: Struct, plan: RetryPlan) -> 
         # Even with no pause the clock must move, or endless retries would stop time.
         yield from wait_for(task, Wait("retry", machine.clock + max(pause, MS)), "retry", task.error)
         task.error, task.started, task.stalled_before = None, machine.clock, machine.stalled
-        task.frame = _own_frame(task.request.variables, duplicate(attributes))
+        task.frame = _task_frame(task, attributes)
         machine.emit("start", task)

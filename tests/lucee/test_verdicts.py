@@ -56,6 +56,7 @@ def failed(kind, message, output="", stopped=None):
         ('thread name="t" { sleep(5); } threadJoin(); echo(t.elapsedTime);', "6", "not-comparable", "a time"),
         ("echo(year(now()));", "1999", "not-comparable", "a time"),
         ("echo(createUUID());", "x", "not-comparable", "random"),
+        ("echo(session.sessionid);", "x", "not-comparable", "random"),
         ("echo(structKeyList(duplicate({a: 1, b: 2})));", "B,A", "same", ""),
         ("s = {b: 1, a: 2}; for (k in s) echo(s[k]);", "21", "different", ""),
         ('s = structNew("weak"); s.a = 1; s.b = 2; echo(s.keyList());', "B,A", "not-comparable", "key order"),

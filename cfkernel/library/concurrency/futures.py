@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import re
+
 from cfkernel.library.concurrency.parallel import worker_name
 from cfkernel.library.java.methods import Given
 from cfkernel.library.registry import builtin
 from cfkernel.machine import waiting
 from cfkernel.machine.coroutines import MS
 from cfkernel.machine.lifecycle import locate
+from cfkernel.machine.sessions import open_session
 from cfkernel.machine.steps import Spawn
 from cfkernel.machine.synchronisers import SETTINGS, Need, Operation, announce_call, carry_out, perform
 from cfkernel.machine.threads import Request, Thread
@@ -27,7 +30,10 @@ from cfkernel.values.opaque import Opaque
 
 TIMEOUT = "java.util.concurrent.TimeoutException"
 CANCELLATION = "java.util.concurrent.CancellationException"
-_METHODS = ("cancel", "isCancelled", "isDone", "error", "get", "then")
+# The fewest and the most arguments of each.
+_METHODS = {"cancel": (0, 0), "isCancelled": (0, 0), "isDone": (0, 0), "error": (1, 2), "get": (0, 1), "then": (1, 2)}
+# Lucee takes the first of these names that it finds, and passes over any other.
+_NAMED = (("closure", "callback", "function", "udf"), ("timeout", "timespan"))
 # What a wait for it has thrown: nothing, True if that was in `get`, or the error if it was in `then` or `error`.
 _THROWN = "thrown"
 
@@ -46,7 +52,17 @@ def _microseconds(ms: float) -> int | None:
 
 def _timespan_ms(given: Given, index: int) -> float:
     """The methods take a timespan, so a bare number counts days. Less than 0 is none at all."""
-    return round(to_number(given[index]) * MS_PER_DAY, 3) if len(given) > index else -1
+    if len(given) <= index:
+        return -1
+    span = given[index]
+    if isinstance(span, str) and re.fullmatch(r"\s*-?[0-9]{1,9}\s*(,\s*-?[0-9]{1,9}\s*){3}", span):
+        days, hours, minutes, seconds = map(float, span.split(","))
+        return (((days * 24 + hours) * 60 + minutes) * 60 + seconds) * 1000
+    try:
+        return round(to_number(span) * MS_PER_DAY, 3)
+    except CfmlError:
+        what = f"String [{span}]" if isinstance(span, str) else f"Object type [{type_name(span)}]"
+        raise CfmlError(f"Can't cast {what} to a value of type [timespan]") from None
 
 
 def _run(worker: Thread, future: Future, function: Function, given: tuple[Value, ...]) -> Steps:
@@ -56,7 +72,7 @@ def _run(worker: Thread, future: Future, function: Function, given: tuple[Value,
 
 
 def _own_request(parent: Thread) -> Request:
-    """It shares `variables` and the locale, copies `request` shallowly, and has empty `url`, `form` and `session`."""
+    """It shares `variables` and the locale, copies `request` shallowly, and has an empty `url` and `form`."""
     scopes = parent.request.scopes
     request = Request(scopes["application"], scopes["server"])
     request.variables = request.scopes["variables"] = parent.request.variables
@@ -73,6 +89,7 @@ def _submit(thread: Thread, function: Function, given: tuple[Value, ...], timeou
     check_room(thread)
     worker = Thread(thread.machine, thread.job, _own_request(thread), name, "async", thread)
     worker.site, worker.context = thread.site, thread.context
+    open_session(worker)
     for value in (function, thread.context, *given):
         share(value)
     future = Future(timeout=timeout_ms, thrown=False)
@@ -168,10 +185,25 @@ def _cancel(thread: Thread, future: Future) -> Steps:
     return cancelled
 
 
-def call_future(thread: Thread, future: Future, name: str, given: Given) -> Steps:
+def _in_order(method: str, given: Given | Struct) -> Given:
+    """Only `then` and `error` take named arguments, and no method opens an `argumentCollection`."""
+    fewest, most = _METHODS[method]
+    if isinstance(given, Struct) and fewest:
+        found = [next((each for each in map(given.get, names) if each is not None), None) for names in _NAMED]
+        if found[0] is None:
+            raise CfmlError("argument [closure] is required but was not passed in", "application")
+        return found
+    if isinstance(given, Struct) or not fewest <= len(given) <= most:
+        few = not isinstance(given, Struct) and len(given) < fewest
+        raise CfmlError(f"too {'few' if few else 'many'} arguments for function [{method}] call")
+    return given
+
+
+def call_future(thread: Thread, future: Future, name: str, given: Given | Struct) -> Steps:
     method = next((each for each in _METHODS if each.lower() == name.lower()), None)
     if method is None:
         raise CfmlError(f"invalid function name [{name}], valid names are [{', '.join(_METHODS)}]", "application")
+    given = _in_order(method, given)
     if method == "get":
         return _get(thread, future, method, _timespan_ms(given, 0))
     if method == "cancel":
@@ -180,7 +212,7 @@ def call_future(thread: Thread, future: Future, name: str, given: Given) -> Step
         return perform(thread, future, method, Operation(lambda: future.data["state"] != RUNNING))
     if method == "isCancelled":
         return perform(thread, future, method, Operation(lambda: future.data["state"] == CANCELLED, takes=False))
-    function = to_function(given[0] if given else None)
+    function = to_function(given[0])
     return (_then if method == "then" else _error)(thread, future, function, _timespan_ms(given, 1))
 
 

@@ -17,11 +17,10 @@ from cfkernel.values.casts import to_number
 from cfkernel.values.containers import Struct, Value
 from cfkernel.values.dates import MS_PER_DAY, TimeSpan
 from cfkernel.values.effects import Reads
-from cfkernel.values.errors import CfmlError, RequestTimeout
+from cfkernel.values.errors import INTERRUPTED, CfmlError, RequestTimeout
 from cfkernel.values.functions import Frame, Steps
 
 SCOPES = ("request", "application", "session", "server")
-EXCLUSIVE = {"exclusive": True, "readonly": False, "read": False}
 LONGEST_MS = 2**31 - 1
 
 
@@ -40,7 +39,7 @@ def _identify(thread: Thread, name: str | None, scope: str | None) -> tuple[Lock
     """The lock, and the words that Lucee's timeout message has for it."""
     if scope is not None and scope.strip().lower() not in SCOPES:
         raise _invalid("scope", scope, ("request", "application", "session", "server"))
-    if name is not None and not name.strip():
+    if name == "":
         raise CfmlError(
             "invalid attribute definition", "application", detail="attribute [name] can't be a empty string"
         )
@@ -84,8 +83,9 @@ def _duration(ms: int) -> str:
     return f"{ms // 1000} second{'s' * (ms != 1000)}"
 
 
-def _report(thread: Thread, frame: Frame, variable: str, fault: str) -> Steps:
-    outcome = Struct([("succeeded", not fault), ("errortext", fault)])
+def _report(thread: Thread, frame: Frame, variable: str, fault: str | None) -> Steps:
+    """After an interrupt, `fault` is null."""
+    outcome = Struct([("succeeded", fault == ""), ("errortext", fault)])
     if variable:
         yield from write_path(thread, frame, variable, outcome)
         return
@@ -95,12 +95,27 @@ def _report(thread: Thread, frame: Frame, variable: str, fault: str) -> Steps:
     bind(thread, scope, "cflock", before if isinstance(before, Struct) and before.data == outcome.data else outcome)
 
 
+def _report_interrupt(thread: Thread, frame: Frame, variable: str) -> Steps:
+    """Its writes are choices only from schedule v3."""
+    writes = _report(thread, frame, variable, None)
+    if thread.machine.strategy.version >= 3:
+        yield from writes
+    elif list(writes):
+        thread.machine.met_newer_step = True
+
+
 def _leave(thread: Thread, frame: Frame, held: Held, completed: bool) -> Steps:
     thread.site = held.site
     yield from release(thread, held.lock)
 
 
-@tag("lock", {"type": ("exclusive", "readonly"), "scope": SCOPES}, leave=_leave, reads=Reads.TEXT)
+@tag(
+    "lock",
+    {"type": ("exclusive", "readonly"), "scope": SCOPES},
+    leave=_leave,
+    aliases={"id": "name", "variable": "result", "variableName": "result"},
+    reads=Reads.TEXT,
+)
 def lock_tag(
     thread: Thread,
     frame: Frame,
@@ -114,15 +129,27 @@ def lock_tag(
     """Runs its body while no other thread holds the same lock; read-only holders can share it.
 
     It waits up to `timeout` seconds, then throws type `lock`, or skips the body if `throwOnTimeout` is false.
+    That skips it after an interrupt too.
     """
-    exclusive = EXCLUSIVE.get(type.strip().lower())
-    if exclusive is None:
+    exclusive = type.strip().lower() == "exclusive"
+    if not (exclusive or type.strip().lower().startswith("read")):
         raise _invalid("type", type, ("exclusive", "readonly"))
     lock, words = _identify(thread, name, scope)
     held = Held(lock, thread.site)
     yield from announce(thread, Acquire(thread.site, lock, _own_limit(timeout), exclusive))
     ms = _patience_ms(thread, timeout)
-    acquired = yield from acquire(thread, lock, exclusive, ms * MS)
+    interruption = None
+    try:
+        acquired = yield from acquire(thread, lock, exclusive, ms * MS)
+    except CfmlError as raised:
+        if raised.type != INTERRUPTED:
+            raise
+        interruption = raised
+    if interruption is not None:
+        yield from _report_interrupt(thread, frame, result)
+        if throw_on_timeout:
+            raise interruption
+        return None
     if acquired:
         try:
             yield from _report(thread, frame, result, "")

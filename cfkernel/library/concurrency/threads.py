@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 
 from cfkernel.library.registry import builtin, document_tag, tag
 from cfkernel.machine import waiting
@@ -52,6 +53,18 @@ def _choice(attributes: Struct, name: str) -> str:
     return text.lower()
 
 
+def _cast(attributes: Struct, name: str, cast: Callable[[Value], Value], default: Value) -> Value:
+    """Lucee casts each attribute, also one that the action has no use for."""
+    given = attributes.delete(name)
+    return default if given is None else cast(given)
+
+
+def _last_of(attributes: Struct, *spellings: str) -> Value:
+    wanted = [spelling.upper() for spelling in spellings]
+    values = [attributes.delete(key) for key in list(attributes.data) if key in wanted]
+    return values[-1] if values else None
+
+
 def _required(attribute: str, action: str) -> CfmlError:
     message = f"Attribute [{attribute}] for tag [thread] is required if attribute action has the value [{action}]"
     return CfmlError(message, "application")
@@ -86,13 +99,12 @@ def _retry_plan(thread: Thread, given: Value) -> RetryPlan:
 def thread_tag(thread: Thread, frame: Frame, attributes: Struct, body: Body) -> Steps:
     attributes = spread(thread, attributes, "attributeCollection")
     action, kind, priority = (_choice(attributes, name) for name in CHOICES)
-    name = to_string(attributes.delete("name"))
+    name = to_string(_last_of(attributes, "name", "names"))
     name = name if name.strip() else ""
-    timeout, duration = _ms(attributes.delete("timeout")), attributes.delete("duration")
-    throw_on_error = to_boolean(attributes.delete("throwOnError") or False)
-    separate = attributes.delete("separateScopes")
-    retries = [attributes.delete("retryInterval"), attributes.delete("retryIntervall")]
-    retry_interval = retries[1] if retries[0] is None else retries[0]
+    timeout, duration = _ms(attributes.delete("timeout")), _ms(_cast(attributes, "duration", to_number, -1.0))
+    throw_on_error = _cast(attributes, "throwOnError", to_boolean, False)
+    separate = _cast(attributes, "separateScopes", to_boolean, True)
+    retry_interval = _last_of(attributes, "retryInterval", "retryIntervall")
     note_read(thread, retry_interval)
     plan = _retry_plan(thread, retry_interval)
     if throw_on_error and action != "join":
@@ -109,14 +121,13 @@ def thread_tag(thread: Thread, frame: Frame, attributes: Struct, body: Body) -> 
     elif action == "interrupt":
         yield from thread_interrupt(thread, name)
     elif kind == "task":
-        yield from start_task(thread, name, priority.upper(), body, attributes, plan)
+        yield from start_task(thread, name, priority.upper(), body, attributes if separate else None, plan)
     else:
-        own = attributes if separate is None or to_boolean(separate) else None
-        yield from start_thread(thread, name, priority.upper(), body, frame, own)
+        yield from start_thread(thread, name, priority.upper(), body, frame, attributes if separate else None)
 
 
 def _sleep_quietly(thread: Thread, duration: Value) -> Steps:
-    if duration is None or _ms(duration) == -1:
+    if _ms(duration) == -1:
         raise _required("duration", "sleep")
     if _ms(duration) < 0:
         raise CfmlError(f"The attribute [duration] must be greater or equal than 0, was [{_ms(duration)}]")
