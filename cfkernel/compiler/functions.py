@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from cfkernel.compiler.calls import builtin_called
 from cfkernel.compiler.entries import fit_tests, paired
@@ -47,15 +47,26 @@ def in_same_frame(body: Iterable[nodes.Node]) -> Iterator[nodes.Node]:
 def _mode(body: Iterable[nodes.Node]) -> Mode:
     """`sealed` if nothing in the body can hand its own scopes to other code."""
     found = list(in_same_frame(body))
+    return "open" if any(map(may_share_frame, found)) or _hands_over_scopes(found) else "sealed"
+
+
+def _hands_over_scopes(found: list[nodes.Node]) -> bool:
     callees = {node.callee for node in found if isinstance(node, nodes.Call)}
     owners = {node.owner for node in found if isinstance(node, nodes.Member | nodes.Index) and node not in callees}
     for node in found:
         hands_over = isinstance(node, nodes.Name) and node.name.upper() in _OWN_SCOPES and node not in owners
         builtin = builtin_called(node)
         reflects = builtin is not None and builtin.needs_frame and not builtin.only_borrows_frame
-        if hands_over or reflects or isinstance(node, nodes.Function) or may_share_frame(node):
-            return "open"
-    return "sealed"
+        if hands_over or reflects or isinstance(node, nodes.Function):
+            return True
+    return False
+
+
+def _note_unlocked_scopes(writer: Writer, body: Sequence[nodes.Node]) -> None:
+    """Lucee locks a call's scopes when it hands them over, but not when it only shares them with a thread."""
+    shares = writer.mode == "open" and any(map(may_share_frame, in_same_frame(body)))
+    if shares and not _hands_over_scopes([inside for node in body for inside in nodes.walk(node)]):
+        writer.line("F.leave_unlocked()")
 
 
 def _may_see_extras(node: nodes.Node) -> bool:
@@ -73,6 +84,7 @@ def thread_body(writer: Writer, node: nodes.Tag) -> str:
     body = node.body or ()
     mode = "unknown" if may_share_frame(node) else _mode(body)
     inner = Writer(writer.unit, node.at, mode, outermost=True)
+    _note_unlocked_scopes(inner, body)
     block(inner, body)
     return inner.finish()
 
@@ -137,6 +149,7 @@ def _code(writer: Writer, node: nodes.Function, closure: bool) -> str:
     if mode == "sealed":
         called = writer.unit.assigned_to.get(node) or node.name or ""
         writer.unit.callees[called.upper()] = Callee(name, inner.name, parameters, returns, closure, silent)
+    _note_unlocked_scopes(inner, parts)
     for index, parameter in enumerate(node.parameters):
         _prepare_argument(inner, name, index, parameter)
     if traits.silent and traits.buffers:

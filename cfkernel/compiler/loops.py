@@ -163,7 +163,7 @@ def _iterate(
     """`variables` maps `key` or `value` of the cursor to its target."""
     site = writer.site(spell(subject))
     writer.line(f"T.site = {site}")
-    cursor = writer.store(f"yield from open_cursor(T, {collection}, {grows})").code
+    cursor = writer.store(f"yield from open_cursor(T, {collection}, {grows}, {len(variables) == 2})").code
     entries = writer.store(f"{cursor}.entries").code
     # The fast path serves an array's values, with or without their positions, and a struct's keys.
     over = "is" if len(variables) == 2 else "is not" if "key" in variables else ""
@@ -173,6 +173,7 @@ def _iterate(
         position = writer.store(f"{cursor}.position").code
         found = {field: writer.temporary() for field in variables}
         within = f"{position} < len({entries}.items)" + ("" if grows else f" and {position} < {cursor}.last")
+        within += "" if grows else f" and {entries}.items[{position}] is not None"
         if len(variables) == 2:
             quick = f"{found['key']} = {position} + 1.0; {found['value']} = {entries}.items[{position}]"
         else:

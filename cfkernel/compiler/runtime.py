@@ -16,7 +16,7 @@ from cfkernel.machine.events import Site
 from cfkernel.machine.lifecycle import locate
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
-from cfkernel.runtime import access, iteration, names, objects, paths, query_access, query_loops
+from cfkernel.runtime import access, iteration, names, objects, paths, query_access, query_loops, reporting
 from cfkernel.runtime.calls import Given, buffered, check_argument, check_result, invoke
 from cfkernel.runtime.environment import Cgi
 from cfkernel.values import casts, operators
@@ -107,7 +107,7 @@ def call_indexed(thread: Thread, frame: Frame, site: Site, owner: Value, index: 
 
 def snapshot(thread: Thread, value: Value) -> Value:
     """A cell's last expression as it is now, whatever background threads do to it later."""
-    access.note_read(thread, value)
+    reporting.note_read(thread, value)
     return duplicate(value)
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from cfkernel.messages import say
 from cfkernel.values.containers import ARRAY_LIMIT
 from cfkernel.values.errors import CfmlError, Refusal
 from cfkernel.values.text import STRING_LIMIT, fused
@@ -25,11 +24,6 @@ def invalid_argument(function: str, position: int, name: str, reason: str) -> Cf
 
 def invalid_parameter(function: str, position: int, value: int, wanted: str) -> CfmlError:
     return CfmlError(f"Parameter {position} of function {function} which is now [{value}] must be {wanted}")
-
-
-def concurrent_modification() -> CfmlError:
-    name = "java.util.ConcurrentModificationException"
-    return CfmlError(name, name, hint=say("hint.collection.changed"))
 
 
 def check_length(characters: int) -> None:

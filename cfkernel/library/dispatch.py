@@ -12,13 +12,17 @@ from cfkernel.library.java.methods import JavaType
 from cfkernel.library.lucee_names import LUCEE_ATTRIBUTES, LUCEE_FUNCTIONS
 from cfkernel.library.registry import FUNCTIONS, MEMBERS, Builtin
 from cfkernel.machine.events import Key, Site
+from cfkernel.machine.monitors import wait_until_free
 from cfkernel.machine.steps import Inspect, Mutate
 from cfkernel.machine.synchronisers import SETTINGS
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
-from cfkernel.runtime.access import inspect, mutate, note_read, read_member, report_change, report_read
+from cfkernel.runtime.access import inspect, mutate, read_member
 from cfkernel.runtime.calls import Given, invoke, spread
 from cfkernel.runtime.objects import call_method
+from cfkernel.runtime.reporting import note_read, report_change, report_read
+from cfkernel.runtime.resizing import after_unlocked_change, before_unlocked_change
+from cfkernel.runtime.walks import held_arrays, walk
 from cfkernel.values.casts import is_simple, parse_number, to_function, to_string, type_name
 from cfkernel.values.components import Component
 from cfkernel.values.containers import Array, Attributes, Struct, Value, share
@@ -26,6 +30,7 @@ from cfkernel.values.dates import DateTime, parse_date
 from cfkernel.values.effects import Changes, Effect, Reads
 from cfkernel.values.errors import NO_SUCH_METHOD, CfmlError, Refusal, did_you_mean
 from cfkernel.values.functions import Frame, Function, Steps
+from cfkernel.values.guards import UNLOCKED
 from cfkernel.values.locales import LocaleCode
 from cfkernel.values.opaque import Opaque
 from cfkernel.values.queries import Query
@@ -94,19 +99,25 @@ def run_plain(thread: Thread, frame: Frame, builtin: Builtin, given: Sequence[Va
     return float(result) if type(result) is int else result
 
 
-def _shared_reads(builtin: Builtin, given: Sequence[Value]) -> list[tuple[Array | Struct, Effect]]:
-    """The shared structs and arrays whose contents the call would touch, each with its effect on them."""
-    reads = [
+def _containers(builtin: Builtin, given: Sequence[Value]) -> list[tuple[Array | Struct, Effect]]:
+    """The arguments whose contents the call would touch, each with its effect on them."""
+    return [
         (value, effect)
         for effect, value in zip(builtin.effects, given, strict=False)
         if isinstance(value, Array | Struct) and (effect.changes or effect.reads is not Reads.TYPE)
     ]
+
+
+def _shared_reads(builtin: Builtin, given: Sequence[Value]) -> list[tuple[Array | Struct, Effect]]:
+    """Of those and of the containers in them that it would read, the shared ones."""
+    reads = _containers(builtin, given)
     seen = {container for container, _ in reads}
     for container, effect in reads:
         for item in container.reachable() if effect.reads is Reads.DEEP else ():
             if isinstance(item, Array | Struct) and item not in seen:
                 seen.add(item)
-                reads.append((item, effect))
+                is_read = not effect.shallow or (isinstance(item, Array) and container is given[0])
+                reads.append((item, effect if is_read else effect.reading(Reads.DEEP, to_change=True)))
     return [each for each in reads if each[0].shared]
 
 
@@ -130,9 +141,19 @@ def apply(thread: Thread, frame: Frame, builtin: Builtin, given: Given) -> Steps
     if reads and machine.preemptible:
         yield (Mutate if builtin.mutates and reads[0] is given[0] else Inspect)(site, reads[0], key, builtin.effect)
     changes = given[0] if builtin.mutates else None
-    for container, effect in _shared_reads(builtin, given):
+    touched = _shared_reads(builtin, given)
+    if machine.resources and (held := held_arrays(touched)):
+        yield from wait_until_free(thread, held)
+        touched = _shared_reads(builtin, given)
+    for container, effect in touched:
         if container is not changes:
             report_read(thread, "inspect", site, container, key, effect)
+    if touched and builtin.effect.walks:
+        result = yield from walk(thread, _containers(builtin, given), partial(run_plain, thread, frame, builtin, given))
+        return result
+    before = None
+    if isinstance(changes, Array | Struct) and changes.shared and changes.guard in UNLOCKED:
+        before = yield from before_unlocked_change(thread, Mutate(site, changes, key, builtin.effect))
     try:
         result = run_plain(thread, frame, builtin, given)
     except CfmlError:
@@ -141,6 +162,8 @@ def apply(thread: Thread, frame: Frame, builtin: Builtin, given: Given) -> Steps
         raise
     if changes is not None:
         report_change(thread, "mutate", site, changes, key, builtin.effect)
+        if before is not None:
+            yield from after_unlocked_change(thread, site, changes, before)
     return result
 
 

@@ -60,6 +60,10 @@ class BaseResource(Declared, Generic[T]):
     contested: ClassVar[bool] = False
     # Otherwise the widget shows it among the data, if at all.
     has_panel: ClassVar[bool] = False
+    # A thread that waits at it with no timeout shows WAITING.
+    parks: ClassVar[bool] = True
+    # While it is held, other threads' accesses to data must look for it, so they must be tracked.
+    guards_data: ClassVar[bool] = False
 
     @property
     @abstractmethod

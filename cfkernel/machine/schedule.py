@@ -14,6 +14,8 @@ from cfkernel.values.usage import UsageError
 VERSION = 3
 # Version 1 has the same steps, and is read as this one.
 OLDEST_VERSION = 2
+# The first in which a walk, an unlocked change of size and a wait for a monitor take steps of their own.
+CONTAINER_STEPS = 3
 _EPOCH = datetime(1970, 1, 1)
 _TEXT = re.compile(
     r"v(?P<version>[1-3])-(?P<code>[0-9a-f]{6})(?:\.(?P<state>[0-9a-f]{4}))?-s(?P<seed>[0-9]{1,20})"

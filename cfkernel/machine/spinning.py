@@ -49,8 +49,14 @@ def work(thread: Thread) -> Steps:
     finally:
         thread.wait = None
     could_be_delayed = machine.strategy.delays and len(machine.alive) > 1
-    if len(machine.ready) == 1 and not machine.watchers and not could_be_delayed:
+    if len(machine.ready) == 1 and not machine.watchers and not could_be_delayed and not _may_be_kept_out(thread):
         machine.suspend_tracking(thread)
+
+
+def _may_be_kept_out(thread: Thread) -> bool:
+    machine = thread.machine
+    resources = machine.resources.values() if machine.tracking and len(machine.alive) > 1 else ()
+    return any(each.guards_data and each.holders() and not each.is_held_by(thread) for each in resources)
 
 
 def track_again(thread: Thread, outermost: bool) -> None:

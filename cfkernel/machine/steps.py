@@ -58,7 +58,7 @@ class Wait:
 
     @property
     def shows_in_status(self) -> bool:
-        return self.until is None and self.is_timeout
+        return self.until is None and self.is_timeout and (self.kind != "resource" or self.on.parks)
 
     @property
     def is_busy(self) -> bool:

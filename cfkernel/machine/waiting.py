@@ -21,11 +21,17 @@ def announce(thread: Thread, step: Step, since: int = OLDEST_VERSION) -> Steps:
 
     The busiest steps write this out, to save a generator.
     """
+    if is_choice(thread, since):
+        yield step
+
+
+def is_choice(thread: Thread, since: int) -> bool:
+    """Whether the scheduler could switch before a step that schedules have had `since` that version."""
     machine = thread.machine
     if since > machine.strategy.version:
         machine.met_newer_step = True
-    elif machine.preemptible:
-        yield step
+        return False
+    return machine.preemptible
 
 
 def join_step(thread: Thread, other: Thread | str | None, timeout_ms: int = 0) -> Join:

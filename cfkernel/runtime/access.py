@@ -7,20 +7,23 @@ from functools import cache
 from importlib import import_module
 from types import ModuleType
 
-from cfkernel.machine.events import EventKind, Key, Site
+from cfkernel.machine.events import Key, Site
+from cfkernel.machine.monitors import wait_until_free
 from cfkernel.machine.schedule import OLDEST_VERSION
-from cfkernel.machine.spinning import changed, same_value
+from cfkernel.machine.spinning import same_value
 from cfkernel.machine.steps import Inspect, Mutate, Read, Write
 from cfkernel.machine.threads import Machine, Thread, ThreadScope
-from cfkernel.machine.waiting import announce
 from cfkernel.messages import say
+from cfkernel.runtime.reporting import arrive, report_change, report_read
+from cfkernel.runtime.resizing import after_unlocked_change, before_unlocked_change, reach
+from cfkernel.runtime.walks import walk
 from cfkernel.values.casts import is_number, parse_boolean_word, parse_number, to_int, to_string, type_name
 from cfkernel.values.components import Component
 from cfkernel.values.containers import ARRAY_LIMIT, Arguments, Array, Reference, Scope, Struct, Supplier, Value, share
 from cfkernel.values.effects import Effect, Reads
 from cfkernel.values.errors import CfmlError, Refusal, did_you_mean
 from cfkernel.values.functions import Steps
-from cfkernel.values.opaque import Unguarded
+from cfkernel.values.guards import UNLOCKED
 from cfkernel.values.queries import Column, Query
 from cfkernel.values.text import units
 
@@ -94,41 +97,6 @@ def _why_missing(other: Thread) -> str:
     return ""
 
 
-def report_read(thread: Thread, kind: EventKind, site: Site | None, target: Reference, key: Key, value: Value) -> None:
-    if thread.watch is not None:
-        thread.watch.add(target, key)
-    thread.machine.emit(kind, thread, site, target, key, value)
-
-
-def note_read(thread: Thread, value: Value, key: Key = None) -> None:
-    """Reports a read that is part of another step, as when a tag opens its `attributeCollection`."""
-    if thread.machine.tracking and isinstance(value, Struct | Array) and value.shared:
-        report_read(thread, "implicit-read", thread.site, value, key, None)
-
-
-def _check_guard(thread: Thread, target: Unguarded) -> None:
-    """On a JVM such a change can corrupt the container. As one safe step it would teach the opposite."""
-    if target.maker not in ("", thread.path) and not any(
-        resource.is_held_by(thread) for resource in thread.machine.resources.values()
-    ):
-        message = f"Changing another thread's {target.title} outside a lock is not supported."
-        raise Refusal(message, hint=say("hint.java.unguarded"))
-
-
-def report_change(
-    thread: Thread, kind: EventKind, site: Site | None, target: Reference, key: Key, value: Value
-) -> None:
-    machine = thread.machine
-    if thread.watch is not None:
-        thread.progress()
-    if target.shared:
-        if isinstance(target, Unguarded):
-            _check_guard(thread, target)
-        machine.emit(kind, thread, site, target, key, value)
-        if machine.watchers:
-            changed(machine, target, key)
-
-
 def read_member(
     thread: Thread, site: Site, owner: Value, index: Value, optional: bool = False, as_column: bool = False
 ) -> Steps:
@@ -150,6 +118,8 @@ def read_member(
     observed = machine.tracking and isinstance(owner, Struct | Array) and owner.shared
     if observed and machine.preemptible:
         yield Read(site, owner, _key(owner, _place(owner, index)), index)
+    if observed and owner.held:
+        yield from wait_until_free(thread, [owner])
     place = _place(owner, index)
     value = _fetch(owner, place)
     if observed:
@@ -198,9 +168,29 @@ def write_member(thread: Thread, site: Site, owner: Value, index: Value, value: 
         raise CfmlError(
             f"Can't assign value to an Object of this type [{type_name(owner)}] with key [{to_string(index)}]"
         )
-    if machine.tracking and owner.shared and machine.preemptible:
-        yield Write(site, owner, _key(owner, place), value, index)
+    if machine.tracking and owner.shared:
+        if machine.preemptible:
+            yield Write(site, owner, _key(owner, place), value, index)
+        if owner.held:
+            yield from wait_until_free(thread, [owner])
+        if (place > len(owner.items)) if isinstance(place, int) else owner.guard in UNLOCKED:
+            yield from store_resizing(thread, Write(site, owner, _key(owner, place), value, index), place)
+            return
     store(thread, site, owner, place, value)
+
+
+def store_resizing(thread: Thread, step: Write, place: str | int) -> Steps:
+    """The rest of a write past the end of an array, or to a struct with no lock."""
+    site, owner, before = step.site, step.target, None
+    assert site is not None
+    if isinstance(place, int) and place <= ARRAY_LIMIT:
+        owner.admit(step.value)
+        place = yield from reach(thread, step, place)
+    elif isinstance(place, str) and step.key not in owner.data:
+        before = yield from before_unlocked_change(thread, step)
+    store(thread, site, owner, place, step.value)
+    if before is not None:
+        yield from after_unlocked_change(thread, site, owner, before)
 
 
 def store(thread: Thread, site: Site, owner: Value, place: str | int, value: Value) -> None:
@@ -254,29 +244,45 @@ def touch_member(thread: Thread, site: Site, owner: Value, index: Value) -> Step
 
 
 def inspect(
-    thread: Thread, container: Reference, effect: Effect, key: Key = None, since: int = OLDEST_VERSION
+    thread: Thread, container: Array | Struct, effect: Effect, key: Key = None, since: int = OLDEST_VERSION
 ) -> Steps:
     """The step before a built-in reads a struct or array."""
     if thread.machine.tracking and container.shared:
         site = thread.site
-        yield from announce(thread, Inspect(site, container, key, effect), since)
+        yield from arrive(thread, Inspect(site, container, key, effect), since)
         report_read(thread, "inspect", site, container, key, effect)
+
+
+def read_whole(thread: Thread, container: Array | Struct, effect: Effect, action: Callable[[], Value]) -> Steps:
+    """Gives what `action` makes of a struct or array, which is read in as many steps as `effect` declares."""
+    if not (thread.machine.tracking and container.shared):
+        return action()
+    yield from inspect(thread, container, effect)
+    result = yield from walk(thread, [(container, effect)], action)
+    return result
 
 
 def mutate(
     thread: Thread,
-    container: Reference,
+    container: Array | Struct,
     effect: Effect,
     action: Callable[[], Value],
     key: Key = None,
     since: int = OLDEST_VERSION,
 ) -> Steps:
-    """Runs `action`, a built-in's change to a struct or array, as one step. It shares no new value by itself."""
-    machine = thread.machine
-    site = thread.site
+    """Runs `action`, a built-in's change to a struct or array. It shares no new value by itself.
+
+    That is one step, unless the container has no lock.
+    """
+    machine, site, before = thread.machine, thread.site, None
     if machine.tracking and container.shared:
-        yield from announce(thread, Mutate(site, container, key, effect), since)
+        step = Mutate(site, container, key, effect)
+        yield from arrive(thread, step, since)
+        if container.guard in UNLOCKED:
+            before = yield from before_unlocked_change(thread, step)
     result = action()
     if machine.tracking:
         report_change(thread, "mutate", site, container, key, effect)
+    if before is not None:
+        yield from after_unlocked_change(thread, site, container, before)
     return result

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from cfkernel.machine.spinning import work
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
-from cfkernel.runtime.access import note_read
+from cfkernel.runtime.reporting import note_read
 from cfkernel.values.casts import describe
 from cfkernel.values.containers import Arguments, Array, Struct, Value
 from cfkernel.values.declared_types import SURE_TO_FIT, fits
 from cfkernel.values.errors import CfmlError, Unwind
 from cfkernel.values.functions import Code, Frame, Function, LightFrame, Steps
-from cfkernel.values.key_order import LINKED, SMALL
+from cfkernel.values.key_order import LINKED, LOCAL
 
 # Positional arguments, or named ones.
 Given = Sequence[Value] | Struct
@@ -94,7 +94,7 @@ def invoke(thread: Thread, function: Function, given: Given, owner: Struct | Non
     frame: Frame
     if type(given) is not tuple and isinstance(given, Struct):
         arguments = _by_name(code, spread(thread, given, "argumentCollection"))
-        frame = Frame(variables, local := Struct((), SMALL), arguments, outer, code.keeps_writes, called or code.name)
+        frame = Frame(variables, local := Struct((), LOCAL), arguments, outer, code.keeps_writes, called or code.name)
         body = code.body(thread, frame, variables.data, local.data, arguments.data)
     else:
         passed = code.match(given)
@@ -112,7 +112,7 @@ def invoke(thread: Thread, function: Function, given: Given, owner: Struct | Non
         else:
             frame = Frame(
                 variables,
-                local := Struct((), SMALL),
+                local := Struct((), LOCAL),
                 code.arguments(passed),
                 outer,
                 code.keeps_writes,

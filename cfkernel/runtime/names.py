@@ -7,11 +7,13 @@ from cfkernel.machine.steps import Read, Write
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.runtime import query_access
-from cfkernel.runtime.access import note_read, report_read, store
+from cfkernel.runtime.access import store, store_resizing
+from cfkernel.runtime.reporting import note_read, report_read
 from cfkernel.values.components import Component
 from cfkernel.values.containers import Struct, Value
 from cfkernel.values.errors import CfmlError, did_you_mean
 from cfkernel.values.functions import Frame, Function, Steps
+from cfkernel.values.guards import UNLOCKED
 
 
 def search_order(thread: Thread, frame: Frame) -> list[Struct]:
@@ -158,7 +160,10 @@ def write_name(thread: Thread, frame: Frame, site: Site, value: Value, where_fou
         scope = _locate(thread, frame, site.key)[0] if where_found else _destination(frame, site.key)
     if machine.tracking and not scope.shared and site.key not in scope.data and site.key in frame.variables.data:
         machine.emit("shadow", thread, site, scope, site.key, value)
-    store(thread, site, scope, site.key, value)
+    if scope.shared and machine.tracking and scope.table.guard in UNLOCKED:
+        yield from store_resizing(thread, Write(site, scope, site.key, value), site.key)
+    else:
+        store(thread, site, scope, site.key, value)
 
 
 def touch_name(thread: Thread, frame: Frame, site: Site) -> Steps:

@@ -8,14 +8,15 @@ from cfkernel.machine.locks import Acquire, acquire, find_lock, release
 from cfkernel.machine.threads import REQUEST_TIMEOUT, Thread
 from cfkernel.machine.waiting import announce
 from cfkernel.messages import say
-from cfkernel.runtime.access import bind, note_read
+from cfkernel.runtime.access import bind
 from cfkernel.runtime.calls import MOST_DEPTH, Given, invoke, spread
 from cfkernel.runtime.inheritance import check_instantiable, interfaces_of, lineage_of, look_for
+from cfkernel.runtime.reporting import note_read
 from cfkernel.values.components import Component, ComponentScope, Definition
 from cfkernel.values.containers import Arguments, Struct
 from cfkernel.values.errors import CfmlError, Refusal, did_you_mean
 from cfkernel.values.functions import Frame, Function, Steps
-from cfkernel.values.key_order import LINKED, SMALL
+from cfkernel.values.key_order import LINKED, STATIC
 
 # Far fewer than calls, since constructors run in one chain of generators.
 MOST_NESTED_CONSTRUCTORS = 40
@@ -138,7 +139,7 @@ def _own_statics(thread: Thread, definition: Definition) -> Steps:
     note_read(thread, statics, ready)
     if not statics.has(definition.key):
         functions = (method.function for method in definition.methods.values() if method.static)
-        scope = Struct(((function.code.name, function) for function in functions), SMALL)
+        scope = Struct(((function.code.name, function) for function in functions), STATIC)
         bind(thread, statics, definition.key, scope)
     if definition.set_up_statics is None or statics.has(ready):
         return statics.get(definition.key)

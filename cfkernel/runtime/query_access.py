@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from functools import partial
 
 from cfkernel.machine.events import Site
-from cfkernel.machine.steps import Read, Write
+from cfkernel.machine.schedule import CONTAINER_STEPS, OLDEST_VERSION
+from cfkernel.machine.spinning import same_value
+from cfkernel.machine.steps import Mutate, Read, Write
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
-from cfkernel.runtime.access import LOOP, inspect, mutate, note_read, read_member, report_change, report_read, store
+from cfkernel.runtime.access import LOOP, inspect, mutate, read_member, store
+from cfkernel.runtime.reporting import another_step, arrive, may_split, note_read, report_change, report_read
+from cfkernel.runtime.walks import SHORT_WALK, walk
+from cfkernel.values import audits
 from cfkernel.values.casts import parse_number, to_int, to_string
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.effects import Effect, Reads
@@ -133,40 +139,75 @@ def write(thread: Thread, site: Site, owner: Query | Column, index: Value, value
     return write_cell(thread, column_site(site, column.name), column.cells, current_row(thread, query), value)
 
 
-def _report_columns(thread: Thread, query: Query, effect: Effect, only: Iterable[str] | None, row: int | None) -> None:
+def _report_columns(thread: Thread, query: Query, effect: Effect, only: str | None) -> None:
     if thread.machine.tracking and query.shared:
-        for name in query.names() if only is None else only:
-            if (cells := query.find(name)) is not None and row is None:
+        for name in query.names() if only is None else (only,):
+            if (cells := query.find(name)) is not None:
                 report_read(thread, "inspect", column_site(thread.site, name), cells, None, effect.reading(Reads.ITEMS))
-            elif cells is not None and row is not None and 1 <= row <= query.count:
-                report_read(thread, "read", column_site(thread.site, name), cells, row, cells.items[row - 1])
 
 
-def survey(
-    thread: Thread, query: Query, effect: Effect, only: Iterable[str] | None = None, row: int | None = None
-) -> Steps:
-    """The step before a built-in reads cells: all of them, or `only` those of some columns, or those of one row."""
+def survey(thread: Thread, query: Query, effect: Effect, only: str | None = None) -> Steps:
+    """Reads every cell, or `only` those of one column. Gives the query, or a copy of it as it was seen."""
     yield from inspect(thread, query, effect)
-    _report_columns(thread, query, effect, only, row)
+    _report_columns(thread, query, effect, only)
+    cells = None if only is None else query.find(only)
+    if not (query.shared and effect.walks and may_split(thread)) or (only is not None and cells is None):
+        return query
+    root = (query, effect.reading(Reads.ITEMS)) if cells is None else (cells, effect.walking(audits.BY_POSITION))
+    columns = query.columns() if cells is None else [each for each in query.columns() if each[1] is cells]
+    types = [query.declared_type(name) for name, _ in columns]
+    seen = yield from walk(thread, [root], partial(_copy, columns, types, query.count))
+    return seen
 
 
-def read_row(thread: Thread, query: Query, row: int) -> Steps:
-    """The step before a row is copied, or is found not to exist."""
-    return survey(thread, query, LOOP, row=row)
+def _copy(columns: list[tuple[str, Array]], types: list[str | None], count: int) -> Query:
+    copy = Query(((name, list(cells.items)) for name, cells in columns), count)
+    for (name, _), sql_type in zip(columns, types, strict=True):
+        copy.declare(name, sql_type)
+    return copy
+
+
+def read_row(
+    thread: Thread, query: Query, row: int, effect: Effect = LOOP, ordered: bool = True, nulls: bool = False
+) -> Steps:
+    """Copies a row cell by cell, or gives null if there is none. Only with `nulls` can a cell be null."""
+    yield from inspect(thread, query, effect)
+    if not 1 <= row <= query.count:
+        return None
+    if not (thread.machine.tracking and query.shared):
+        cells = [(name, column.items[row - 1]) for name, column in query.columns()]
+    else:
+        columns, cells = query.columns(), []
+        while len(cells) < len(columns):
+            name, column = columns[len(cells)]
+            site = column_site(thread.site, name)
+            if cells and may_split(thread):
+                yield from another_step(thread, Read(site, column, row))
+            cells.append((name, column.items[row - 1] if row <= len(column.items) else None))
+            report_read(thread, "read", site, column, row, cells[-1][1])
+    return Struct(cells if nulls else [(name, or_empty(cell)) for name, cell in cells], ordered=ordered)
 
 
 def note_read_of_all(thread: Thread, query: Query) -> None:
     """Reports a read of every cell that is part of another step."""
     note_read(thread, query)
-    _report_columns(thread, query, _CELLS, None, None)
+    _report_columns(thread, query, _CELLS, None)
 
 
-def column_values(thread: Thread, column: Column, effect: Effect) -> Steps:
-    yield from survey(thread, column.query, effect, (column.name,))
-    return Array([or_empty(cell) for cell in column.cells.items])
+def column_values(thread: Thread, column: Column, effect: Effect, nulls: bool = False) -> Steps:
+    seen = yield from survey(thread, column.query, effect, column.name)
+    cells = column.cells if seen is column.query else seen.column(column.name)
+    return Array([cell if nulls else or_empty(cell) for cell in cells.items])
 
 
-def reshape(thread: Thread, query: Query, effect: Effect, action: Callable[[], Value], moves: bool = True) -> Steps:
+def reshape(
+    thread: Thread,
+    query: Query,
+    effect: Effect,
+    action: Callable[[], Value],
+    moves: bool = True,
+    since: int = OLDEST_VERSION,
+) -> Steps:
     """Runs `action`, a change to the query's rows or columns, as one step. Unless it `moves` cells, it only adds."""
 
     def change() -> Value:
@@ -179,4 +220,47 @@ def reshape(thread: Thread, query: Query, effect: Effect, action: Callable[[], V
                 thread.machine.emit("bind", thread, None, cells, None, None)
         return result
 
-    return mutate(thread, query, effect, change)
+    return mutate(thread, query, effect, change, since=since)
+
+
+def rewrite(thread: Thread, query: Query, effect: Effect, action: Callable[[], Value]) -> Steps:
+    """Like `reshape`, for a change that Lucee works out first, and then makes by adding rows and setting cells."""
+    site = thread.site
+    yield from arrive(thread, Mutate(site, query, None, effect))
+    if not (query.shared and may_split(thread)):
+        result = yield from reshape(thread, query, effect, action, since=CONTAINER_STEPS)
+        return result
+    note_read_of_all(thread, query)
+    result, added, writes = _work_out(query, action)
+    yield from reshape(thread, query, effect, partial(_add_rows, query, added), since=CONTAINER_STEPS)
+    while writes:
+        name, cells, row, value = writes.pop()
+        if len(writes) < SHORT_WALK:
+            yield from another_step(thread, Write(column_site(site, name), cells, row, value))
+        if row <= len(cells.items):
+            store(thread, column_site(site, name), cells, row, value)
+        else:
+            note_read(thread, cells, row)
+    return result
+
+
+def _add_rows(query: Query, count: int) -> None:
+    query.resize(query.count + count)
+
+
+def _work_out(query: Query, action: Callable[[], Value]) -> tuple[Value, int, list[tuple[str, Array, int, Value]]]:
+    """What `action` gives, how many rows it adds, and the cells that it sets, the first last. It is then undone."""
+    count, columns = query.count, query.columns()
+    before = [list(cells.items) for _, cells in columns]
+    result = action()
+    writes = [
+        (name, cells, row, cells.items[row - 1])
+        for row in range(query.count, 0, -1)
+        for (name, cells), old in zip(reversed(columns), reversed(before), strict=True)
+        if row > count or not same_value(old[row - 1], cells.items[row - 1])
+    ]
+    added = query.count - count
+    for (_, cells), old in zip(columns, before, strict=True):
+        cells.items[:] = old
+    query.resize(count)
+    return result, added, writes

@@ -80,7 +80,7 @@ def next_row(thread: Thread, loop: QueryLoop) -> Steps:
     if loop.group is None:
         yield from inspect(thread, loop.query, LOOP)
     else:
-        yield from survey(thread, loop.query, LOOP, (loop.group,))
+        yield from survey(thread, loop.query, LOOP, loop.group)
     if loop.next > loop.query.count:
         return False
     loop.row = loop.next

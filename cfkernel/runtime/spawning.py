@@ -15,12 +15,12 @@ from cfkernel.machine.steps import Spawn, Wait
 from cfkernel.machine.threads import Request, Thread
 from cfkernel.machine.waiting import announce, wait_for
 from cfkernel.messages import say
-from cfkernel.runtime.access import note_read
+from cfkernel.runtime.reporting import note_read
 from cfkernel.values.containers import Attributes, Struct, share
 from cfkernel.values.copying import duplicate
 from cfkernel.values.errors import CfmlError, Refusal
 from cfkernel.values.functions import Frame, Steps
-from cfkernel.values.key_order import SMALL
+from cfkernel.values.key_order import LOCAL
 
 Body = Callable[[Thread, Frame], Steps]
 # Each stage of a retry plan: how many retries, and the wait before each.
@@ -30,7 +30,7 @@ RetryPlan = tuple[tuple[int, int], ...]
 def _own_frame(variables: Struct, given: Struct) -> Frame:
     # Lucee gathers the attributes in one struct, and copies them to another.
     attributes = Attributes(Struct(Struct(given.items()).items()).items())
-    return Frame(variables, Struct([("attributes", attributes)], SMALL), attributes, keeps_writes=True)
+    return Frame(variables, Struct([("attributes", attributes)], LOCAL), attributes, keeps_writes=True)
 
 
 def _invent_name(parent: Thread) -> str:

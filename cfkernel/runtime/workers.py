@@ -8,8 +8,8 @@ from cfkernel.machine.steps import Wait
 from cfkernel.machine.synchronisers import Need, Operation, Synchroniser, perform
 from cfkernel.machine.threads import Thread
 from cfkernel.machine.waiting import announce, join_step, wait_for
-from cfkernel.runtime.access import note_read
 from cfkernel.runtime.calls import invoke
+from cfkernel.runtime.reporting import note_read
 from cfkernel.values.containers import Value, share
 from cfkernel.values.errors import Abort, CfmlError, Refusal
 from cfkernel.values.functions import Function, Steps

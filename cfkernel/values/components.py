@@ -10,6 +10,7 @@ from cfkernel.syntax import nodes
 from cfkernel.values.containers import Struct, Value
 from cfkernel.values.fields import FIXED, LINK
 from cfkernel.values.functions import Frame, Function, Steps
+from cfkernel.values.guards import Guard
 from cfkernel.values.key_order import SMALL
 
 
@@ -68,6 +69,10 @@ class Component(Struct):
         return self.lineage[0].name
 
     @property
+    def guard(self) -> Guard:
+        return Guard.THIS
+
+    @property
     def partner(self) -> Struct:
         return self.variables
 
@@ -97,6 +102,10 @@ class ComponentScope(Struct):
     def __init__(self, component: Component) -> None:
         super().__init__()
         self.component = component
+
+    @property
+    def guard(self) -> Guard:
+        return Guard.WRAPPED
 
     @property
     def partner(self) -> Struct:

@@ -6,7 +6,8 @@ from collections.abc import Container, Generator, Iterable, Iterator
 from typing import Any, ClassVar, TypeAlias
 
 from cfkernel.values.fields import CONTENTS, DERIVED, FIXED, LINK, STATE, Declared
-from cfkernel.values.key_order import ALWAYS_FITS, CONCURRENT, LINKED, Table, in_order
+from cfkernel.values.guards import Guard
+from cfkernel.values.key_order import ALWAYS_FITS, CONCURRENT, LINKED, PLAIN, Table, in_order
 
 # None is null. A number is a float; an int is accepted wherever one is read. The rest are str, bool, bytes, the
 # classes here, DateTime, TimeSpan and Function. Generated code checks types as it runs, so a union would add casts.
@@ -55,6 +56,9 @@ class Struct(Reference):
 
     __slots__ = {"data": CONTENTS, "ordered": FIXED, "spellings": STATE, "table": STATE}
 
+    # No operation keeps a struct's monitor while it runs CFML code.
+    held = False
+
     def __init__(
         self, pairs: Iterable[tuple[str, Value]] = (), table: Table = CONCURRENT, *, ordered: bool = False
     ) -> None:
@@ -65,6 +69,10 @@ class Struct(Reference):
         self.spellings: dict[str, str] = {}
         for key, value in pairs:
             self.set(key, value)
+
+    @property
+    def guard(self) -> Guard:
+        return Guard.SYNCHRONIZED if self.ordered else self.table.guard
 
     def blank(self) -> Struct:
         """An empty one, to be filled as a copy."""
@@ -143,6 +151,10 @@ class Scope(Struct):
         self.name = name
         self.shared = True
 
+    def blank(self) -> Struct:
+        # Lucee takes a scope's number for the type of its copy, and that of `form` happens to have a lock.
+        return Struct((), PLAIN._replace(guard=Guard.SYNCHRONIZED)) if self.name == "form" else super().blank()
+
     def missing(self, key: str) -> str:
         return super().missing(key) + (" in the request scope" if self.name == "request" else "")
 
@@ -152,8 +164,13 @@ class Arguments(Struct):
 
     __slots__ = ()
 
+    @property
+    def guard(self) -> Guard:
+        """Like `local`, it gets a lock when other code gets hold of it. A copy has none."""
+        return Guard.UNSYNCHRONIZED if self.table.guard is Guard.UNSYNCHRONIZED else Guard.SYNCHRONIZED
+
     def blank(self) -> Struct:
-        return Arguments()
+        return Arguments((), PLAIN)
 
     def items(self) -> list[tuple[str, Value]]:
         return self.as_written()
@@ -172,23 +189,32 @@ class Attributes(Arguments):
 
     __slots__ = ()
 
+    @property
+    def guard(self) -> Guard:
+        return Guard.CONCURRENT
+
+    def blank(self) -> Struct:
+        return Arguments()
+
 
 class Array(Reference):
-    """`library.varieties` has the kinds that check their items or have more dimensions."""
+    """`library.varieties` has the kinds that check their items or have more dimensions.
 
-    __slots__ = {"items": CONTENTS}
+    `held`: a thread has its monitor, and is running CFML code meanwhile.
+    """
+
+    __slots__ = {"items": CONTENTS, "guard": FIXED, "held": STATE}
 
     dimension = 1
-    # Whether Lucee locks it for each elementary operation.
-    synchronized: ClassVar[bool] = True
 
-    def __init__(self, items: list[Value] | None = None) -> None:
-        self.shared = False
+    def __init__(self, items: list[Value] | None = None, guard: Guard = Guard.ARRAY) -> None:
+        self.shared = self.held = False
+        self.guard = guard
         self.items: list[Value] = [] if items is None else items
 
     def blank(self) -> Array:
         """An empty one, to be filled as a copy."""
-        return Array()
+        return Array(None, Guard.GRID) if self.guard is Guard.GRID else Array()
 
     def admit(self, value: Value) -> Value:
         """`value` as this array would hold it."""

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import Enum, IntEnum, auto
 from functools import cache
 
-from cfkernel.values.components import Component, ComponentScope
-from cfkernel.values.containers import Arguments, Array, Reference, Scope
-from cfkernel.values.opaque import Opaque, Unguarded
-from cfkernel.values.queries import Query
+from cfkernel.values.containers import Array, Struct
+from cfkernel.values.guards import Guard
 
 
 class Reads(IntEnum):
@@ -36,56 +34,39 @@ class Changes(IntEnum):
     INSERT = auto()
     # It removes an item of an array, and those after it move up.
     TAKE = auto()
+    # It adds empty places for as long as it finds the array too short.
+    GROW = auto()
     ALL = auto()
 
 
-class Kind(Enum):
-    """The kinds of container that Lucee guards in ways of their own. Each value is its name in the docs."""
-
-    ARRAY = "array"
-    UNSYNCHRONIZED_ARRAY = "unsynchronized array"
-    STRUCT = "struct"
-    ORDERED_STRUCT = "ordered struct"
-    SCOPE = "shared scope"
-    ARGUMENTS = "`arguments`"
-    THIS = "component's `this`"
-    COMPONENT_VARIABLES = "component's `variables`"
-    QUERY = "query"
-    JAVA = "Java object"
-
-
-_KINDS = (
-    (Query, Kind.QUERY),
-    (Opaque | Unguarded, Kind.JAVA),
-    (Component, Kind.THIS),
-    (ComponentScope, Kind.COMPONENT_VARIABLES),
-    (Arguments, Kind.ARGUMENTS),
-    (Scope, Kind.SCOPE),
-)
-
-
-def kind_of(container: Reference) -> Kind:
-    if found := next((kind for classes, kind in _KINDS if isinstance(container, classes)), None):
-        return found
-    if isinstance(container, Array):
-        return Kind.ARRAY if container.synchronized else Kind.UNSYNCHRONIZED_ARRAY
-    return Kind.ORDERED_STRUCT if getattr(container, "ordered", False) else Kind.STRUCT
-
-
 class Atomicity(Enum):
-    ATOMIC = "one atomic step"
-    MONITOR = "holds the container's monitor"
+    """Each value is its name in the docs."""
+
+    ATOMIC = "one step"
+    MONITOR = "holds the monitor"
     SEVERAL_STEPS = "several steps"
+    # These three are walks, which the dispatcher and `runtime.walks` carry out as they are declared.
+    ITEM_BY_ITEM = "item by item"
+    FAILS_FAST = "item by item, and throws if the size changes"
+    LISTS_FIRST = "lists the keys, which throws if the size changes; then item by item"
     UNAUDITED = "not audited"
+
+
+THROWING_WALKS = (Atomicity.FAILS_FAST, Atomicity.LISTS_FIRST)
+WALKS = (Atomicity.ITEM_BY_ITEM, *THROWING_WALKS)
 
 
 @dataclass(frozen=True, slots=True)
 class Audit:
-    """What Lucee does on these `kinds` of container or, if it names none, on any other. The docs give the `reason`."""
+    """What Lucee does on containers with these `guards` or, if it names none, on any other."""
 
     atomicity: Atomicity
     reason: str
-    kinds: tuple[Kind, ...] = ()
+    guards: tuple[Guard, ...] = ()
+    # Lucee does not go into the containers inside, so a walk through them cannot fail.
+    only_outermost: bool = False
+    # What is left out here, for the docs.
+    simplified: str = ""
 
 
 _UNAUDITED = Audit(Atomicity.UNAUDITED, "")
@@ -105,17 +86,31 @@ class Effect:
     shows: bool = False
     reads_to_change: bool = False
     lucee: tuple[Audit, ...] = ()
+    walks: bool = field(init=False)
 
-    def audit(self, kind: Kind) -> Audit:
-        return next((each for each in self.lucee if kind in each.kinds or not each.kinds), _UNAUDITED)
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "walks", any(each.atomicity in WALKS for each in self.lucee))
 
-    def atomicity(self, container: Reference) -> Atomicity:
-        return self.audit(kind_of(container)).atomicity
+    def audit(self, guard: Guard) -> Audit:
+        return next((each for each in self.lucee if guard in each.guards or not each.guards), _UNAUDITED)
+
+    @property
+    def shallow(self) -> bool:
+        """Whether, of the containers inside, Lucee goes only into the arrays that lie directly in the first."""
+        return bool(self.lucee) and self.lucee[0].only_outermost
+
+    def atomicity(self, container: Array | Struct) -> Atomicity:
+        return self.audit(container.guard).atomicity
 
     @cache  # noqa: B019 (effects are constants)
     def reading(self, reads: Reads, *, to_change: bool = False) -> Effect:
         """The same built-in's effect in a step that only reads, as of another of its arguments."""
         return replace(self, reads=reads, changes=Changes.NOTHING, reads_to_change=to_change)
+
+    @cache  # noqa: B019
+    def walking(self, lucee: tuple[Audit, ...]) -> Effect:
+        """The same built-in's effect as it goes through the items of another of its arguments."""
+        return replace(self.reading(Reads.ITEMS), lucee=lucee)
 
     @cache  # noqa: B019
     def changing(self, changes: Changes) -> Effect:

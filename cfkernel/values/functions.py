@@ -9,7 +9,8 @@ from typing import Any, Literal, TypeAlias
 from cfkernel.syntax import nodes
 from cfkernel.values.containers import Arguments, Reference, Struct, Value
 from cfkernel.values.fields import DERIVED, FIXED, LINK
-from cfkernel.values.key_order import SMALL
+from cfkernel.values.guards import Guard
+from cfkernel.values.key_order import LOCAL
 
 # Running CFML is a generator: it yields to the scheduler, and returns its result.
 Steps: TypeAlias = Generator[Any, Any, Value]
@@ -48,6 +49,12 @@ class Frame(Reference):
         self.keeps_writes = keeps_writes
         self.called = called
 
+    def leave_unlocked(self) -> None:
+        """It must not be shared yet."""
+        for scope in (self.local, self.arguments):
+            if scope is not None:
+                scope.table = scope.table._replace(guard=Guard.UNSYNCHRONIZED)
+
 
 class LightFrame(Frame):
     """The frame of a call that cannot hand its scopes to other code. They are bare dictionaries until one is asked for.
@@ -65,7 +72,7 @@ class LightFrame(Frame):
     def __getattr__(self, name: str) -> Value:
         if name not in ("local", "arguments", "outer", "keeps_writes", "shared", "called"):
             raise AttributeError(name)
-        local, code = Struct((), SMALL), self.function.code
+        local, code = Struct((), LOCAL), self.function.code
         local.data = self.own
         arguments = code.arguments(self.passed)
         Frame.__init__(self, self.variables, local, arguments, self.function.made_in, code.keeps_writes)

@@ -9,6 +9,7 @@ from collections.abc import Collection
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from cfkernel.values.guards import Guard
 from cfkernel.values.running import RUNNING, Listing
 from cfkernel.values.text import units
 
@@ -21,6 +22,7 @@ class Table(NamedTuple):
 
     kind: Literal["concurrent", "plain", "linked", "unknown"]
     buckets: int = 32
+    guard: Guard = Guard.CONCURRENT
 
     def buckets_for(self, count: int) -> int:
         # The concurrent table looks at its load before it adds a key, and the plain one after.
@@ -29,25 +31,34 @@ class Table(NamedTuple):
             buckets *= 2
         return buckets
 
+    def grows_for(self, count: int) -> bool:
+        """Whether the last of so many keys made it double its buckets."""
+        return self.buckets_for(count) != self.buckets_for(count - 1)
+
     def shrunk(self, before: int, after: int) -> Table:
         """The table once keys have gone, if those that are left no longer tell its size."""
         buckets = self.buckets_for(before)
         if self.kind in ("linked", "unknown") or buckets == self.buckets_for(after):
             return self
-        return Table(self.kind, buckets)
+        return Table(self.kind, buckets, self.guard)
 
     def for_copy(self) -> Table:
-        return PLAIN if self.kind == "linked" else Table(self.kind)
+        """A copy of a scope is a bare HashMap, whatever lock the scope had."""
+        bare = self.kind == "linked" or (self.kind == "plain" and self.guard is Guard.SYNCHRONIZED)
+        return PLAIN if bare else Table(self.kind, guard=self.guard)
 
 
 # Lucee's own table, behind `{}` and `structNew()`.
 CONCURRENT = Table("concurrent")
 # Java's HashMap, and the smaller one behind a `local` scope or a component.
-PLAIN = Table("plain")
-SMALL = Table("plain", 16)
+PLAIN = Table("plain", guard=Guard.UNSYNCHRONIZED)
+SMALL = Table("plain", 16, Guard.UNSYNCHRONIZED)
+# Lucee gives `local` a lock as soon as a closure or any other code gets hold of it.
+LOCAL = Table("plain", 16, Guard.SYNCHRONIZED)
+STATIC = Table("plain", 16)
 # Keeps the order of insertion, in what is not an ordered struct: named arguments, attributes and some scopes.
-LINKED = Table("linked")
-UNKNOWN = Table("unknown")
+LINKED = Table("linked", guard=Guard.SYNCHRONIZED)
+UNKNOWN = Table("unknown", guard=Guard.SYNCHRONIZED)
 # By the types of `structNew`.
 TABLES = {
     **dict.fromkeys(("normal", "regular"), PLAIN),

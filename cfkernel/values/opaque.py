@@ -7,6 +7,7 @@ from typing import ClassVar, Self
 from cfkernel.messages import say
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.errors import Refusal
+from cfkernel.values.guards import Guard
 
 
 class Opaque(Struct):
@@ -27,6 +28,10 @@ class Opaque(Struct):
         twin = type(self).__new__(type(self))
         Struct.__init__(twin)
         return twin
+
+    @property
+    def guard(self) -> Guard:
+        return Guard.JAVA
 
     def misused(self, as_what: str) -> Refusal:
         hint = say("hint.java.opaque")

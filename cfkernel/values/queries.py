@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from cfkernel.values.containers import Array, Struct, Value, share
 from cfkernel.values.errors import CfmlError, did_you_mean
+from cfkernel.values.guards import Guard
 from cfkernel.values.opaque import Opaque
 
 # A column's key is in upper case, so none can be one of these.
@@ -42,6 +43,10 @@ class Query(Opaque):
             if name.upper() in self.data:
                 raise database_error(f"invalid parameter for query, ambiguous/duplicate column name [{name}]")
             self.add_column(name, cells)
+
+    @property
+    def guard(self) -> Guard:
+        return Guard.QUERY
 
     @property
     def count(self) -> int:

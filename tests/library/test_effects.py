@@ -2,6 +2,7 @@
 
 import ast
 import re
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,8 @@ import cfkernel.compiler  # It registers evaluate and its kin.
 from cfkernel.library import java
 from cfkernel.library.registry import FUNCTIONS, MEMBERS, TAGS, Builtin
 from cfkernel.values.containers import Array, Scope, Struct
-from cfkernel.values.effects import Atomicity, Audit, Changes, Effect, Kind, Reads
+from cfkernel.values.effects import Atomicity, Audit, Changes, Effect, Reads
+from cfkernel.values.guards import Guard
 
 BUILTINS = [*FUNCTIONS.values(), *MEMBERS.values(), *(tag.builtin for tag in TAGS.values() if tag.builtin)]
 
@@ -36,8 +38,8 @@ def test_a_declaration_covers_each_container_and_changes_only_the_first():
 
 
 def test_atomicity_depends_on_the_kind_of_container():
-    ordered = Audit(Atomicity.SEVERAL_STEPS, "", (Kind.ORDERED_STRUCT,))
-    effect = Effect("f", Reads.KEY, lucee=(ordered, Audit(Atomicity.ATOMIC, "", (Kind.STRUCT, Kind.SCOPE))))
+    ordered = Audit(Atomicity.SEVERAL_STEPS, "", (Guard.SYNCHRONIZED,))
+    effect = Effect("f", Reads.KEY, lucee=(ordered, Audit(Atomicity.ATOMIC, "", (Guard.CONCURRENT,))))
     found = [effect.atomicity(each) for each in (Struct(ordered=True), Struct(), Scope("request"), Array())]
     assert found == [Atomicity.SEVERAL_STEPS, Atomicity.ATOMIC, Atomicity.ATOMIC, Atomicity.UNAUDITED]
 
@@ -69,3 +71,14 @@ def test_nothing_outside_the_library_names_a_built_in():
     outside = [path for path in package.rglob("*.py") if path.relative_to(package).parts[0] != "library"]
     found = {path.name: names_listed_in(path.read_text(encoding="utf-8"), names) for path in outside}
     assert {name: listed for name, listed in found.items() if listed} == {}
+
+
+def test_every_built_in_for_containers_is_audited():
+    own = [each for each in BUILTINS if each.implementation.__module__.split(".")[-2] in ("collections", "query")]
+    touching = [each for each in own if each.changes or each.effect.reads > Reads.TEXT]
+    assert {each.name for each in touching if not each.lucee} == {"getMetadata", "query", "queryNew"}
+
+
+def test_stress_found_faults_exactly_where_the_source_has_them():
+    probes = tomllib.loads((Path(__file__).parents[1] / "stress.toml").read_text(encoding="utf-8"))
+    assert [name for name, probe in probes.items() if probe["safe"] != (probe["lucee"]["faults"] == 0)] == []

@@ -5,6 +5,7 @@ import pytest
 from cfkernel.session import Options, Session
 
 EMPTY = "can not pop Element from array, array is empty"
+CHANGED = "java.util.ConcurrentModificationException"
 
 
 def outcomes(setup, first, second, result, expected):
@@ -57,7 +58,13 @@ def test_two_threads_make_the_same_call(setup, call, result, expected):
         ("s = {};", "structAppend(s, {a: 1, b: 2})", "structCount(s)", "#two.got#", {"0", "1", "2"}),
         ("a = [0, 0];", "arraySet(a, 1, 2, 1)", "arraySum(a)", "#two.got#", {"0", "1", "2"}),
         ("a = [3, 2];", "arraySort(a, (x, y) => x - y)", "arrayAppend(a, 1)", "#a.toList()#", {"1,2,3", "2,3,1"}),
-        ("a = [1, 2];", "a.map((v) => v ?: 0).toList()", "a.clear().len()", "#one.got#", {"1,2", "1,0", "0,0", ""}),
+        (
+            "a = [1, 2];",
+            "a.map((v) => v ?: 0).toList()",
+            "a.clear().len()",
+            "#one.got#",
+            {"1,2", "1,0", "0,0", "", CHANGED},
+        ),
         (
             "a = [1, 2];",
             "arrayLast(a)",

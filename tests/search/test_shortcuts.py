@@ -75,7 +75,7 @@ def test_single_steps_of_a_page_that_is_alone_see_the_error_that_it_takes_over(m
 
 
 def test_lock_programs_have_the_outcomes_that_enumeration_finds():
-    compared = [compare_with_enumeration(seed, make=generated_locks.program) for seed in range(12)]
+    compared = [compare_with_enumeration(seed, 2000, generated_locks.program) for seed in range(12)]
     assert sum(faults is not None for faults in compared) >= 2
     assert [faults for faults in compared if faults] == []
 

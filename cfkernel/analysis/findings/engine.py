@@ -61,6 +61,7 @@ class Findings:
             **dict.fromkeys(("read", "inspect"), memory.read),
             **dict.fromkeys(("write", "mutate"), memory.write),
             "bind": memory.bind,
+            "implicit-read": memory.look,
         }
         self._handlers: dict[str, tuple[Handler, ...]] = {
             "begin": (order.begin, self._begin),

@@ -119,7 +119,7 @@ class Watcher:
             case "implicit-read" if event.key == SETTINGS:
                 self._depend_on(footprint, target)
             case "read" | "inspect" | "implicit-read":
-                shallow = kind == "read" or (kind == "inspect" and event.value.reads is Reads.SIZE)
+                shallow = kind == "read" or (event.value is not None and event.value.reads is Reads.SIZE)
                 self._read(footprint, thread, target, event.key, deep=not shallow)
             case "write" | "mutate" | "bind":
                 self._write(footprint, thread, target, event.key, blind=kind == "write")

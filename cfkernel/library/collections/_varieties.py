@@ -15,6 +15,7 @@ from cfkernel.values.effects import Changes, Effect, Reads
 from cfkernel.values.errors import CfmlError, Refusal
 from cfkernel.values.fields import FIXED, LINK, STATE
 from cfkernel.values.functions import Function, Steps
+from cfkernel.values.guards import Guard
 from cfkernel.values.key_order import PLAIN
 
 ROW_LIMIT = 1_000_000
@@ -54,11 +55,12 @@ class TypedArray(Array):
 
 
 class UnsynchronizedArray(Array):
-    """It has no lock of its own, so two threads that append at once can lose an item."""
+    """What `arrayNew` gives with `synchronized` false."""
 
     __slots__ = ()
 
-    synchronized = False
+    def __init__(self) -> None:
+        super().__init__(None, Guard.UNSYNCHRONIZED_ARRAY)
 
 
 class Grid(Array, Supplier):
@@ -67,7 +69,7 @@ class Grid(Array, Supplier):
     __slots__ = {"dimension": FIXED}
 
     def __init__(self, dimension: int) -> None:
-        super().__init__()
+        super().__init__(None, Guard.GRID)
         self.dimension = dimension
 
     def blank(self) -> Array:
@@ -81,10 +83,13 @@ class Grid(Array, Supplier):
     def filler(self, count: int) -> list[Value]:
         if len(self.items) + count > ROW_LIMIT:
             raise Refusal(f"The array would pass the limit of {ROW_LIMIT:,} rows.", "limit")
-        rows: list[Value] = [array_of(self.dimension - 1) for _ in range(count)]
+        rows: list[Value] = [self._new_row() for _ in range(count)]
         for row in rows if self.shared else ():
             share(row)
         return rows
+
+    def _new_row(self) -> Array:
+        return Grid(self.dimension - 1) if self.dimension > 2 else Array(None, Guard.GRID)
 
     def _row(self, position: int) -> Value:
         self.items += self.filler(position - len(self.items))
@@ -128,6 +133,10 @@ class CaseSensitiveStruct(Struct):
 
     __slots__ = ()
 
+    @property
+    def guard(self) -> Guard:
+        return Guard.WRAPPED
+
     def blank(self) -> Struct:
         return CaseSensitiveStruct((), PLAIN, ordered=self.ordered)
 
@@ -153,8 +162,8 @@ class ListeningStruct(Struct, Supplier):
 
     __slots__ = {"listener": LINK}
 
-    def __init__(self, listener: Function, *, ordered: bool) -> None:
-        super().__init__((), PLAIN, ordered=ordered)
+    def __init__(self, listener: Function, guard: Guard, *, ordered: bool) -> None:
+        super().__init__((), PLAIN._replace(guard=guard), ordered=ordered)
         self.listener = listener
 
     def supply(self, thread: Thread, place: Value) -> Steps:

@@ -10,23 +10,27 @@ from functools import partial
 
 from cfkernel.library.checks import aliases, check_size
 from cfkernel.library.collections._varieties import UnsynchronizedArray
-from cfkernel.library.collections.arrays import item_at, positions_of, search
+from cfkernel.library.collections.arrays import item_at, matching, search
 from cfkernel.library.registry import ABSENT, builtin
 from cfkernel.library.shortcuts import HAS_ROOM, IS_ARRAY, Shortcut
+from cfkernel.machine.steps import Mutate
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
-from cfkernel.runtime.access import inspect, mutate
+from cfkernel.runtime.access import inspect, mutate, read_whole
+from cfkernel.runtime.reporting import arrive, note_size, report_change
+from cfkernel.runtime.resizing import pad, reach
+from cfkernel.values import audits
 from cfkernel.values.casts import to_array
 from cfkernel.values.containers import Arguments, Array, Value, share
 from cfkernel.values.copying import duplicate
-from cfkernel.values.effects import Atomicity, Audit, Changes, Effect, Reads
+from cfkernel.values.effects import Changes, Effect, Reads
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Function, Steps
+from cfkernel.values.guards import Guard
 
 # More items than this are not worth an event each.
 _MANY = 1000
-_BY_SIZE = (Audit(Atomicity.SEVERAL_STEPS, "It reads the size, and then removes by position."),)
-_BY_POSITION = (Audit(Atomicity.SEVERAL_STEPS, "It finds a position, and then removes what is there by then."),)
+_THEN_COUNTS = audits.several("It adds the item in one call, and then reads the size.")
 
 
 def _splice(array: Array, start: int | None, count: int, values: list[Value]) -> bool:
@@ -64,12 +68,19 @@ def _one_by_one(thread: Thread, array: Array, count: int) -> bool:
     return _takes_steps(thread, array) and not (count > _MANY and _is_unobserved(thread))
 
 
+def _listed(source: Array | Arguments) -> list[Value]:
+    return list(to_array(source).items)
+
+
+def _items_of(thread: Thread, effect: Effect, source: Array | Arguments) -> Steps:
+    return read_whole(thread, source, effect.walking(audits.BY_POSITION), partial(_listed, source))
+
+
 def _add(thread: Thread, effect: Effect, array: Array, start: int | None, value: Value, merge: bool) -> Steps:
     """Adds at index `start`, or at the end: `value` or, with `merge`, each of its items in turn."""
     values = [value]
     if merge and isinstance(value, Array | Arguments):
-        yield from inspect(thread, value, effect.reading(Reads.ITEMS))
-        values = list(to_array(value).items)
+        values = yield from _items_of(thread, effect, value)
     elif merge and isinstance(value, bytes):
         values = to_array(value).items
     if not _one_by_one(thread, array, len(values)):
@@ -91,10 +102,8 @@ def add_items(thread: Thread, effect: Effect, array: Array, start: int | None, o
     if start is None:
         yield from _add(thread, effect, array, None, others, merge=True)
     else:
-        yield from inspect(thread, others, effect.reading(Reads.ITEMS))
-        yield from mutate(
-            thread, array, effect.changing(Changes.INSERT), partial(_splice, array, start, 0, list(others.items))
-        )
+        values = yield from _items_of(thread, effect, others)
+        yield from mutate(thread, array, effect.changing(Changes.INSERT), partial(_splice, array, start, 0, values))
 
 
 @builtin(
@@ -102,6 +111,7 @@ def add_items(thread: Thread, effect: Effect, array: Array, start: int | None, o
     "array.append",
     reads=(Reads.SIZE, Reads.ITEMS),
     changes=Changes.APPEND,
+    lucee=audits.ADDS,
     chains=True,
     aliases=aliases(value="object obj"),
     shortcuts=(Shortcut(2, HAS_ROOM, "True", "{0}.items.append({1})"),),
@@ -112,7 +122,14 @@ def array_append(thread: Thread, effect: Effect, array: Array, value: Value, mer
     return True
 
 
-@builtin("arrayPrepend", "array.prepend", reads=(Reads.TYPE, Reads.ITEMS), changes=Changes.PREPEND, chains=True)
+@builtin(
+    "arrayPrepend",
+    "array.prepend",
+    reads=(Reads.TYPE, Reads.ITEMS),
+    changes=Changes.PREPEND,
+    lucee=audits.ADDS,
+    chains=True,
+)
 def array_prepend(thread: Thread, effect: Effect, array: Array, value: Value, merge: bool = False) -> Steps:
     """Adds an item at the start, in one step; with `merge`, adds the items of an array one by one."""
     yield from _add(thread, effect, array, 0, value, merge)
@@ -124,6 +141,7 @@ def array_prepend(thread: Thread, effect: Effect, array: Array, value: Value, me
     "array.push",
     reads=(Reads.SIZE, Reads.TYPE),
     changes=Changes.APPEND,
+    lucee=_THEN_COUNTS,
     reads_to_change=True,
     shortcuts=(Shortcut(2, HAS_ROOM, "len({0}.items) + 0.0", "{0}.items.append({1})"),),
 )
@@ -134,7 +152,14 @@ def array_push(thread: Thread, effect: Effect, array: Array, value: Value) -> St
     return float(len(array.items))
 
 
-@builtin("arrayUnshift", "array.unshift", reads=(Reads.SIZE, Reads.TYPE), changes=Changes.PREPEND, reads_to_change=True)
+@builtin(
+    "arrayUnshift",
+    "array.unshift",
+    reads=(Reads.SIZE, Reads.TYPE),
+    changes=Changes.PREPEND,
+    lucee=_THEN_COUNTS,
+    reads_to_change=True,
+)
 def array_unshift(thread: Thread, effect: Effect, array: Array, value: Value) -> Steps:
     """Adds an item at the start and then gives the size, which another thread may have changed by then."""
     yield from _add(thread, effect, array, 0, value, merge=False)
@@ -142,7 +167,9 @@ def array_unshift(thread: Thread, effect: Effect, array: Array, value: Value) ->
     return float(len(array.items))
 
 
-def _take(array: Array, position: int, default: Value) -> Value:
+def _take(array: Array, position: int | None, default: Value) -> Value:
+    """With no position, it takes the last item."""
+    position = len(array.items) if position is None else position
     if 1 <= position <= len(array.items):
         return array.pop(position - 1)
     if default is not ABSENT:
@@ -159,18 +186,25 @@ def _take(array: Array, position: int, default: Value) -> Value:
     reads=(Reads.SIZE, Reads.TYPE),
     changes=Changes.TAKE,
     reads_to_change=True,
-    lucee=_BY_SIZE,
+    lucee=audits.several("It reads the size, and then removes by position.", unless_grid=True),
     shortcuts=(Shortcut(1, IS_ARRAY + " and {0}.items and type({0}.items[-1]) is not int", "{0}.items.pop()"),),
 )
 def array_pop(thread: Thread, effect: Effect, array: Array, default_value: Value = ABSENT) -> Steps:
     """Removes and gives the last item; it reads the size first, so threads that share the array need a lock."""
     yield from inspect(thread, array, effect)
-    size = len(array.items)
+    size = None if array.guard is Guard.GRID else len(array.items)
     item = yield from mutate(thread, array, effect, partial(_take, array, size, default_value))
     return item
 
 
-@builtin("arrayShift", "array.shift", reads=(Reads.SIZE, Reads.TYPE), changes=Changes.TAKE, reads_to_change=True)
+@builtin(
+    "arrayShift",
+    "array.shift",
+    reads=(Reads.SIZE, Reads.TYPE),
+    changes=Changes.TAKE,
+    lucee=audits.ONE_CALL,
+    reads_to_change=True,
+)
 def array_shift(array: Array, default_value: Value = ABSENT) -> Value:
     """Removes and gives the first item, in one step; an empty array gives `defaultValue` or an error."""
     return _take(array, 1, default_value)
@@ -181,6 +215,7 @@ def array_shift(array: Array, default_value: Value = ABSENT) -> Value:
     "array.deleteAt",
     reads=Reads.SIZE,
     changes=Changes.TAKE,
+    lucee=audits.ONE_CALL,
     reads_to_change=True,
     chains=True,
     aliases=aliases(position="index"),
@@ -197,8 +232,7 @@ def _delete(thread: Thread, effect: Effect, array: Array, value: Value, scope: s
         passed = yield from search(thread, effect, array, value, every)
         positions = [int(position) for position in passed]
     else:
-        yield from inspect(thread, array, effect)
-        positions = list(positions_of(array, value, ignore_case))[: None if every else 1]
+        positions = yield from read_whole(thread, array, effect, partial(matching, array, value, ignore_case, every))
     found = bool(positions)
     while positions:
         position = positions.pop()
@@ -212,7 +246,7 @@ def _delete(thread: Thread, effect: Effect, array: Array, value: Value, scope: s
     reads=(Reads.ITEMS, Reads.DEEP),
     changes=Changes.TAKE,
     reads_to_change=True,
-    lucee=_BY_POSITION,
+    lucee=audits.FINDS_AND_REMOVES,
     chains=True,
 )
 def array_delete(thread: Thread, effect: Effect, array: Array, value: Value, scope: str = "one") -> Steps:
@@ -227,7 +261,7 @@ def array_delete(thread: Thread, effect: Effect, array: Array, value: Value, sco
     reads=(Reads.ITEMS, Reads.DEEP),
     changes=Changes.TAKE,
     reads_to_change=True,
-    lucee=_BY_POSITION,
+    lucee=audits.FINDS_AND_REMOVES,
     chains=True,
 )
 def array_delete_no_case(thread: Thread, effect: Effect, array: Array, value: Value, scope: str = "one") -> Steps:
@@ -236,14 +270,21 @@ def array_delete_no_case(thread: Thread, effect: Effect, array: Array, value: Va
     return found
 
 
-@builtin("arrayClear", "array.clear", reads=Reads.TYPE, changes=Changes.ALL, chains=True)
+@builtin("arrayClear", "array.clear", reads=Reads.TYPE, changes=Changes.ALL, lucee=audits.ONE_CALL, chains=True)
 def array_clear(array: Array) -> bool:
     """Removes all the items."""
     array.items.clear()
     return True
 
 
-@builtin("arrayInsertAt", "array.insertAt", reads=(Reads.SIZE, Reads.TYPE), changes=Changes.INSERT, chains=True)
+@builtin(
+    "arrayInsertAt",
+    "array.insertAt",
+    reads=(Reads.SIZE, Reads.TYPE),
+    changes=Changes.INSERT,
+    lucee=audits.ONE_CALL,
+    chains=True,
+)
 def array_insert_at(array: Array, position: int, value: Value) -> bool:
     """Adds an item before the one at a position."""
     if not 1 <= position <= len(array.items) + 1:
@@ -252,7 +293,14 @@ def array_insert_at(array: Array, position: int, value: Value) -> bool:
     return _splice(array, position - 1, 0, [value])
 
 
-@builtin("arraySwap", "array.swap", reads=Reads.SIZE, changes=Changes.KEY, chains=True)
+@builtin(
+    "arraySwap",
+    "array.swap",
+    reads=Reads.SIZE,
+    changes=Changes.KEY,
+    lucee=audits.several("It reads both items, and then writes both."),
+    chains=True,
+)
 def array_swap(thread: Thread, effect: Effect, array: Array, position1: int, position2: int) -> Steps:
     """Exchanges two items by reading both and then writing both, so threads that share the array need a lock."""
     yield from inspect(thread, array, effect, position1)
@@ -272,6 +320,7 @@ def array_swap(thread: Thread, effect: Effect, array: Array, position1: int, pos
     "array.set",
     reads=(Reads.SIZE, Reads.DEEP),
     changes=Changes.KEY,
+    lucee=audits.several("It sets each position in turn, as `a[i] = x` does."),
     chains=True,
     aliases=aliases(start="start_pos startPos", end="end_pos endPos"),
     shown_as=("start_pos", "end_pos"),
@@ -290,9 +339,20 @@ def array_set(thread: Thread, effect: Effect, array: Array, start: int, end: int
     stride = 1 if _one_by_one(thread, array, end - start + 1) else end - start + 1
     while start <= end:
         copies = _copies(value, stride)
-        yield from mutate(thread, array, effect, partial(_splice, array, start - 1, stride, copies), start)
+        step = Mutate(thread.site, array, start, effect)
+        yield from arrive(thread, step)
+        place = start
+        if stride == 1 and start > len(array.items) and array.shared:
+            place = yield from reach(thread, step, start)
+        _splice(array, place - 1, stride, copies)
+        _report(thread, step, place)
         start += stride
     return True
+
+
+def _report(thread: Thread, step: Mutate, position: int | None) -> None:
+    if thread.machine.tracking:
+        report_change(thread, "mutate", step.site, step.target, position, step.effect)
 
 
 def _copies(value: Value, count: int) -> list[Value]:
@@ -304,15 +364,22 @@ def _copies(value: Value, count: int) -> list[Value]:
     "arrayResize",
     "array.resize",
     reads=Reads.SIZE,
-    changes=Changes.APPEND,
+    changes=Changes.GROW,
+    lucee=audits.several("It adds a null for as long as it finds the array too short.", unless_grid=True),
     chains=True,
     aliases=aliases(size="minimum_size minimum"),
     shown_as=("minimum_size",),
 )
-def array_resize(array: Array, size: int) -> bool:
+def array_resize(thread: Thread, effect: Effect, array: Array, size: int) -> Steps:
     """Adds empty places until the array has at least `size` of them."""
+    step = Mutate(thread.site, array, None, effect)
+    yield from arrive(thread, step)
+    note_size(thread, array)
     check_size(size)
+    if array.shared and array.guard is not Guard.GRID:
+        yield from pad(thread, step.site, array, size)
     array.items += array.filler(size - len(array.items))
+    _report(thread, step, None)
     return True
 
 
@@ -322,7 +389,7 @@ def array_resize(array: Array, size: int) -> bool:
     reads=(Reads.SIZE, Reads.ITEMS),
     changes=Changes.TAKE,
     reads_to_change=True,
-    lucee=_BY_SIZE,
+    lucee=audits.several("It reads the size, and then removes and inserts by position."),
     aliases=aliases(index="offset", length="len elementCountForRemoval", replacements="replacement"),
     left_out={"length": 1.0},
 )
@@ -339,8 +406,8 @@ def array_splice(
         item = yield from mutate(thread, array, effect, partial(_remove, array, index))
         removed.append(item)
     if replacements is not None:
-        yield from inspect(thread, replacements, effect.reading(Reads.ITEMS))
-        values, done = list(replacements.items), 0
+        values = yield from _items_of(thread, effect, replacements)
+        done = 0
         while done < len(values):
             yield from mutate(thread, array, effect, partial(array_insert_at, array, index + done, values[done]))
             done += 1

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 
 from cfkernel.library.checks import aliases, check_size, invalid_argument, joined
@@ -12,14 +13,16 @@ from cfkernel.library.registry import builtin
 from cfkernel.library.shortcuts import ARRAY_LENGTH, IS_ARRAY, Shortcut
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
-from cfkernel.runtime.access import inspect
+from cfkernel.runtime.access import inspect, read_whole
 from cfkernel.runtime.calls import call
+from cfkernel.values import audits
 from cfkernel.values.casts import cannot_cast, is_simple, parse_boolean_word, to_boolean, to_number, to_string
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.copying import up_to_last_item
 from cfkernel.values.effects import Effect, Reads
 from cfkernel.values.errors import CfmlError, Refusal
 from cfkernel.values.functions import Function, Steps
+from cfkernel.values.guards import Guard
 from cfkernel.values.operators import compare
 
 
@@ -55,19 +58,40 @@ def array_from(items: Value = None) -> Array:
     return items if isinstance(items, Array) else Array()
 
 
-@builtin("arrayLen", "array.len", "array.size", reads=Reads.SIZE, gives="number", shortcuts=(ARRAY_LENGTH,))
+@builtin(
+    "arrayLen",
+    "array.len",
+    "array.size",
+    reads=Reads.SIZE,
+    lucee=audits.ONE_CALL,
+    gives="number",
+    shortcuts=(ARRAY_LENGTH,),
+)
 def array_len(array: Array) -> float:
     """Counts the items of an array."""
     return float(len(array.items))
 
 
-@builtin("arrayIsEmpty", "array.isEmpty", reads=Reads.SIZE, shortcuts=(Shortcut(1, IS_ARRAY, "not {0}.items"),))
+@builtin(
+    "arrayIsEmpty",
+    "array.isEmpty",
+    reads=Reads.SIZE,
+    lucee=audits.ONE_CALL,
+    shortcuts=(Shortcut(1, IS_ARRAY, "not {0}.items"),),
+)
 def array_is_empty(array: Array) -> bool:
     """Tells whether an array has no items."""
     return not array.items
 
 
-@builtin("arrayIsDefined", "array.isDefined", "array.indexExists", reads=Reads.SIZE, also=["arrayIndexExists"])
+@builtin(
+    "arrayIsDefined",
+    "array.isDefined",
+    "array.indexExists",
+    reads=Reads.SIZE,
+    lucee=audits.ONE_CALL,
+    also=["arrayIndexExists"],
+)
 def array_is_defined(array: Array, index: int) -> bool:
     """Tells whether an array has a value at a position; every row of an array of several dimensions has."""
     return item_at(array, index) is not None or (array.dimension > 1 and index >= 1)
@@ -81,7 +105,7 @@ def _existing(array: Array, position: int) -> Value:
     return array.items[position - 1]
 
 
-@builtin("arrayFirst", "array.first", reads=Reads.ITEMS)
+@builtin("arrayFirst", "array.first", reads=Reads.ITEMS, lucee=audits.CHECKS_THE_SIZE)
 def array_first(array: Array) -> Value:
     """Gives the first item."""
     if not array.items:
@@ -89,7 +113,9 @@ def array_first(array: Array) -> Value:
     return _existing(array, 1)
 
 
-@builtin("arrayLast", "array.last", reads=Reads.SIZE)
+@builtin(
+    "arrayLast", "array.last", reads=Reads.SIZE, lucee=audits.several("It reads the size, and then the last item.")
+)
 def array_last(thread: Thread, effect: Effect, array: Array) -> Steps:
     """Gives the last item; it reads the size first, so it can fail while another thread removes items."""
     yield from inspect(thread, array, effect)
@@ -100,11 +126,16 @@ def array_last(thread: Thread, effect: Effect, array: Array) -> Steps:
     return _existing(array, size)
 
 
+def matching(array: Array, value: Value, ignore_case: bool, every: bool) -> list[int]:
+    return list(islice(positions_of(array, value, ignore_case), None if every else 1))
+
+
 def search(thread: Thread, effect: Effect, array: Array, wanted: Value, every: bool) -> Steps:
     """The positions of the items that equal `wanted` or, if it is a function, that pass it."""
-    yield from inspect(thread, array, effect)
     if not isinstance(wanted, Function):
-        return [float(position) for position in islice(positions_of(array, wanted, False), None if every else 1)]
+        positions = yield from read_whole(thread, array, effect, partial(matching, array, wanted, False, every))
+        return list(map(float, positions))
+    yield from inspect(thread, array, effect)
     found: list[float] = []
     size, position = len(array.items), 0
     while position < size and (every or not found):
@@ -131,14 +162,28 @@ def _check_comparable(array: Array, value: Value) -> None:
 _WANTED = aliases(value="value_or_closure object closure function udf callback")
 
 
-@builtin("arrayFind", "array.find", reads=Reads.ITEMS, aliases=_WANTED, shown_as=("value_or_closure",))
+@builtin(
+    "arrayFind",
+    "array.find",
+    reads=Reads.ITEMS,
+    lucee=audits.BY_POSITION,
+    aliases=_WANTED,
+    shown_as=("value_or_closure",),
+)
 def array_find(thread: Thread, effect: Effect, array: Array, value: Value) -> Steps:
     """Gives the position of the first item that equals `value`, or passes it if it is a function, or 0."""
     found = yield from search(thread, effect, array, value, every=False)
     return found[0] if found else 0.0
 
 
-@builtin("arrayFindAll", "array.findAll", reads=Reads.ITEMS, aliases=_WANTED, shown_as=("value_or_closure",))
+@builtin(
+    "arrayFindAll",
+    "array.findAll",
+    reads=Reads.ITEMS,
+    lucee=audits.BY_POSITION,
+    aliases=_WANTED,
+    shown_as=("value_or_closure",),
+)
 def array_find_all(thread: Thread, effect: Effect, array: Array, value: Value) -> Steps:
     """Gives the positions of all the items that equal `value`, or pass it if it is a function."""
     found = yield from search(thread, effect, array, value, every=True)
@@ -146,13 +191,15 @@ def array_find_all(thread: Thread, effect: Effect, array: Array, value: Value) -
     return Array(found)
 
 
-@builtin("arrayFindNoCase", "array.findNoCase", reads=Reads.ITEMS, aliases=aliases(value="object"))
+@builtin(
+    "arrayFindNoCase", "array.findNoCase", reads=Reads.ITEMS, lucee=audits.BY_POSITION, aliases=aliases(value="object")
+)
 def array_find_no_case(array: Array, value: Value) -> float:
     """Gives the position of the first item that equals `value` in any case, or 0."""
     return float(next(positions_of(array, value, ignore_case=True), 0))
 
 
-@builtin("arrayFindAllNoCase", "array.findAllNoCase", reads=Reads.ITEMS)
+@builtin("arrayFindAllNoCase", "array.findAllNoCase", reads=Reads.ITEMS, lucee=audits.BY_POSITION)
 def array_find_all_no_case(array: Array, value: Value) -> Array:
     """Gives the positions of all the items that equal `value` in any case."""
     _check_comparable(array, value)
@@ -164,7 +211,11 @@ def _text_of(item: Value) -> str:
 
 
 @builtin(
-    "arrayContains", "array.contains", reads=Reads.ITEMS, aliases=aliases(haystack="array arr", needle="object obj o")
+    "arrayContains",
+    "array.contains",
+    reads=Reads.ITEMS,
+    lucee=audits.BY_POSITION,
+    aliases=aliases(haystack="array arr", needle="object obj o"),
 )
 def array_contains(haystack: Array, needle: Value, substring_match: bool = False) -> float:
     """Gives the position of the first item that equals `needle`, or 0; case matters."""
@@ -180,6 +231,7 @@ def array_contains(haystack: Array, needle: Value, substring_match: bool = False
     "arrayContainsNoCase",
     "array.containsNoCase",
     reads=Reads.ITEMS,
+    lucee=audits.BY_POSITION,
     aliases=aliases(haystack="array arr", needle="value object obj o"),
 )
 def array_contains_no_case(haystack: Array, needle: Value, substring_match: bool = False) -> float:
@@ -198,7 +250,7 @@ def _holding(model: Array, items: list[Value]) -> Array:
     return array
 
 
-@builtin("arraySlice", "array.slice", reads=Reads.ITEMS, left_out={"length": 1.0})
+@builtin("arraySlice", "array.slice", reads=Reads.ITEMS, lucee=audits.CHECKS_THE_SIZE, left_out={"length": 1.0})
 def array_slice(array: Array, offset: int, length: int = 0) -> Array:
     """Gives a new array of `length` items from position `offset`, or of all the rest."""
     size = len(array.items)
@@ -214,7 +266,7 @@ def array_slice(array: Array, offset: int, length: int = 0) -> Array:
     return _holding(array, array.items[start : end if end > 0 else size])
 
 
-@builtin("arrayMid", "array.mid", reads=Reads.ITEMS, left_out={"count": 1.0})
+@builtin("arrayMid", "array.mid", reads=Reads.ITEMS, lucee=audits.BY_POSITION, left_out={"count": 1.0})
 def array_mid(array: Array, start: int, count: int = -1) -> Array:
     """Gives a new array of at most `count` items from position `start`."""
     if start < 1:
@@ -225,13 +277,14 @@ def array_mid(array: Array, start: int, count: int = -1) -> Array:
     return Array(array.items[start - 1 : None if count == -1 else start - 1 + count])
 
 
-@builtin("arrayReverse", "array.reverse", reads=Reads.ITEMS, shows=True)
+@builtin("arrayReverse", "array.reverse", reads=Reads.ITEMS, lucee=audits.BY_POSITION, shows=True)
 def array_reverse(array: Array) -> Array:
-    """Gives a new array with the items in the opposite order."""
-    return _holding(array, up_to_last_item(array.items[::-1]))
+    """Gives a new array with the items in the opposite order. Unlike most arrays, it has no lock of its own."""
+    items = up_to_last_item(array.items[::-1])
+    return _holding(array, items) if array.dimension > 1 else Array(items, Guard.UNSYNCHRONIZED_ARRAY)
 
 
-@builtin("arrayMerge", "array.merge", reads=Reads.ITEMS)
+@builtin("arrayMerge", "array.merge", reads=Reads.ITEMS, lucee=audits.POSITIONS_FIRST)
 def array_merge(array1: Array, array2: Array, leave_index: bool = False) -> Array:
     """Gives a new array with the items of both; with `leaveIndex`, the second only fills the first's gaps."""
     if not leave_index:
@@ -241,7 +294,7 @@ def array_merge(array1: Array, array2: Array, leave_index: bool = False) -> Arra
     return Array(up_to_last_item(kept + array2.items[len(kept) :]))
 
 
-@builtin("arrayRemoveDuplicates", "array.removeDuplicates", reads=Reads.ITEMS)
+@builtin("arrayRemoveDuplicates", "array.removeDuplicates", reads=Reads.ITEMS, lucee=audits.BY_POSITION)
 def array_remove_duplicates(array: Array, ignore_case: bool = False) -> Array:
     """Gives a new array with only the first of each value."""
     kept, keys, collections = Array(), set(), Array()
@@ -261,6 +314,7 @@ def array_remove_duplicates(array: Array, ignore_case: bool = False) -> Array:
     "arrayToList",
     "array.toList",
     reads=Reads.ITEMS,
+    lucee=audits.BY_POSITION,
     shows=True,
     aliases=aliases(delimiter="delimiters"),
     takes_column=True,
@@ -270,7 +324,7 @@ def array_to_list(array: Array, delimiter: str = ",") -> str:
     return joined(map(to_string, array.items), delimiter)
 
 
-@builtin("arrayToStruct", "array.toStruct", reads=Reads.ITEMS)
+@builtin("arrayToStruct", "array.toStruct", reads=Reads.ITEMS, lucee=audits.POSITIONS_FIRST)
 def array_to_struct(array: Array, value_as_key: bool = False) -> Struct:
     """Gives an ordered struct from position to item, or with `valueAsKey` from item to position."""
     filled = [(float(at), item) for at, item in enumerate(array.items, 1) if item is not None]
@@ -290,7 +344,7 @@ def _numbers(array: Array) -> list[float]:
     return numbers
 
 
-@builtin("arraySum", "array.sum", reads=Reads.ITEMS, shows=True)
+@builtin("arraySum", "array.sum", reads=Reads.ITEMS, lucee=audits.BY_POSITION, shows=True)
 def total(array: Array) -> float:
     """Adds up the items."""
     # From Python 3.12, `sum` corrects rounding errors, which Java keeps.
@@ -300,26 +354,26 @@ def total(array: Array) -> float:
     return result
 
 
-@builtin("arrayAvg", "array.avg", reads=Reads.ITEMS, shows=True)
+@builtin("arrayAvg", "array.avg", reads=Reads.ITEMS, lucee=audits.BY_POSITION, shows=True)
 def mean(array: Array) -> float:
     """Gives the mean of the items, or 0 for an empty array."""
     return total(array) / (len(array.items) or 1)
 
 
-@builtin("arrayMedian", "array.median", reads=Reads.ITEMS)
+@builtin("arrayMedian", "array.median", reads=Reads.ITEMS, lucee=audits.BY_POSITION)
 def median(array: Array) -> float:
     """Gives the middle value of the items, or 0 for an empty array."""
     numbers = sorted(_numbers(array)) or [0.0]
     return (numbers[len(numbers) // 2] + numbers[(len(numbers) - 1) // 2]) / 2
 
 
-@builtin("arrayMin", "array.min", reads=Reads.ITEMS, shows=True)
+@builtin("arrayMin", "array.min", reads=Reads.ITEMS, lucee=audits.BY_POSITION, shows=True)
 def smallest(array: Array) -> float:
     """Gives the smallest item, or 0 for an empty array."""
     return min(_numbers(array), default=0.0)
 
 
-@builtin("arrayMax", "array.max", reads=Reads.ITEMS, shows=True)
+@builtin("arrayMax", "array.max", reads=Reads.ITEMS, lucee=audits.BY_POSITION, shows=True)
 def largest(array: Array) -> float:
     """Gives the largest item, or 0 for an empty array."""
     return max(_numbers(array), default=0.0)

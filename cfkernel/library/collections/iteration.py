@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any, Literal, TypeAlias
 
-from cfkernel.library.checks import aliases, concurrent_modification, invalid_argument, joined
+from cfkernel.library.checks import aliases, invalid_argument, joined
 from cfkernel.library.collections.arrays import item_at
 from cfkernel.library.concurrency.parallel import run_in_parallel
 from cfkernel.library.query.query_iteration import walk_query
@@ -13,12 +14,16 @@ from cfkernel.library.text.lists import split
 from cfkernel.machine.threads import Thread
 from cfkernel.runtime.access import inspect
 from cfkernel.runtime.calls import call, invoke
+from cfkernel.runtime.iteration import Entries
+from cfkernel.runtime.walks import walk
+from cfkernel.values import audits
 from cfkernel.values.casts import is_number, to_boolean, to_string, type_name
 from cfkernel.values.containers import Arguments, Array, Struct, Value
 from cfkernel.values.effects import Effect, Reads
 from cfkernel.values.errors import NULL_POINTER, CfmlError
 from cfkernel.values.functions import Function, Steps
-from cfkernel.values.key_order import PLAIN
+from cfkernel.values.guards import COPY_THEIR_KEYS
+from cfkernel.values.key_order import CONCURRENT, PLAIN
 from cfkernel.values.queries import Query
 
 Verb: TypeAlias = Literal["each", "map", "filter", "some", "every", "reduce"]
@@ -42,12 +47,16 @@ def _walk(
     effect = effect.reading(reads)
     yield from inspect(thread, source, effect)
     if threads != 1:
-        outcome = yield from _walk_in_parallel(thread, verb, source, closure, context, threads)
+        outcome = yield from _walk_in_parallel(thread, effect, verb, source, closure, context, threads)
     elif isinstance(source, Array):
         outcome = yield from _walk_array(thread, effect, verb, source, closure, context, total)
     else:
         outcome = yield from _walk_struct(thread, effect, verb, source, closure, context, total)
     return outcome
+
+
+def _filled_positions(array: Array) -> list[int]:
+    return [position for position, item in enumerate(array.items, 1) if item is not None]
 
 
 def _walk_array(
@@ -61,7 +70,7 @@ def _walk_array(
 ) -> Steps:
     """As on Lucee, the filled positions are fixed at the start and each value is read when its turn comes."""
     machine, code = thread.machine, closure.code
-    places = [position for position, item in enumerate(array.items, 1) if item is not None]
+    places = yield from walk(thread, [(array, effect)], partial(_filled_positions, array))
     result, done = Array(), 0
     while done < len(places):
         place = places[done]
@@ -96,14 +105,13 @@ def _walk_struct(
     context: tuple[Value, ...],
     total: Value,
 ) -> Steps:
-    """An ordered struct fails once its keys change. Any other looks one key ahead, and skips later ones that went."""
-    entries, result = struct.items(), _result_for(struct)
-    index, ahead = 0, entries[0][1] if entries else None
-    while index < len(entries):
-        key = entries[index][0]
+    roots = [(struct, effect.reading(Reads.SIZE))] if struct.guard in COPY_THEIR_KEYS else []
+    keys = yield from walk(thread, roots, struct.keys)
+    entries, result = Entries(struct, keys), _result_for(struct)
+    while entries.index < len(keys):
+        key = keys[entries.index]
         yield from inspect(thread, struct, effect)
-        value = struct.get(key) if struct.has(key) else ahead
-        index, ahead = _look_ahead(struct, entries, index)
+        value = entries.take()
         if verb == "reduce":
             total = yield from call(thread, closure, total, key, value, *context)
             continue
@@ -118,14 +126,23 @@ def _walk_struct(
     return {"map": result, "filter": result, "some": False, "every": True, "reduce": total}.get(verb)
 
 
-def _walk_in_parallel(
-    thread: Thread, verb: Verb, source: Array | Struct, closure: Function, context: tuple[Value, ...], threads: int
-) -> Steps:
-    """Every value is read at the start."""
+def _calls(source: Array | Struct, context: tuple[Value, ...]) -> list[tuple[Value, ...]]:
     if isinstance(source, Array):
-        calls = [(item, float(place), *context) for place, item in enumerate(source.items, 1) if item is not None]
-    else:
-        calls = [(key, value, *context) for key, value in source.items()]
+        return [(item, float(place), *context) for place, item in enumerate(source.items, 1) if item is not None]
+    return [(key, value, *context) for key, value in source.items()]
+
+
+def _walk_in_parallel(
+    thread: Thread,
+    effect: Effect,
+    verb: Verb,
+    source: Array | Struct,
+    closure: Function,
+    context: tuple[Value, ...],
+    threads: int,
+) -> Steps:
+    """Every value is read before the first worker starts."""
+    calls = yield from walk(thread, [(source, effect)], partial(_calls, source, context))
     answers = yield from run_in_parallel(thread, verb, closure, calls, threads)
     if verb in ("each", "some", "every"):
         return None if verb == "each" else any(answers) if verb == "some" else all(answers)
@@ -141,21 +158,9 @@ def _walk_in_parallel(
 
 
 def _result_for(struct: Struct) -> Struct:
-    return Struct((), PLAIN if isinstance(struct, Arguments) else struct.table.for_copy(), ordered=struct.ordered)
-
-
-def _look_ahead(struct: Struct, entries: list[tuple[str, Value]], index: int) -> tuple[int, Value]:
-    """The index and value of the entry to visit after the one at `index`."""
-
-    def gone(at: int) -> bool:
-        return entries[at][1] is not None and not struct.has(entries[at][0])
-
-    if struct.ordered and struct.size() != len(entries):
-        raise concurrent_modification()
-    index += 1
-    while index < len(entries) and gone(index):
-        index += 1
-    return index, struct.get(entries[index][0]) if index < len(entries) else None
+    table = PLAIN if isinstance(struct, Arguments) else struct.table.for_copy()
+    guard = CONCURRENT.guard if struct.guard in COPY_THEIR_KEYS else table.guard
+    return Struct((), table._replace(guard=guard), ordered=struct.ordered)
 
 
 def _put(result: Array | Struct, place: Value, value: Value) -> None:
@@ -212,6 +217,7 @@ def _register(kind: str, verb: Verb, implementation: Any) -> None:
         name,
         *members,
         reads=Reads.TYPE if kind == "list" else (Reads.ITEMS, Reads.TYPE) if verb == "reduce" else Reads.ITEMS,
+        lucee=() if kind == "list" else (*audits.THROUGH_KEYS, *audits.POSITIONS_FIRST, *audits.ROW_BY_ROW),
         also=["each"] if name == "collectionEach" else [],
         chains=verb == "each" and kind != "list",
         iterates=True,

@@ -13,8 +13,10 @@ from cfkernel.library.collections.structs import store, struct_append
 from cfkernel.library.java import lists
 from cfkernel.library.language._java import java_method
 from cfkernel.library.registry import ABSENT
+from cfkernel.machine.schedule import CONTAINER_STEPS
 from cfkernel.machine.threads import Thread
 from cfkernel.runtime.access import inspect, mutate
+from cfkernel.values import audits
 from cfkernel.values.casts import is_simple, to_array, to_int, to_string, type_name
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.copying import duplicate
@@ -31,7 +33,7 @@ def _check_place(array: Array, index: int) -> None:
         raise CfmlError(f"can't insert value to List at position {index}, {valid}", OUT_OF_BOUNDS)
 
 
-@java_method("array.add", reads=(Reads.SIZE, Reads.TYPE, Reads.TYPE), changes=Changes.APPEND)
+@java_method("array.add", reads=(Reads.SIZE, Reads.TYPE, Reads.TYPE), changes=Changes.APPEND, lucee=audits.ONE_CALL)
 def add(array: Array, first: Value, second: Value = ABSENT) -> bool | None:
     """Adds an item at the end or, given an index and an item, at that index, in one step."""
     if second is ABSENT:
@@ -41,7 +43,7 @@ def add(array: Array, first: Value, second: Value = ABSENT) -> bool | None:
     return None
 
 
-@java_method("array.addAll", reads=(Reads.SIZE, Reads.ITEMS, Reads.ITEMS), changes=Changes.APPEND)
+@java_method("array.addAll", reads=(Reads.SIZE, Reads.ITEMS, Reads.ITEMS), changes=Changes.APPEND, lucee=audits.ADDS)
 def add_all(thread: Thread, effect: Effect, array: Array, first: Value, second: Array | None = None) -> Steps:
     """Adds the items of an array at the end one by one or, given an index first, at that index."""
     if second is None:
@@ -52,7 +54,7 @@ def add_all(thread: Thread, effect: Effect, array: Array, first: Value, second: 
     return True
 
 
-@java_method("array.get", reads=Reads.ITEMS)
+@java_method("array.get", reads=Reads.ITEMS, lucee=audits.CHECKS_THE_SIZE)
 def get_item(array: Array, index: Value, default_value: Value = ABSENT) -> Value:
     """Gives the item at an index from 0. With a string, or with `defaultValue`, positions count from 1."""
     at, size = to_int(index), len(array.items)
@@ -72,19 +74,19 @@ def _indexes(array: Array, value: Value) -> Iterator[int]:
     return (index for index, item in enumerate(array.items) if same_in_java(value, item))
 
 
-@java_method("array.indexOf", reads=Reads.DEEP)
+@java_method("array.indexOf", reads=Reads.DEEP, lucee=audits.SEARCHES_UNDER_THE_MONITOR)
 def index_of(array: Array, value: Value) -> float:
     """Gives the index, from 0, of the first item that is exactly `value`, or -1."""
     return float(next(_indexes(array, value), -1))
 
 
-@java_method("array.lastIndexOf", reads=Reads.DEEP)
+@java_method("array.lastIndexOf", reads=Reads.DEEP, lucee=audits.SEARCHES_UNDER_THE_MONITOR)
 def last_index_of(array: Array, value: Value) -> float:
     """Gives the index, from 0, of the last item that is exactly `value`, or -1."""
     return float(max(_indexes(array, value), default=-1))
 
 
-@java_method("array.containsKey", reads=Reads.SIZE)
+@java_method("array.containsKey", reads=Reads.SIZE, lucee=audits.ONE_CALL)
 def has_position(array: Array, position: int) -> bool:
     """Tells whether an array has a value at a position from 1."""
     return item_at(array, position) is not None
@@ -100,29 +102,46 @@ def _test_for(array: Array) -> Callable[[Value], bool]:
     )
 
 
-@java_method("array.containsAll", reads=Reads.DEEP)
+@java_method("array.containsAll", reads=Reads.DEEP, lucee=audits.SEARCHES_UNDER_THE_MONITOR)
 def contains_all(array: Array, others: Array) -> bool:
     """Tells whether an array has every item of another."""
     return all(map(_test_for(array), others.items))
 
 
-@java_method("array.remove", reads=(Reads.ITEMS, Reads.TYPE), changes=Changes.ALL)
-def remove_item(array: Array, value: Value) -> bool:
+def _remove_at(array: Array, index: int | None) -> bool:
+    if index is None or index >= len(array.items):
+        return False
+    array.pop(index)
+    return True
+
+
+@java_method("array.remove", reads=(Reads.ITEMS, Reads.TYPE), changes=Changes.ALL, lucee=audits.FINDS_AND_REMOVES)
+def remove_item(thread: Thread, effect: Effect, array: Array, value: Value) -> Steps:
     """Removes the first item that is exactly `value`, and tells whether there was one. A number is not an index."""
-    index = next(_indexes(array, value), None)
-    if index is not None:
-        array.pop(index)
-    return index is not None
+    yield from inspect(thread, array, effect.reading(Reads.ITEMS))
+    removal = partial(_remove_at, array, next(_indexes(array, value), None))
+    removed = yield from mutate(thread, array, effect, removal, since=CONTAINER_STEPS)
+    return removed
 
 
-@java_method("array.removeAll", reads=Reads.ITEMS, changes=Changes.ALL)
+@java_method(
+    "array.removeAll",
+    reads=Reads.ITEMS,
+    changes=Changes.ALL,
+    lucee=audits.several("It finds and removes each item in turn.", audits.JUST_ONE_STEP),
+)
 def remove_all(array: Array, others: Array) -> bool:
     """For each item of `others`, removes the first item that is exactly the same."""
-    removed = [remove_item(array, value) for value in list(others.items)]
+    removed = [_remove_at(array, next(_indexes(array, value), None)) for value in list(others.items)]
     return any(removed)
 
 
-@java_method("array.retainAll", reads=Reads.ITEMS, changes=Changes.ALL)
+@java_method(
+    "array.retainAll",
+    reads=Reads.ITEMS,
+    changes=Changes.ALL,
+    lucee=audits.several("It finds and removes each item in turn.", audits.JUST_ONE_STEP),
+)
 def retain_all(array: Array, others: Array) -> bool:
     """Removes the items that `others` does not have, and tells whether there were any."""
     size = len(array.items)
@@ -130,7 +149,7 @@ def retain_all(array: Array, others: Array) -> bool:
     return len(array.items) < size
 
 
-@java_method("array.subList", reads=Reads.ITEMS)
+@java_method("array.subList", reads=Reads.ITEMS, lucee=audits.CHECKS_THE_SIZE)
 def sub_list(array: Array, start: int, end: int) -> Array:
     """Gives a new array of the items from index `start` up to, but without, index `end`."""
     if start < 0 or end > len(array.items):
@@ -140,19 +159,19 @@ def sub_list(array: Array, start: int, end: int) -> Array:
     return Array(array.items[start:end])
 
 
-@java_method("array.toArray", reads=Reads.ITEMS)
+@java_method("array.toArray", reads=Reads.ITEMS, lucee=audits.ONE_CALL)
 def copy_items(array: Array) -> Array:
     """Gives a new array of the same items."""
     return Array(list(array.items))
 
 
-@java_method("array.clone", "struct.clone", reads=Reads.DEEP)
+@java_method("array.clone", "struct.clone", reads=Reads.DEEP, lucee=audits.COPIES)
 def clone(collection: Value) -> Value:
     """Copies an array or a struct, and all that is in it."""
     return duplicate(collection, trims=True)
 
 
-@java_method("array.equals", "struct.equals", reads=Reads.DEEP)
+@java_method("array.equals", "struct.equals", reads=Reads.DEEP, lucee=audits.COMPARES)
 def equals(collection: Value, other: Value) -> bool:
     """Tells whether two arrays or structs have the same contents."""
     return same_in_java(collection, other)
@@ -188,32 +207,42 @@ def _pieces(collection: Value) -> Iterator[str]:
             entered[value] = _layout(value)
 
 
-@java_method("array.toString", "struct.toString", reads=Reads.DEEP)
+@java_method("array.toString", "struct.toString", reads=Reads.DEEP, lucee=audits.SHOWS)
 def as_text(collection: Value) -> str:
     """Writes an array or a struct as Java does: `[1, a]` or `{A={1}}`."""
     return joined(_pieces(collection))
 
 
-@java_method("struct.get", "struct.getOrDefault", reads=(Reads.KEY, Reads.TYPE))
+@java_method("struct.get", "struct.getOrDefault", reads=(Reads.KEY, Reads.TYPE), lucee=audits.ONE_CALL)
 def get(struct: Struct, key: str, default_value: Value = None) -> Value:
     """Gives the value of a key, or else `defaultValue` or null."""
     return struct.get(key) if struct.has(key) else default_value
 
 
-@java_method("struct.put", "struct.set", reads=(Reads.KEY, Reads.TYPE), changes=Changes.KEY)
+@java_method("struct.put", "struct.set", reads=(Reads.KEY, Reads.TYPE), changes=Changes.KEY, lucee=audits.ONE_CALL)
 def put(struct: Struct, key: str, value: Value) -> Value:
     """Sets a key, in one step, and gives the value."""
     struct.set(key, value)
     return value
 
 
-@java_method("struct.putAll", reads=(Reads.TYPE, Reads.ITEMS), changes=Changes.KEY)
+@java_method(
+    "struct.putAll",
+    reads=(Reads.TYPE, Reads.ITEMS),
+    changes=Changes.KEY,
+    lucee=audits.several("It goes through the second struct as `structKeyList` does, and sets each key in turn."),
+)
 def put_all(thread: Thread, effect: Effect, struct: Struct, others: Struct) -> Steps:
     """Copies the keys of another struct into this one, one by one."""
     yield from struct_append(thread, effect, struct, others)
 
 
-@java_method("struct.putIfAbsent", reads=(Reads.KEY, Reads.TYPE), changes=Changes.KEY)
+@java_method(
+    "struct.putIfAbsent",
+    reads=(Reads.KEY, Reads.TYPE),
+    changes=Changes.KEY,
+    lucee=audits.several("It checks the key, and then sets it."),
+)
 def put_if_absent(thread: Thread, effect: Effect, struct: Struct, key: str, value: Value) -> Steps:
     """Checks that a key is new and then sets it, so two threads can both succeed. Gives the value that it kept."""
     yield from inspect(thread, struct, effect, struct.slot(key))
@@ -223,31 +252,45 @@ def put_if_absent(thread: Thread, effect: Effect, struct: Struct, key: str, valu
     return value
 
 
-@java_method("struct.remove", reads=Reads.KEY, changes=Changes.KEY)
+@java_method("struct.remove", reads=Reads.KEY, changes=Changes.KEY, lucee=audits.ONE_CALL)
 def remove_key(struct: Struct, key: str) -> Value:
     """Removes a key in one step, and gives its value or null."""
     return struct.delete(key)
 
 
-@java_method("struct.containsValue", reads=Reads.DEEP)
+@java_method(
+    "struct.containsValue",
+    reads=Reads.DEEP,
+    lucee=audits.several("It looks at each value: under the monitor, if the struct has one.", audits.JUST_ONE_STEP),
+)
 def contains_value(struct: Struct, value: Value) -> bool:
     """Tells whether any key has exactly this value."""
     return any(same_in_java(value, each) for _, each in struct.items())
 
 
-@java_method("struct.keySet", "struct.keys", reads=Reads.SIZE)
+@java_method("struct.keySet", "struct.keys", reads=Reads.SIZE, lucee=audits.THROUGH_KEYS)
 def key_set(struct: Struct) -> Array:
     """Gives the keys as a new array."""
     return Array(struct.keys())
 
 
-@java_method("struct.values", reads=Reads.ITEMS)
+@java_method(
+    "struct.values",
+    reads=Reads.ITEMS,
+    lucee=audits.several("It gives a view of the map.", "Here it gives a copy, in one step."),
+)
 def values(struct: Struct) -> Array:
     """Gives the values as a new array."""
     return Array([value for _, value in struct.items()])
 
 
-@java_method("array.iterator", reads=Reads.ITEMS)
+@java_method(
+    "array.iterator",
+    reads=Reads.ITEMS,
+    lucee=audits.several(
+        "It gives the list's iterator, which fails once the size changes.", "Here it goes through a copy."
+    ),
+)
 def iterator(array: Array) -> Value:
     """Gives an object whose `hasNext` and `next` go through the items."""
     return lists.Iterator(list(array.items))

@@ -6,28 +6,41 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from cfkernel.library.checks import aliases, concurrent_modification, invalid_argument, joined
+from cfkernel.library.checks import aliases, invalid_argument, joined
 from cfkernel.library.collections._varieties import StructAsArray
 from cfkernel.library.collections.arrays import array_to_struct
 from cfkernel.library.collections.structs import struct_find
 from cfkernel.library.registry import builtin
 from cfkernel.library.text._collation import collation_key
 from cfkernel.library.text.lists import DELIMITER, split
+from cfkernel.machine.monitors import holding
+from cfkernel.machine.schedule import CONTAINER_STEPS
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
-from cfkernel.runtime.access import inspect, mutate
+from cfkernel.runtime.access import inspect, mutate, read_whole
 from cfkernel.runtime.calls import invoke
+from cfkernel.runtime.walks import concurrent_modification
+from cfkernel.values import audits
 from cfkernel.values.casts import cannot_cast, is_simple, to_function, to_int, to_number, to_string, to_struct
 from cfkernel.values.containers import Array, Struct, Value
-from cfkernel.values.effects import Changes, Effect, Reads
+from cfkernel.values.effects import Atomicity, Audit, Changes, Effect, Reads
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Function, Steps
+from cfkernel.values.guards import Guard
 
 _KEYS: dict[str, Callable[[Value], Value]] = {
     "text": to_string,
     "textnocase": lambda value: to_string(value).lower(),
     "numeric": to_number,
 }
+_SORTS = (
+    Audit(
+        Atomicity.SEVERAL_STEPS,
+        "It sorts in place, and then throws if the size changed.",
+        (Guard.UNSYNCHRONIZED_ARRAY,),
+    ),
+    Audit(Atomicity.MONITOR, "Every other call on the array waits, even while a function compares."),
+)
 
 
 def _ordering(sort_type: str, sort_order: str, by_locale: bool = False) -> tuple[Callable[[Value], Value], bool]:
@@ -95,11 +108,19 @@ def _replace_if_unchanged(array: Array, before: list[Value], after: list[Value])
     return unchanged
 
 
+def _sort_in_place(thread: Thread, effect: Effect, array: Array, comparator: Function) -> Steps:
+    before, after = list(array.items), list(array.items)
+    yield from sort_by(thread, after, comparator)
+    stored = yield from mutate(thread, array, effect, partial(_replace_if_unchanged, array, before, after))
+    return stored
+
+
 @builtin(
     "arraySort",
     "array.sort",
     reads=(Reads.ITEMS, Reads.TEXT),
     changes=Changes.ALL,
+    lucee=_SORTS,
     shows=True,
     reads_to_change=True,
     chains=True,
@@ -132,15 +153,16 @@ def array_sort(
             partial(_sort_simple, array.items, to_string(sort_type), sort_order, locale_sensitive),
         )
         return True
-    # Lucee holds the array's lock while it sorts. Starting again after another thread's change loses nothing either.
+    locks = array.shared and effect.atomicity(array) is Atomicity.MONITOR
+    # Older schedules have no monitor. In their replays, it starts again after another thread's change.
+    is_older = thread.machine.strategy.version < CONTAINER_STEPS
     while True:
         yield from inspect(thread, array, effect)
-        before, after = list(array.items), list(array.items)
-        yield from sort_by(thread, after, sort_type)
-        stored = yield from mutate(thread, array, effect, partial(_replace_if_unchanged, array, before, after))
+        steps = _sort_in_place(thread, effect, array, sort_type)
+        stored = yield from (holding(thread, array, steps) if locks and not is_older else steps)
         if stored:
             return True
-        if not (array.shared and thread.machine.tracking):
+        if not (is_older and array.shared and thread.machine.tracking):
             raise concurrent_modification()
 
 
@@ -186,6 +208,7 @@ def _sorted_keys(pairs: list[tuple[str, Value]], sort_type: str, sort_order: str
     "structSort",
     "struct.sort",
     reads=(Reads.ITEMS, Reads.TEXT),
+    lucee=audits.THROUGH_KEYS,
     aliases=aliases(sortType="sortTypeOrSortFunc", path="pathToSubElement"),
     shown_as=("sortTypeOrSortFunc", "pathToSubElement"),
 )
@@ -198,19 +221,24 @@ def struct_sort(
     path: str | None = None,
 ) -> Steps:
     """Gives the keys in the order of their values, or of what a path names in each; a function compares two keys."""
-    yield from inspect(thread, base, effect)
+    entries = yield from read_whole(thread, base, effect, base.items)
     if sort_order is None and not is_simple(sort_type):
-        keys = base.keys()
+        keys = [key for key, _ in entries]
         yield from sort_by(thread, keys, to_function(sort_type))
         return Array(keys)
-    pairs = [(key, value if path is None else _follow(_collection(value), path)) for key, value in base.items()]
+    pairs = [(key, value if path is None else _follow(_collection(value), path)) for key, value in entries]
     return Array(_sorted_keys(pairs, to_string(sort_type), "asc" if sort_order is None else sort_order))
+
+
+def _existing_entries(struct: Struct) -> list[tuple[str, Value]]:
+    return [(key, struct_find(struct, key)) for key in struct.keys()]  # noqa: SIM118
 
 
 @builtin(
     "structToSorted",
     "struct.toSorted",
     reads=(Reads.ITEMS, Reads.TEXT),
+    lucee=audits.THROUGH_KEYS,
     aliases=aliases(sortType="sortTypeOrSortFunc"),
     shown_as=("sortTypeOrSortFunc",),
     left_out={"sortOrder": "asc"},
@@ -224,8 +252,7 @@ def struct_to_sorted(
     locale_sensitive: bool = False,
 ) -> Steps:
     """Gives an ordered struct, sorted by key in a type and an order, or by a function of two values and their keys."""
-    yield from inspect(thread, base, effect)
-    entries = [(key, struct_find(base, key)) for key in base.keys()]  # noqa: SIM118
+    entries = yield from read_whole(thread, base, effect, partial(_existing_entries, base))
     if sort_order is None and sort_type is not None:
         if is_simple(sort_type):
             raise CfmlError(cannot_cast(sort_type, "function").message, hint=say("hint.sort.struct"))
@@ -233,4 +260,5 @@ def struct_to_sorted(
         return Struct(entries, ordered=True)
     how = ("text" if sort_type is None else to_string(sort_type), "asc" if sort_order is None else sort_order)
     keys = _sorted_keys([(key, key) for key, _ in entries], *how, locale_sensitive)
-    return Struct(((key, base.get(key)) for key in keys), ordered=True)
+    values = dict(entries)
+    return Struct(((key, values[key]) for key in keys), ordered=True)

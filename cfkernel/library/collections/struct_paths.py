@@ -11,6 +11,7 @@ from cfkernel.library.registry import builtin
 from cfkernel.machine.threads import Thread
 from cfkernel.runtime.access import inspect, mutate
 from cfkernel.runtime.paths import read_path, write_path
+from cfkernel.values import audits
 from cfkernel.values.casts import is_simple, to_string
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.effects import Changes, Effect, Reads
@@ -52,7 +53,7 @@ def _search(top: Struct, scope: str, match: Callable[[Value, str, Value, str], S
     return Array(found)
 
 
-@builtin("structFindKey", "struct.findKey", reads=Reads.DEEP, aliases=aliases(top="struct"))
+@builtin("structFindKey", "struct.findKey", reads=Reads.DEEP, lucee=audits.COMPARES, aliases=aliases(top="struct"))
 def struct_find_key(top: Struct, key: str, scope: str = "one") -> Array:
     """Looks for a key at any depth, and gives the value, path and owner of the first find, or of all."""
 
@@ -64,7 +65,7 @@ def struct_find_key(top: Struct, key: str, scope: str = "one") -> Array:
     return _search(top, scope, match)
 
 
-@builtin("structFindValue", "struct.findValue", reads=Reads.DEEP)
+@builtin("structFindValue", "struct.findValue", reads=Reads.DEEP, lucee=audits.COMPARES)
 def struct_find_value(top: Struct, key: str, scope: str = "one") -> Array:
     """Looks for a simple value at any depth, and gives the path, key and owner of the first find, or of all."""
 
@@ -109,7 +110,14 @@ def _nest(thread: Thread, effect: Effect, struct: Struct, dotted: str, keep: boo
     yield from mutate(thread, struct, effect, partial(store, struct, keys[0], value), struct.slot(keys[0]))
 
 
-@builtin("structKeyTranslate", "struct.keyTranslate", reads=Reads.ITEMS, changes=Changes.KEY, aliases=STRUCT)
+@builtin(
+    "structKeyTranslate",
+    "struct.keyTranslate",
+    reads=Reads.ITEMS,
+    changes=Changes.KEY,
+    lucee=audits.several("It moves each dotted key in turn."),
+    aliases=STRUCT,
+)
 def struct_key_translate(
     thread: Thread, effect: Effect, struct: Struct, deep_translation: bool = False, leave_original_key: bool = False
 ) -> Steps:

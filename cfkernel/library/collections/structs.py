@@ -11,8 +11,8 @@ from cfkernel.library.registry import ABSENT, builtin
 from cfkernel.library.shortcuts import IS_KEYED, Shortcut
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
-from cfkernel.runtime.access import inspect, mutate
-from cfkernel.values import copying
+from cfkernel.runtime.access import inspect, mutate, read_whole
+from cfkernel.values import audits, copying
 from cfkernel.values.containers import Array, Struct, Value, share
 from cfkernel.values.effects import Changes, Effect, Reads
 from cfkernel.values.errors import CfmlError, Refusal, did_you_mean
@@ -38,10 +38,10 @@ def struct_new(type_: str = "synchronized", on_missing_key: Function | None = No
     if kind not in (*TABLES, *_ORDERED_TYPES):
         valid = "normal, weak, linked, soft, synchronized,ordered-casesensitive,casesensitive,max:<number>"
         raise CfmlError(f"valid struct types are [{valid}]", "application")
-    ordered = kind in _ORDERED_TYPES
+    table, ordered = TABLES.get(kind, CONCURRENT), kind in _ORDERED_TYPES
     if on_missing_key is not None:
-        return ListeningStruct(on_missing_key, ordered=ordered)
-    return Struct((), TABLES.get(kind, CONCURRENT), ordered=ordered)
+        return ListeningStruct(on_missing_key, table.guard, ordered=ordered)
+    return Struct((), table, ordered=ordered)
 
 
 @builtin("struct", reads=Reads.TYPE, variadic=True)
@@ -53,31 +53,41 @@ def struct_from(named: Value = None) -> Struct:
     return Struct(named.items()) if isinstance(named, Struct) else Struct()
 
 
-@builtin("structCount", "struct.count", "struct.len", "struct.size", reads=Reads.SIZE, aliases=STRUCT)
+@builtin(
+    "structCount", "struct.count", "struct.len", "struct.size", reads=Reads.SIZE, lucee=audits.ONE_CALL, aliases=STRUCT
+)
 def struct_count(struct: Struct) -> float:
     """Counts the keys of a struct."""
     return float(struct.size())
 
 
-@builtin("structIsEmpty", "struct.isEmpty", reads=Reads.SIZE, aliases=STRUCT)
+@builtin("structIsEmpty", "struct.isEmpty", reads=Reads.SIZE, lucee=audits.ONE_CALL, aliases=STRUCT)
 def struct_is_empty(struct: Struct) -> bool:
     """Tells whether a struct has no keys."""
     return struct.size() == 0
 
 
-@builtin("structKeyList", "struct.keyList", reads=Reads.SIZE, aliases=STRUCT | aliases(delimiter="delimiters"))
+@builtin(
+    "structKeyList",
+    "struct.keyList",
+    reads=Reads.SIZE,
+    lucee=audits.THROUGH_KEYS,
+    aliases=STRUCT | aliases(delimiter="delimiters"),
+)
 def struct_key_list(struct: Struct, delimiter: str = ",") -> str:
     """Gives the keys as a list."""
     return joined(struct.keys(), delimiter)
 
 
-@builtin("structKeyArray", "struct.keyArray", reads=Reads.SIZE, aliases=STRUCT)
+@builtin("structKeyArray", "struct.keyArray", reads=Reads.SIZE, lucee=audits.THROUGH_KEYS, aliases=STRUCT)
 def struct_key_array(struct: Struct) -> Array:
     """Gives the keys as an array."""
     return Array(struct.keys())
 
 
-@builtin("structValueArray", "struct.valueArray", reads=Reads.ITEMS, shows=True, aliases=STRUCT)
+@builtin(
+    "structValueArray", "struct.valueArray", reads=Reads.ITEMS, lucee=audits.THROUGH_KEYS, shows=True, aliases=STRUCT
+)
 def struct_value_array(struct: Struct) -> Array:
     """Gives the values as an array."""
     return Array([value for _, value in struct.items()])
@@ -88,6 +98,7 @@ def struct_value_array(struct: Struct) -> Array:
     "struct.keyExists",
     "struct.containsKey",
     reads=Reads.KEY,
+    lucee=audits.ONE_CALL,
     aliases=STRUCT,
     asks="exists",
     gives="boolean",
@@ -98,7 +109,7 @@ def struct_key_exists(struct: Struct, key: str) -> bool:
     return struct.has(key)
 
 
-@builtin("structFind", "struct.find", reads=(Reads.KEY, Reads.TYPE), aliases=STRUCT)
+@builtin("structFind", "struct.find", reads=(Reads.KEY, Reads.TYPE), lucee=audits.ONE_CALL, aliases=STRUCT)
 def struct_find(struct: Struct, key: str, default_value: Value = ABSENT) -> Value:
     """Gives the value of a key; a missing key gives `defaultValue` or an error."""
     value = struct.get(key)
@@ -118,6 +129,7 @@ def store(struct: Struct, key: str, value: Value) -> None:
     "struct.insert",
     reads=(Reads.KEY, Reads.TYPE),
     changes=Changes.KEY,
+    lucee=audits.several("It checks the key, and then sets it."),
     chains=True,
     aliases=STRUCT | aliases(allowOverwrite="overwrite"),
     shortcuts=(Shortcut(3, IS_KEYED + " and {1}.upper() not in {0}.data", "poke({0}, {1}, {2})"),),
@@ -135,7 +147,13 @@ def struct_insert(
 
 
 @builtin(
-    "structUpdate", "struct.update", reads=(Reads.KEY, Reads.TYPE), changes=Changes.KEY, chains=True, aliases=STRUCT
+    "structUpdate",
+    "struct.update",
+    reads=(Reads.KEY, Reads.TYPE),
+    changes=Changes.KEY,
+    lucee=audits.several("It checks the key, and then sets it."),
+    chains=True,
+    aliases=STRUCT,
 )
 def struct_update(thread: Thread, effect: Effect, struct: Struct, key: str, value: Value) -> Steps:
     """Checks that a key exists and then sets it."""
@@ -149,6 +167,7 @@ def struct_update(thread: Thread, effect: Effect, struct: Struct, key: str, valu
     "structDelete",
     reads=Reads.KEY,
     changes=Changes.KEY,
+    lucee=audits.ONE_CALL,
     aliases=STRUCT | aliases(indicateNotExisting="indicateExists"),
     shortcuts=_DELETION,
 )
@@ -162,6 +181,7 @@ def struct_delete(struct: Struct, key: str, indicate_not_existing: bool = False)
     "struct.delete",
     reads=Reads.KEY,
     changes=Changes.KEY,
+    lucee=audits.ONE_CALL,
     function=False,
     chains=True,
     shortcuts=_DELETION,
@@ -173,20 +193,35 @@ def delete_member(struct: Struct, key: str, indicate_not_existing: bool = False)
         raise CfmlError(f"Cannot delete item with key {key}", "template")
 
 
-@builtin("structClear", "struct.clear", reads=Reads.TYPE, changes=Changes.ALL, chains=True, aliases=STRUCT)
+@builtin(
+    "structClear",
+    "struct.clear",
+    reads=Reads.TYPE,
+    changes=Changes.ALL,
+    lucee=audits.ONE_CALL,
+    chains=True,
+    aliases=STRUCT,
+)
 def struct_clear(struct: Struct) -> bool:
     """Removes all the keys."""
     struct.clear()
     return True
 
 
-@builtin("structAppend", "struct.append", reads=(Reads.TYPE, Reads.ITEMS), changes=Changes.KEY, chains=True)
+@builtin(
+    "structAppend",
+    "struct.append",
+    reads=(Reads.TYPE, Reads.ITEMS),
+    changes=Changes.KEY,
+    lucee=audits.several("It goes through the second struct as `structKeyList` does, and sets each key in turn."),
+    chains=True,
+)
 def struct_append(
     thread: Thread, effect: Effect, struct1: Struct, struct2: Struct, overwrite_flag: bool = True
 ) -> Steps:
     """Copies the keys of the second struct into the first, one by one."""
-    yield from inspect(thread, struct2, effect.reading(Reads.ITEMS))
-    pairs, done = struct2.items(), 0
+    pairs = yield from read_whole(thread, struct2, effect.walking(audits.THROUGH_KEYS), struct2.items)
+    done = 0
     while done < len(pairs):
         key, value = pairs[done]
         done += 1
@@ -198,7 +233,7 @@ def struct_append(
     return True
 
 
-@builtin("structCopy", "struct.copy", reads=Reads.DEEP, shows=True, aliases=STRUCT)
+@builtin("structCopy", "struct.copy", reads=Reads.DEEP, lucee=audits.COPIES_THE_OUTERMOST, shows=True, aliases=STRUCT)
 def struct_copy(struct: Struct) -> Struct:
     """Copies a struct and the arrays directly in it; the structs in it stay the same objects."""
     copy: Struct = copying.shallow_copy(struct)
@@ -215,6 +250,7 @@ def struct_copy(struct: Struct) -> Struct:
     "query.duplicate",
     "date.duplicate",
     reads=Reads.DEEP,
+    lucee=audits.COPIES,
     shows=True,
     aliases=aliases(object="variable_name obj"),
 )
@@ -223,7 +259,12 @@ def duplicate(object_: Value, deep_copy: bool = True) -> Value:
     return copying.duplicate(object_, trims=True) if deep_copy else copying.shallow_copy(object_)
 
 
-@builtin("objectEquals", reads=Reads.DEEP, aliases=aliases(left="param1 clientObject", right="param2 originalObject"))
+@builtin(
+    "objectEquals",
+    reads=Reads.DEEP,
+    lucee=audits.COMPARES,
+    aliases=aliases(left="param1 clientObject", right="param2 originalObject"),
+)
 def object_equals(left: Value, right: Value, case_sensitive: bool = False) -> bool:
     """Tells whether two values have the same contents, to any depth."""
     return same(left, right, ignore_case=not case_sensitive)

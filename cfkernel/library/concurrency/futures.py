@@ -15,9 +15,9 @@ from cfkernel.machine.steps import Spawn
 from cfkernel.machine.synchronisers import SETTINGS, Need, Operation, announce_call, carry_out, perform
 from cfkernel.machine.threads import Request, Thread
 from cfkernel.messages import say
-from cfkernel.runtime.access import note_read
 from cfkernel.runtime.calls import call, invoke
 from cfkernel.runtime.objects import call_method
+from cfkernel.runtime.reporting import note_read
 from cfkernel.runtime.spawning import begin, check_room, start_thread
 from cfkernel.runtime.workers import CANCELLED, RUNNING, Promise, fulfil, see_out
 from cfkernel.values.casts import to_function, to_number, type_name

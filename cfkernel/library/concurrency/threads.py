@@ -11,8 +11,9 @@ from cfkernel.machine.coroutines import MS, SECOND
 from cfkernel.machine.steps import Signal
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
-from cfkernel.runtime.access import inspect, note_read
+from cfkernel.runtime.access import inspect
 from cfkernel.runtime.calls import spread
+from cfkernel.runtime.reporting import note_read
 from cfkernel.runtime.spawning import Body, RetryPlan, start_task, start_thread
 from cfkernel.values.casts import to_boolean, to_int, to_number, to_string
 from cfkernel.values.containers import Array, Struct, Value

@@ -15,8 +15,8 @@ from cfkernel.machine.coroutines import MS
 from cfkernel.machine.steps import Mutate
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
-from cfkernel.runtime.access import report_change
 from cfkernel.runtime.paths import write_path
+from cfkernel.runtime.reporting import report_change
 from cfkernel.values.casts import is_simple, parse_number, to_boolean, to_int, to_string
 from cfkernel.values.containers import Struct, Value, share
 from cfkernel.values.dates import MS_PER_DAY, TimeSpan

@@ -15,7 +15,8 @@ from cfkernel.library.java.queues import ArrayBlockingQueue, ConcurrentLinkedQue
 from cfkernel.machine.synchronisers import SETTINGS, Operation, Synchroniser, perform
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
-from cfkernel.runtime.access import inspect, note_read
+from cfkernel.runtime.access import inspect
+from cfkernel.runtime.reporting import note_read
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.effects import Reads
 from cfkernel.values.errors import Refusal

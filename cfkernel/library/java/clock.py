@@ -11,8 +11,8 @@ from cfkernel.machine.coroutines import MS
 from cfkernel.machine.steps import Signal
 from cfkernel.machine.threads import FIRST_TICK, Thread
 from cfkernel.messages import say
-from cfkernel.runtime.access import report_read
 from cfkernel.runtime.environment import SEPARATORS
+from cfkernel.runtime.reporting import report_read
 from cfkernel.values.containers import Value
 from cfkernel.values.errors import INTERRUPTED, CfmlError, Refusal
 from cfkernel.values.functions import Steps

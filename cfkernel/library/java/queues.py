@@ -18,7 +18,8 @@ from cfkernel.machine.events import Key
 from cfkernel.machine.synchronisers import Need, Operation, Synchroniser, perform
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
-from cfkernel.runtime.access import mutate, note_read
+from cfkernel.runtime.access import mutate
+from cfkernel.runtime.reporting import note_read
 from cfkernel.values.casts import INT_MAX, to_string
 from cfkernel.values.containers import Array, Struct, Value, share
 from cfkernel.values.effects import Changes

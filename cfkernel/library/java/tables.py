@@ -16,6 +16,7 @@ from cfkernel.values.casts import is_number, to_string, type_name
 from cfkernel.values.containers import Array, Value
 from cfkernel.values.effects import Changes, Reads
 from cfkernel.values.errors import Refusal
+from cfkernel.values.guards import Guard
 from cfkernel.values.integers import to_long
 from cfkernel.values.key_order import string_hash
 from cfkernel.values.opaque import Unguarded
@@ -191,6 +192,10 @@ class HashMap(Contents, CaseSensitiveStruct, Unguarded):
 
     title = "HashMap"
     init = constructor("pairs")
+
+    @property
+    def guard(self) -> Guard:
+        return Guard.JAVA
 
     def fill(self, source: list[tuple[str, Value]]) -> None:
         for key, value in source:

@@ -10,7 +10,7 @@ from cfkernel.library.registry import FUNCTIONS, builtin
 from cfkernel.library.text.strings import java_class, length_of
 from cfkernel.machine.threads import Thread
 from cfkernel.runtime.paths import is_path, read_path
-from cfkernel.values import casts
+from cfkernel.values import audits, casts
 from cfkernel.values.containers import Arguments, Array, Struct, Value
 from cfkernel.values.dates import DateTime, TimeSpan, parse_date
 from cfkernel.values.declared_types import fits, xml_root
@@ -106,7 +106,7 @@ def is_binary(value: Value) -> bool:
     return isinstance(value, bytes)
 
 
-@builtin("isEmpty", reads=Reads.SIZE, aliases=aliases(value="object"))
+@builtin("isEmpty", reads=Reads.SIZE, lucee=audits.ONE_CALL, aliases=aliases(value="object"))
 def is_empty(value: Value) -> bool:
     """Tells whether a value is null, or a string, array or struct with nothing in it."""
     if isinstance(value, Function):

@@ -10,6 +10,7 @@ from cfkernel.library.language.output import system_output
 from cfkernel.library.registry import builtin, tag
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
+from cfkernel.values import audits
 from cfkernel.values.casts import is_number, to_string, type_name
 from cfkernel.values.components import Component
 from cfkernel.values.containers import Array, Scope, Struct, Value
@@ -156,8 +157,15 @@ def _lines(shown: _Shown, label: str = "", indent: str = "") -> Iterator[str]:
         yield from _lines(child, key, indent + "  ")
 
 
-@tag("dump", {"format": ("html", "text"), "output": ("browser", "console")}, reads=Reads.DEEP, shows=True, prints=True)
-@builtin("writeDump", reads=Reads.DEEP, shows=True, also=["dump"], prints=True)
+@tag(
+    "dump",
+    {"format": ("html", "text"), "output": ("browser", "console")},
+    reads=Reads.DEEP,
+    lucee=audits.SHOWS,
+    shows=True,
+    prints=True,
+)
+@builtin("writeDump", reads=Reads.DEEP, lucee=audits.SHOWS, shows=True, also=["dump"], prints=True)
 def dump(
     thread: Thread,
     var: Value = None,

@@ -10,11 +10,11 @@ from cfkernel.library.dispatch import call_member, unsupported
 from cfkernel.library.lucee_names import LUCEE_ATTRIBUTES
 from cfkernel.library.registry import builtin, document_tag, tag
 from cfkernel.machine.threads import Thread
-from cfkernel.runtime.access import note_read
 from cfkernel.runtime.calls import Given, spread
 from cfkernel.runtime.inheritance import full_names, not_found
 from cfkernel.runtime.objects import call_static, construct, instantiate, named_in, static_scope
 from cfkernel.runtime.paths import write_path
+from cfkernel.runtime.reporting import note_read
 from cfkernel.values.casts import to_string
 from cfkernel.values.components import ComponentScope, Definition
 from cfkernel.values.containers import Array, Struct, Value

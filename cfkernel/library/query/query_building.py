@@ -5,12 +5,16 @@ from __future__ import annotations
 from cfkernel.library.checks import aliases, check_size, invalid_argument
 from cfkernel.library.query._column_types import parse_type
 from cfkernel.library.registry import REQUIRED, builtin
+from cfkernel.machine.schedule import CONTAINER_STEPS
 from cfkernel.machine.threads import Thread
-from cfkernel.runtime.access import inspect, note_read
+from cfkernel.runtime.access import inspect
 from cfkernel.runtime.query_access import ROWS, column_site, find_column, reshape, write_cell
+from cfkernel.runtime.reporting import note_read
+from cfkernel.values import audits
 from cfkernel.values.casts import is_number, is_simple, parse_number, to_array, to_int, to_string, to_struct
 from cfkernel.values.containers import Arguments, Array, Struct, Value
 from cfkernel.values.effects import Changes, Effect, Reads
+from cfkernel.values.errors import OUT_OF_ARRAY_BOUNDS, CfmlError
 from cfkernel.values.functions import Steps
 from cfkernel.values.opaque import Opaque
 from cfkernel.values.queries import COUNT, Query, database_error
@@ -163,6 +167,7 @@ def query_of(columns: Value = None) -> Query:
     "query.addRow",
     reads=(Reads.SIZE, Reads.ITEMS),
     changes=Changes.APPEND,
+    lucee=audits.several("Adding empty rows is one step. With data, it adds a row and sets its cells apart."),
     chains=True,
     aliases=aliases(numberOrData="number data"),
 )
@@ -187,6 +192,7 @@ def query_add_row(thread: Thread, effect: Effect, query: Query, number_or_data: 
     "query.addColumn",
     reads=(Reads.SIZE, Reads.ITEMS, Reads.ITEMS),
     changes=Changes.ALL,
+    lucee=audits.several("It copies the list of columns with no lock, which throws beside another new column."),
     chains=True,
     shown_as=("datatype_or_array",),
     aliases=aliases(column="columnName", datatype="datatype_or_array"),
@@ -199,9 +205,13 @@ def query_add_column(
         datatype, array = "", datatype
     values = Array() if array is None else to_array(array)
     sql_type = parse_type(to_string(datatype)) if datatype != "" else None
+    yield from inspect(thread, query, effect.reading(Reads.SIZE))
+    width = len(query.names())
 
     def add() -> int:
         note_read(thread, values)
+        if len(query.names()) > width:
+            raise CfmlError(f"Index {width + 1} out of bounds for length {width + 1}", OUT_OF_ARRAY_BOUNDS)
         if query.find(column) is not None:
             raise database_error(f"Column name [{column}] already exists")
         check_cells(max(query.count, len(values.items)), len(query.names()) + 1)
@@ -209,7 +219,7 @@ def query_add_column(
         query.declare(column, sql_type)
         return len(query.names())
 
-    return (yield from reshape(thread, query, effect, add, moves=False))
+    return (yield from reshape(thread, query, effect, add, moves=False, since=CONTAINER_STEPS))
 
 
 @builtin(
@@ -217,6 +227,7 @@ def query_add_column(
     "query.setCell",
     reads=(Reads.SIZE, Reads.TYPE),
     changes=Changes.KEY,
+    lucee=audits.several("With no row number, it counts the rows first. Otherwise it is one step."),
     shown_as=("column_name", "row_number"),
     chains=True,
     aliases=aliases(columnName="column_name", rowNumber="row_number row number"),
@@ -235,6 +246,7 @@ def query_set_cell(thread: Thread, query: Query, column_name: str, value: Value,
     "query.setRow",
     reads=(Reads.SIZE, Reads.ITEMS),
     changes=Changes.KEY,
+    lucee=audits.several("Adding empty rows is one step. With data, it adds a row and sets its cells apart."),
     aliases=aliases(rowNumber="row", rowData="data"),
 )
 def query_set_row(

@@ -1,4 +1,4 @@
-"""Changes that move a query's rows or columns. Each is one step here; Lucee makes none of them safe between threads."""
+"""Changes that move a query's rows or columns. Lucee makes none of them safe beside a thread that reads."""
 
 from __future__ import annotations
 
@@ -9,15 +9,24 @@ from cfkernel.library.collections.sorting import sort_by
 from cfkernel.library.query._column_types import kind_of, typed_values
 from cfkernel.library.query.query_building import LAST_ROW, check_cells, is_struct
 from cfkernel.library.registry import builtin
+from cfkernel.machine.schedule import CONTAINER_STEPS, OLDEST_VERSION
 from cfkernel.machine.threads import Thread
-from cfkernel.runtime.access import note_read
-from cfkernel.runtime.query_access import note_read_of_all, reshape, survey
+from cfkernel.runtime.access import inspect
+from cfkernel.runtime.query_access import ROWS, note_read_of_all, reshape, rewrite, survey
+from cfkernel.runtime.reporting import note_read
+from cfkernel.values import audits
 from cfkernel.values.casts import is_simple, to_date, to_function, to_number, to_string
 from cfkernel.values.containers import Array, Value, share
 from cfkernel.values.effects import Changes, Effect, Reads
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Steps
 from cfkernel.values.queries import Query, database_error
+
+_REWRITES = audits.several("It counts the rows, adds any new ones, and then sets the cells one by one.")
+_COLUMN_BY_COLUMN = audits.several(
+    "It changes one column after another, and no reader waits for it.",
+    "Here the change is one step, which can still come between two cells that a reader takes.",
+)
 
 
 def _mismatch(message: str) -> CfmlError:
@@ -64,22 +73,22 @@ def _insert(thread: Thread, query: Query, effect: Effect, value: Value, row: int
         query.resize(query.count + added)
         return query
 
-    return reshape(thread, query, effect, insert)
+    return rewrite(thread, query, effect, insert)
 
 
-@builtin("queryAppend", "query.append", reads=(Reads.SIZE, Reads.ITEMS), changes=Changes.ALL)
+@builtin("queryAppend", "query.append", reads=(Reads.SIZE, Reads.ITEMS), changes=Changes.ALL, lucee=_REWRITES)
 def query_append(thread: Thread, effect: Effect, query1: Query, query2: Query) -> Steps:
     """Adds the rows of a second query with the same columns to the end of the first."""
     return (yield from _insert(thread, query1, effect, query2, None))
 
 
-@builtin("queryPrepend", "query.prepend", reads=(Reads.SIZE, Reads.ITEMS), changes=Changes.ALL)
+@builtin("queryPrepend", "query.prepend", reads=(Reads.SIZE, Reads.ITEMS), changes=Changes.ALL, lucee=_REWRITES)
 def query_prepend(thread: Thread, effect: Effect, query1: Query, query2: Query) -> Steps:
     """Adds the rows of a second query with the same columns to the start of the first."""
     return (yield from _insert(thread, query1, effect, query2, 1))
 
 
-@builtin("queryInsertAt", "query.insertAt", reads=(Reads.SIZE, Reads.ITEMS), changes=Changes.ALL)
+@builtin("queryInsertAt", "query.insertAt", reads=(Reads.SIZE, Reads.ITEMS), changes=Changes.ALL, lucee=_REWRITES)
 def query_insert_at(thread: Thread, effect: Effect, query: Query, value: Value, index: int) -> Steps:
     """Inserts a row (a struct or an array), or the rows of another query, before a row."""
     if index < 1:
@@ -87,27 +96,32 @@ def query_insert_at(thread: Thread, effect: Effect, query: Query, value: Value, 
     return (yield from _insert(thread, query, effect, value, index))
 
 
-@builtin("queryClear", "query.clear", reads=Reads.TYPE, changes=Changes.ALL)
+@builtin("queryClear", "query.clear", reads=Reads.TYPE, changes=Changes.ALL, lucee=_COLUMN_BY_COLUMN)
 def query_clear(thread: Thread, effect: Effect, query: Query) -> Steps:
     """Removes every row."""
     yield from reshape(thread, query, effect, lambda: query.resize(0))
     return query
 
 
-@builtin("queryDeleteRow", "query.deleteRow", reads=Reads.SIZE, changes=Changes.ALL, chains=True)
+@builtin(
+    "queryDeleteRow", "query.deleteRow", reads=Reads.SIZE, changes=Changes.ALL, lucee=_COLUMN_BY_COLUMN, chains=True
+)
 def query_delete_row(thread: Thread, effect: Effect, query: Query, row: int = LAST_ROW) -> Steps:
     """Removes a row: with no number, the last."""
+    since = OLDEST_VERSION
+    if row == LAST_ROW:
+        yield from inspect(thread, query, ROWS)
+        row, since = query.count, CONTAINER_STEPS
 
     def delete() -> bool:
-        number = query.count if row == LAST_ROW else row
-        if not 1 <= number <= query.count and query.names():
-            raise database_error(f"invalid row number [{number}]")
+        if not 1 <= row <= query.count and query.names():
+            raise database_error(f"invalid row number [{row}]")
         for _, column in query.columns():
-            del column.items[number - 1]
+            del column.items[row - 1]
         query.resize(max(query.count - 1, 0))
         return True
 
-    return (yield from reshape(thread, query, effect, delete))
+    return (yield from reshape(thread, query, effect, delete, since=since))
 
 
 @builtin(
@@ -115,6 +129,7 @@ def query_delete_row(thread: Thread, effect: Effect, query: Query, row: int = LA
     "query.rowSwap",
     reads=Reads.SIZE,
     changes=Changes.ALL,
+    lucee=_REWRITES,
     aliases=aliases(source="sourceRow src", destination="destinationRow dest target"),
 )
 def query_row_swap(thread: Thread, effect: Effect, query: Query, source: int, destination: int) -> Steps:
@@ -134,10 +149,17 @@ def query_row_swap(thread: Thread, effect: Effect, query: Query, source: int, de
             cells[source - 1], cells[destination - 1] = cells[destination - 1], cells[source - 1]
         return query
 
-    return (yield from reshape(thread, query, effect, swap))
+    return (yield from rewrite(thread, query, effect, swap))
 
 
-@builtin("queryDeleteColumn", "query.deleteColumn", reads=Reads.ITEMS, changes=Changes.ALL, chains=True)
+@builtin(
+    "queryDeleteColumn",
+    "query.deleteColumn",
+    reads=Reads.ITEMS,
+    changes=Changes.ALL,
+    lucee=audits.several("It changes the lists of names and of columns apart.", audits.JUST_ONE_STEP),
+    chains=True,
+)
 def query_delete_column(thread: Thread, effect: Effect, query: Query, column: str) -> Steps:
     """Removes a column, and gives its values."""
 
@@ -157,6 +179,7 @@ def query_delete_column(thread: Thread, effect: Effect, query: Query, column: st
     "query.renameColumn",
     reads=Reads.SIZE,
     changes=Changes.ALL,
+    lucee=audits.several("It changes the lists of names and of columns apart.", audits.JUST_ONE_STEP),
     aliases=aliases(column="columnName"),
     prints_null=True,
 )
@@ -174,10 +197,10 @@ def query_rename_column(thread: Thread, effect: Effect, query: Query, column: st
 
 
 def _reorder(query: Query, places: list[int]) -> None:
-    """Rows that came or went since `places` was worked out are left at the end, or left out."""
-    places = [place for place in places if place < query.count]
+    if len(places) != query.count:
+        raise _mismatch(f"Query Sort row count is invalid, [{len(places)}] is not [{query.count}]")
     for _, column in query.columns():
-        column.items[: len(places)] = [column.items[place] for place in places]
+        column.items[:] = [column.items[place] for place in places]
 
 
 def _sort_key(kind: str) -> Callable[[Value], Value]:
@@ -208,6 +231,7 @@ def _parts(listed: str) -> list[str]:
     "query.sort",
     reads=(Reads.ITEMS, Reads.TEXT),
     changes=Changes.ALL,
+    lucee=_COLUMN_BY_COLUMN,
     chains=True,
     aliases=aliases(
         columnNameOrSortFunc="column_name columnNames columnName name names column_names sort function udf "
@@ -225,8 +249,8 @@ def query_sort(
         yield from reshape(thread, query, effect, lambda: _sort_by_columns(query, names, directions))
         return True
     comparator = to_function(column_name_or_sort_func)
-    yield from survey(thread, query, effect)
-    rows = query.rows()
+    seen = yield from survey(thread, query, effect.walking(audits.BY_CELL))
+    rows = seen.rows()
     ordered = list(rows)
     yield from sort_by(thread, ordered, comparator)
     places = list(map({row: place for place, row in enumerate(rows)}.__getitem__, ordered))

@@ -9,6 +9,7 @@ from cfkernel.machine.threads import Thread
 from cfkernel.runtime.access import inspect
 from cfkernel.runtime.calls import call
 from cfkernel.runtime.query_access import NAMES, Visit, read_row, survey
+from cfkernel.values import audits
 from cfkernel.values.casts import to_boolean, to_struct
 from cfkernel.values.containers import Struct, Value
 from cfkernel.values.effects import Effect, Reads
@@ -31,9 +32,9 @@ def _add(result: Query, row: Struct) -> None:
 
 def _keep(thread: Thread, result: Query, query: Query, number: int) -> Steps:
     """Lucee reads the row again, so what the function did to its copy is not kept."""
-    yield from read_row(thread, query, number)
-    if number <= query.count:
-        _add(result, Struct((name, column.items[number - 1]) for name, column in query.columns()))
+    row = yield from read_row(thread, query, number, nulls=True)
+    if row is not None:
+        _add(result, row)
 
 
 def _in_turn(thread: Thread, effect: Effect, verb: str, query: Query, closure: Function, result: Value) -> Steps:
@@ -42,10 +43,10 @@ def _in_turn(thread: Thread, effect: Effect, verb: str, query: Query, closure: F
     visit = Visit(thread, query)
     try:
         while True:
-            yield from read_row(thread, query, visit.row)
-            if visit.row > query.count:
+            row = yield from read_row(thread, query, visit.row)
+            if row is None:
                 return verb == "every" if verb in ("some", "every") else result
-            given = (query.row(visit.row), float(visit.row), query)
+            given = (row, float(visit.row), query)
             answer = yield from call(thread, closure, *((result, *given) if verb == "reduce" else given))
             if verb == "reduce":
                 result = answer
@@ -70,8 +71,8 @@ def _in_parallel(
     thread: Thread, effect: Effect, verb: str, query: Query, closure: Function, result: Value, threads: int
 ) -> Steps:
     """Every row is copied at the start. A worker's own current row stays 1."""
-    yield from survey(thread, query, effect.reading(Reads.ITEMS))
-    calls: list[tuple[Value, ...]] = [(row, float(number), query) for number, row in enumerate(query.rows(), 1)]
+    seen = yield from survey(thread, query, effect.reading(Reads.ITEMS))
+    calls: list[tuple[Value, ...]] = [(row, float(number), query) for number, row in enumerate(seen.rows(), 1)]
     answers = yield from run_in_parallel(thread, verb, closure, calls, threads)
     if verb in ("some", "every"):
         return any(answers) if verb == "some" else all(answers)
@@ -131,6 +132,7 @@ def _register(verb: str) -> None:
     builtin(
         f"query{verb.title()}",
         f"query.{verb}",
+        lucee=audits.ROW_BY_ROW,
         reads=Reads.ITEMS,
         chains=verb == "each",
         iterates=True,
@@ -144,7 +146,9 @@ for _verb in _HELP:
     _register(_verb)
 
 
-@builtin("queryMap", "query.map", reads=(Reads.ITEMS, Reads.SIZE), aliases=_ALIASES, iterates=True)
+@builtin(
+    "queryMap", "query.map", reads=(Reads.ITEMS, Reads.SIZE), lucee=audits.ROW_BY_ROW, aliases=_ALIASES, iterates=True
+)
 def query_map(
     thread: Thread,
     effect: Effect,
@@ -160,7 +164,14 @@ def query_map(
     )
 
 
-@builtin("queryReduce", "query.reduce", reads=(Reads.ITEMS, Reads.TYPE), aliases=_ALIASES, iterates=True)
+@builtin(
+    "queryReduce",
+    "query.reduce",
+    reads=(Reads.ITEMS, Reads.TYPE),
+    lucee=audits.ROW_BY_ROW,
+    aliases=_ALIASES,
+    iterates=True,
+)
 def query_reduce(thread: Thread, effect: Effect, query: Query, closure: Function, initial_value: Value = None) -> Steps:
     """Folds the query into one value: a function gets the result so far, each row and its number."""
     return (yield from walk_query(thread, effect, "reduce", query, closure, total=initial_value))

@@ -11,6 +11,7 @@ from cfkernel.runtime import query_access
 from cfkernel.runtime.access import inspect
 from cfkernel.runtime.calls import call
 from cfkernel.runtime.paths import is_path, read_path
+from cfkernel.values import audits
 from cfkernel.values.casts import cannot_cast, to_string
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.effects import Effect, Reads
@@ -20,14 +21,21 @@ from cfkernel.values.key_order import CONCURRENT, TABLES
 from cfkernel.values.queries import Column, Query, or_empty
 
 
-@builtin("queryRecordCount", "query.recordCount", "query.getRecordCount", "query.getRowCount", reads=Reads.SIZE)
+@builtin(
+    "queryRecordCount",
+    "query.recordCount",
+    "query.getRecordCount",
+    "query.getRowCount",
+    reads=Reads.SIZE,
+    lucee=audits.ONE_CALL,
+)
 def query_record_count(thread: Thread, query: Query) -> Steps:
     """Counts the rows."""
     yield from inspect(thread, query, query_access.ROWS)
     return query.count
 
 
-@builtin("queryIsEmpty", "query.isEmpty", reads=Reads.SIZE)
+@builtin("queryIsEmpty", "query.isEmpty", reads=Reads.SIZE, lucee=audits.ONE_CALL)
 def query_is_empty(thread: Thread, query: Query) -> Steps:
     """Tells whether a query has no rows."""
     yield from inspect(thread, query, query_access.ROWS)
@@ -46,28 +54,42 @@ def _names(thread: Thread, query: Query) -> Steps:
     return query.names()
 
 
-@builtin("queryColumnArray", "query.columnArray", "query.getColumnNames", "query.getColumns", reads=Reads.SIZE)
+@builtin(
+    "queryColumnArray",
+    "query.columnArray",
+    "query.getColumnNames",
+    "query.getColumns",
+    reads=Reads.SIZE,
+    lucee=audits.ONE_CALL,
+)
 def query_column_array(thread: Thread, query: Query) -> Steps:
     """Gives the names of the columns."""
     names = yield from _names(thread, query)
     return Array(names)
 
 
-@builtin("queryColumnList", "query.columnList", reads=Reads.SIZE)
+@builtin("queryColumnList", "query.columnList", reads=Reads.SIZE, lucee=audits.ONE_CALL)
 def query_column_list(thread: Thread, query: Query, delimiter: str = ",") -> Steps:
     """Lists the names of the columns, as they were spelled."""
     names = yield from _names(thread, query)
     return joined(names, delimiter)
 
 
-@builtin("getColumnList", "query.getColumnList", reads=Reads.SIZE, function=False)
+@builtin("getColumnList", "query.getColumnList", reads=Reads.SIZE, lucee=audits.ONE_CALL, function=False)
 def get_column_list(thread: Thread, query: Query, upper_case: bool = True) -> Steps:
     """Lists the names of the columns, in upper case or as they were spelled."""
     names = yield from _names(thread, query)
     return ",".join(names).upper() if upper_case else ",".join(names)
 
 
-@builtin("queryColumnCount", "query.columnCount", "query.getColumnCount", "query.size", reads=Reads.SIZE)
+@builtin(
+    "queryColumnCount",
+    "query.columnCount",
+    "query.getColumnCount",
+    "query.size",
+    reads=Reads.SIZE,
+    lucee=audits.ONE_CALL,
+)
 def query_column_count(thread: Thread, query: Query) -> Steps:
     """Counts the columns."""
     names = yield from _names(thread, query)
@@ -79,13 +101,13 @@ def _has_column(thread: Thread, query: Query, column: str) -> Steps:
     return query.find(column) is not None
 
 
-@builtin("queryColumnExists", "query.columnExists", reads=Reads.SIZE)
+@builtin("queryColumnExists", "query.columnExists", reads=Reads.SIZE, lucee=audits.ONE_CALL)
 def query_column_exists(thread: Thread, query: Query, column: str) -> Steps:
     """Tells whether a query has a column."""
     return (yield from _has_column(thread, query, column))
 
 
-@builtin("queryKeyExists", "query.keyExists", reads=Reads.SIZE)
+@builtin("queryKeyExists", "query.keyExists", reads=Reads.SIZE, lucee=audits.ONE_CALL)
 def query_key_exists(thread: Thread, query: Query, column: str) -> Steps:
     """Tells whether a query has a column, or a property such as recordCount."""
     found = yield from _has_column(thread, query, column)
@@ -109,12 +131,18 @@ def query_metadata(thread: Thread, effect: Effect, query: Query) -> Steps:
     return describe_columns(query)
 
 
-@builtin("queryColumnData", "query.columnData", reads=Reads.ITEMS, aliases=aliases(closure="function callback udf"))
+@builtin(
+    "queryColumnData",
+    "query.columnData",
+    reads=Reads.ITEMS,
+    lucee=audits.BY_CELL,
+    aliases=aliases(closure="function callback udf"),
+)
 def query_column_data(
     thread: Thread, effect: Effect, query: Query, column_name: str, closure: Function | None = None
 ) -> Steps:
     """Gives a column's values, or what a function returns for each, cast to the column's type."""
-    yield from query_access.survey(thread, query, effect, (column_name,))
+    query = yield from query_access.survey(thread, query, effect, column_name)
     values, kind, done = list(map(or_empty, query.column(column_name).items)), kind_of(query, column_name), 0
     while closure is not None and done < len(values):
         answer = yield from call(thread, closure, values[done])
@@ -127,6 +155,7 @@ def query_column_data(
     "queryGetCell",
     "query.getCell",
     reads=Reads.SIZE,
+    lucee=audits.several("With no row number, it counts the rows first. Otherwise it is one step."),
     shown_as=("column_name", "row_number"),
     aliases=aliases(columnName="column_name", rowNumber="row_number"),
 )
@@ -145,18 +174,19 @@ def query_get_cell(thread: Thread, query: Query, column_name: str, row_number: i
     return or_empty(value)
 
 
-@builtin("queryRowData", "query.rowData", reads=Reads.SIZE, aliases=aliases(format="returnFormat"))
+@builtin(
+    "queryRowData", "query.rowData", reads=Reads.SIZE, lucee=audits.ROW_BY_ROW, aliases=aliases(format="returnFormat")
+)
 def query_row_data(thread: Thread, effect: Effect, query: Query, row_number: int, format_: str = "struct") -> Steps:
     """Gives a copy of a row, as a "struct" or an "array"."""
-    yield from query_access.survey(thread, query, effect, row=row_number)
-    if not 1 <= row_number <= query.count:
+    row = yield from query_access.read_row(thread, query, row_number, effect, ordered=False)
+    if row is None:
         reason = f"The argument rowNumber [{row_number}] must be between 1 and the query's record count [{query.count}]"
         raise invalid_argument("QueryRowData", 2, "rowNumber", reason)
-    row = query.row(row_number, ordered=False)
     return Array(list(row.data.values())) if format_.lower() == "array" else row
 
 
-@builtin("queryGetRow", "query.getRow", reads=Reads.SIZE, aliases=aliases(rowNumber="rowNum"))
+@builtin("queryGetRow", "query.getRow", reads=Reads.SIZE, lucee=audits.ROW_BY_ROW, aliases=aliases(rowNumber="rowNum"))
 def query_get_row(thread: Thread, effect: Effect, query: Query, row_number: int) -> Steps:
     """Gives a copy of a row, as a struct."""
     return (yield from query_row_data(thread, effect, query, row_number))
@@ -166,6 +196,7 @@ def query_get_row(thread: Thread, effect: Effect, query: Query, row_number: int)
     "queryToStruct",
     "query.toStruct",
     reads=Reads.ITEMS,
+    lucee=audits.BY_CELL,
     aliases=aliases(columnKey="column columnName", structType="type", valueRowNumber="valueAsRowNumber"),
 )
 def query_to_struct(
@@ -181,17 +212,17 @@ def query_to_struct(
     if kind not in ("normal", "regular", "weak", "linked", "ordered", "soft", "synchronized", "synchronised", "sync"):
         reason = "valid struct types are [normal, weak, linked, soft, synchronized]"
         raise invalid_argument("queryToStruct", 3, "structType", reason)
-    yield from query_access.survey(thread, query, effect)
+    query = yield from query_access.survey(thread, query, effect)
     ordered = kind in ("linked", "ordered")
     keys = query.column(column_key, "not found in query").items if query.count else []
     values = (float(row) if value_row_number else query.row(row) for row in range(1, len(keys) + 1))
     return Struct(zip(map(to_string, keys), values, strict=True), TABLES.get(kind, CONCURRENT), ordered=ordered)
 
 
-@builtin("querySlice", "query.slice", reads=Reads.ITEMS, left_out={"length": 1.0})
+@builtin("querySlice", "query.slice", reads=Reads.ITEMS, lucee=audits.BY_CELL, left_out={"length": 1.0})
 def query_slice(thread: Thread, effect: Effect, query: Query, offset: int, length: int = 0) -> Steps:
     """Gives a new query of `length` rows from `offset` on. An offset of 0 is the last row, and -1 the one before."""
-    yield from query_access.survey(thread, query, effect)
+    query = yield from query_access.survey(thread, query, effect)
     count = query.count
     if count == 0:
         raise invalid_argument("querySlice", 1, "query", "Query cannot be empty")
@@ -205,19 +236,19 @@ def query_slice(thread: Thread, effect: Effect, query: Query, offset: int, lengt
     return query.select(range(first, last + 1))
 
 
-@builtin("queryReverse", "query.reverse", reads=Reads.ITEMS)
+@builtin("queryReverse", "query.reverse", reads=Reads.ITEMS, lucee=audits.BY_CELL)
 def query_reverse(thread: Thread, effect: Effect, query: Query) -> Steps:
     """Gives a new query with the rows in the opposite order."""
-    yield from query_access.survey(thread, query, effect)
+    query = yield from query_access.survey(thread, query, effect)
     return query.select(range(query.count, 0, -1))
 
 
-@builtin("queryConvertForGrid", reads=Reads.ITEMS)
+@builtin("queryConvertForGrid", reads=Reads.ITEMS, lucee=audits.BY_CELL)
 def query_convert_for_grid(thread: Thread, effect: Effect, query: Query, page: int, page_size: int) -> Steps:
     """Gives one page of the rows as `query`, and the number of all rows as `totalRowCount`."""
     if page < 1:
         raise invalid_argument("QueryConvertForGrid", 2, "page", f"page must be a positive number now ({page})")
-    yield from query_access.survey(thread, query, effect)
+    query = yield from query_access.survey(thread, query, effect)
     rows = range(1, query.count + 1)[(page - 1) * page_size : page * max(page_size, 0)]
     return Struct((("QUERY", query.select(rows)), ("TOTALROWCOUNT", float(query.count))))
 
@@ -287,21 +318,35 @@ def _column_texts(thread: Thread, frame: Frame, given: Value, effect: Effect) ->
 _LIST_ALIASES = aliases(queryColumn="query_column", delimiter="delimiters")
 
 
-@builtin("valueList", reads=Reads.ITEMS, shown_as=("query_column",), aliases=_LIST_ALIASES, takes_column=True)
+@builtin(
+    "valueList",
+    reads=Reads.ITEMS,
+    lucee=audits.BY_CELL,
+    shown_as=("query_column",),
+    aliases=_LIST_ALIASES,
+    takes_column=True,
+)
 def value_list(thread: Thread, frame: Frame, effect: Effect, query_column: Value, delimiter: str = ",") -> Steps:
     """Lists the values of a column, as in `valueList(q.name)`."""
     texts = yield from _column_texts(thread, frame, query_column, effect)
     return joined(texts, delimiter)
 
 
-@builtin("quotedValueList", reads=Reads.ITEMS, shown_as=("query_column",), aliases=_LIST_ALIASES, takes_column=True)
+@builtin(
+    "quotedValueList",
+    reads=Reads.ITEMS,
+    lucee=audits.BY_CELL,
+    shown_as=("query_column",),
+    aliases=_LIST_ALIASES,
+    takes_column=True,
+)
 def quoted_value_list(thread: Thread, frame: Frame, effect: Effect, query_column: Value, delimiter: str = ",") -> Steps:
     """Lists the values of a column, each between single quotes."""
     texts = yield from _column_texts(thread, frame, query_column, effect)
     return joined((f"'{text}'" for text in texts), delimiter)
 
 
-@builtin("valueList", "query.valueList", reads=Reads.ITEMS, function=False)
+@builtin("valueList", "query.valueList", reads=Reads.ITEMS, lucee=audits.BY_CELL, function=False)
 def value_list_member(
     thread: Thread, frame: Frame, effect: Effect, query: Query, column_name: str, delimiter: str = ","
 ) -> Steps:
@@ -315,6 +360,7 @@ def value_list_member(
     "valueArray",
     "query.valueArray",
     reads=Reads.ITEMS,
+    lucee=audits.BY_CELL,
     shown_as=("query_column",),
     aliases=aliases(queryColumn="query_column query"),
     takes_column=True,
@@ -326,5 +372,4 @@ def value_array(
     if isinstance(query_column, Query) and column_name is not None:
         query_column = query_access.find_column(thread, query_column, column_name)
     column = yield from _column_named(thread, frame, query_column)
-    yield from query_access.survey(thread, column.query, effect, (column.name,))
-    return Array(list(column.cells.items))
+    return (yield from query_access.column_values(thread, column, effect, nulls=True))

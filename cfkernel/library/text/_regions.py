@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from cfkernel.machine.events import Site
 from cfkernel.machine.threads import Thread
-from cfkernel.runtime.access import note_read, read_member
+from cfkernel.runtime.access import read_member
+from cfkernel.runtime.reporting import note_read
 from cfkernel.values.functions import Steps
 from cfkernel.values.locales import to_locale
 

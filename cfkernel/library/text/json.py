@@ -14,6 +14,7 @@ from cfkernel.library.registry import builtin
 from cfkernel.library.text import _charsets
 from cfkernel.library.time.date_formats import format_moment
 from cfkernel.messages import say
+from cfkernel.values import audits
 from cfkernel.values.casts import to_boolean, to_string
 from cfkernel.values.components import Component
 from cfkernel.values.containers import Array, Struct, Value
@@ -68,6 +69,7 @@ def _within(codec: str, text: str) -> str:
     "serializeJSON",
     *(f"{kind}.toJSON" for kind in ("struct", "array", "query", "string", "numeric", "boolean", "date")),
     reads=Reads.DEEP,
+    lucee=audits.SERIALISES,
     shows=True,
     left_out={"compact": False},
     shown_as=("useSecureJSONPrefixOrCharset",),

@@ -5,6 +5,7 @@ from __future__ import annotations
 from cfkernel.library.checks import joined
 from cfkernel.library.collections._nesting import Opened, pieces
 from cfkernel.library.registry import builtin
+from cfkernel.values import audits
 from cfkernel.values.casts import is_simple, to_string, type_name
 from cfkernel.values.components import Component
 from cfkernel.values.containers import Array, Struct, Value
@@ -43,7 +44,7 @@ def _opened(value: Value) -> Opened | None:
     return None
 
 
-@builtin("serialize", reads=Reads.DEEP)
+@builtin("serialize", reads=Reads.DEEP, lucee=audits.SERIALISES)
 def serialize(object_: Value) -> str:
     """Writes data as CFML source, which `evaluate` reads back."""
     return joined(pieces(object_, _opened, _literal))

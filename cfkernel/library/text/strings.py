@@ -9,6 +9,7 @@ from cfkernel.library.checks import aliases, check_length, invalid_argument, inv
 from cfkernel.library.registry import builtin
 from cfkernel.library.shortcuts import ARRAY_LENGTH, TEXT_LENGTH
 from cfkernel.library.text.lists import fields
+from cfkernel.values import audits
 from cfkernel.values.casts import to_string
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.effects import Reads
@@ -24,6 +25,7 @@ def java_class(function: Function) -> str:
 @builtin(
     "len",
     reads=Reads.SIZE,
+    lucee=audits.ONE_CALL,
     aliases=aliases(value="string object"),
     gives="number",
     shortcuts=(TEXT_LENGTH, ARRAY_LENGTH),

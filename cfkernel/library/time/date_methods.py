@@ -10,7 +10,7 @@ from cfkernel.library.registry import builtin
 from cfkernel.machine.events import Key
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
-from cfkernel.runtime.access import report_change
+from cfkernel.runtime.reporting import report_change
 from cfkernel.values.containers import Array, Reference, Struct, Value, reached_from
 from cfkernel.values.dates import MS_PER_DAY, DateTime, TimeSpan
 from cfkernel.values.effects import Reads

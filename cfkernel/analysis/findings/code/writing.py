@@ -21,7 +21,8 @@ from cfkernel.analysis.findings.code.spots import Level, Spot
 from cfkernel.library.registry import ABSENT, Builtin
 from cfkernel.syntax import nodes
 from cfkernel.syntax.nodes import Node
-from cfkernel.values.effects import Atomicity, Changes, Kind
+from cfkernel.values.effects import Atomicity, Changes
+from cfkernel.values.guards import Guard
 
 
 class Writing:
@@ -119,7 +120,7 @@ class Writing:
 
 def _takes_or_defaults(builtin: Builtin) -> bool:
     """Whether it takes an item in one step, and has an argument for what to give if there is none."""
-    is_slow = builtin.effect.audit(Kind.ARRAY).atomicity is Atomicity.SEVERAL_STEPS
+    is_slow = builtin.effect.audit(Guard.ARRAY).atomicity is Atomicity.SEVERAL_STEPS
     return builtin.changes is Changes.TAKE and builtin.parameters[-1].default is ABSENT and not is_slow
 
 

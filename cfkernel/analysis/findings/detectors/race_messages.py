@@ -13,7 +13,8 @@ from cfkernel.analysis.findings.ordering.records import Access, Cell, ContainerH
 from cfkernel.analysis.findings.wording import Wording, is_anonymous, sentence
 from cfkernel.messages import say
 from cfkernel.syntax import nodes
-from cfkernel.values.containers import Scope
+from cfkernel.values.containers import Array, Scope
+from cfkernel.values.guards import Guard
 
 
 def conflict_drafts(conflicts: list[Conflict], unjoined: set[tuple[Actor, Actor]], words: Wording) -> Iterator[Draft]:
@@ -96,6 +97,10 @@ def _race(race: Conflict, subject: str, words: Wording) -> Draft:
         variant, weight, args["read"] = "lost", 4, words.line(race.stale.spot.at)
     elif isinstance(other, Read) and other.reading.checks and write.check is not None:
         variant, weight = "checked", 3
+    elif isinstance(other, Write) and (write.unsafely or other.unsafely) and not _share_a_key(write, other):
+        variant, weight, args["name"] = "resized", 2, words.quote(container(write))
+    elif isinstance(other, Read) and write.resizes and other.can_throw:
+        variant, weight = "walked", 1
     elif isinstance(other, Write):
         variant, weight = ("updated", 2) if write.updates and other.updates else ("written", 1)
     else:
@@ -111,6 +116,10 @@ def _race(race: Conflict, subject: str, words: Wording) -> Draft:
     return Draft("race", subject, at, race.later.number, message, race.count, weight + bool(reason) / 2)
 
 
+def _share_a_key(first: Write, second: Write) -> bool:
+    return first.event.key is not None and first.event.key == second.event.key
+
+
 def _is_through_an_attribute(access: Access) -> bool:
     return container(access).lower().startswith("attributes.")
 
@@ -118,7 +127,9 @@ def _is_through_an_attribute(access: Access) -> bool:
 def _remedy(variant: str, write: Write, other: Access) -> str:
     if variant == "checked":
         return "check"
-    if variant != "read":
+    if variant == "resized" and write.event.target.guard is not Guard.UNSYNCHRONIZED_ARRAY:
+        return "size" if isinstance(write.event.target, Array) else "keys"
+    if variant not in ("read", "walked"):
         return "update" if write.updates else "lock"
     if write.actor.descends_from(other.actor):
         return {"task": "task", "worker": "lock", "async": "future"}.get(write.actor.thread.role, "join")

@@ -72,6 +72,8 @@ class Races:
             return not _may_come_in_any_order(earlier, later) and self._note("race", earlier, later, place)
         read, write = (earlier, later) if isinstance(later, Write) else (later, earlier)
         assert isinstance(read, Read) and isinstance(write, Write)
+        if write.resizes and read.can_throw and not self._is_result(read, write):
+            return self._note("race", earlier, later, place)
         moves_on = write.actor.thread.spawned > 0 and _is_loop_variable(read, write)
         if moves_on and _sets_the_same_constant(read, write):
             return False
@@ -126,6 +128,8 @@ class Races:
 
 def _may_come_in_any_order(first: Write, second: Write) -> bool:
     if first.event.key is None or second.event.key is None or first.updates or second.updates:
+        return False
+    if (first.unsafely or second.unsafely) and (first.event.key != second.event.key or type(first.event.key) is int):
         return False
     if same_value(first.value, second.value):
         return True

@@ -12,16 +12,19 @@ from cfkernel.analysis.findings.ordering.records import Access, Cell, ContainerH
 from cfkernel.machine.spinning import same_value
 from cfkernel.machine.thread_table import ThreadTable
 from cfkernel.machine.threads import Event, ThreadScope
+from cfkernel.runtime.resizing import size_of
 from cfkernel.values.components import ComponentScope
 from cfkernel.values.containers import Array, Scope, Struct, Value
 from cfkernel.values.effects import Atomicity, Changes, Reads
 from cfkernel.values.functions import Function
+from cfkernel.values.guards import UNLOCKED, Guard
 
 # Past this many records all are dropped at once. Dropping some could lose a flag and keep the data that it published.
 MOST_RECORDS = 200_000
 MOST_JUDGED = 4
 # A variable that has raced this often has nothing more to tell.
 MOST_FAULTS = 2000
+MOST_PADDED = 1000
 
 _CONTAINERS = (Array, Struct)
 
@@ -30,10 +33,6 @@ def _takes_slowly(event: Event) -> bool:
     """Whether it finds a position in one step and removes it in another, so that another removal can come between."""
     effect = event.value
     return effect.changes is Changes.TAKE and effect.atomicity(event.target) is Atomicity.SEVERAL_STEPS
-
-
-def _size(container: Array | Struct) -> int:
-    return len(container.items if isinstance(container, Array) else container.data)
 
 
 def _held(container: Array | Struct, key: str | int) -> Value:
@@ -63,13 +62,22 @@ class AccessTracker:
         if not isinstance(value, _CONTAINERS):
             return None
         if (history := self._histories.get(value)) is None:
-            history = self._histories[value] = ContainerHistory(_size(value))
+            history = self._histories[value] = ContainerHistory(size_of(value))
             self._records += 4
         return history
 
     def bind(self, event: Event, actor: Actor) -> None:
         if (history := self._histories.get(event.target)) is not None:
-            history.size = _size(event.target)
+            history.size = size_of(event.target)
+
+    def look(self, event: Event, actor: Actor) -> None:
+        """Of the reads that are no steps, those with an effect are Lucee's own looks at a container's size."""
+        if event.value is None:
+            return
+        if not event.value.reads_to_change:
+            self.read(event, actor)
+        elif (history := self.meet(event.target)) is not None:
+            history.size = size_of(event.target)
 
     def tracking_resumed(self, actor: Actor, now: int) -> None:
         actor.untracked_until = now
@@ -103,7 +111,7 @@ class AccessTracker:
         target, key, value = event.target, event.key, event.value
         if type(target) is ThreadTable or (type(value) is Function and value.code.kind == "function"):
             return
-        if event.kind == "inspect":
+        if event.kind != "read":
             if value.reads_to_change:
                 # If the removal then fails, this is all that is seen of it.
                 if _takes_slowly(event):
@@ -177,7 +185,7 @@ class AccessTracker:
             history.elements.add(read)
 
     def _read_all(self, read: Read, history: ContainerHistory) -> None:
-        measures = read.event.kind == "inspect" and read.event.value.reads is Reads.SIZE
+        measures = read.event.kind != "read" and read.event.value.reads is Reads.SIZE
         changes = (history.takes, history.adds, history.resets, *(() if measures else (history.edits,)))
         for accesses in changes:
             self._meet_rivals(accesses, read, history)
@@ -185,7 +193,7 @@ class AccessTracker:
             accesses.hand_to(read.actor, read.number)
         if not (read.polled or read.excused):
             (history.measures if measures else history.reads).add(read)
-        elif read.reading.polls:
+        elif read.reading.polls or read.can_throw:
             history.excused_reads.add(read)
 
     def _new_write(self, event: Event, actor: Actor, value: Value) -> Write:
@@ -193,7 +201,7 @@ class AccessTracker:
         write = Write(actor, event, spot, value)
         write.writing = spot.notes.get(Writing) or writing_at(spot)
         write.check = None
-        write.checked_under_lock = write.replaces = write.updates = False
+        write.checked_under_lock = write.replaces = write.updates = write.resizes = write.unsafely = False
         return write
 
     def write(self, event: Event, actor: Actor) -> None:
@@ -203,6 +211,12 @@ class AccessTracker:
         write = self._new_write(event, actor, value)
         history = self._histories.get(target) or self._history(target)
         size_before, history.size = history.size, len(target.items if isinstance(target, Array) else target.data)
+        grows = key is not None or event.value.changes is Changes.GROW
+        if size_before is not None and size_before != history.size:
+            self._resize(write, history, size_before, grows)
+        elif key is None and grows and target.guard is not Guard.GRID:
+            # It found the array long enough, which may have been luck.
+            self._meet_rivals(history.resizes, write, history)
         if key is None:
             self._change_all(write, history)
             return
@@ -222,6 +236,23 @@ class AccessTracker:
             history.adds.add(write)
         if history.reads.entries:
             self._meet_rivals(history.reads, write, history)
+
+    def _resize(self, write: Write, history: ContainerHistory, size_before: int, grows: bool) -> None:
+        """Lucee `grows` an array by looking at its size and adding an item, again and again."""
+        target = write.event.target
+        pads = grows and isinstance(target, Array) and target.guard is not Guard.GRID
+        write.resizes, write.unsafely = True, pads or target.guard in UNLOCKED
+        self._meet_rivals(history.resizes if write.unsafely else history.unsafe_resizes, write, history)
+        history.resizes.add(write)
+        if write.unsafely:
+            history.unsafe_resizes.add(write)
+        # Whoever uses one of the new places relies on this write.
+        for position in range(size_before + 1, len(target.items) + 1)[-MOST_PADDED:] if pads else ():
+            self._records += 1
+            if position in history.cells:
+                history.cells[position].writes.add(write)
+            else:
+                history.appended[position] = write
 
     def _rely(self, write: Write, place: Cell | ContainerHistory, takes: bool = False) -> Read | None:
         """Links a write to its thread's previous access, and returns that if it is a read."""
@@ -269,9 +300,10 @@ class AccessTracker:
         for accesses in (history.measures, history.reads, history.excused_reads, history.resets):
             if accesses.entries:
                 self._meet_rivals(accesses, write, history)
-        if change is Changes.APPEND:
+        if change in (Changes.APPEND, Changes.GROW):
             history.adds.add(write)
-            self._append(write, history)
+            if change is Changes.APPEND:
+                self._append(write, history)
             return
         self._meet_rivals(history.elements, write, history)
         if change in (Changes.PREPEND, Changes.INSERT):

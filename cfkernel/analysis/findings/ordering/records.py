@@ -10,6 +10,7 @@ from cfkernel.analysis.findings.code.writing import Writing
 from cfkernel.analysis.findings.ordering.happens_before import Actor, Stamp
 from cfkernel.machine.threads import Event
 from cfkernel.values.containers import Value
+from cfkernel.values.effects import THROWING_WALKS
 
 # Of more threads than this that use one variable side by side, the earliest are forgotten.
 MOST_THREADS_REMEMBERED = 256
@@ -45,18 +46,27 @@ class Read(Access):
     reading: Reading
     rival: Write | None
 
+    @property
+    def can_throw(self) -> bool:
+        """Whether it is a walk that fails if the container's size changes meanwhile."""
+        event = self.event
+        return event.kind != "read" and event.key is None and event.value.atomicity(event.target) in THROWING_WALKS
+
 
 class Write(Access):
     """`check` is what it relies on having seen. `updates`: its value was computed from the variable's own.
 
-    `replaces`: the key is known to have been there already.
+    `replaces`: the key is known to have been there already. `resizes`: it is known to have changed the container's
+    size; `unsafely`: in a way that another change of size can upset.
     """
 
-    __slots__ = ("check", "checked_under_lock", "replaces", "updates", "writing")
+    __slots__ = ("check", "checked_under_lock", "replaces", "resizes", "unsafely", "updates", "writing")
 
     check: Reading | None
     checked_under_lock: bool
     replaces: bool
+    resizes: bool
+    unsafely: bool
     updates: bool
     writing: Writing
 
@@ -138,6 +148,8 @@ class ContainerHistory:
             LatestAccesses(),
             LatestAccesses(),
         )
+        # Every change of size, and those of them that are not atomic.
+        self.resizes, self.unsafe_resizes = LatestAccesses(), LatestAccesses()
         # Reads: of the keys or length; of everything; excused ones of either; and any access to an array's element.
         self.measures, self.reads, self.excused_reads, self.elements = (
             LatestAccesses(),
