@@ -22,7 +22,7 @@ EventKind: TypeAlias = Literal[
     "begin", "start", "spawn", "end", "fail", "stopped", "retry",
     "sleep", "wake", "spin", "spin-end",
     "join", "joined", "join-timeout", "interrupt", "interrupted", "terminate",
-    "output", "log", "catch",
+    "output", "flush", "log", "catch",
     "lock", "unlock", "lock-wait", "lock-timeout", "sync-wait", "item-wait", "sync-timeout", "http", "http-reply",
     CallKind,
     # A read that is part of another step; and such a change, as of Lucee's own `cflock` or `cfcatch`.

@@ -6,6 +6,7 @@ from hashlib import sha256
 from uuid import UUID
 
 from cfkernel.machine.threads import Thread
+from cfkernel.values.containers import share
 from cfkernel.values.dates import DateTime
 
 APPLICATION_NAME = "cfkernel"
@@ -28,4 +29,5 @@ def open_session(owner: Thread, salt: str = "") -> None:
         "timecreated": DateTime(owner.job.date),
         "lastvisit": DateTime(owner.job.date),
     }.items():
+        share(value)
         session.set(key, value)

@@ -108,7 +108,7 @@ class Thread(Coroutine):
     __slots__ = {
         **dict.fromkeys(("machine", "job", "parent", "path"), GIVEN),
         **dict.fromkeys(("request", "name", "role", "priority", "scope", "children", "error"), STATE),
-        **dict.fromkeys(("interrupt_pending", "interrupted", "terminated", "stopped"), STATE),
+        **dict.fromkeys(("interrupt_pending", "interrupted", "terminated", "stopped", "flushed"), STATE),
         **dict.fromkeys(("frame", "context", "depth", "spawned", "retracked", "attempt", "generator"), PRIVATE),
         **dict.fromkeys(("output_only", "open_tags", "visits"), PRIVATE),
         "captures": PRIVATE.seen_as(lambda captures: list(map("".join, captures))),
@@ -157,6 +157,8 @@ class Thread(Coroutine):
 
         self.output: list[str] = []
         self.plain_output: list[str] = []
+        # What others can see of its output while it runs.
+        self.flushed: str = ""
         self.captures: list[list[str]] = []
         self.written = 0
         self.output_only = 0
@@ -250,7 +252,7 @@ def _elapsed(thread: Thread) -> float:
 _METADATA: dict[str, Callable[[Thread], Value]] = {
     "ELAPSEDTIME": _elapsed,
     "NAME": lambda thread: thread.name,
-    "OUTPUT": lambda thread: "" if thread.alive else "".join(thread.output),
+    "OUTPUT": lambda thread: thread.flushed if thread.alive else "".join(thread.output),
     "PRIORITY": lambda thread: thread.priority,
     "STARTTIME": lambda thread: DateTime(thread.date_at(thread.started)),
     "STATUS": lambda thread: thread.status,

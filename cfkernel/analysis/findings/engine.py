@@ -79,6 +79,7 @@ class Findings:
             "interrupt": (order.interrupt,),
             "terminate": (order.interrupt, terminations.terminate),
             "interrupted": (order.interrupted,),
+            "flush": (order.flush,),
             "lock-wait": (deadlocks.wait,),
             "lock": (self._lock_order.lock, order.lock),
             "unlock": (order.unlock,),

@@ -121,7 +121,7 @@ class Watcher:
             case "read" | "inspect" | "implicit-read":
                 shallow = kind == "read" or (event.value is not None and event.value.reads is Reads.SIZE)
                 self._read(footprint, thread, target, event.key, deep=not shallow)
-            case "write" | "mutate" | "bind":
+            case "write" | "mutate" | "bind" | "flush":
                 self._write(footprint, thread, target, event.key, blind=kind == "write")
             case "spawn":
                 self._spawn(footprint, thread, target)

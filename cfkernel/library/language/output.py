@@ -4,14 +4,18 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from cfkernel.library.dispatch import unsupported
 from cfkernel.library.registry import FUNCTIONS, builtin, tag
 from cfkernel.machine.coroutines import SECOND
+from cfkernel.machine.spinning import changed
+from cfkernel.machine.steps import Mutate
 from cfkernel.machine.threads import Thread
+from cfkernel.machine.waiting import announce
 from cfkernel.messages import say
 from cfkernel.runtime.paths import read_path, write_path
 from cfkernel.values.casts import is_simple, to_boolean, to_string
 from cfkernel.values.containers import Struct, Value
-from cfkernel.values.effects import Reads
+from cfkernel.values.effects import Changes, Effect, Reads
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Frame, Steps
 
@@ -117,9 +121,24 @@ def silent(thread: Thread, buffer_output: bool = True) -> bool:
     return buffer_output
 
 
+_FLUSH = Effect("cfflush", Reads.TYPE, Changes.KEY)
+
+
 @tag("flush")
-def flush(interval: float = 0, throw_on_error: bool = True) -> None:
-    """Sends the output so far. It changes nothing here, since output is always shown as it is written."""
+def flush(thread: Thread, interval: float = -1, throw_on_error: bool = True) -> Steps:
+    """Puts a cfthread's output so far in its `output`. A page's is always shown as it is written, so cannot fail."""
+    if thread.role != "thread":
+        return
+    if interval != -1:
+        raise unsupported("cfflush with `interval` in a thread")
+    machine, site = thread.machine, thread.site
+    if machine.tracking:
+        yield from announce(thread, Mutate(site, thread.scope, "OUTPUT", _FLUSH), since=3)
+    before, thread.flushed = thread.flushed, "".join(thread.output)
+    if machine.tracking:
+        machine.emit("flush", thread, site, thread.scope, "OUTPUT")
+    if thread.flushed != before:
+        changed(machine, thread.scope, "OUTPUT")
 
 
 @tag("setting")

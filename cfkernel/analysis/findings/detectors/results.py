@@ -46,7 +46,7 @@ class Results:
                 actor.follow(owner.end, read.number)
         elif key in ("OUTPUT", "ERROR"):
             if read.reading.polls:
-                actor.follow(owner.end, read.number)
+                actor.follow(owner.end or (owner.flush if key == "OUTPUT" else None), read.number)
             elif not (read.reading.samples or self.excuses(read, owner)):
                 self.note(read, owner)
         return True

@@ -47,6 +47,7 @@ class Actor:
         # A thread that ended before the run began comes before all of it.
         self.ended_earlier = False
         self.interrupt: Stamp | None = None
+        self.flush: Stamp | None = None
         self.untracked_until = 0
         # The joins that it gave up: for each thread that was still running, when and where.
         self.gave_up: dict[Thread, tuple[int, Position]] = {}
@@ -135,6 +136,9 @@ class Order:
         self.actor(event.target).interrupt = Stamp(actor, event.number)
         if event.kind == "terminate" and not event.target.alive:
             self.joined(event, actor)
+
+    def flush(self, event: Event, actor: Actor) -> None:
+        actor.flush = Stamp(actor, event.number)
 
     def interrupted(self, event: Event, actor: Actor) -> None:
         actor.follow(actor.interrupt, event.number)
