@@ -45,6 +45,13 @@ def test_jupyterlab_opens_on_the_index_quietly_and_needs_no_news_or_node(tmp_pat
     assert server.log.read_text(encoding="utf-8").splitlines() == quiet_lines(server)
 
 
+def read_until(process, end):
+    shown = ""
+    while not shown.endswith(end):
+        shown += process.stdout.read(1) or pytest.fail(shown)
+    return shown
+
+
 @pytest.mark.skipif(os.name == "nt", reason="it needs a pseudo-terminal")
 def test_a_mistyped_option_and_a_fault_are_shown_and_ctrl_c_twice_stops_it(tmp_path):
     keyboard, terminal = os.openpty()
@@ -56,11 +63,9 @@ def test_a_mistyped_option_and_a_fault_are_shown_and_ctrl_c_twice_stops_it(tmp_p
             assert "prot" in warning
             url = httpx.URL(address.split()[-1]).copy_with(path="/api/kernels")
             assert httpx.post(url, json={"name": "absent"}, trust_env=False, timeout=60).is_server_error
+            assert "NoSuchKernel" in read_until(process, "referer=None\n")
             process.send_signal(signal.SIGINT)
-            shown = ""
-            while not shown.endswith("(y/[n])? "):
-                shown += process.stdout.read(1) or pytest.fail(shown)
-            assert "NoSuchKernel" in shown
+            assert read_until(process, "? ") == "Shut down this Jupyter server (y/[n])? "
             process.send_signal(signal.SIGINT)
             assert process.wait(60) == 0
             assert process.stdout.read() == "\nJupyterLab has stopped.\n"
