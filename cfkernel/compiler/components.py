@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from cfkernel.compiler.calls import given_arguments
-from cfkernel.compiler.functions import declared_code
+from cfkernel.compiler.functions import declared_code, in_same_frame
 from cfkernel.compiler.jumps import block
 from cfkernel.compiler.programs import PROGRAM, imports_in
 from cfkernel.compiler.query_loops import has_query_loop
@@ -169,9 +169,10 @@ def _compile(
     definition = _declared_by(tag, name, properties)
     definition.imports = imports_in(program)
     functions = [function for each in properties if definition.accessors for function in _accessors(each)]
-    functions += [each.function for each in body if isinstance(each, nodes.Declare)]
     apart = {*properties, *statics}
-    rest = [each for each in body if not isinstance(each, nodes.Declare) and each not in apart]
+    rest = [each for each in body if each not in apart]
+    # One inside an `if` is a method too, whether or not the `if` is taken.
+    functions += [each.function for each in in_same_frame(rest) if isinstance(each, nodes.Declare)]
 
     unit = Unit(
         NAMESPACE | {PROGRAM: program, "D": definition}, in_component=True, sees_columns=has_query_loop(program)

@@ -115,6 +115,9 @@ def _prepare_argument(writer: Writer, code: str, index: int, parameter: nodes.Pa
 def _statements(node: nodes.Function, traits: Traits) -> nodes.Block:
     if traits.is_java:
         return nodes.refusal(node.at, 'A function with type="java" is not supported.', say("hint.use-lucee"))
+    within = traits.cached_within
+    if within not in ("", "request") and (isinstance(within, str) or within < 0):
+        return nodes.refusal(node.at, "This value of cachedWithin is not supported.", say("hint.function.cache"))
     if traits.modifier == "abstract":
         return nodes.refusal(node.at, f"The function {node.name} has no body.", say("hint.function.abstract"))
     return node.body
@@ -152,9 +155,14 @@ def _code(writer: Writer, node: nodes.Function, closure: bool) -> str:
     _note_unlocked_scopes(inner, parts)
     for index, parameter in enumerate(node.parameters):
         _prepare_argument(inner, name, index, parameter)
-    if traits.silent and traits.buffers:
+    if (traits.silent and traits.buffers) or traits.cached_within:
         block(wrapped := new_writer(), statements)
-        inner.line(f"return (yield from buffered(T, {wrapped.finish(CALL)}({CALL})))")
+        steps = f"{wrapped.finish(CALL)}({CALL})"
+        if traits.silent and traits.buffers:
+            steps = f"buffered(T, {steps})"
+        if traits.cached_within:
+            steps = f"cached(T, {inner.site('cachedWithin')}, {name}, {traits.cached_within!r}, A, {steps})"
+        inner.line(f"return (yield from {steps})")
     else:
         block(inner, statements)
     body = inner.finish(CALL)
@@ -182,7 +190,7 @@ def _declared(writer: Writer, node: nodes.Declare) -> tuple[str, Operand]:
         raise ParseError("A static function belongs in a component.", node.at, say("hint.function.static"))
     if name.lower() in WRITTEN_IN_CFML:
         warn(writer, say("notice.hidden-function", name=name), node.at)
-    elif name.lower() in LUCEE_FUNCTIONS:
+    elif name.lower() in LUCEE_FUNCTIONS and not writer.unit.in_component:
         raise ParseError(
             f"The name [{name}] is already used by a built in Function", node.at, say("hint.function.name")
         )
@@ -200,7 +208,7 @@ def hoist(writer: Writer, body: nodes.Block) -> None:
 
 @compile_statement.register
 def _declare(node: nodes.Declare, writer: Writer) -> None:
-    if writer.mode != "page" or writer.unit.in_component:
+    if writer.mode != "page":
         name, function = _declared(writer, node)
         site = writer.site("variables", name)
         writer.line(f"yield from write_member(T, {site}, F.variables, {writer.unit.key(name)}, {function.code})")

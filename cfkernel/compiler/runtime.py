@@ -17,6 +17,7 @@ from cfkernel.machine.lifecycle import locate
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.runtime import access, iteration, names, objects, paths, query_access, query_loops, reporting
+from cfkernel.runtime.caching import cached
 from cfkernel.runtime.calls import Given, buffered, check_argument, check_result, invoke
 from cfkernel.runtime.environment import Cgi
 from cfkernel.values import casts, operators
@@ -182,7 +183,7 @@ _NAMED = (
     *(snapshot, held, catchable, choose_catch, enter_catch, leave_catch, is_listed, var_on_page, notice),
     *(type, int, float, str, len, range),
     *(Array, Struct, Cgi, Code, Function, LightFrame, NoneType, CfmlError, Refusal, Unwind),
-    *(check_argument, check_result, buffered),
+    *(check_argument, check_result, buffered, cached),
 )
 NAMESPACE: dict[str, Any] = {each.__name__: each for each in _NAMED} | {
     "__builtins__": {},

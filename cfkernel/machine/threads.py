@@ -110,7 +110,7 @@ class Thread(Coroutine):
         **dict.fromkeys(("request", "name", "role", "priority", "scope", "children", "error"), STATE),
         **dict.fromkeys(("interrupt_pending", "interrupted", "terminated", "stopped", "flushed"), STATE),
         **dict.fromkeys(("frame", "context", "depth", "spawned", "retracked", "attempt", "generator"), PRIVATE),
-        **dict.fromkeys(("output_only", "open_tags", "visits"), PRIVATE),
+        **dict.fromkeys(("output_only", "open_tags", "visits", "cached_results"), PRIVATE),
         "captures": PRIVATE.seen_as(lambda captures: list(map("".join, captures))),
         **dict.fromkeys(("output", "plain_output"), RESULT.seen_as("".join)),
         "result": RESULT,
@@ -163,6 +163,8 @@ class Thread(Coroutine):
         self.written = 0
         self.output_only = 0
         self.open_tags: list[Value] = []
+        # What functions with cachedWithin="request" have returned. Lucee keeps that for each thread, despite the name.
+        self.cached_results: Struct | None = None
         self.visits: tuple[Any, ...] = ()
         self.generator: Random | None = None
 

@@ -75,6 +75,7 @@ class Promise(Synchroniser):
 def fulfil(worker: Thread, promise: Promise, function: Function, given: tuple[Value, ...], event: CallKind) -> Steps:
     """Makes the call, and hands over its outcome and output. Returns its error, if it had one."""
     written, state, error = len(worker.output), DONE, None
+    worker.cached_results = None
     # A slice of work must start inside CFML code, which tells the findings where it is.
     worker.fuel = max(worker.fuel, 2)
     try:

@@ -15,6 +15,7 @@ from cfkernel.syntax.source import ParseError, Position
 
 # How far before an attribute a comma is looked for.
 _LONGEST_GAP = 200
+_VARIABLES = (nodes.Name, nodes.Member, nodes.Index)
 _NEVER_NULL = ("+", "-", "*", "/", "\\", "%", "^", "&")
 
 
@@ -116,7 +117,9 @@ class ExpressionLowering:
         return found
 
     def _check_owner(self, owner: Expression, at: Position) -> None:
-        if (owner in self._hashed or isinstance(owner, nodes.Function)) and owner not in self._grouped:
+        callee = owner.callee if isinstance(owner, nodes.Call) else None
+        calls_a_value = callee is not None and (callee in self._grouped or not isinstance(callee, _VARIABLES))
+        if (calls_a_value or owner in self._hashed or isinstance(owner, nodes.Function)) and owner not in self._grouped:
             self._notice(at, "owner")
 
     def _check_sign(self, operator: Token, operand: Expression) -> None:

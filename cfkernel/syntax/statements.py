@@ -145,6 +145,8 @@ class Lowering(ExpressionLowering):
                 hint = "If the first belongs to the statement before, end that with a semicolon."
                 raise ParseError(f"The function {name} cannot be both {implied[key].name} and {word}.", at, hint)
             implied[key] = Attribute(at, word, None)
+        if body == "unended":
+            self._notice(at, "semicolon")
         if not isinstance(body, tuple):
             implied["modifier"], body = Attribute(at, "abstract", None), ()
         if "static" in implied:

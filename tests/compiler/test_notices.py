@@ -11,6 +11,8 @@ ONLY_OURS = [
     ("f = x => x;", "(x) =>", "f = (x) => x;"),
     ("n = - -1;", "-(-x)", "n = -(-1) - -1; n = -n++;"),
     ("a = [1]; n = #a#[1];", "parentheses", "a = [1]; n = (#a#)[1] + '#a#'.len();"),
+    ("f = () => () => 'a'; f()().len();", "parentheses", "f = () => () => 'a'; (f()()).len(); [f()()].len();"),
+    ("if (true) { function f() }", "semicolon", "if (true) { function f(); }"),
     ("n = 'abc'[2];", "mid(", "s = 'abc'; n = s[2];"),
     ("output { echo(1); }", "writeOutput", "output = 1;"),
     ("cfoutput(query=queryNew('a')) {}", "loop query", "loop query=queryNew('a') {}"),
