@@ -13,7 +13,7 @@ NO_LOG_FILE = "It says where or when Lucee writes the line, and here every line 
 NO_DIFFERENCE = {
     "cfcontent": {"type": NO_REPLY},
     "cfcookie": {"expires path domain secure http_only preserve_case encode_value partitioned": NO_REPLY},
-    "cfflush": {"interval throw_on_error": "Output is shown as it is written, and sending it cannot fail."},
+    "cfflush": {"throw_on_error": "Sending output cannot fail here."},
     "cfheader": {"name value charset status_code status_text": NO_REPLY},
     "cfimport": {"path": "The compiler reads it, since it holds for the whole file."},
     "cfinvokeargument": {"omit": "Lucee passes the argument whatever this says."},
