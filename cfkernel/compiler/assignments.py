@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from cfkernel.compiler.casts import cast_to_text, spell
 from cfkernel.compiler.operators import combine, concatenate
-from cfkernel.compiler.places import PathPlace, Place, place, spell
+from cfkernel.compiler.places import PathPlace, Place, place
 from cfkernel.compiler.writer import Operand, Writer, compile_expression, number, string
 from cfkernel.syntax import nodes
 
@@ -20,7 +21,7 @@ def _as_text(writer: Writer, value: Operand) -> Operand:
         return value
     if value.kind != "any" or value.code == "None":
         return writer.store(string(value), "string")
-    writer.line(f"if type({value.code}) is not str: {value.code} = to_string({value.code})")
+    writer.line(f"if type({value.code}) is not str: {value.code} = {cast_to_text(writer, value)}")
     return Operand(value.code, "string")
 
 

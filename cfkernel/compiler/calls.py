@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 
 from cfkernel.compiler import shortcuts
+from cfkernel.compiler.casts import site_of, spell
 from cfkernel.compiler.entries import unless_entered
-from cfkernel.compiler.places import is_static, read, spell, static_owner
+from cfkernel.compiler.places import is_static, read, static_owner
 from cfkernel.compiler.writer import Operand, Writer, compile_expression
 from cfkernel.library.dispatch import bind
 from cfkernel.library.lucee_names import LUCEE_FUNCTIONS
 from cfkernel.library.registry import FUNCTIONS, Builtin
+from cfkernel.library.shortcuts import Shortcut
 from cfkernel.messages import say
 from cfkernel.runtime.paths import is_path
 from cfkernel.syntax import nodes
@@ -21,6 +23,8 @@ from cfkernel.values.containers import Struct
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.key_order import LINKED
 
+# The call or the tag opens these, in the step that is taken for it here.
+_COLLECTIONS = ("argumentcollection", "attributecollection")
 _VARIABLES = (nodes.Name, nodes.Member, nodes.Index)
 _NO_NAMES = (nodes.ArrayLiteral, nodes.StructLiteral, nodes.Function, nodes.Call)
 
@@ -35,12 +39,15 @@ def named_values(
     writer: Writer, arguments: Sequence[nodes.Argument], lower: bool = False, builtin: Builtin | None = None
 ) -> str:
     """Code for a struct of named arguments or attributes."""
-    pairs = []
+    pairs, collections = [], []
     for argument in arguments:
         name = argument.name or ""
         is_first = builtin is not None and builtin.places.get(name.lower()) == 0
         value = _argument(writer, argument.value, builtin if is_first else None)
         pairs.append(f"({name.lower() if lower else name!r}, {value.code})")
+        collections += [value] if name.lower() in _COLLECTIONS else []
+    for collection in collections:
+        writer.line(f"if M.tracking: yield from look_at_items(T, {site_of(writer, collection)}, {collection.code})")
     return writer.store(f"Struct([{', '.join(pairs)}], LINKED)").code
 
 
@@ -71,12 +78,12 @@ def _argument(writer: Writer, node: nodes.Expression, builtin: Builtin | None) -
 def _evaluated(
     writer: Writer, arguments: Sequence[nodes.Argument], builtin: Builtin | None = None
 ) -> tuple[str, list[Operand] | None]:
-    """Code for all the arguments and, where a shortcut could use them, each by itself."""
+    """Code for all the arguments and, unless they are named, each by itself."""
     if arguments and arguments[0].name is not None:
         return named_values(writer, arguments, builtin=builtin), None
     values = [_argument(writer, argument.value, builtin) for argument in arguments[:1]]
     values += [writer.expression(argument.value) for argument in arguments[1:]]
-    return f"({''.join(value.code + ', ' for value in values)})", values if writer.may_repeat else None
+    return f"({''.join(value.code + ', ' for value in values)})", values
 
 
 def given_arguments(writer: Writer, arguments: Sequence[nodes.Argument]) -> str:
@@ -144,19 +151,17 @@ def _call_builtin(writer: Writer, builtin: Builtin, node: nodes.Call) -> Operand
         return _ask_about_variable(writer, builtin, node.arguments[0].value)
     given, values = _evaluated(writer, _with_spelled_numbers(builtin, node.arguments), builtin)
     entry = writer.unit.constant(builtin)
-    if builtin.needs_thread or builtin.looks_inside or builtin.takes_steps:
-        writer.line(f"T.site = {writer.site(spell(node.arguments[0].value) if node.arguments else '')}")
-    stepped, plain = f"yield from apply(T, F, {entry}, {given})", f"run_plain(T, F, {entry}, {given})"
+    set_site = f"T.site = {writer.site(spell(node.arguments[0].value) if node.arguments else '')}"
+    stepped = f"yield from apply(T, F, {entry}, {given})"
     result = Operand(writer.temporary(), builtin.gives)
-    with shortcuts.unless(
-        writer, [] if values is None else shortcuts.for_function(writer, builtin, values), result.code
-    ):
-        if builtin.takes_steps or named:
-            writer.line(f"{result.code} = {stepped}")
-        else:
-            writer.line(
-                f"{result.code} = {f'({stepped}) if M.tracking else {plain}' if builtin.looks_inside else plain}"
-            )
+    if builtin.needs_thread or builtin.takes_steps or named:
+        writer.line(set_site)
+    quick = shortcuts.for_function(writer, builtin, values) if values is not None and writer.may_repeat else []
+    if values is not None and not builtin.takes_steps:
+        plain = f"run_plain(T, F, {entry}, {given})"
+        quick.append(Shortcut(len(values), shortcuts.takes_no_step(builtin, values), plain))
+    with shortcuts.unless(writer, quick, result.code):
+        writer.line(f"{set_site}; {result.code} = {stepped}")
     if builtin.takes_steps or named:
         writer.track_again()
     return result
@@ -178,7 +183,9 @@ def _call_member(writer: Writer, node: nodes.Call, callee: nodes.Member) -> Oper
         site = writer.site(spell(callee.owner), callee.name)
         writer.line(f"T.site = {site}")
         call = f"call_member(T, F, {site}, {owner.code}, {callee.name!r}, {given}, {callee.safe})"
-        quick = [] if values is None else shortcuts.for_member(writer, owner, callee.name, values)
+        quick = (
+            shortcuts.for_member(writer, owner, callee.name, values) if values is not None and writer.may_repeat else []
+        )
         with shortcuts.unless(writer, quick, result.code):
             writer.line(f"{result.code} = yield from {call}")
     return result
@@ -205,7 +212,7 @@ def _call(node: nodes.Call, writer: Writer) -> Operand:
         name = repr(spell(callee))
         writer.line(f"if type({function.code}) is not Function: raise not_callable(T, F, {name}, {function.code})")
         result = Operand(writer.temporary())
-        with unless_entered(writer, spell(callee), function.code, values, result.code):
+        with unless_entered(writer, spell(callee), function.code, values if writer.may_repeat else None, result.code):
             writer.line(
                 f"{result.code} = yield from invoke(T, {function.code}, {given}, None, {spell(callee).upper()!r})"
             )

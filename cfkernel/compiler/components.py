@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from cfkernel.compiler.calls import given_arguments
+from cfkernel.compiler.casts import text
 from cfkernel.compiler.functions import declared_code, in_same_frame
 from cfkernel.compiler.jumps import block
 from cfkernel.compiler.programs import PROGRAM, imports_in
@@ -12,7 +13,7 @@ from cfkernel.compiler.query_loops import has_query_loop
 from cfkernel.compiler.quirks import announce_notices
 from cfkernel.compiler.runtime import NAMESPACE
 from cfkernel.compiler.traits import traits_of
-from cfkernel.compiler.writer import Operand, Unit, Writer, compile_expression, string
+from cfkernel.compiler.writer import Operand, Unit, Writer, compile_expression
 from cfkernel.machine.schedule import fingerprint
 from cfkernel.messages import say
 from cfkernel.syntax import nodes
@@ -32,7 +33,7 @@ _RELATIONS = {
 
 @compile_expression.register
 def _new(node: nodes.New, writer: Writer) -> Operand:
-    name = writer.store(string(writer.expression(node.name))).code
+    name = text(writer, writer.expression(node.name)).code
     given = given_arguments(writer, node.arguments)
     writer.line(f"T.site = {writer.site()}")
     result = writer.store(f"yield from new_object(T, F, {name}, {writer.unit.imports!r}, {given})")

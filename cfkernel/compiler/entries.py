@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from cfkernel.compiler.casts import look_to_check
 from cfkernel.compiler.writer import Operand, Writer
 from cfkernel.runtime.calls import CHAIN
 from cfkernel.values.declared_types import SURE_TO_FIT
@@ -53,7 +54,9 @@ def unless_entered(
         writer.line(f"finally: T.depth -= 1; T.site = {site}{'; T.captures.pop()' * callee.silent}")
         if callee.returns != "any":
             sure = writer.unit.constant(SURE_TO_FIT.get(callee.returns))
-            writer.line(f"if type({result}) is not {sure}: check_result({callee.code}, {result})")
+            with writer.under(f"if type({result}) is not {sure}:"):
+                look_to_check(writer, Operand(result), callee.returns)
+                writer.line(f"check_result({callee.code}, {result})")
         writer.temporaries = in_use
     with writer.under("else:"):
         yield

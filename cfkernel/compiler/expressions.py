@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import math
 
+from cfkernel.compiler.casts import spell, text
 from cfkernel.compiler.operators import combine, concatenate
-from cfkernel.compiler.places import read, spell
-from cfkernel.compiler.writer import Operand, Writer, boolean, compile_expression, number, string
+from cfkernel.compiler.places import read
+from cfkernel.compiler.writer import Operand, Writer, boolean, compile_expression, number
 from cfkernel.syntax import nodes
 
 
@@ -32,7 +33,7 @@ def _interpolation(node: nodes.Interpolation, writer: Writer) -> Operand:
     for part in node.parts:
         value = writer.expression(part)
         writer.at = part.at
-        parts.append(value if value.kind == "string" else writer.store(string(value), "string"))
+        parts.append(text(writer, value))
     return concatenate(writer, parts or [Operand("''", "string")])
 
 
@@ -50,7 +51,7 @@ def _struct(node: nodes.StructLiteral, writer: Writer) -> Operand:
         if entry.bare:
             *owners, key = (writer.unit.key(name) for name in spell(entry.key).split("."))
         else:
-            owners, key = [], writer.store(string(writer.expression(entry.key))).code
+            owners, key = [], text(writer, writer.expression(entry.key)).code
         value = writer.expression(entry.value)
         target = result.code
         for owner in owners:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from cfkernel.compiler.calls import builtin_called
+from cfkernel.compiler.casts import look_to_check
 from cfkernel.compiler.entries import fit_tests, paired
 from cfkernel.compiler.jumps import block
 from cfkernel.compiler.places import is_name, place
@@ -108,6 +109,7 @@ def _prepare_argument(writer: Writer, code: str, index: int, parameter: nodes.Pa
         with writer.under(f"if {passed} is None:"):
             value = writer.expression(parameter.default)
             if parameter.type.lower() not in ("any", value.kind.replace("number", "numeric")):
+                look_to_check(writer, value, parameter.type.lower())
                 writer.line(f"check_argument({code}, {index}, {value.code})")
             place(writer, argument).write(writer, value)
 

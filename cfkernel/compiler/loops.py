@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 
 from cfkernel.compiler import fast_loops
+from cfkernel.compiler.casts import site_of, spell, text
 from cfkernel.compiler.jumps import barrier, block
 from cfkernel.compiler.operators import combine
-from cfkernel.compiler.places import is_name, is_variable, place, spell
-from cfkernel.compiler.writer import Barrier, Operand, Writer, compile_statement, number, string
+from cfkernel.compiler.places import is_name, is_variable, place
+from cfkernel.compiler.writer import Barrier, Operand, Writer, compile_statement, number
 from cfkernel.messages import say
 from cfkernel.syntax import nodes
 from cfkernel.syntax.settings import Settings
@@ -267,10 +268,13 @@ def loop_tag(writer: Writer, node: nodes.Tag) -> None:
         _count(writer, given, body, label)
         return
     subject = writer.expression(given[form])
-    collection = f"to_array({subject.code})" if form == "array" else subject.code
-    if form == "list":
-        delimiters = string(writer.expression(given["delimiters"])) if "delimiters" in given else "','"
-        collection = f"split_list({string(subject)}, {delimiters})"
+    collection = subject.code
+    if form == "array":
+        cast = f"yield from array_of(T, {site_of(writer, subject)}, {collection})"
+        collection = f"{collection} if type({collection}) is Array else ({cast})"
+    elif form == "list":
+        delimiters = text(writer, writer.expression(given["delimiters"])).code if "delimiters" in given else "','"
+        collection = f"split_list({text(writer, subject).code}, {delimiters})"
     if "index" in given and "item" in given:
         variables = {"key": _target(given["index"]), "value": _target(given["item"])}
     else:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from cfkernel.compiler.writer import Operand, Writer, number, string
+from cfkernel.compiler.casts import inline_text, text
+from cfkernel.compiler.writer import Operand, Writer, number
 from cfkernel.syntax import nodes
 from cfkernel.values.operators import precisely, reads_as_number
 from cfkernel.values.precision import PRECISE_OPERATORS
@@ -23,7 +24,7 @@ _BY_CALL = {
 
 
 def concatenate(writer: Writer, parts: list[Operand]) -> Operand:
-    texts = [string(part) for part in parts]
+    texts = [inline_text(writer, part) for part in parts]
     if len(texts) > MOST_ADDED:
         return writer.store(f"joined(({', '.join(texts)}))", "string")
     result = writer.store(" + ".join(texts), "string")
@@ -65,6 +66,8 @@ def combine(writer: Writer, operator: str, left: Operand, right: Operand) -> Ope
         return writer.store(f"{code}({a}, {b})", "number")
     if operator == "&":
         return concatenate(writer, [left, right])
+    if operator in ("contains", "does not contain"):
+        right, left = text(writer, right), text(writer, left)
     if operator in _BY_CALL:
         template, kind = _BY_CALL[operator]
         return writer.store(template.format(left.code, right.code), "number" if kind == "number" else "boolean")

@@ -8,30 +8,15 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from cfkernel.compiler.writer import Operand, Writer, compile_expression, string
+from cfkernel.compiler.casts import spell, text
+from cfkernel.compiler.writer import Operand, Writer, compile_expression
 from cfkernel.runtime.paths import CONTEXT_SCOPES
 from cfkernel.syntax import nodes
-from cfkernel.values.casts import to_string
 
 SHARED_SCOPES = ("REQUEST", "APPLICATION", "SESSION", "SERVER", "URL", "FORM", "COOKIE")
 UNSUPPORTED_SCOPES = ("CLIENT", "CLUSTER")
 # What may be missing: nothing, the last link (`a.b?.c` for `a.b`), or any link (`a.b.c ?: x`).
 Lenience = Literal["none", "last", "all"]
-
-
-def spell(node: nodes.Expression) -> str:
-    """Short source text for what an expression refers to."""
-    if isinstance(node, nodes.Name | nodes.Var):
-        return node.name
-    if isinstance(node, nodes.Member):
-        return f"{spell(node.owner)}.{node.name}"
-    if isinstance(node, nodes.Index):
-        return f"{spell(node.owner)}[{spell(node.index)}]"
-    if isinstance(node, nodes.Constant):
-        return f'"{node.value}"' if isinstance(node.value, str) else to_string(node.value)
-    if isinstance(node, nodes.Statics):
-        return spell(node.owner)
-    return f"{spell(node.callee)}()" if isinstance(node, nodes.Call) else "…"
 
 
 def is_name(node: nodes.Node, key: str) -> bool:
@@ -274,7 +259,7 @@ def _link(writer: Writer, node: nodes.Member | nodes.Index, owner: Operand) -> P
     writer.at = node.at
     if writer.nested and is_name(node.owner, "VARIABLES"):
         site = writer.site("variables", name)
-        site = site if name else writer.store(f"named_site({site}, {string(index)}, 'variables')").code
+        site = site if name else writer.store(f"named_site({site}, {text(writer, index).code}, 'variables')").code
         return NamePlace(name, site, "F.outer")
     return MemberPlace(owner.code, index, writer.site(spell(node.owner), name), bool(name))
 
@@ -309,7 +294,7 @@ def place(writer: Writer, node: nodes.Expression, creates: bool = True) -> Place
         if creates and isinstance(node.owner, nodes.Name | nodes.Var | nodes.Member | nodes.Index):
             return _link(writer, node, place(writer, node.owner).touch(writer))
         return _link(writer, node, read(writer, node.owner, as_column=isinstance(node, nodes.Index)))
-    return PathPlace(writer.store(string(writer.expression(node))).code, writer.site())
+    return PathPlace(text(writer, writer.expression(node)).code, writer.site())
 
 
 def read(writer: Writer, node: nodes.Expression, lenience: Lenience = "none", as_column: bool = False) -> Operand:

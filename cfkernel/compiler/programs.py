@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from cfkernel.compiler.calls import builtin_called
+from cfkernel.compiler.casts import site_of
 from cfkernel.compiler.functions import hoist
 from cfkernel.compiler.jumps import block
 from cfkernel.compiler.operators import precise_expression
@@ -70,7 +71,8 @@ def compile_page(program: nodes.Program) -> Page:
         hoist(writer, program.body)
         block(writer, program.body if shown is None else program.body[:-1])
         if shown is not None:
-            writer.line(f"return snapshot(T, {writer.expression(shown).code})")
+            value = writer.expression(shown)
+            writer.line(f"return (yield from snapshot(T, {site_of(writer, value)}, {value.code}))")
     except RecursionError:
         raise ParseError("This code is nested too deeply.", writer.at, say("hint.nested.code")) from None
     name = writer.finish()
@@ -120,7 +122,7 @@ def precision_evaluate(thread: Thread, frame: Frame, expressions: Value) -> Step
     return (yield from _evaluate_each(thread, frame, expressions, precise=True))
 
 
-@builtin("iif", reads=Reads.TEXT, aliases={"string_expression1": "expression1", "string_expression2": "expression2"})
+@builtin("iif", reads=Reads.TYPE, aliases={"string_expression1": "expression1", "string_expression2": "expression2"})
 def iif(thread: Thread, frame: Frame, condition: bool, expression1: Value, expression2: Value) -> Steps:
     """Evaluates one of two strings, by a condition. `a ? b : c` does the same without the strings."""
     return (yield from _evaluate_each(thread, frame, Array([expression1 if condition else expression2])))

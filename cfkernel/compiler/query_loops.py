@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from cfkernel.compiler.casts import spell
 from cfkernel.compiler.jumps import UNBREAKABLE, block
 from cfkernel.compiler.loops import loop_label, passes, visiting
-from cfkernel.compiler.places import spell
 from cfkernel.compiler.writer import Writer
 from cfkernel.syntax import nodes
 from cfkernel.syntax.source import ParseError

@@ -16,14 +16,16 @@ from cfkernel.machine.events import Site
 from cfkernel.machine.lifecycle import locate
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
-from cfkernel.runtime import access, iteration, names, objects, paths, query_access, query_loops, reporting
+from cfkernel.runtime import access, iteration, looks, names, objects, paths, query_access, query_loops
 from cfkernel.runtime.caching import cached
 from cfkernel.runtime.calls import Given, buffered, check_argument, check_result, invoke
 from cfkernel.runtime.environment import Cgi
+from cfkernel.runtime.reach import has_text
 from cfkernel.values import casts, operators
 from cfkernel.values.components import Component, ComponentScope
 from cfkernel.values.containers import ARRAY_LIMIT, Arguments, Array, Attributes, Scope, Struct, Value, share
 from cfkernel.values.copying import duplicate
+from cfkernel.values.effects import Effect, Reads
 from cfkernel.values.errors import Caught, CfmlError, Refusal, Unwind, did_you_mean
 from cfkernel.values.functions import Code, Frame, Function, LightFrame, Steps
 from cfkernel.values.key_order import LINKED
@@ -31,6 +33,7 @@ from cfkernel.values.queries import Column
 from cfkernel.values.text import STRING_LIMIT
 
 SIMPLE = frozenset((str, float, int, bool))
+_SHOWN = Effect("result", Reads.DEEP)
 
 
 def string_too_long() -> Refusal:
@@ -96,6 +99,8 @@ def not_callable(thread: Thread, frame: Frame, name: str, value: Value) -> CfmlE
 def call_indexed(thread: Thread, frame: Frame, site: Site, owner: Value, index: Value, given: Given) -> Steps:
     """`owner[index](...)`."""
     thread.site = site
+    if has_text(index):
+        index = yield from looks.text_of(thread, site, index)
     if isinstance(owner, Component):
         return (yield from objects.call_method(thread, frame, owner, casts.to_string(index), given, False))
     if isinstance(owner, Array):
@@ -106,9 +111,9 @@ def call_indexed(thread: Thread, frame: Frame, site: Site, owner: Value, index: 
     return (yield from invoke(thread, function, given, None, casts.to_string(index)))
 
 
-def snapshot(thread: Thread, value: Value) -> Value:
+def snapshot(thread: Thread, site: Site, value: Value) -> Steps:
     """A cell's last expression as it is now, whatever background threads do to it later."""
-    reporting.note_read(thread, value)
+    yield from looks.look(thread, site, [(value, _SHOWN)])
     return duplicate(value)
 
 
@@ -169,12 +174,13 @@ def notice(thread: Thread, text: str) -> None:
 _NAMED = (
     *(access.read_member, access.write_member, access.touch_member),
     *(names.read_name, names.write_name, names.touch_name, names.find_name, names.idle_lookup, names.context_scope),
+    *(looks.text_of, looks.array_of, looks.look_at_items, looks.look_to_check),
     *(paths.read_path, paths.write_path, paths.named_site),
     *(iteration.open_cursor, iteration.advance, iteration.split_list),
     *(names.read_column_name, query_access.column_values, query_loops.open_query_loop, query_loops.next_row, Column),
     *(spinning.work, spinning.next_lap, spinning.end_spin, spinning.track_again),
     *(dispatch.apply, dispatch.run_plain, dispatch.call_member, dispatch.open_tag, dispatch.unsupported),
-    *(casts.to_number, casts.to_int, casts.to_string, casts.to_boolean, casts.to_array),
+    *(casts.to_number, casts.to_int, casts.to_string, casts.to_boolean),
     *(operators.compare, operators.identical, operators.contains, operators.xor, operators.eqv, operators.imp),
     *(operators.divide, operators.divide_whole, operators.remainder, operators.power),
     *(objects.static_scope, objects.instantiate, objects.call_super, statics_of, call_static_member),

@@ -14,6 +14,7 @@ from cfkernel.library.registry import Builtin, Parameter
 from cfkernel.library.shortcuts import Shortcut
 from cfkernel.values import casts
 from cfkernel.values.containers import Array, Struct
+from cfkernel.values.effects import Reads
 
 _INLINE_CASTS = {casts.to_string: string, casts.to_number: number, casts.to_int: whole, casts.to_boolean: boolean}
 _RECEIVERS = (("str", ""), ("Array", Array()), ("Struct", Struct()))
@@ -31,6 +32,17 @@ def _cast(writer: Writer, parameter: Parameter, value: Operand) -> str:
     return f"({writer.unit.constant(parameter.default)} if {value.code} is None else {code})"
 
 
+def takes_no_step(builtin: Builtin, values: list[Operand]) -> str:
+    """Code that is true only if no argument leads to shared data that the call would touch."""
+    doubtful = [
+        f"type({value.code}) in SIMPLE"
+        for parameter, effect, value in zip(builtin.parameters, builtin.effects, values, strict=False)
+        if value.kind == "any" and (parameter.type == "string" or parameter.takes_containers)
+        if effect.changes or effect.reads is not Reads.TYPE or parameter.type != "any"
+    ]
+    return f"(not M.tracking or {' and '.join(doubtful)})" if doubtful else "True"
+
+
 def for_function(writer: Writer, builtin: Builtin, values: list[Operand]) -> list[Shortcut]:
     count = len(values)
     if written := [each[1:] for each in builtin.shortcuts if each.arity == count]:
@@ -43,7 +55,7 @@ def for_function(writer: Writer, builtin: Builtin, values: list[Operand]) -> lis
     return [
         Shortcut(
             count,
-            "not M.tracking" if builtin.looks_inside else "True",
+            "True" if writer.held else takes_no_step(builtin, values),
             f"B if type(B := {call}) is not int else B + 0.0",
         )
     ]

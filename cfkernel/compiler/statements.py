@@ -6,10 +6,11 @@ from contextlib import nullcontext
 
 from cfkernel.compiler import assignments  # noqa: F401 (it registers its handlers)
 from cfkernel.compiler.calls import builtin_called
+from cfkernel.compiler.casts import inline_text, spell, text
 from cfkernel.compiler.jumps import RETRY, barrier, block, guarded
-from cfkernel.compiler.places import place, spell
+from cfkernel.compiler.places import place
 from cfkernel.compiler.quirks import misdirect_jumps, warn
-from cfkernel.compiler.writer import Operand, Writer, compile_statement, string
+from cfkernel.compiler.writer import Operand, Writer, compile_statement
 from cfkernel.library.language.output import ENCODER
 from cfkernel.messages import say
 from cfkernel.syntax import nodes
@@ -37,7 +38,7 @@ def _text(node: nodes.Text, writer: Writer) -> None:
             writer.at = part.at
             if not (isinstance(part, nodes.Constant) and str(part.value).isspace()):
                 writer.line(f"T.site = {writer.site()}")
-            writer.line(f"T.write({string(value)})")
+            writer.line(f"T.write({inline_text(writer, value)})")
 
 
 @compile_statement.register
@@ -82,9 +83,10 @@ def _switch(node: nodes.Switch, writer: Writer) -> None:
                 candidate = writer.expression(value)
                 # `cfswitch` compares text, so "1.0" is not "1".
                 test = f"compare({subject.code}, {candidate.code}) == 0"
-                test = test if node.breakable else f"{string(subject)}.lower() == {string(candidate)}.lower()"
-                if case.delimiters:
-                    test = f"is_listed({string(subject)}, {string(candidate)}, {case.delimiters!r})"
+                if case.delimiters or not node.breakable:
+                    subject_text, wanted = text(writer, subject).code, text(writer, candidate).code
+                    listed = f"is_listed({subject_text}, {wanted}, {case.delimiters!r})"
+                    test = listed if case.delimiters else f"{subject_text}.lower() == {wanted}.lower()"
                 writer.line(f"if {test}: {chosen} = {index}")
     default = next((index for index, case in enumerate(node.cases) if case.values is None), len(node.cases))
     writer.line(f"if {chosen} is None: {chosen} = {default}")

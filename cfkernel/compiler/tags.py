@@ -5,12 +5,13 @@ from __future__ import annotations
 from dataclasses import replace
 
 from cfkernel.compiler.calls import check_names, named_values
+from cfkernel.compiler.casts import text
 from cfkernel.compiler.functions import thread_body
 from cfkernel.compiler.jumps import block, guarded, retry
 from cfkernel.compiler.loops import loop_tag
 from cfkernel.compiler.query_loops import is_query_loop, query_loop
 from cfkernel.compiler.quirks import misdirect_jumps
-from cfkernel.compiler.writer import Writer, compile_statement, string
+from cfkernel.compiler.writer import Writer, compile_statement
 from cfkernel.library.dispatch import lacking_attribute
 from cfkernel.library.lucee_names import ANY_OTHER, LUCEE_ATTRIBUTES, LUCEE_TAGS
 from cfkernel.library.registry import TAGS, Builtin
@@ -31,7 +32,7 @@ def _param_attributes(writer: Writer, node: nodes.Tag) -> str:
     attributes = named_values(writer, list(by_name.values()))
     name = writer.store(f"{attributes}.get('name')")
     writer.line(f"T.site = {writer.site()}")
-    existing = writer.store(f"yield from read_path(T, F, {string(name)})")
+    existing = writer.store(f"yield from read_path(T, F, {text(writer, name).code})")
     with writer.under(f"if {existing.code} is None:"):
         writer.line(f"{attributes}.set('default', {writer.expression(default.value).code})")
     return attributes

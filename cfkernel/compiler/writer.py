@@ -148,6 +148,8 @@ class Writer:
         self.may_have_locals = True
         # The variables that a fast loop keeps at hand, by key.
         self.held: dict[str, Operand] = {}
+        # The expression whose value each temporary holds, to name it in a step.
+        self.origins: dict[str, nodes.Expression] = {}
         self._most_temporaries = 0
         self._releases: list[tuple[int, int]] = []
 
@@ -173,7 +175,9 @@ class Writer:
     def temporary(self) -> str:
         self.temporaries += 1
         self._most_temporaries = max(self._most_temporaries, self.temporaries)
-        return f"t{self.temporaries}"
+        name = f"t{self.temporaries}"
+        self.origins.pop(name, None)
+        return name
 
     def store(self, code: str, kind: Kind = "any") -> Operand:
         name = self.temporary()
@@ -208,7 +212,7 @@ class Writer:
     def expression(self, node: nodes.Expression) -> Operand:
         outer, self.at = self.at, node.at
         operand = compile_expression(node, self)
-        self.at = outer
+        self.at, self.origins[operand.code] = outer, node
         return operand
 
     def statement(self, node: nodes.Statement) -> None:

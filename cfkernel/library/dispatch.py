@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import partial
 
+from cfkernel.library.arguments import containers_of, looks_of, step_in_v2, with_texts_held
 from cfkernel.library.collections._varieties import StructAsArray
 from cfkernel.library.concurrency.futures import Future, call_future
 from cfkernel.library.java import call_java
@@ -13,13 +14,17 @@ from cfkernel.library.lucee_names import LUCEE_ATTRIBUTES, LUCEE_FUNCTIONS
 from cfkernel.library.registry import FUNCTIONS, MEMBERS, Builtin
 from cfkernel.machine.events import Key, Site
 from cfkernel.machine.monitors import wait_until_free
+from cfkernel.machine.schedule import OLDEST_VERSION
 from cfkernel.machine.steps import Inspect, Mutate
 from cfkernel.machine.synchronisers import SETTINGS
 from cfkernel.machine.threads import Thread
+from cfkernel.machine.waiting import announce
 from cfkernel.messages import say
 from cfkernel.runtime.access import inspect, mutate, read_member
 from cfkernel.runtime.calls import Given, invoke, spread
+from cfkernel.runtime.looks import look
 from cfkernel.runtime.objects import call_method
+from cfkernel.runtime.reach import CASTS_SINCE, Look, first_shared, shared_in, with_reads
 from cfkernel.runtime.reporting import note_read, report_change, report_read
 from cfkernel.runtime.resizing import after_unlocked_change, before_unlocked_change
 from cfkernel.runtime.walks import held_arrays, walk
@@ -27,7 +32,7 @@ from cfkernel.values.casts import is_simple, parse_number, to_function, to_strin
 from cfkernel.values.components import Component
 from cfkernel.values.containers import Array, Attributes, Struct, Value, share
 from cfkernel.values.dates import DateTime, parse_date
-from cfkernel.values.effects import Changes, Effect, Reads
+from cfkernel.values.effects import Changes, Reads
 from cfkernel.values.errors import NO_SUCH_METHOD, CfmlError, Refusal, did_you_mean
 from cfkernel.values.functions import Frame, Function, Steps
 from cfkernel.values.guards import UNLOCKED
@@ -99,77 +104,73 @@ def run_plain(thread: Thread, frame: Frame, builtin: Builtin, given: Sequence[Va
     return float(result) if type(result) is int else result
 
 
-def _containers(builtin: Builtin, given: Sequence[Value]) -> list[tuple[Array | Struct, Effect]]:
-    """The arguments whose contents the call would touch, each with its effect on them."""
-    return [
-        (value, effect)
-        for effect, value in zip(builtin.effects, given, strict=False)
-        if isinstance(value, Array | Struct) and (effect.changes or effect.reads is not Reads.TYPE)
-    ]
-
-
-def _shared_reads(builtin: Builtin, given: Sequence[Value]) -> list[tuple[Array | Struct, Effect]]:
-    """Of those and of the containers in them that it would read, the shared ones."""
-    reads = _containers(builtin, given)
-    seen = {container for container, _ in reads}
-    for container, effect in reads:
-        for item in container.reachable() if effect.reads is Reads.DEEP else ():
-            if isinstance(item, Array | Struct) and item not in seen:
-                seen.add(item)
-                is_read = not effect.shallow or (isinstance(item, Array) and container is given[0])
-                reads.append((item, effect if is_read else effect.reading(Reads.DEEP, to_change=True)))
-    return [each for each in reads if each[0].shared]
-
-
 def apply(thread: Thread, frame: Frame, builtin: Builtin, given: Given) -> Steps:
-    machine, site = thread.machine, thread.site
+    machine = thread.machine
     if isinstance(given, Struct):
         given = bind(builtin, spread(thread, given, "argumentCollection"))
     if builtin.mutates and isinstance(given[0], Struct) and builtin.parameters[0].type == "array":
         result = yield from _change_as_array(thread, frame, builtin, given)
         return result
-    if builtin.takes_steps:
-        steps = run_plain(thread, frame, builtin, given)
-        result = yield from steps
-        return float(result) if type(result) is int else result
-    if not (machine.tracking and builtin.looks_inside):
+    if machine.tracking and (looks := looks_of(builtin, given)):
+        if not builtin.takes_steps:
+            return (yield from _apply_in_a_step(thread, frame, builtin, given, looks))
+        yield from look(thread, thread.site, looks)
+        given = with_texts_held(builtin, given)
+    if not builtin.takes_steps:
         return run_plain(thread, frame, builtin, given)
+    steps = run_plain(thread, frame, builtin, given)
+    result = yield from steps
+    return float(result) if type(result) is int else result
+
+
+def _apply_in_a_step(
+    thread: Thread, frame: Frame, builtin: Builtin, given: Sequence[Value], looks: list[Look]
+) -> Steps:
+    site, first = thread.site, given[0]
+    changed = first if builtin.mutates and isinstance(first, Array | Struct) else None
     key: Key = None
-    if builtin.effect.reads is Reads.KEY and len(given) > 1:
-        key = given[0].slot(to_string(given[1])) if isinstance(given[0], Struct) else to_string(given[1]).upper()
-    reads = [container for container, _ in _shared_reads(builtin, given)]
-    if reads and machine.preemptible:
-        yield (Mutate if builtin.mutates and reads[0] is given[0] else Inspect)(site, reads[0], key, builtin.effect)
-    changes = given[0] if builtin.mutates else None
-    touched = _shared_reads(builtin, given)
-    if machine.resources and (held := held_arrays(touched)):
-        yield from wait_until_free(thread, held)
-        touched = _shared_reads(builtin, given)
-    for container, effect in touched:
-        if container is not changes:
-            report_read(thread, "inspect", site, container, key, effect)
-    if touched and builtin.effect.walks:
-        result = yield from walk(thread, _containers(builtin, given), partial(run_plain, thread, frame, builtin, given))
-        return result
+    if builtin.effect.reads is Reads.KEY and isinstance(first, Struct) and not isinstance(first, Opaque):
+        key = None if isinstance(given[1], Opaque) else first.slot(to_string(given[1]))
+    target = step_in_v2(builtin, given)
+    since = CASTS_SINCE if target is None else OLDEST_VERSION
+    target = target or first_shared(looks)
+    if target is not None:
+        yield from announce(
+            thread, (Mutate if target is changed else Inspect)(site, target, key, builtin.effect), since
+        )
+        touched = list(shared_in(looks))
+        if thread.machine.resources and (held := held_arrays(touched)):
+            yield from wait_until_free(thread, held)
+            touched = list(shared_in(looks))
+        for container, effect in touched:
+            if container is not changed:
+                report_read(thread, "inspect", site, container, key if container is first else None, effect)
+        if touched and builtin.effect.walks:
+            # The walk reports what it goes through, which with `DEEP` is everything.
+            rest = () if builtin.effect.reads is Reads.DEEP else looks
+            action = partial(with_reads, thread, rest, partial(run_plain, thread, frame, builtin, given))
+            return (yield from walk(thread, containers_of(builtin, given), action))
     before = None
-    if isinstance(changes, Array | Struct) and changes.shared and changes.guard in UNLOCKED:
-        before = yield from before_unlocked_change(thread, Mutate(site, changes, key, builtin.effect))
+    if changed is not None and changed.shared and changed.guard in UNLOCKED:
+        before = yield from before_unlocked_change(thread, Mutate(site, changed, key, builtin.effect))
     try:
         result = run_plain(thread, frame, builtin, given)
     except CfmlError:
-        if isinstance(changes, Array | Struct) and changes.shared:
-            report_read(thread, "inspect", site, changes, key, builtin.effect)
+        if changed is not None and changed.shared:
+            report_read(thread, "inspect", site, changed, key, builtin.effect)
         raise
-    if changes is not None:
-        report_change(thread, "mutate", site, changes, key, builtin.effect)
+    if changed is not None:
+        report_change(thread, "mutate", site, changed, key, builtin.effect)
         if before is not None:
-            yield from after_unlocked_change(thread, site, changes, before)
+            yield from after_unlocked_change(thread, site, changed, before)
     return result
 
 
 def _change_as_array(thread: Thread, frame: Frame, builtin: Builtin, given: Sequence[Value]) -> Steps:
     """`arrayAppend(arguments, 1)` and the like, which read the struct in one step and change it in another."""
     struct = given[0]
+    if isinstance(struct, Opaque) and not isinstance(struct, Query):
+        raise unsupported(f"{builtin.name}() on a value of type {type_name(struct)}")
     yield from inspect(thread, struct, builtin.effect.reading(Reads.ITEMS))
     array = StructAsArray(struct)
     result = yield from apply(thread, frame, builtin, [array, *given[1:]])

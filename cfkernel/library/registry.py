@@ -83,6 +83,7 @@ class Builtin:
 
     `reads`: how far it looks into each argument that can be a container, or into all of them alike. It must be given
     if there is one. `changes` is about the first argument. `shows`, `reads_to_change` and `lucee` are as in `Effect`.
+    `reads_in_v2`: what it took a step for in schedules before v3, where that was less.
     `chains`: its member form returns the receiver.
     `receiver`: which argument the member form fills. `prints`: it writes output, so a cell does not show its result.
     `variadic`: its one parameter gets an array of all the positional arguments, or a struct of the named ones.
@@ -105,6 +106,7 @@ class Builtin:
     name: str
     implementation: Callable[..., Any]
     reads: Reads | tuple[Reads, ...] | None = None
+    reads_in_v2: Reads | tuple[Reads, ...] | None = None
     changes: Changes = Changes.NOTHING
     shows: bool = False
     reads_to_change: bool = False
@@ -150,13 +152,26 @@ class Builtin:
         """A parameter `effect`, after those, gets its `effect`."""
         return any(declared.name == "effect" for declared in self._declared)
 
+    def _by_place(self, reads: Reads | tuple[Reads, ...] | None) -> dict[int, Reads]:
+        """For each parameter that can take a container. What is not declared is taken at its worst."""
+        places = [index for index, parameter in enumerate(self.parameters) if parameter.takes_containers]
+        if isinstance(reads, tuple):
+            return dict(zip(places, reads, strict=True))
+        return dict.fromkeys(places, reads or Reads.DEEP)
+
     @cached_property
     def _reads(self) -> dict[int, Reads]:
-        """By the place of each parameter that can take a container. What is not declared is taken at its worst."""
-        places = [index for index, parameter in enumerate(self.parameters) if parameter.takes_containers]
-        if isinstance(self.reads, tuple):
-            return dict(zip(places, self.reads, strict=True))
-        return dict.fromkeys(places, self.reads or Reads.DEEP)
+        return self._by_place(self.reads)
+
+    @cached_property
+    def stepped_in_v2(self) -> tuple[Reads, ...]:
+        """How far into each argument shared data made a call one step, in schedules before v3."""
+        reads = self._by_place(self.reads_in_v2 or self.reads)
+        if self.changes:
+            reads[0] = max(reads[0], Reads.ITEMS)
+        if self.takes_steps or all(each is Reads.TYPE for each in reads.values()):
+            return ()
+        return tuple(reads.get(index, Reads.TEXT) for index in range(len(self.parameters)))
 
     @cached_property
     def effect(self) -> Effect:
@@ -181,11 +196,6 @@ class Builtin:
     @cached_property
     def never_returns(self) -> bool:
         return self.implementation.__annotations__.get("return") == "NoReturn"
-
-    @cached_property
-    def looks_inside(self) -> bool:
-        """Whether it could read or change the contents of a container."""
-        return bool(self.changes) or any(reads is not Reads.TYPE for reads in self._reads.values())
 
     @cached_property
     def takes_steps(self) -> bool:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from importlib import import_module
 from types import ModuleType
 
@@ -12,8 +12,11 @@ from cfkernel.machine.monitors import wait_until_free
 from cfkernel.machine.schedule import OLDEST_VERSION
 from cfkernel.machine.spinning import same_value
 from cfkernel.machine.steps import Inspect, Mutate, Read, Write
+from cfkernel.machine.synchronisers import Synchroniser
 from cfkernel.machine.threads import Machine, Thread, ThreadScope
+from cfkernel.machine.waiting import announce
 from cfkernel.messages import say
+from cfkernel.runtime.reach import CASTS_SINCE, Look, first_shared, has_text, shared_in, with_reads
 from cfkernel.runtime.reporting import arrive, report_change, report_read
 from cfkernel.runtime.resizing import after_unlocked_change, before_unlocked_change, reach
 from cfkernel.runtime.walks import walk
@@ -29,6 +32,7 @@ from cfkernel.values.text import units
 
 # A loop's look at the size of its collection.
 LOOP = Effect("loop", Reads.SIZE)
+AS_TEXT = Effect("cast", Reads.TEXT)
 # A string is their key as it stands, and they compute none.
 _PLAIN = (Struct, Scope)
 _TABULAR = (Query, Column)
@@ -49,7 +53,7 @@ def _position(index: Value) -> int:
 def _place(owner: Value, index: Value) -> str | int:
     if isinstance(owner, Array):
         position = _position(index)
-        return position + len(owner.items) + 1 if -len(owner.items) <= position < 0 else position
+        return position + len(owner.items) + 1 if 0 > position >= -len(owner.items) else position
     if isinstance(owner, bytes):
         return _position(index)
     if isinstance(owner, Arguments) and is_number(index):
@@ -111,6 +115,8 @@ def read_member(
         if value is None and not optional:
             raise _absent(machine, owner, index, site)
         return value
+    if isinstance(index, Struct):
+        index = yield from _text_of_key(thread, site, owner, index)
     if type(owner) in _TABULAR:
         return (yield from _query_access().read(thread, site, owner, index, optional, as_column))
     if optional and isinstance(owner, Array) and isinstance(index, str) and parse_number(index) is None:
@@ -134,6 +140,14 @@ def read_member(
     return value
 
 
+def _text_of_key(thread: Thread, site: Site, owner: Value, index: Struct) -> Steps:
+    if isinstance(owner, Array | bytes) or not has_text(index):
+        return index
+    thread.site = site
+    yield from inspect(thread, index, AS_TEXT, since=CASTS_SINCE)
+    return to_string(index)
+
+
 def _static_member(thread: Thread, site: Site, component: Component, index: Value) -> Steps:
     """An instance also answers for the `static` scopes of its lineage."""
     scopes = (thread.machine.statics.get(each.key) for each in component.lineage)
@@ -153,6 +167,8 @@ def _absent(machine: Machine, owner: Value, place: str | int, site: Site) -> Cfm
 def write_member(thread: Thread, site: Site, owner: Value, index: Value, value: Value) -> Steps:
     """`owner[index] = value`."""
     machine = thread.machine
+    if type(index) is not str and isinstance(index, Struct):
+        index = yield from _text_of_key(thread, site, owner, index)
     if type(index) is str and type(owner) in _PLAIN:
         place: str | int = index
     elif isinstance(owner, Array):
@@ -243,21 +259,51 @@ def touch_member(thread: Thread, site: Site, owner: Value, index: Value) -> Step
     return value
 
 
+def _inside(container: Reference, effect: Effect, key: Key, sought: Value = None) -> Sequence[Look]:
+    """The looks by which an access reaches further than its container. A query's columns are reported with it."""
+    if effect.reads is Reads.MATCHES and isinstance(sought, Array | Struct):
+        return [(each, effect.reading(Reads.DEEP)) for each in (container, sought)]
+    reaches = effect.reads in (Reads.TEXT, Reads.TEXTS, Reads.DEEP) or isinstance(container, Synchroniser)
+    return [(container, effect)] if reaches and key is None and type(container) is not Query else ()
+
+
+def _report_inside(thread: Thread, site: Site | None, container: Reference, looks: Sequence[Look]) -> None:
+    for inner, effect in shared_in(looks):
+        if inner is not container:
+            report_read(
+                thread, "inspect", site, inner, None, effect.reading(effect.reads) if effect.changes else effect
+            )
+
+
 def inspect(
-    thread: Thread, container: Array | Struct, effect: Effect, key: Key = None, since: int = OLDEST_VERSION
+    thread: Thread,
+    container: Array | Struct,
+    effect: Effect,
+    key: Key = None,
+    since: int = OLDEST_VERSION,
+    sought: Value = None,
 ) -> Steps:
-    """The step before a built-in reads a struct or array."""
-    if thread.machine.tracking and container.shared:
-        site = thread.site
-        yield from arrive(thread, Inspect(site, container, key, effect), since)
-        report_read(thread, "inspect", site, container, key, effect)
+    """The step before a built-in reads a struct or array. `sought` is what an effect that `MATCHES` compares with."""
+    if thread.machine.tracking:
+        site, looks = thread.site, _inside(container, effect, key, sought)
+        if container.shared:
+            yield from arrive(thread, Inspect(site, container, key, effect), since)
+            report_read(thread, "inspect", site, container, key, effect)
+        elif looks and first_shared(looks):
+            yield from announce(thread, Inspect(site, container, key, effect), CASTS_SINCE)
+        if looks:
+            _report_inside(thread, site, container, looks)
 
 
-def read_whole(thread: Thread, container: Array | Struct, effect: Effect, action: Callable[[], Value]) -> Steps:
+def read_whole(
+    thread: Thread, container: Array | Struct, effect: Effect, action: Callable[[], Value], sought: Value = None
+) -> Steps:
     """Gives what `action` makes of a struct or array, which is read in as many steps as `effect` declares."""
+    if thread.machine.tracking:
+        yield from inspect(thread, container, effect, sought=sought)
     if not (thread.machine.tracking and container.shared):
         return action()
-    yield from inspect(thread, container, effect)
+    action = partial(with_reads, thread, _inside(container, effect, None, sought), action)
     result = yield from walk(thread, [(container, effect)], action)
     return result
 
@@ -275,11 +321,16 @@ def mutate(
     That is one step, unless the container has no lock.
     """
     machine, site, before = thread.machine, thread.site, None
+    looks = _inside(container, effect, key) if machine.tracking else ()
     if machine.tracking and container.shared:
         step = Mutate(site, container, key, effect)
         yield from arrive(thread, step, since)
         if container.guard in UNLOCKED:
             before = yield from before_unlocked_change(thread, step)
+    elif looks and first_shared(looks):
+        yield from announce(thread, Mutate(site, container, key, effect), CASTS_SINCE)
+    if looks:
+        _report_inside(thread, site, container, looks)
     result = action()
     if machine.tracking:
         report_change(thread, "mutate", site, container, key, effect)

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import Any
 
+from cfkernel.machine.events import Site
 from cfkernel.machine.spinning import work
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
+from cfkernel.runtime.looks import look, looks_to_check
+from cfkernel.runtime.reach import first_shared
 from cfkernel.runtime.reporting import note_read
 from cfkernel.values.casts import describe
 from cfkernel.values.containers import Arguments, Array, Struct, Value
@@ -51,7 +55,6 @@ def _by_name(code: Code, given: Struct) -> Arguments:
         arguments.data[parameter.key] = given.delete(str(index + 1)) if value is None else value
     for key, value in given.items():
         arguments.set(key, value)
-    _check(code, arguments.data)
     return arguments
 
 
@@ -61,8 +64,16 @@ def _by_position(code: Code, given: Sequence[Value]) -> dict[str, Value]:
         data[parameter.key] = given[index] if index < count else None
     for index in range(len(code.parameters), count):
         data[str(index + 1)] = given[index]
-    _check(code, data)
     return data
+
+
+def _look_at_arguments(thread: Thread, code: Code, data: dict[str, Value]) -> Iterable[Any]:
+    """The step, if there is one, in which the declared types are checked."""
+    for parameter in code.parameters:
+        if parameter.type != "any" and first_shared(looks_to_check(data[parameter.key], parameter.type)):
+            looks = [found for each in code.parameters for found in looks_to_check(data[each.key], each.type)]
+            return look(thread, Site(code.syntax.at, parameter.name), looks)
+    return ()
 
 
 def _check(code: Code, data: dict[str, Value]) -> None:
@@ -94,12 +105,18 @@ def invoke(thread: Thread, function: Function, given: Given, owner: Struct | Non
     frame: Frame
     if type(given) is not tuple and isinstance(given, Struct):
         arguments = _by_name(code, spread(thread, given, "argumentCollection"))
+        if thread.machine.tracking:
+            yield from _look_at_arguments(thread, code, arguments.data)
+        _check(code, arguments.data)
         frame = Frame(variables, local := Struct((), LOCAL), arguments, outer, code.keeps_writes, called or code.name)
         body = code.body(thread, frame, variables.data, local.data, arguments.data)
     else:
         passed = code.match(given)
         if passed is None:
             passed = _by_position(code, given)
+            if thread.machine.tracking:
+                yield from _look_at_arguments(thread, code, passed)
+            _check(code, passed)
         if code.sealed and not thread.machine.tracking:
             frame = LightFrame()
             frame.variables = variables
@@ -145,6 +162,8 @@ def invoke(thread: Thread, function: Function, given: Given, owner: Struct | Non
         if code.silent:
             thread.captures.pop()
     if code.returns != "any" and type(result) is not SURE_TO_FIT.get(code.returns):
+        if looks := looks_to_check(result, code.returns):
+            yield from look(thread, Site(code.syntax.at, f"{code.name}()"), looks)
         check_result(code, result)
     return result
 

@@ -11,6 +11,7 @@ from cfkernel.messages import say
 from cfkernel.runtime.access import bind
 from cfkernel.runtime.calls import MOST_DEPTH, Given, invoke, spread
 from cfkernel.runtime.inheritance import check_instantiable, interfaces_of, lineage_of, look_for
+from cfkernel.runtime.looks import look_at_items
 from cfkernel.runtime.reporting import note_read
 from cfkernel.values.components import Component, ComponentScope, Definition
 from cfkernel.values.containers import Arguments, Struct
@@ -84,7 +85,7 @@ def construct(thread: Thread, frame: Frame, definition: Definition, given: Given
 def _set_properties(thread: Thread, component: Component, given: Given) -> Steps:
     """With accessors and no `init`, named arguments or one struct go to the setters."""
     values = given if isinstance(given, Struct) else given[0] if len(given) == 1 else None
-    note_read(thread, values)
+    yield from look_at_items(thread, thread.site, values)
     pending = (
         spread(thread, Struct(values.items(), LINKED), "argumentCollection").items()
         if isinstance(values, Struct)

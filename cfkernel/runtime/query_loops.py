@@ -4,13 +4,21 @@ from __future__ import annotations
 
 from cfkernel.machine.threads import Thread
 from cfkernel.runtime.access import LOOP, inspect
+from cfkernel.runtime.looks import text_of
 from cfkernel.runtime.paths import read_path
 from cfkernel.runtime.query_access import Visit, survey
+from cfkernel.runtime.reach import has_text
 from cfkernel.values.casts import to_boolean, to_int, to_query, to_string
-from cfkernel.values.containers import Struct
+from cfkernel.values.containers import Struct, Value
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Frame, Steps
 from cfkernel.values.queries import Query
+
+
+def _group_text(cell: Value) -> str:
+    if has_text(cell) and cell.shared:
+        raise cell.misused("the value of a group")
+    return to_string(cell)
 
 
 class QueryLoop(Visit):
@@ -32,8 +40,8 @@ class QueryLoop(Visit):
     def end_of_run(self, group: str) -> int:
         cells = self.query.column(group, "not found in query").items
         fold = str if self.keeps_case else str.lower
-        first, end = fold(to_string(cells[self.row - 1])), self.row
-        while end < min(self.limit, len(cells)) and fold(to_string(cells[end])) == first:
+        first, end = fold(_group_text(cells[self.row - 1])), self.row
+        while end < min(self.limit, len(cells)) and fold(_group_text(cells[end])) == first:
             end += 1
         return end
 
@@ -68,7 +76,7 @@ def open_query_loop(thread: Thread, frame: Frame, tag: str, given: Struct) -> St
         last = outer.reach if outer.tag == tag else outer.row
         loop = QueryLoop(thread, outer.query, outer.label, tag, range(outer.row, last + 1), last)
     if given.has("group"):
-        loop.group = to_string(given.get("group"))
+        loop.group = yield from text_of(thread, thread.site, given.get("group"))
         loop.keeps_case = given.has("groupcasesensitive") and to_boolean(given.get("groupcasesensitive"))
     return loop
 

@@ -15,9 +15,12 @@ from cfkernel.machine.steps import Spawn, Wait
 from cfkernel.machine.threads import Request, Thread
 from cfkernel.machine.waiting import announce, wait_for
 from cfkernel.messages import say
+from cfkernel.runtime.looks import AS_ITEMS
+from cfkernel.runtime.reach import shared_in
 from cfkernel.runtime.reporting import note_read
 from cfkernel.values.containers import Attributes, Struct, share
 from cfkernel.values.copying import duplicate
+from cfkernel.values.effects import Reads
 from cfkernel.values.errors import CfmlError, Refusal
 from cfkernel.values.functions import Frame, Steps
 from cfkernel.values.key_order import LOCAL
@@ -118,7 +121,7 @@ def start_task(
     yield from announce(parent, Spawn(parent.site, name))
     check_room(parent)
     scopes = parent.request.scopes
-    for copied in (scopes["request"], *(() if attributes is None else attributes.reachable())):
+    for copied, _ in shared_in((each, AS_ITEMS.reading(Reads.DEEP)) for each in (scopes["request"], attributes)):
         note_read(parent, copied)
     request = Request(parent.machine.task_application, scopes["server"])
     for key, value in duplicate(scopes["request"]).items():

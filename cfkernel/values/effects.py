@@ -22,6 +22,10 @@ class Reads(IntEnum):
     # Its size, or which of its keys or positions are filled.
     SIZE = auto()
     ITEMS = auto()
+    # Its items, each of which it casts as `TEXT` does.
+    TEXTS = auto()
+    # Its items or, where it is compared with another container, all that it leads to.
+    MATCHES = auto()
     # All that it leads to.
     DEEP = auto()
 

@@ -17,6 +17,7 @@ from cfkernel.machine.steps import Mutate
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.runtime.access import inspect, mutate, read_whole
+from cfkernel.runtime.looks import look
 from cfkernel.runtime.reporting import arrive, note_size, report_change
 from cfkernel.runtime.resizing import pad, reach
 from cfkernel.values import audits
@@ -232,7 +233,9 @@ def _delete(thread: Thread, effect: Effect, array: Array, value: Value, scope: s
         passed = yield from search(thread, effect, array, value, every)
         positions = [int(position) for position in passed]
     else:
-        positions = yield from read_whole(thread, array, effect, partial(matching, array, value, ignore_case, every))
+        positions = yield from read_whole(
+            thread, array, effect, partial(matching, array, value, ignore_case, every), value
+        )
     found = bool(positions)
     while positions:
         position = positions.pop()
@@ -243,7 +246,7 @@ def _delete(thread: Thread, effect: Effect, array: Array, value: Value, scope: s
 @builtin(
     "arrayDelete",
     "array.delete",
-    reads=(Reads.ITEMS, Reads.DEEP),
+    reads=Reads.MATCHES,
     changes=Changes.TAKE,
     reads_to_change=True,
     lucee=audits.FINDS_AND_REMOVES,
@@ -258,7 +261,7 @@ def array_delete(thread: Thread, effect: Effect, array: Array, value: Value, sco
 @builtin(
     "arrayDeleteNoCase",
     "array.deleteNoCase",
-    reads=(Reads.ITEMS, Reads.DEEP),
+    reads=Reads.MATCHES,
     changes=Changes.TAKE,
     reads_to_change=True,
     lucee=audits.FINDS_AND_REMOVES,
@@ -338,6 +341,7 @@ def array_set(thread: Thread, effect: Effect, array: Array, start: int, end: int
     check_size(end)
     stride = 1 if _one_by_one(thread, array, end - start + 1) else end - start + 1
     while start <= end:
+        yield from look(thread, thread.site, [(value, effect.reading(Reads.DEEP))])
         copies = _copies(value, stride)
         step = Mutate(thread.site, array, start, effect)
         yield from arrive(thread, step)

@@ -133,7 +133,7 @@ def matching(array: Array, value: Value, ignore_case: bool, every: bool) -> list
 def search(thread: Thread, effect: Effect, array: Array, wanted: Value, every: bool) -> Steps:
     """The positions of the items that equal `wanted` or, if it is a function, that pass it."""
     if not isinstance(wanted, Function):
-        positions = yield from read_whole(thread, array, effect, partial(matching, array, wanted, False, every))
+        positions = yield from read_whole(thread, array, effect, partial(matching, array, wanted, False, every), wanted)
         return list(map(float, positions))
     yield from inspect(thread, array, effect)
     found: list[float] = []
@@ -165,7 +165,7 @@ _WANTED = aliases(value="value_or_closure object closure function udf callback")
 @builtin(
     "arrayFind",
     "array.find",
-    reads=Reads.ITEMS,
+    reads=Reads.MATCHES,
     lucee=audits.BY_POSITION,
     aliases=_WANTED,
     shown_as=("value_or_closure",),
@@ -179,7 +179,7 @@ def array_find(thread: Thread, effect: Effect, array: Array, value: Value) -> St
 @builtin(
     "arrayFindAll",
     "array.findAll",
-    reads=Reads.ITEMS,
+    reads=Reads.MATCHES,
     lucee=audits.BY_POSITION,
     aliases=_WANTED,
     shown_as=("value_or_closure",),
@@ -192,14 +192,18 @@ def array_find_all(thread: Thread, effect: Effect, array: Array, value: Value) -
 
 
 @builtin(
-    "arrayFindNoCase", "array.findNoCase", reads=Reads.ITEMS, lucee=audits.BY_POSITION, aliases=aliases(value="object")
+    "arrayFindNoCase",
+    "array.findNoCase",
+    reads=Reads.MATCHES,
+    lucee=audits.BY_POSITION,
+    aliases=aliases(value="object"),
 )
 def array_find_no_case(array: Array, value: Value) -> float:
     """Gives the position of the first item that equals `value` in any case, or 0."""
     return float(next(positions_of(array, value, ignore_case=True), 0))
 
 
-@builtin("arrayFindAllNoCase", "array.findAllNoCase", reads=Reads.ITEMS, lucee=audits.BY_POSITION)
+@builtin("arrayFindAllNoCase", "array.findAllNoCase", reads=Reads.MATCHES, lucee=audits.BY_POSITION)
 def array_find_all_no_case(array: Array, value: Value) -> Array:
     """Gives the positions of all the items that equal `value` in any case."""
     _check_comparable(array, value)
@@ -213,7 +217,7 @@ def _text_of(item: Value) -> str:
 @builtin(
     "arrayContains",
     "array.contains",
-    reads=Reads.ITEMS,
+    reads=Reads.MATCHES,
     lucee=audits.BY_POSITION,
     aliases=aliases(haystack="array arr", needle="object obj o"),
 )
@@ -230,7 +234,7 @@ def array_contains(haystack: Array, needle: Value, substring_match: bool = False
 @builtin(
     "arrayContainsNoCase",
     "array.containsNoCase",
-    reads=Reads.ITEMS,
+    reads=Reads.MATCHES,
     lucee=audits.BY_POSITION,
     aliases=aliases(haystack="array arr", needle="value object obj o"),
 )
@@ -294,7 +298,13 @@ def array_merge(array1: Array, array2: Array, leave_index: bool = False) -> Arra
     return Array(up_to_last_item(kept + array2.items[len(kept) :]))
 
 
-@builtin("arrayRemoveDuplicates", "array.removeDuplicates", reads=Reads.ITEMS, lucee=audits.BY_POSITION)
+@builtin(
+    "arrayRemoveDuplicates",
+    "array.removeDuplicates",
+    reads=Reads.DEEP,
+    reads_in_v2=Reads.ITEMS,
+    lucee=audits.BY_POSITION,
+)
 def array_remove_duplicates(array: Array, ignore_case: bool = False) -> Array:
     """Gives a new array with only the first of each value."""
     kept, keys, collections = Array(), set(), Array()
@@ -313,7 +323,7 @@ def array_remove_duplicates(array: Array, ignore_case: bool = False) -> Array:
 @builtin(
     "arrayToList",
     "array.toList",
-    reads=Reads.ITEMS,
+    reads=Reads.TEXTS,
     lucee=audits.BY_POSITION,
     shows=True,
     aliases=aliases(delimiter="delimiters"),
@@ -324,7 +334,7 @@ def array_to_list(array: Array, delimiter: str = ",") -> str:
     return joined(map(to_string, array.items), delimiter)
 
 
-@builtin("arrayToStruct", "array.toStruct", reads=Reads.ITEMS, lucee=audits.POSITIONS_FIRST)
+@builtin("arrayToStruct", "array.toStruct", reads=Reads.TEXTS, lucee=audits.POSITIONS_FIRST)
 def array_to_struct(array: Array, value_as_key: bool = False) -> Struct:
     """Gives an ordered struct from position to item, or with `valueAsKey` from item to position."""
     filled = [(float(at), item) for at, item in enumerate(array.items, 1) if item is not None]

@@ -268,7 +268,10 @@ def _register_verb(verb: Verb) -> None:
             return True
         threads = max_threads if parallel else 1
         result = yield from _walk(thread, effect, verb, items, closure, (list_, delimiter), threads)
-        return joined(map(to_string, result.items), delimiter) if isinstance(result, Array) else result
+        if not isinstance(result, Array):
+            return result
+        yield from inspect(thread, result, effect.reading(Reads.TEXTS))
+        return joined(map(to_string, result.items), delimiter)
 
     _register("array", verb, over_array)
     _register("struct", verb, over_struct)

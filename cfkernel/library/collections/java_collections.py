@@ -16,8 +16,9 @@ from cfkernel.library.registry import ABSENT
 from cfkernel.machine.schedule import CONTAINER_STEPS
 from cfkernel.machine.threads import Thread
 from cfkernel.runtime.access import inspect, mutate
+from cfkernel.runtime.looks import array_of
 from cfkernel.values import audits
-from cfkernel.values.casts import is_simple, to_array, to_int, to_string, type_name
+from cfkernel.values.casts import is_simple, to_int, to_string, type_name
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.copying import duplicate
 from cfkernel.values.effects import Changes, Effect, Reads
@@ -47,7 +48,8 @@ def add(array: Array, first: Value, second: Value = ABSENT) -> bool | None:
 def add_all(thread: Thread, effect: Effect, array: Array, first: Value, second: Array | None = None) -> Steps:
     """Adds the items of an array at the end one by one or, given an index first, at that index."""
     if second is None:
-        yield from add_items(thread, effect, array, None, to_array(first))
+        others = yield from array_of(thread, thread.site, first)
+        yield from add_items(thread, effect, array, None, others)
     else:
         _check_place(array, to_int(first))
         yield from add_items(thread, effect, array, to_int(first), second)
@@ -115,10 +117,10 @@ def _remove_at(array: Array, index: int | None) -> bool:
     return True
 
 
-@java_method("array.remove", reads=(Reads.ITEMS, Reads.TYPE), changes=Changes.ALL, lucee=audits.FINDS_AND_REMOVES)
+@java_method("array.remove", reads=Reads.MATCHES, changes=Changes.ALL, lucee=audits.FINDS_AND_REMOVES)
 def remove_item(thread: Thread, effect: Effect, array: Array, value: Value) -> Steps:
     """Removes the first item that is exactly `value`, and tells whether there was one. A number is not an index."""
-    yield from inspect(thread, array, effect.reading(Reads.ITEMS))
+    yield from inspect(thread, array, effect.reading(Reads.MATCHES), sought=value)
     removal = partial(_remove_at, array, next(_indexes(array, value), None))
     removed = yield from mutate(thread, array, effect, removal, since=CONTAINER_STEPS)
     return removed
@@ -126,7 +128,8 @@ def remove_item(thread: Thread, effect: Effect, array: Array, value: Value) -> S
 
 @java_method(
     "array.removeAll",
-    reads=Reads.ITEMS,
+    reads=Reads.DEEP,
+    reads_in_v2=Reads.ITEMS,
     changes=Changes.ALL,
     lucee=audits.several("It finds and removes each item in turn.", audits.JUST_ONE_STEP),
 )
@@ -138,7 +141,8 @@ def remove_all(array: Array, others: Array) -> bool:
 
 @java_method(
     "array.retainAll",
-    reads=Reads.ITEMS,
+    reads=Reads.DEEP,
+    reads_in_v2=Reads.ITEMS,
     changes=Changes.ALL,
     lucee=audits.several("It finds and removes each item in turn.", audits.JUST_ONE_STEP),
 )

@@ -118,7 +118,7 @@ def _sort_in_place(thread: Thread, effect: Effect, array: Array, comparator: Fun
 @builtin(
     "arraySort",
     "array.sort",
-    reads=(Reads.ITEMS, Reads.TEXT),
+    reads=(Reads.TEXTS, Reads.TEXT),
     changes=Changes.ALL,
     lucee=_SORTS,
     shows=True,
@@ -226,6 +226,8 @@ def struct_sort(
         keys = [key for key, _ in entries]
         yield from sort_by(thread, keys, to_function(sort_type))
         return Array(keys)
+    values = Array([value for _, value in entries])
+    yield from inspect(thread, values, effect.reading(Reads.TEXTS if path is None else Reads.DEEP))
     pairs = [(key, value if path is None else _follow(_collection(value), path)) for key, value in entries]
     return Array(_sorted_keys(pairs, to_string(sort_type), "asc" if sort_order is None else sort_order))
 

@@ -11,8 +11,9 @@ from cfkernel.machine.coroutines import MS, SECOND
 from cfkernel.machine.steps import Signal
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
-from cfkernel.runtime.access import inspect
+from cfkernel.runtime.access import AS_TEXT, inspect
 from cfkernel.runtime.calls import spread
+from cfkernel.runtime.looks import AS_ITEMS, look
 from cfkernel.runtime.reporting import note_read
 from cfkernel.runtime.spawning import Body, RetryPlan, start_task, start_thread
 from cfkernel.values.casts import to_boolean, to_int, to_number, to_string
@@ -99,6 +100,9 @@ def _retry_plan(thread: Thread, given: Value) -> RetryPlan:
 
 def thread_tag(thread: Thread, frame: Frame, attributes: Struct, body: Body) -> Steps:
     attributes = spread(thread, attributes, "attributeCollection")
+    texts = [(attributes.get(name), AS_TEXT) for name in ("name", "names", *CHOICES)]
+    stages = [(attributes.get(name), AS_ITEMS.reading(Reads.DEEP)) for name in ("retryInterval", "retryIntervall")]
+    yield from look(thread, thread.site, texts + stages)
     action, kind, priority = (_choice(attributes, name) for name in CHOICES)
     name = to_string(_last_of(attributes, "name", "names"))
     name = name if name.strip() else ""
@@ -106,7 +110,6 @@ def thread_tag(thread: Thread, frame: Frame, attributes: Struct, body: Body) -> 
     throw_on_error = _cast(attributes, "throwOnError", to_boolean, False)
     separate = _cast(attributes, "separateScopes", to_boolean, True)
     retry_interval = _last_of(attributes, "retryInterval", "retryIntervall")
-    note_read(thread, retry_interval)
     plan = _retry_plan(thread, retry_interval)
     if throw_on_error and action != "join":
         raise CfmlError("Attribute [throwOnError] is only supported for action [join]", "application")

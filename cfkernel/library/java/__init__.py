@@ -10,15 +10,26 @@ from cfkernel.library.java.clock import System, Threads, TimeUnit, TimeUnits
 from cfkernel.library.java.contents import Contents, call_on_contents
 from cfkernel.library.java.gates import CountDownLatch, CyclicBarrier, Semaphore
 from cfkernel.library.java.maps import ConcurrentHashMap
-from cfkernel.library.java.methods import Given, JavaObject, JavaType, Statics, as_number, fit, no_match
+from cfkernel.library.java.methods import (
+    Given,
+    JavaObject,
+    JavaType,
+    Statics,
+    as_number,
+    copies_a_collection,
+    fit,
+    looks_to_fit,
+    no_match,
+)
 from cfkernel.library.java.queues import ArrayBlockingQueue, ConcurrentLinkedQueue, LinkedBlockingQueue
+from cfkernel.machine.schedule import OLDEST_VERSION
 from cfkernel.machine.synchronisers import SETTINGS, Operation, Synchroniser, perform
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
-from cfkernel.runtime.access import inspect
+from cfkernel.runtime.looks import look, look_at_items
+from cfkernel.runtime.reach import CASTS_SINCE
 from cfkernel.runtime.reporting import note_read
-from cfkernel.values.containers import Array, Struct, Value
-from cfkernel.values.effects import Reads
+from cfkernel.values.containers import Value
 from cfkernel.values.errors import Refusal
 from cfkernel.values.functions import Steps
 
@@ -93,11 +104,14 @@ def _construct(thread: Thread, name: str, given: Given) -> Value:
 
 def _instance(thread: Thread, owner: JavaClass, given: Given | None) -> Steps:
     """With `given`, a new one."""
-    made = None if given is None else _construct(thread, owner.data["name"], given)
+    name = owner.data["name"]
+    if given and "array" in _FOR_THREADS[name].constructors:
+        yield from look_at_items(thread, thread.site, given[0])
+    made = None if given is None else _construct(thread, name, given)
 
     def keep() -> None:
         if made is not None or owner.data["instance"] is None:
-            owner.data["instance"] = made or _construct(thread, owner.data["name"], ())
+            owner.data["instance"] = made or _construct(thread, name, ())
 
     if owner.shared:
         yield from perform(thread, owner, "init", Operation(keep, takes=False, event="quiet"))
@@ -117,15 +131,13 @@ def call_java(thread: Thread, owner: JavaType | JavaClass, name: str, given: Giv
     method = owner.methods.get(name.lower())
     if method is None:
         raise owner.lacks(name, given)
+    if looks := looks_to_fit(method.effect, method.overloads, given):
+        # The arguments are read in a step of their own.
+        was_a_step = looks[0][0].shared and copies_a_collection(method.overloads, given)
+        yield from look(thread, thread.site, looks, OLDEST_VERSION if was_a_step else CASTS_SINCE)
     arguments = fit(type(owner), method.overloads, given)
     if arguments is None:
         raise no_match("method", f"{owner.java_name()}.{method.name}", given)
-    if any(type(each) is list for each in arguments):
-        # A collection that is given is read in a step of its own.
-        yield from inspect(
-            thread, next(each for each in given if isinstance(each, Struct | Array)), method.effect.reading(Reads.DEEP)
-        )
-        arguments = fit(type(owner), method.overloads, given) or arguments
     if isinstance(owner, Contents):
         result = yield from call_on_contents(thread, owner, method, arguments)
     else:

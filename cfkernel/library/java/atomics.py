@@ -8,6 +8,7 @@ from cfkernel.library.java.methods import CONCURRENT, Given, JavaObject, equals,
 from cfkernel.machine.synchronisers import Operation, Synchroniser
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
+from cfkernel.runtime.reporting import note_read
 from cfkernel.values.casts import to_string
 from cfkernel.values.containers import Value, share
 from cfkernel.values.errors import CfmlError, Refusal
@@ -47,7 +48,11 @@ class Atomic(JavaObject, Synchroniser):
 
     @method("toString")
     def text(self, thread: Thread) -> Operation:
-        return Operation(lambda: "null" if self.data["value"] is None else to_string(self.data["value"]))
+        def describe() -> str:
+            note_read(thread, self.data["value"])
+            return "null" if self.data["value"] is None else to_string(self.data["value"])
+
+        return Operation(describe)
 
     @method("set lazySet", "own")
     def write(self, thread: Thread, value: Value) -> Operation:

@@ -17,6 +17,7 @@ from cfkernel.library.java.numbers import MOST_DIGITS, bad_number, read_whole, s
 from cfkernel.machine.threads import Thread
 from cfkernel.values.casts import to_int, to_string
 from cfkernel.values.containers import Array, Value
+from cfkernel.values.effects import Reads
 from cfkernel.values.errors import ARITHMETIC, Refusal
 from cfkernel.values.integers import wrapped, write_whole
 from cfkernel.values.precision import Precise
@@ -269,7 +270,7 @@ class BigDecimal(BigNumber):
     def scale(self, thread: Thread) -> int:
         return -int(self.digits.as_tuple().exponent)
 
-    @method("setScale", "int", "int any")
+    @method("setScale", "int", "int any", reads=Reads.DEEP)
     def set_scale(self, thread: Thread, scale: int, mode: Value = "UNNECESSARY") -> Value:
         return _decimal(_to_scale(Fraction(self.digits), scale, _mode(mode)))
 
@@ -307,7 +308,9 @@ class BigDecimals(Statics):
         **{name: BigDecimal(value) for name, value in (("ZERO", 0), ("ONE", 1), ("TEN", 10))},
         **{f"ROUND_{name}": float(number) for number, name in enumerate(_MODES)},
     }
-    plain = table(init=(_new_decimal, "any", "any any"), valueOf=(lambda value: _decimal(_digits(value)), "any"))
+    plain = table(
+        Reads.DEEP, init=(_new_decimal, "any", "any any"), valueOf=(lambda value: _decimal(_digits(value)), "any")
+    )
 
 
 class RoundingMode(Statics):
@@ -315,7 +318,7 @@ class RoundingMode(Statics):
 
     package, title = "java.math", "RoundingMode"
     constants: ClassVar[dict[str, Value]] = {name: name for name in _MODES}
-    plain = table(valueOf=(_mode, "any"))
+    plain = table(Reads.DEEP, valueOf=(_mode, "any"))
 
 
 class MathContext(Statics):
@@ -333,7 +336,7 @@ class MathContext(Statics):
         precision = {"DECIMAL32": 7, "DECIMAL64": 16, "DECIMAL128": 34, "UNLIMITED": 0}.get(key.upper())
         return super().get(key) if precision is None else MathContext(precision, "HALF_EVEN")
 
-    init = method("init", "int", "int any")(lambda self, thread, *given: MathContext(*given))
+    init = method("init", "int", "int any", reads=Reads.DEEP)(lambda self, thread, *given: MathContext(*given))
 
 
 OFFERED = (BigIntegers, BigDecimals, RoundingMode, MathContext)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import zlib
 
-from cfkernel.library.java.methods import JavaObject, Statics, illegal_argument, java_text, method, table
+from cfkernel.library.java.methods import JavaObject, Statics, illegal_argument, method, table
 from cfkernel.library.registry import FUNCTIONS
 from cfkernel.machine import waiting
 from cfkernel.machine.coroutines import MS
@@ -99,9 +99,9 @@ class Console(JavaObject):
 
     package, title = "java.io", "PrintStream"
 
-    @method("println print", "", "any")
-    def log(self, thread: Thread, value: Value = "") -> None:
-        FUNCTIONS["systemoutput"].implementation(thread, java_text(value))
+    @method("println print", "", "printed")
+    def log(self, thread: Thread, text: str = "") -> None:
+        FUNCTIONS["systemoutput"].implementation(thread, text)
 
 
 class System(Statics):

@@ -10,7 +10,7 @@ from cfkernel.machine.threads import Thread
 from cfkernel.runtime.access import inspect, mutate
 from cfkernel.values.casts import is_number, type_name
 from cfkernel.values.containers import Reference, Value, share
-from cfkernel.values.effects import Changes
+from cfkernel.values.effects import Changes, Reads
 from cfkernel.values.errors import NO_SUCH_ELEMENT
 from cfkernel.values.fields import FIXED, STATE
 from cfkernel.values.functions import Steps
@@ -48,7 +48,7 @@ class Contents(JavaType):
             made.fill(source)
         return made
 
-    @method("toString")
+    @method("toString", reads=Reads.DEEP)
     def describe(self, thread: Thread) -> str:
         return java_text(self)
 

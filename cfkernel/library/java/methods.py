@@ -9,6 +9,7 @@ from typing import Any, ClassVar, NamedTuple, TypeAlias, TypeVar
 
 from cfkernel.library.checks import joined
 from cfkernel.messages import say
+from cfkernel.runtime.reach import Look
 from cfkernel.values.casts import (
     is_number,
     is_simple,
@@ -31,6 +32,7 @@ Implementation = TypeVar("Implementation", bound=Callable[..., Any])
 CONCURRENT = "java.util.concurrent"
 _UNFIT = object()
 _DEEPEST_TEXT = 50
+_CAST_READS = {"string": Reads.TEXT, "printed": Reads.DEEP} | dict.fromkeys(("items", "pairs", "set"), Reads.ITEMS)
 _LARGEST_LONG_LITERAL = 20
 
 
@@ -96,15 +98,15 @@ class Statics(JavaObject):
 def method(
     names: str,
     *overloads: str,
-    reads: Reads = Reads.DEEP,
+    reads: Reads = Reads.ITEMS,
     changes: Changes = Changes.NOTHING,
     lucee: tuple[Audit, ...] = (),
     waits: bool = False,
 ) -> Callable[[Implementation], Implementation]:
     """Declares one method under each of `names`. It is called with the thread, and then its arguments.
 
-    `waits`: it lets time pass. The rest make its `Effect`, which matters for a class with `Contents`. Unless told, it
-    reads all that there is.
+    `waits`: it lets time pass. The rest make its `Effect`, which matters for a class with `Contents`. With `DEEP` it
+    also reads all that its arguments lead to, in the step in which they are cast.
     """
 
     def declare(implementation: Implementation) -> Implementation:
@@ -118,7 +120,7 @@ def method(
     return declare
 
 
-def table(**functions: tuple[Any, ...]) -> Callable[[], None]:
+def table(reads: Reads = Reads.ITEMS, /, **functions: tuple[Any, ...]) -> Callable[[], None]:
     """Declares methods that need only their arguments, each as `name=(function, overload, ...)`."""
 
     def without_context(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -127,8 +129,7 @@ def table(**functions: tuple[Any, ...]) -> Callable[[], None]:
     def holder() -> None: ...
 
     methods = [
-        Method(Effect(name, Reads.DEEP), tuple(rest), without_context(first))
-        for name, (first, *rest) in functions.items()
+        Method(Effect(name, reads), tuple(rest), without_context(first)) for name, (first, *rest) in functions.items()
     ]
     holder.java_methods = methods  # type: ignore[attr-defined]
     return holder
@@ -196,6 +197,10 @@ def equals(first: Value, second: Value) -> bool:
 def _cast(kind: str, value: Value) -> Value:
     if kind == "any":
         return value
+    if kind == "printed":
+        return java_text(value)
+    if kind == "set":
+        return sorted(value.data) if isinstance(value, Opaque) and value.as_array() is not None else None
     if kind == "array":
         return value if isinstance(value, Array) else _UNFIT
     if kind == "items":
@@ -233,6 +238,26 @@ def fit(owner: type[JavaType], overloads: tuple[str, ...], given: Given) -> list
             if not any(each is _UNFIT for each in cast):
                 return cast
     return None
+
+
+def looks_to_fit(effect: Effect, overloads: tuple[str, ...], given: Given) -> list[Look]:
+    """What any overload of that many arguments would read of them."""
+    kinds = [each for each in map(str.split, overloads) if len(each) == len(given)]
+    least = Reads.DEEP if effect.reads is Reads.DEEP else Reads.TYPE
+    return [
+        (value, effect.reading(max(least, *(_CAST_READS.get(each[place], Reads.TYPE) for each in kinds))))
+        for place, value in enumerate(given)
+        if kinds and isinstance(value, Array | Struct)
+    ]
+
+
+def copies_a_collection(overloads: tuple[str, ...], given: Given) -> bool:
+    kinds = (each for each in map(str.split, overloads) if len(each) == len(given))
+    return any(
+        kind in ("items", "pairs") and isinstance(value, Array | Struct)
+        for each in kinds
+        for kind, value in zip(each, given, strict=True)
+    )
 
 
 def no_match(what: str, name: str, given: Given) -> CfmlError:

@@ -12,6 +12,7 @@ from cfkernel.library.java.methods import Statics, as_long, as_number, double_te
 from cfkernel.machine.threads import Thread
 from cfkernel.values.casts import is_number, parse_number, to_string
 from cfkernel.values.containers import Value
+from cfkernel.values.effects import Reads
 from cfkernel.values.errors import ARITHMETIC, NUMBER_FORMAT, CfmlError
 from cfkernel.values.integers import DIGITS, wrapped, write_whole
 from cfkernel.values.operators import power
@@ -168,6 +169,7 @@ class Double(Statics):
         "NAN": math.nan,
     }
     plain = table(
+        Reads.DEEP,
         **dict.fromkeys(("parseDouble", "valueOf", "init"), (_read_double, "any")),
         toString=(double_text, "double"),
         isNaN=(math.isnan, "double"),

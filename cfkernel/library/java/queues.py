@@ -19,7 +19,6 @@ from cfkernel.machine.synchronisers import Need, Operation, Synchroniser, perfor
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.runtime.access import mutate
-from cfkernel.runtime.reporting import note_read
 from cfkernel.values.casts import INT_MAX, to_string
 from cfkernel.values.containers import Array, Struct, Value, share
 from cfkernel.values.effects import Changes
@@ -35,7 +34,6 @@ class Queue(JavaObject, Synchroniser):
     copied = True
 
     def __init__(self, thread: Thread, given: int | Array = INT_MAX) -> None:
-        note_read(thread, given)
         if isinstance(given, int) and given <= 0:
             raise illegal_argument()
         items = Array(list(map(not_null, given.items)) if isinstance(given, Array) else [])

@@ -125,9 +125,9 @@ class HashSet(Contents, JavaObject, Unguarded):
     def contains_all(self, thread: Thread, items: list[Value]) -> bool:
         return all(self._entry(each) in self.data for each in items)
 
-    @method("equals", "any")
-    def is_equal(self, thread: Thread, other: Value) -> bool:
-        return isinstance(other, HashSet) and self.data.keys() == other.data.keys()
+    @method("equals", "set")
+    def is_equal(self, thread: Thread, entries: list[str] | None) -> bool:
+        return sorted(self.data) == entries
 
     @method("size", reads=Reads.SIZE)
     def length(self, thread: Thread) -> int:

@@ -16,7 +16,7 @@ from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.values.casts import is_number, to_int, to_string, type_name
 from cfkernel.values.containers import Array, Value
-from cfkernel.values.effects import Changes
+from cfkernel.values.effects import Changes, Reads
 from cfkernel.values.errors import Refusal
 from cfkernel.values.opaque import Unguarded
 from cfkernel.values.precision import Precise
@@ -79,6 +79,7 @@ class String(Statics):
 
     package, title = "java.lang", "String"
     plain = table(
+        Reads.DEEP,
         init=(_new_string, "", "items", "any", "any string"),
         valueOf=(_new_string, "items", "any"),
         join=(lambda separator, items: joined(map(java_text, items), separator), "string items"),
@@ -157,9 +158,9 @@ class StringBuffer(Contents, JavaObject):
     index_of = _of_its_text("indexOf", java_strings.index_of, "string", "string int")
     last_index_of = _of_its_text("lastIndexOf", java_strings.last_index_of, "string", "string int")
 
-    @method("append", "any", changes=Changes.ALL)
-    def append(self, thread: Thread, value: Value) -> Value:
-        tail = units(java_text(value))
+    @method("append", "printed", changes=Changes.ALL)
+    def append(self, thread: Thread, value: str) -> Value:
+        tail = units(value)
         check_length(len(self.data["text"]) + len(tail))
         # With no other reference to it, Python extends the text in place.
         text = self.data.pop("text")
@@ -174,9 +175,9 @@ class StringBuffer(Contents, JavaObject):
         self.data["text"] = joined((text[:start], units(middle), text[end:]))
         return self
 
-    @method("insert", "int any", changes=Changes.ALL)
-    def insert(self, thread: Thread, at: int, value: Value) -> Value:
-        return self.replace(thread, at, at, java_text(value))
+    @method("insert", "int printed", changes=Changes.ALL)
+    def insert(self, thread: Thread, at: int, value: str) -> Value:
+        return self.replace(thread, at, at, value)
 
     @method("delete", "int int", changes=Changes.ALL)
     def cut(self, thread: Thread, start: int, end: int) -> Value:

@@ -94,11 +94,11 @@ class Arrays(Statics):
     package, title = "java.util", "Arrays"
     plain = table(
         asList=(Array, "items"),
-        toString=(lambda items: java_text(Array(items)), "items"),
         equals=(_same_items, "items items"),
         copyOf=(lambda items, length: _range_of(items, 0, length), "items int"),
         copyOfRange=(_range_of, "items int int"),
     )
+    as_a_text = table(Reads.DEEP, toString=(lambda items: java_text(Array(items)), "items"))
     sort, fill = _SORT, _FILL
 
 

@@ -129,7 +129,7 @@ def parameter_exists(thread: Thread, frame: Frame, parameter: str) -> Steps:
     return (yield from apply(thread, frame, FUNCTIONS["isdefined"], [parameter]))
 
 
-@builtin("isXML", reads=Reads.TYPE)
+@builtin("isXML", reads=(Reads.TYPE, Reads.ITEMS), reads_in_v2=Reads.TYPE)
 def is_xml(value: Value, xml_features: Struct | None = None) -> bool:
     """Tells whether a value is well-formed XML with no DOCTYPE."""
     features = dict(xml_features.data) if xml_features else {}

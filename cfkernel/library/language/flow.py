@@ -21,8 +21,8 @@ def _as_error(value: Value) -> CfmlError:
     raise cannot_cast(value, "exception")
 
 
-@builtin("throw", reads=Reads.ITEMS, shown_as=("object",), aliases={"object": "thrown"})
-@tag("throw", reads=Reads.ITEMS, aliases={"object": "thrown"})
+@builtin("throw", reads=Reads.TEXTS, shown_as=("object",), aliases={"object": "thrown"})
+@tag("throw", reads=Reads.TEXTS, aliases={"object": "thrown"})
 def throw(
     message: Value = "",
     type: str = "application",

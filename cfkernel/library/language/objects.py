@@ -12,10 +12,9 @@ from cfkernel.library.registry import builtin, document_tag, tag
 from cfkernel.machine.threads import Thread
 from cfkernel.runtime.calls import Given, spread
 from cfkernel.runtime.inheritance import full_names, not_found
+from cfkernel.runtime.looks import look_at_items, text_of
 from cfkernel.runtime.objects import call_static, construct, instantiate, named_in, static_scope
 from cfkernel.runtime.paths import write_path
-from cfkernel.runtime.reporting import note_read
-from cfkernel.values.casts import to_string
 from cfkernel.values.components import ComponentScope, Definition
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.effects import Reads
@@ -147,7 +146,7 @@ def invoke_method(thread: Thread, frame: Frame, instance: Value, method_name: st
         instance = frame.variables
     if isinstance(instance, ComponentScope):
         instance = instance.component
-    note_read(thread, given)
+    yield from look_at_items(thread, thread.site, given)
     passed = (
         Struct(given.items(), given.table, ordered=given.ordered)
         if isinstance(given, Struct)
@@ -167,11 +166,11 @@ def invoke_tag(thread: Thread, frame: Frame, attributes: Struct) -> Steps:
         attributes.delete(name)
     if method is None:
         raise CfmlError("Attribute [method] for tag [invoke] is required.", "application")
-    result = yield from invoke_method(
-        thread, frame, "" if instance is None else instance, to_string(method), attributes
-    )
+    method = yield from text_of(thread, thread.site, method)
+    result = yield from invoke_method(thread, frame, "" if instance is None else instance, method, attributes)
     if variable:
-        yield from write_path(thread, frame, to_string(variable), result)
+        variable = yield from text_of(thread, thread.site, variable)
+        yield from write_path(thread, frame, variable, result)
 
 
 @tag("invokeargument", reads=Reads.TEXT)

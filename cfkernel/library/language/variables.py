@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from cfkernel.library.registry import builtin, tag
 from cfkernel.machine.threads import Thread
+from cfkernel.runtime.access import AS_TEXT
+from cfkernel.runtime.looks import look, looks_to_check
 from cfkernel.runtime.paths import is_path, read_path, write_path
 from cfkernel.values.containers import Value
 from cfkernel.values.effects import Reads
@@ -73,6 +75,8 @@ def param(
         # A topic is loaded only when it is wanted.
         from cfkernel.library.text.validation import checked_parameter
 
+        form = type.strip().lower()
+        yield from look(thread, thread.site, looks_to_check(value, form) + [(value, AS_TEXT)] * (pattern is not None))
         checked = checked_parameter(value, type, min, max, pattern, max_length)
         # "range" stores a number, and "regex" a string.
         if checked.__class__ is not value.__class__:

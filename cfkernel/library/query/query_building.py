@@ -8,6 +8,7 @@ from cfkernel.library.registry import REQUIRED, builtin
 from cfkernel.machine.schedule import CONTAINER_STEPS
 from cfkernel.machine.threads import Thread
 from cfkernel.runtime.access import inspect
+from cfkernel.runtime.looks import look, text_of
 from cfkernel.runtime.query_access import ROWS, column_site, find_column, reshape, write_cell
 from cfkernel.runtime.reporting import note_read
 from cfkernel.values import audits
@@ -68,7 +69,9 @@ def _add_from_array(thread: Thread, effect: Effect, query: Query, data: Array) -
     while rows:
         yield from _add_rows(thread, effect, query, 1)
         yield from inspect(thread, query, effect)
-        yield from _set_cells(thread, query, query.count, _known_cells(thread, query, rows.pop()))
+        last, row = query.count, rows.pop()
+        yield from look(thread, thread.site, [(row, effect.reading(Reads.ITEMS))])
+        yield from _set_cells(thread, query, last, _known_cells(thread, query, row))
 
 
 def _add_from_struct(thread: Thread, effect: Effect, query: Query, data: Struct) -> Steps:
@@ -176,7 +179,7 @@ def query_add_row(thread: Thread, effect: Effect, query: Query, number_or_data: 
     data = number_or_data
     if is_number(data) or (isinstance(data, str) and parse_number(data) is not None):
         return (yield from _add_rows(thread, effect, query, to_int(data)))
-    note_read(thread, data)
+    yield from look(thread, thread.site, [(data, effect.reading(Reads.ITEMS))])
     if isinstance(data, Array | Arguments):
         yield from _add_from_array(thread, effect, query, to_array(data))
     elif is_struct(data):
@@ -203,19 +206,20 @@ def query_add_column(
     """Adds a column, with a type or an array of values or both, and gives the number of columns."""
     if array is None and isinstance(datatype, Array):
         datatype, array = "", datatype
-    values = Array() if array is None else to_array(array)
-    sql_type = parse_type(to_string(datatype)) if datatype != "" else None
+    yield from look(thread, thread.site, [(array, effect.reading(Reads.ITEMS))])
+    values = [] if array is None else list(to_array(array).items)
+    datatype = yield from text_of(thread, thread.site, datatype)
+    sql_type = parse_type(datatype) if datatype else None
     yield from inspect(thread, query, effect.reading(Reads.SIZE))
     width = len(query.names())
 
     def add() -> int:
-        note_read(thread, values)
         if len(query.names()) > width:
             raise CfmlError(f"Index {width + 1} out of bounds for length {width + 1}", OUT_OF_ARRAY_BOUNDS)
         if query.find(column) is not None:
             raise database_error(f"Column name [{column}] already exists")
-        check_cells(max(query.count, len(values.items)), len(query.names()) + 1)
-        query.add_column(column, list(values.items))
+        check_cells(max(query.count, len(values)), len(query.names()) + 1)
+        query.add_column(column, values)
         query.declare(column, sql_type)
         return len(query.names())
 
@@ -260,6 +264,7 @@ def query_set_row(
         yield from _add_rows(thread, effect, query, 1)
         yield from inspect(thread, query, ROWS)
         row_number = query.count
+    yield from look(thread, thread.site, [(row_data, effect.reading(Reads.ITEMS))])
     known = _known_cells(thread, query, row_data)
     yield from _set_cells(thread, query, row_number, known if isinstance(row_data, Array) else row_data.items())
     return True

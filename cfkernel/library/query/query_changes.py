@@ -12,6 +12,7 @@ from cfkernel.library.registry import builtin
 from cfkernel.machine.schedule import CONTAINER_STEPS, OLDEST_VERSION
 from cfkernel.machine.threads import Thread
 from cfkernel.runtime.access import inspect
+from cfkernel.runtime.looks import look
 from cfkernel.runtime.query_access import ROWS, note_read_of_all, reshape, rewrite, survey
 from cfkernel.runtime.reporting import note_read
 from cfkernel.values import audits
@@ -73,7 +74,9 @@ def _insert(thread: Thread, query: Query, effect: Effect, value: Value, row: int
         query.resize(query.count + added)
         return query
 
-    return rewrite(thread, query, effect, insert)
+    if not query.shared:
+        yield from look(thread, thread.site, [(value, effect.reading(Reads.ITEMS))])
+    return (yield from rewrite(thread, query, effect, insert))
 
 
 @builtin("queryAppend", "query.append", reads=(Reads.SIZE, Reads.ITEMS), changes=Changes.ALL, lucee=_REWRITES)

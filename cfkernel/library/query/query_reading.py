@@ -214,9 +214,10 @@ def query_to_struct(
         raise invalid_argument("queryToStruct", 3, "structType", reason)
     query = yield from query_access.survey(thread, query, effect)
     ordered = kind in ("linked", "ordered")
-    keys = query.column(column_key, "not found in query").items if query.count else []
-    values = (float(row) if value_row_number else query.row(row) for row in range(1, len(keys) + 1))
-    return Struct(zip(map(to_string, keys), values, strict=True), TABLES.get(kind, CONCURRENT), ordered=ordered)
+    keys = Array(list(query.column(column_key, "not found in query").items) if query.count else [])
+    values = [float(row) if value_row_number else query.row(row) for row in range(1, query.count + 1)]
+    yield from inspect(thread, keys, effect.reading(Reads.TEXTS))
+    return Struct(zip(map(to_string, keys.items), values, strict=True), TABLES.get(kind, CONCURRENT), ordered=ordered)
 
 
 @builtin("querySlice", "query.slice", reads=Reads.ITEMS, lucee=audits.BY_CELL, left_out={"length": 1.0})
@@ -312,6 +313,7 @@ def _column_named(thread: Thread, frame: Frame, given: Value) -> Steps:
 def _column_texts(thread: Thread, frame: Frame, given: Value, effect: Effect) -> Steps:
     column = yield from _column_named(thread, frame, given)
     values = yield from query_access.column_values(thread, column, effect)
+    yield from inspect(thread, values, effect.reading(Reads.TEXTS))
     return [to_string(value) for value in values.items]
 
 

@@ -32,7 +32,7 @@ def _covers(span: str, address: bytes) -> bool:
     return len(low) == len(high) == len(address) and low <= address <= high
 
 
-@builtin("isIPInRange", reads=Reads.TYPE)
+@builtin("isIPInRange", reads=Reads.ITEMS, reads_in_v2=Reads.TYPE)
 def is_in_range(ips: Value, ip: str) -> bool:
     """Tells whether an address is among a list or array of them, such as "10.0.0.*,10.1.0.5-10.1.0.9"."""
     if not isinstance(ips, str) and not fits(ips, "array"):

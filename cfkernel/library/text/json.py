@@ -209,7 +209,7 @@ def deserialize_json(json: str, strict_mapping: bool = True, format_: str = "jso
     return document if strict_mapping else with_queries(document)
 
 
-@builtin("isJSON", reads=Reads.TYPE, aliases=aliases(var="value"))
+@builtin("isJSON", reads=Reads.TEXT, reads_in_v2=Reads.TYPE, aliases=aliases(var="value"))
 def is_json(var: Value, format_: str = "json5") -> bool:
     """Tells whether deserializeJSON could read a value."""
     _is_strict(format_)

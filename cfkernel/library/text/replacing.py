@@ -12,6 +12,7 @@ from cfkernel.library.text.lists import split
 from cfkernel.machine.threads import Thread
 from cfkernel.runtime.access import inspect
 from cfkernel.runtime.calls import call
+from cfkernel.runtime.looks import text_of
 from cfkernel.values.casts import BOOLEAN_WORDS, is_simple, to_string
 from cfkernel.values.containers import Struct, Value
 from cfkernel.values.effects import Effect, Reads
@@ -63,7 +64,7 @@ def _swapped_by_keys(function: str, string: str, struct: Value, ignore_case: boo
 @builtin(
     "replace",
     "string.replace",
-    reads=(Reads.ITEMS, Reads.TEXT),
+    reads=(Reads.TEXTS, Reads.TEXT),
     aliases=aliases(substring="sub1 find substring1", replacement="sub2 repl substring2"),
     shortcuts=(
         Shortcut(3, _IS_PLAIN, "{0}.replace({1}, {2}, 1)"),
@@ -91,7 +92,8 @@ def replace(
     pieces, at, index = [kept[0]], len(kept[0]), 1
     while index < len(kept):
         new = yield from call(thread, replacement, old, float(at), string)
-        pieces += [to_string(new), kept[index]]
+        new = yield from text_of(thread, thread.site, new)
+        pieces += [new, kept[index]]
         at += len(units(old)) + len(kept[index])
         index += 1
     return joined(pieces)
@@ -100,7 +102,7 @@ def replace(
 @builtin(
     "replaceNoCase",
     "string.replaceNoCase",
-    reads=Reads.ITEMS,
+    reads=Reads.TEXTS,
     aliases=aliases(substring="substring1", replacement="substring2"),
 )
 def replace_no_case(string: str, substring: Value, replacement: str | None = None, scope: str = "one") -> str:

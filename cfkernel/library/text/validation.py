@@ -178,7 +178,13 @@ def _is_within(form: str, value: Value, least: Value, most: Value) -> bool:
     return bool(least <= size <= most)
 
 
-@builtin("isValid", reads=Reads.TYPE, shown_as=("min_or_pattern",), aliases=aliases(min="min_or_pattern pattern"))
+@builtin(
+    "isValid",
+    reads=Reads.TEXT,
+    reads_in_v2=Reads.TYPE,
+    shown_as=("min_or_pattern",),
+    aliases=aliases(min="min_or_pattern pattern"),
+)
 def is_valid(type_: str, value: Value, min_: Value = None, max_: Value = None) -> bool:
     """Tells whether a value has a type or form, such as "integer", "email", "url", "range" or "regex"."""
     form = type_.strip().lower()
