@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from cfkernel.compiler.places import is_name
+from cfkernel.compiler.calls import builtin_called
 from cfkernel.machine.coroutines import MS, SECOND
 from cfkernel.syntax import nodes
 from cfkernel.syntax.settings import Settings, literal_text
@@ -33,7 +33,8 @@ class Traits(NamedTuple):
 def _cached_within(settings: Settings) -> str | int:
     """A number of microseconds, or else the attribute's text in lower case."""
     value = settings.get("cachedwithin")
-    if isinstance(value, nodes.Call) and is_name(value.callee, "CREATETIMESPAN") and len(value.arguments) in (4, 5):
+    called = None if value is None else builtin_called(value)
+    if isinstance(value, nodes.Call) and called and called.makes_timespan and len(value.arguments) in (4, 5):
         parts = [parse_number(literal_text(each.value) or "") for each in value.arguments]
         if None not in parts:
             return sum(int(part or 0) * unit for part, unit in zip(parts, _TIMESPAN, strict=False))

@@ -198,6 +198,10 @@ class Builtin:
         return self.implementation.__annotations__.get("return") == "NoReturn"
 
     @cached_property
+    def makes_timespan(self) -> bool:
+        return self.implementation.__annotations__.get("return") == "TimeSpan"
+
+    @cached_property
     def takes_steps(self) -> bool:
         return inspect.isgeneratorfunction(self.implementation)
 

@@ -9,7 +9,7 @@ from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.runtime.access import bind, inspect, mutate
 from cfkernel.runtime.calls import check_result
-from cfkernel.runtime.reporting import note_read
+from cfkernel.runtime.looks import look
 from cfkernel.values.casts import to_string
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.copying import duplicate
@@ -47,24 +47,6 @@ def _as_text(value: Value, inside: tuple[Value, ...] = ()) -> str:
     return "{" + ",".join(f"{key.lower()}:{_as_text(item, (*inside, value))}" for key, item in pairs) + "}"
 
 
-def _shared_in(value: Value) -> list[Array | Struct]:
-    found, seen = [value], {id(value)}
-    for container in found:
-        for item in container.reachable() if isinstance(container, Array | Struct) else ():
-            if isinstance(item, Array | Struct) and id(item) not in seen:
-                seen.add(id(item))
-                found.append(item)
-    return [each for each in found if isinstance(each, Array | Struct) and each.shared]
-
-
-def _read_whole(thread: Thread, value: Value) -> Steps:
-    """One step for all that it leads to."""
-    if thread.machine.tracking and (first := next(iter(_shared_in(value)), None)) is not None:
-        yield from inspect(thread, first, _READS_WHOLE, since=3)
-        for container in _shared_in(value):
-            note_read(thread, container)
-
-
 def _key(code: Code, arguments: Struct) -> str:
     at = code.syntax.at
     text = f"{at.source.name} {at.line} {at.column} {at.source.text} {_as_text(arguments)}"
@@ -80,7 +62,7 @@ def _own_cache(thread: Thread) -> Struct:
 def cached(thread: Thread, site: Site, code: Code, within: Within, passed: dict[str, Value], body: Steps) -> Steps:
     """Runs `body` unless a result is kept. An entry is an array: the output, a copy of the result, and its deadline."""
     thread.site = site
-    yield from _read_whole(thread, code.arguments(passed))
+    yield from look(thread, site, [(code.arguments(passed), _READS_WHOLE)])
     key = _key(code, code.arguments(passed))
     cache = _own_cache(thread) if isinstance(within, str) else thread.machine.statics
     yield from inspect(thread, cache, _LOOKS_UP, key, since=3)
@@ -96,9 +78,9 @@ def cached(thread: Thread, site: Site, code: Code, within: Within, passed: dict[
         raise
     output = "".join(thread.captures.pop())
     thread.write(output)
-    check_result(code, result)
     thread.site = site
-    yield from _read_whole(thread, result)
+    yield from look(thread, site, [(result, _READS_WHOLE)])
+    check_result(code, result)
     entry = Array([output, duplicate(result), 0.0 if isinstance(within, str) else float(thread.ticks() + within)])
     yield from mutate(thread, cache, _STORES, lambda: bind(thread, cache, key, entry), key, since=3)
     return result
