@@ -194,6 +194,6 @@ def _compile(
     for function, code in zip(functions, codes, strict=True):
         traits = traits_of(function)
         modifier = "abstract" if definition.is_interface else traits.modifier
-        method = Method(Function(loaded[code]), traits.access == "private", traits.static, modifier)
+        method = Method(Function(loaded[code]), traits.access, traits.static, modifier)
         definition.methods[loaded[code].name.upper()] = method
     return definition, unit.spellings

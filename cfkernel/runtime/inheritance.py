@@ -73,7 +73,7 @@ def interfaces_of(thread: Thread, lineage: Sequence[Definition]) -> tuple[Defini
 
 def _signature(method: Method) -> tuple[object, ...]:
     code = method.function.code
-    return method.private, code.returns, *((each.key, each.type, each.required) for each in code.parameters)
+    return method.is_public, code.returns, *((each.key, each.type, each.required) for each in code.parameters)
 
 
 def _check_kept(component: Component, promiser: Definition, promise: Method) -> None:

@@ -64,7 +64,7 @@ def instantiate(thread: Thread, definition: Definition) -> Steps:
         for method in level.methods.values():
             if not method.static and method.modifier != "abstract":
                 component.variables.set(method.function.code.name.upper(), method.function)
-                if not method.private:
+                if method.is_public:
                     component.set(method.function.code.name.upper(), method.function)
         yield from _run_in(thread, Frame(component.variables), level, static=False)
     return component
@@ -98,11 +98,20 @@ def _set_properties(thread: Thread, component: Component, given: Given) -> Steps
             yield from invoke(thread, setter, (value,), component.variables)
 
 
+def _may_look_inside(caller: Component | None, component: Component, name: str) -> bool:
+    """A private method is only for the same instance, and a `package` one for components of the same folder."""
+    if caller is None or caller is component:
+        return caller is component
+    method = next(filter(None, (each.methods.get(name.upper()) for each in component.lineage)), None)
+    folders = {each.name.lower().rpartition(".")[0] for each in (caller, component)}
+    return method is not None and method.access == "package" and len(folders) == 1
+
+
 def call_method(thread: Thread, frame: Frame, component: Component, name: str, given: Given, safe: bool) -> Steps:
-    """Finding the method is no step of its own. A private one can be called only from the same instance."""
+    """Finding the method is no step of its own."""
     note_read(thread, component, name.upper())
     method = component.get(name)
-    if method is None and current_component(frame) is component:
+    if method is None and _may_look_inside(current_component(frame), component, name):
         note_read(thread, component.variables, name.upper())
         method = component.variables.get(name)
     if not isinstance(method, Function):

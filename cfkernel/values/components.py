@@ -17,9 +17,13 @@ from cfkernel.values.key_order import SMALL
 @dataclass(frozen=True, slots=True)
 class Method:
     function: Function
-    private: bool
+    access: str
     static: bool
     modifier: str = ""
+
+    @property
+    def is_public(self) -> bool:
+        return self.access in ("public", "remote")
 
 
 @dataclass(eq=False)
