@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Hashable
 from functools import cached_property
-from types import FrameType
 from typing import Any, NamedTuple
 
 from cfkernel.analysis.findings.code.outline import Outline, is_loop, is_tag
-from cfkernel.compiler.programs import PROGRAM
+from cfkernel.compiler.callers import Caller, callers, callers_key
 from cfkernel.machine.events import Site
-from cfkernel.machine.lifecycle import POSITIONS
 from cfkernel.machine.threads import Event
 from cfkernel.syntax import nodes
 from cfkernel.syntax.nodes import Node
@@ -19,7 +16,6 @@ from cfkernel.syntax.source import Position
 
 MOST_CALLERS = 4
 MOST_REMEMBERED = 20_000
-_OUTLINE = "__outline__"
 
 
 class Level(NamedTuple):
@@ -60,7 +56,7 @@ def statement_of(trail: list[Node]) -> Node:
 
 
 class Spots:
-    """Finds an event's spot. It works only during the event, since it reads the Python frames of the compiled code."""
+    """Finds an event's spot. It works only during the event, since it asks where the running code stands."""
 
     def __init__(self) -> None:
         # The position is kept so that its id is not used again.
@@ -72,44 +68,25 @@ class Spots:
         if not depth and (spot := self._outside_calls.get(site)) is not None:
             return spot
         at = site.at if site else None
-        frames = _compiled_frames(min(depth, MOST_CALLERS) + 1) if depth or at is None else None
-        key = (id(at), *[(id(frame.f_code), frame.f_lasti) for frame in frames]) if frames else id(at)
+        most = min(depth, MOST_CALLERS) + 1
+        inside = depth or at is None
+        key = (id(at), callers_key(most)) if inside else id(at)
         if (known := self._known.get(key)) is None:
             if len(self._known) > MOST_REMEMBERED:
                 self._known.clear()
-            known = self._known[key] = (_spot(at, frames or _compiled_frames(1)), at)
-        if frames is None and len(self._outside_calls) < MOST_REMEMBERED:
+            known = self._known[key] = (_spot(at, callers(most)), at)
+        if not inside and len(self._outside_calls) < MOST_REMEMBERED:
             self._outside_calls[site] = known[0]
         return known[0]
 
 
-def _compiled_frames(most: int) -> list[FrameType]:
-    found: list[FrameType] = []
-    frame = inspect.currentframe()
-    while frame is not None:
-        if PROGRAM in frame.f_globals:
-            found.append(frame)
-            if len(found) == most:
-                break
-        frame = frame.f_back
-    return found
-
-
-def _outline_of(code: dict[str, Any]) -> Outline:
-    """It is kept with the compiled code, and so lasts no longer than that does."""
-    outline: Outline = code.get(_OUTLINE) or code.setdefault(_OUTLINE, Outline(code[PROGRAM]))
-    return outline
-
-
-def _spot(at: Position | None, frames: list[FrameType]) -> Spot:
+def _spot(at: Position | None, chain: list[Caller]) -> Spot:
     levels: list[Level] = []
-    for frame in frames:
-        outline = _outline_of(frame.f_globals)
+    for caller in chain:
+        outline = caller.notes.get(Outline) or caller.notes.setdefault(Outline, Outline(caller.program))
         # The code of evaluate() has a source of its own, and counts as the call that ran it.
-        exact = at is not None and not levels and at.source is outline.program.at.source
-        levels.append(
-            Level(outline, outline.node_at(at if exact and at else frame.f_globals[POSITIONS][frame.f_lineno]))
-        )
+        exact = at is not None and not levels and at.source is caller.program.at.source
+        levels.append(Level(outline, outline.node_at(at if exact and at else caller.at)))
     # A generated accessor has no code but its property, so the call is the place that reads or writes.
     if len(levels) > 1 and is_tag(levels[0].node, "property"):
         del levels[0]
