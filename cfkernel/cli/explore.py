@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import argparse
 import json
-import math
 import sys
 from typing import TYPE_CHECKING, Any
 
 from cfkernel.cli.pages import INTERRUPTED, open_page, print_output, run_command, take_a_page
-from cfkernel.values.usage import UsageError
+from cfkernel.run_options import add_search_options, search_seconds
 
 if TYPE_CHECKING:
     from cfkernel.analysis.search import Exploration
@@ -25,16 +24,7 @@ def add_command(subparsers: argparse._SubParsersAction[argparse.ArgumentParser])
         epilog="Exit status: 0 whatever the outcomes are, or 1 for a page that cannot be run, or 2 for a wrong call.",
         allow_abbrev=False,
     )
-    parser.add_argument("--budget", type=float, default=10.0, metavar="SECONDS", help="when to give up (default: 10)")
-    parser.add_argument(
-        "--predict",
-        nargs="+",
-        action="extend",
-        default=[],
-        metavar="TEXT",
-        help="the outputs you expect, deadlock or error",
-    )
-    parser.add_argument("--seed", type=int, metavar="N", help="the seed of the random numbers (default: 1)")
+    add_search_options(parser)
     take_a_page(parser, explore_file)
 
 
@@ -42,13 +32,12 @@ def explore_file(args: argparse.Namespace) -> int:
     from cfkernel.analysis.search import Budget, explore
     from cfkernel.session import Options
 
-    if not 0 < args.budget < math.inf:
-        raise UsageError("--budget is a number of seconds above 0.")
+    seconds = search_seconds(args)
     session, text, style = open_page(args)
     options = Options.given(args)
     scenario = session.scenario(text, options, name=args.file.name, style=style)
     has_bar = sys.stderr.isatty()
-    result = explore(scenario, Budget(args.budget, report=_draw_bar if has_bar else None))
+    result = explore(scenario, Budget(seconds, report=_draw_bar if has_bar else None))
     if has_bar:
         print(" " * (_BAR_CHARACTERS + 2), end="\r", file=sys.stderr, flush=True)
     if args.json:

@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from cfkernel.run_options import add_server_options
 from cfkernel.values.usage import UsageError
 
 if TYPE_CHECKING:
@@ -28,9 +29,7 @@ def take_a_page(parser: argparse.ArgumentParser, handler: Handler) -> None:
     parser.add_argument("file", metavar="FILE", type=Path, help="a .cfm page or a .cfs script, in UTF-8")
     parser.add_argument("--mocks", type=Path, metavar="FILE", help="a JSON list of replies for cfhttp")
     parser.add_argument("--json", action="store_true", help="print one JSON object, and nothing else")
-    parser.add_argument("--java", type=int, default=21, metavar="N", help="17 makes terminate a forced stop")
-    parser.add_argument("--network", action="store_true", help="let cfhttp send real requests to URLs with no mock")
-    parser.add_argument("--requests", type=int, metavar="N", help="run it as N simultaneous requests")
+    add_server_options(parser)
     parser.set_defaults(handler=partial(_handle, parser.prog, handler))
 
 

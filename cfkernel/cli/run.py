@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cfkernel.cli.pages import open_page, print_output, run_command, take_a_page
+from cfkernel.run_options import add_replay_options
 from cfkernel.values.usage import UsageError
 
 if TYPE_CHECKING:
@@ -24,8 +25,7 @@ def add_command(subparsers: argparse._SubParsersAction[argparse.ArgumentParser])
         epilog="Exit status: 0, or 1 for a CFML error on the page, or 2 for a wrong call.",
         allow_abbrev=False,
     )
-    parser.add_argument("--seed", type=int, metavar="N", help="repeat the run that has this seed")
-    parser.add_argument("--schedule", metavar="S", help="repeat the run that has this schedule")
+    add_replay_options(parser)
     parser.add_argument("--html", type=Path, metavar="OUT", help="also write the run's player, as one HTML file")
     take_a_page(parser, run_file)
 

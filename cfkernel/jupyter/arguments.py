@@ -7,6 +7,7 @@ from cfkernel.analysis.exercises import Goal
 from cfkernel.analysis.exercises.rules import CFCHECK, exercise_id
 from cfkernel.lucee.settings import add_lucee_options
 from cfkernel.messages import say
+from cfkernel.run_options import add_network_option, add_replay_options, add_search_options, add_server_options
 from cfkernel.session.magic_lines import CFC, CFMOCK, MagicParser, count
 
 
@@ -20,16 +21,6 @@ def _speed(text: str) -> float:
     return speed
 
 
-def _seconds(text: str) -> float:
-    try:
-        seconds = float(text)
-    except ValueError:
-        seconds = math.nan
-    if not 0 < seconds < math.inf:
-        raise argparse.ArgumentTypeError(say("usage.seconds", text=text))
-    return seconds
-
-
 def _names(text: str) -> list[str]:
     names = [name for name in text.split(",") if name]
     if not names or not all(name.isidentifier() for name in names):
@@ -41,8 +32,7 @@ CFML = MagicParser("%%cfml", "Runs the cell as CFML.")
 CFEXERCISE = MagicParser("%%cfexercise", "Keeps the cell as the answer to an exercise, and runs it once.")
 CFEXERCISE.add_argument("id", type=exercise_id, metavar="ID")
 for _parser in (CFML, CFEXERCISE):
-    _parser.add_argument("--seed", type=int, metavar="N", help="repeat the run that has this seed")
-    _parser.add_argument("--schedule", metavar="S", help="repeat the run that has this schedule")
+    add_replay_options(_parser)
     _parser.add_argument("--runs", type=count, metavar="N", help="tally the outcomes of N seeds, changing nothing")
     _parser.add_argument(
         "--speed", type=_speed, default=1.0, metavar="X", help="run the clock X times as fast; 0: no waiting"
@@ -67,29 +57,14 @@ CFSTEP.add_argument("--schedule", metavar="S", help="start where this schedule e
 CFSTEP.add_argument("--goal", type=Goal, metavar="GOAL", help='what wins: an output, "not OUTPUT", deadlock or error')
 
 CFEXPLORE = MagicParser("%%cfexplore", "Lists every outcome that the cell can have. Changes nothing.")
-CFEXPLORE.add_argument(
-    "--predict",
-    nargs="+",
-    action="extend",
-    default=[],
-    metavar="TEXT",
-    help="the outputs you expect, deadlock or error",
-)
-CFEXPLORE.add_argument("--budget", type=_seconds, default=10.0, metavar="SECONDS", help="when to give up (default: 10)")
-CFEXPLORE.add_argument("--seed", type=int, metavar="N", help="the seed of the random numbers (default: 1)")
+add_search_options(CFEXPLORE)
 
 for _parser in (CFML, CFEXERCISE, CFSTEP, CFEXPLORE):
-    _parser.add_argument("--requests", type=count, metavar="N", help="run it as N simultaneous requests")
-    _parser.add_argument(
-        "--java", type=int, default=21, metavar="N", help="17 makes terminate a forced stop (default: 21)"
-    )
-    _parser.add_argument(
-        "--network", action="store_true", help="let cfhttp send real requests to URLs that have no mock"
-    )
+    add_server_options(_parser)
 
 LUCEE = MagicParser("%%lucee", "Runs the cell on real Lucee, with your full rights, and shows it beside our result.")
 add_lucee_options(LUCEE)
-LUCEE.add_argument("--network", action="store_true", help="let cfhttp send real requests to URLs that have no mock")
+add_network_option(LUCEE)
 
 CFTHREADS = MagicParser("%cfthreads", "Shows the notebook's threads.")
 CFTHREADS.add_argument("--stop", action="store_true", help="first stop those that are alive")

@@ -23,6 +23,7 @@ from cfkernel.jupyter.live_runs import LiveRuns
 from cfkernel.jupyter.results import value_bundle
 from cfkernel.machine.garbage import rarer_collections
 from cfkernel.messages import say
+from cfkernel.run_options import search_seconds
 from cfkernel.session import Options, Scenario, Session, ThreadsAlive, UsageError
 from cfkernel.session.magic_lines import CHECK, MagicCall, leading_magic, mock_of
 from cfkernel.session.run import mask_for
@@ -131,7 +132,7 @@ class Magics:
     def _cfexplore(self, args: argparse.Namespace, text: str) -> None:
         options = Options.given(args)
         scenario = self._rehearse(self._copy_for("%%cfexplore"), text, options)
-        self._by_hand.explore(scenario, Frontend.of(self._shell), args.budget, args.predict)
+        self._by_hand.explore(scenario, Frontend.of(self._shell), search_seconds(args), args.predict)
 
     def _copy_for(self, purpose: str) -> Session:
         try:

@@ -62,7 +62,7 @@ def test_an_interrupt_keeps_what_was_found(notebook):
     [
         ("%%cfstep\nx = ;", "line 1"),
         ("%%cfstep --schedule v1-x\n1", "not a whole schedule"),
-        ("%%cfexplore --budget -1\n1", "seconds above 0"),
+        ("%%cfexplore --budget -1\n1", "seconds, above 0"),
         ("%%cfexplore --predict\n1", "expected at least one argument"),
         ('%%cfexplore\nhttp url="https://a.example/";', "There is no mock"),
     ],

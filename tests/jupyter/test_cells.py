@@ -121,7 +121,7 @@ def test_a_rethrown_error_names_its_thread(notebook):
         ('%%cfml --schedule "a\n1', "quotation mark"),
         ("%%cfml x = 1;", "goes on the next line"),
         ("%%cfml -i x\n1", "need a Python kernel"),
-        ("%%cfml --requests 0\n1", "give a whole number from 1 up"),
+        ("%%cfml --requests 0\n1", "--requests is a number from 1 to 1,000"),
         ("%%cfc\ncomponent {}", "NAME"),
         ("%cfml\n1", "Did you mean %%cfml?"),
         ("%%cfmock\nhello", "required: URL"),
