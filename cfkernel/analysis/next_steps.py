@@ -29,6 +29,7 @@ from cfkernel.values.casts import is_simple, to_string
 from cfkernel.values.containers import Arguments, Array, Scope, Struct, Value
 from cfkernel.values.functions import Function
 from cfkernel.values.opaque import Opaque
+from cfkernel.values.running import seen_by
 
 _MOST_SEARCHED = 500
 
@@ -41,7 +42,8 @@ class NextStep(NamedTuple):
 
 def next_step(thread: Thread) -> NextStep:
     """The thread must be ready."""
-    site, words = thread.next_step.site, _words(thread)
+    with seen_by(thread):
+        site, words = thread.next_step.site, _words(thread)
     return NextStep(f"next.{words.key}", words.args, site.at.line if site else None)
 
 

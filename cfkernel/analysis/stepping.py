@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import time
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Literal, NamedTuple
 
 from cfkernel.analysis.execution import Execution
@@ -12,12 +12,11 @@ from cfkernel.analysis.exercises import Goal
 from cfkernel.analysis.findings import Findings
 from cfkernel.analysis.next_steps import is_decision
 from cfkernel.machine.coroutines import MS
+from cfkernel.machine.driver import POLL_SECONDS, Slices, run_blocking
 from cfkernel.machine.schedule import Schedule, fingerprint
-from cfkernel.machine.scheduler import HORIZON
-from cfkernel.machine.strategies import DELAY
+from cfkernel.machine.strategies import DELAY, RoundRobin, Scripted, is_looping
 from cfkernel.machine.threads import Thread
 from cfkernel.session import Scenario
-from cfkernel.session.run import fresh_seed
 
 # Moves are made after their cell has returned, where no interrupt reaches them. So each one is bounded, and so is
 # the whole run, which an undo plays again.
@@ -25,8 +24,7 @@ MOVE_CHOICES = 20_000
 MOVE_SECONDS = 2.0
 RUN_SECONDS = 6.0
 MOST_AUTOMATIC_STEPS = 500
-# When the run finishes by itself, a thread that never waits must not keep the others, or the clock, from moving.
-TURN = 200
+# When the run finishes by itself, a thread that never waits must not keep the clock from moving.
 MOST_WITHOUT_TIME = 5_000
 
 
@@ -46,9 +44,16 @@ class _Point(NamedTuple):
     clock: int
 
 
-def _is_looping(thread: Thread | None) -> bool:
-    """A loop that computes, or watches the clock, has a timer at every moment."""
-    return thread is not None and thread.wait is not None and thread.wait.is_busy
+class _Charted(Execution):
+    """`points` has where the machine stood at first, and after each choice."""
+
+    def __init__(self, scenario: Scenario, seed: int) -> None:
+        super().__init__(scenario, seed, traced=True)
+        self.points = [_Point(self.machine.events, self.machine.clock)]
+
+    def carry_out(self, choice: Thread | None) -> None:
+        super().carry_out(choice)
+        self.points.append(_Point(self.machine.events, self.machine.clock))
 
 
 class Stepper:
@@ -61,7 +66,8 @@ class Stepper:
         recorded = scenario.recorded
         seeds = (seed, recorded and recorded.seed, scenario.options.seed)
         self._scenario = scenario
-        self._seed = next((each for each in seeds if isinstance(each, int)), fresh_seed())
+        self._now = scenario.host.monotonic
+        self._seed = next((each for each in seeds if isinstance(each, int)), scenario.host.fresh_seed())
         # The key of a message on the latest move.
         self.notice: str | None = None
         self._moves: list[_Move] = []
@@ -88,22 +94,12 @@ class Stepper:
         told = self._moves[-1].told if self._moves else None
         if told is None or told >= len(self.execution.trail):
             return None
-        before = self._points[told]
+        before = self.execution.points[told]
         return before.events, (self.execution.machine.clock - before.clock) / MS
 
     @property
     def next_due(self) -> Thread | None:
-        """The thread whose wait ends when time passes. A timeout runs out only when no thread can move."""
-        machine = self.execution.machine
-        if DELAY not in self.execution.choices:
-            return None
-        timers = {
-            thread: wait.until
-            for thread in machine.alive
-            if (wait := thread.wait) and wait.until is not None and thread.ready_at < 0
-            if not machine.ready or (not wait.is_timeout and wait.until - machine.clock <= HORIZON)
-        }
-        return min(timers, key=timers.__getitem__, default=None)
+        return self.execution.machine.next_due() if DELAY in self.execution.choices else None
 
     def step(self, path: str) -> None:
         if path != DELAY and path in self.execution.choices:
@@ -131,51 +127,60 @@ class Stepper:
 
     def go_back_to(self, event: int) -> None:
         """Forgets what came after the step that made the event with this number."""
-        self._go_back(bisect_left([point.events for point in self._points], event))
+        self._go_back(bisect_left([point.events for point in self.execution.points], event))
 
     def _go_back(self, length: int) -> None:
         self.notice = None
         self._replay(self.execution.trail[:length])
-        self._deadline = time.monotonic() + MOVE_SECONDS
-        self._take_automatic_steps()
+        self._deadline = self._now() + MOVE_SECONDS
+        self._play(self._to_next_decision())
 
     def _replay(self, trail: Iterable[str]) -> None:
-        began = time.monotonic()
-        self.execution = Execution(self._scenario, self._seed, traced=True)
+        began = self._now()
+        self.execution = _Charted(self._scenario, self._seed)
         self.findings = Findings(self.execution.run)
-        self._points = [_Point(self.execution.machine.events, self.execution.machine.clock)]
+        self._play(self._fitting(trail))
+        self._moves = [move for move in self._moves if move.start < len(self.execution.trail)]
+        self._seconds = self._now() - began
+
+    def _fitting(self, trail: Iterable[str]) -> Iterator[str]:
         for choice in trail:
             # A mock that was defined again in the meantime can lead elsewhere.
             if choice not in self.execution.choices:
                 self.notice = "step.notice.state"
-                break
-            self._take(choice)
-        self._moves = [move for move in self._moves if move.start < len(self.execution.trail)]
-        self._seconds = time.monotonic() - began
+                return
+            yield choice
 
-    def _take(self, choice: str) -> None:
-        self.execution.take(choice)
-        machine = self.execution.machine
-        self._points.append(_Point(machine.events, machine.clock))
-        if machine.real_calls:
+    def _play(self, choices: Iterable[str]) -> None:
+        run_blocking(self._playing(Scripted(choices)), self._scenario.host)
+
+    def _playing(self, strategy: Scripted) -> Slices[None]:
+        while True:
+            calls = self.execution.machine.real_calls
+            yield from self.execution.slices(strategy, partial(bool, calls))
+            if not calls:
+                return
             # Only once its latency is known is a real request a timer, as it will be in a replay.
-            while not all(call.done() for _, call in machine.real_calls.values()):
-                time.sleep(0.005)
+            while not all(call.done() for _, call in calls.values()):
+                yield POLL_SECONDS
             self._replay(self.execution.trail)
 
     def _move(self, choices: Iterable[str], *, tell: Literal["first", "last"] | None) -> None:
-        began = time.monotonic()
+        began = self._now()
         self.notice = None
         self._deadline = began + min(MOVE_SECONDS, RUN_SECONDS - self._seconds)
         start = len(self.execution.trail)
-        for count, choice in enumerate(choices):
-            if count >= MOVE_CHOICES or (count and time.monotonic() > self._deadline):
-                self._pause()
-                break
-            self._take(choice)
+        self._play(self._within_a_move(choices))
         self._moves.append(_Move(start, {"first": start, "last": len(self.execution.trail) - 1, None: None}[tell]))
-        self._take_automatic_steps()
-        self._seconds += time.monotonic() - began
+        self._play(self._to_next_decision())
+        self._seconds += self._now() - began
+
+    def _within_a_move(self, choices: Iterable[str]) -> Iterator[str]:
+        for count, choice in enumerate(choices):
+            if count >= MOVE_CHOICES or (count and self._now() > self._deadline):
+                self._pause()
+                return
+            yield choice
 
     def _pause(self) -> None:
         has_time = self._seconds + MOVE_SECONDS < RUN_SECONDS
@@ -183,19 +188,21 @@ class Stepper:
 
     def _follow(self, choices: Iterable[str]) -> None:
         """Takes someone else's choices, so that each decision among them can be undone."""
-        began = time.monotonic()
+        began = self._now()
         self._deadline = began + RUN_SECONDS
-        for choice in choices:
-            fits = choice in self.execution.choices
-            if not fits or time.monotonic() > self._deadline:
-                self.notice = "step.notice.long" if fits else "step.notice.state"
-                break
+        self._play(self._as_moves(choices))
+        self._deadline = self._now() + MOVE_SECONDS
+        self._play(self._to_next_decision())
+        self._seconds = self._now() - began
+
+    def _as_moves(self, choices: Iterable[str]) -> Iterator[str]:
+        for choice in self._fitting(choices):
+            if self._now() > self._deadline:
+                self.notice = "step.notice.long"
+                return
             if choice not in self._automatic_steps():
                 self._moves.append(_Move(len(self.execution.trail), told=len(self.execution.trail)))
-            self._take(choice)
-        self._deadline = time.monotonic() + MOVE_SECONDS
-        self._take_automatic_steps()
-        self._seconds = time.monotonic() - began
+            yield choice
 
     def _automatic_steps(self) -> list[str]:
         """The choices that are no decision."""
@@ -211,17 +218,15 @@ class Stepper:
     def _is_solo(self) -> bool:
         return self._skips_solo and len(self.execution.machine.alive) == 1 and self.execution.run.page.alive
 
-    def _take_automatic_steps(self) -> None:
+    def _to_next_decision(self) -> Iterator[str]:
         left, most = MOST_AUTOMATIC_STEPS, len(self.execution.trail) + MOVE_CHOICES
         while left and (automatic := self._automatic_steps()):
-            if len(self.execution.trail) >= most or time.monotonic() > self._deadline + MOVE_SECONDS * (
-                not self._is_solo
-            ):
+            if len(self.execution.trail) >= most or self._now() > self._deadline + MOVE_SECONDS * (not self._is_solo):
                 self._pause()
                 return
             left -= not self._is_solo
             # A thread that is started takes its bare start before the page goes on.
-            self._take(max(automatic, key=len))
+            yield max(automatic, key=len)
 
     def _while_ready(self, path: str) -> Iterator[str]:
         while path in self.execution.choices:
@@ -230,7 +235,7 @@ class Stepper:
     def _until_someone_wakes(self) -> Iterator[str]:
         ready = len(self.execution.machine.ready)
         while (due := self.next_due) is not None:
-            looping = _is_looping(due)
+            looping = is_looping(due)
             yield DELAY
             while looping and (automatic := self._automatic_steps()) and not self._is_solo:
                 yield automatic[0]
@@ -238,18 +243,10 @@ class Stepper:
                 return
 
     def _in_turns(self) -> Iterator[str]:
-        last_turn: dict[str, int] = {}
-        last_wake = len(self.execution.trail)
+        strategy = RoundRobin(patience=MOST_WITHOUT_TIME)
         while not self.execution.over:
-            machine, now = self.execution.machine, len(self.execution.trail)
-            if not machine.ready or (now - last_wake > MOST_WITHOUT_TIME and machine.can_delay()):
-                last_wake = last_wake if _is_looping(self.next_due) else now
-                yield DELAY
-                continue
-            path = min(sorted(thread.path for thread in machine.ready), key=lambda path: last_turn.get(path, -1))
-            last_turn[path] = now
-            for _, choice in zip(range(TURN), self._while_ready(path), strict=False):
-                yield choice
+            thread = strategy.choose(self.execution.machine)
+            yield DELAY if thread is None else thread.path
 
     def _recorded_choices(self, recorded: Schedule) -> Iterator[str]:
         """A schedule holds a choice only where its run had one, and an ordinary run cannot let time pass."""

@@ -38,7 +38,7 @@ def unless_entered(
     tests = [
         "(not M.tracking or T.retracked)",
         f"{function}.code is {callee.code}",
-        "T.fuel > 1",
+        "T.fuel > M.least_fuel",
         f"T.depth < {CHAIN - 1}",
     ]
     tests += [f"{function}.made_in.variables is T.context"] * callee.closure

@@ -14,7 +14,6 @@ from cfkernel.compiler.places import is_variable
 from cfkernel.compiler.writer import Operand, Writer
 from cfkernel.library.dispatch import find_member
 from cfkernel.library.registry import Builtin
-from cfkernel.machine.watchdog import WATCHDOG
 from cfkernel.syntax import nodes
 from cfkernel.values.containers import Array
 
@@ -155,13 +154,12 @@ def write(writer: Writer, uses: Uses, hopeful: str, one_pass: Callable[[], None]
         writer.line(f"{hopeful} = {' and '.join(_take_hold(writer, uses)) or True}")
         with writer.under(f"if {hopeful}:"):
             fuel = writer.store("T.fuel").code
-            # The watchdog cannot empty fuel that is in a local, so it empties this instead.
-            countdown = f"{writer.unit.constant(WATCHDOG)}.countdown"
-            writer.line(f"{countdown} = range({fuel}, 0, -1).__iter__()")
+            # The meter empties this to end the loop early.
+            writer.line(f"M.countdown = range({fuel}, M.least_fuel - 1, -1).__iter__()")
             with writer.under("try:"):
-                with writer.under(f"for {fuel} in {countdown}:"):
+                with writer.under(f"for {fuel} in M.countdown:"):
                     one_pass()
-                writer.line(f"else: {fuel} = 1; continue")
+                writer.line("else: continue")
             writer.line(f"finally: T.fuel = {fuel}")
             writer.line("break")
     writer.held, writer.temporaries = {}, in_use

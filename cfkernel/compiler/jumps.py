@@ -146,7 +146,7 @@ def retry(writer: Writer) -> None:
     if attempt is None or writer.catching is None:
         raise ParseError("`retry` works only inside a catch.", writer.at)
     writer.line("T.fuel -= 1")
-    writer.line("if T.fuel <= 0: yield from work(T)")
+    writer.line("if T.fuel < M.least_fuel: yield from work(T)")
     jump(writer, Jump("continue", attempt))
 
 

@@ -48,7 +48,7 @@ def passes(
     hopeful = writer.store("True").code if uses else ""
     with barrier(writer, "loop", label, afterwards):
         writer.line("T.fuel -= 1")
-        writer.line("if T.fuel <= 0: yield from work(T)")
+        writer.line("if T.fuel < M.least_fuel: yield from work(T)")
         if uses:
             fast_loops.write(writer, uses, hopeful, one_pass)
         one_pass()

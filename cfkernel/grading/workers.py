@@ -14,10 +14,10 @@ import psutil
 
 from cfkernel.analysis.exercises import check
 from cfkernel.grading.notebooks import Exercise
+from cfkernel.machine.limits import MEGABYTE
 from cfkernel.messages import say
 
 _POLL_SECONDS = 0.05
-_MEGABYTE = 1_000_000
 Task = tuple[Exercise, str]
 
 
@@ -85,7 +85,7 @@ class _Worker:
 
     @property
     def _megabytes(self) -> float:
-        return self._usage.memory_info().rss / _MEGABYTE
+        return self._usage.memory_info().rss / MEGABYTE
 
     def give(self, index: int, task: Task) -> None:
         self.index = index

@@ -43,6 +43,7 @@ class Exercises:
                 components=self._components,
                 folder=self._session.components.folder,
                 progress=progress,
+                host=self._session.host,
             )
         except BaseException:
             area.draw({})

@@ -42,7 +42,8 @@ def _word_help(before: str, session: Session, *, called: bool) -> str:
     if function and (called or value is None):
         return _function_help(function)
     if value is not None and not before.lower().endswith("<cfthread"):
-        return f"{'.'.join(path)} = {value_bundle(value)['text/plain'][:_MOST_CHARACTERS]}"
+        with session.showing():
+            return f"{'.'.join(path)} = {value_bundle(value)['text/plain'][:_MOST_CHARACTERS]}"
     entry = None if owner else TAGS.get(name.removeprefix("cf"))
     return _tag_help(entry) if entry else ""
 

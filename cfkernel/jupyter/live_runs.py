@@ -3,7 +3,6 @@
 import asyncio
 import math
 import sys
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -12,6 +11,7 @@ from cfkernel.jupyter.frontend import Frontend
 from cfkernel.jupyter.interrupts import interrupt_held
 from cfkernel.jupyter.pacing import TICK_SECONDS, Pacer
 from cfkernel.jupyter.run_view import RunView
+from cfkernel.machine.driver import Slices, run_blocking
 from cfkernel.session import Run, Session
 from cfkernel.view.errors import bug_report
 
@@ -43,7 +43,7 @@ class LiveRuns:
         watched.view = RunView(run, frontend, with_player=with_player, on_stop=lambda: self._press_stop(watched))
         self._watched.append(watched)
         try:
-            self._until_page_ends(watched)
+            run_blocking(self._until_page_ends(watched), self._session.host)
             yield
             if not run.ended:
                 with interrupt_held():
@@ -79,7 +79,7 @@ class LiveRuns:
         self._refresh()
         self._schedule(Pacer(self._session), TICK_SECONDS)
 
-    def _until_page_ends(self, watched: _Watched) -> None:
+    def _until_page_ends(self, watched: _Watched) -> Slices[None]:
         pacer, view = Pacer(self._session), watched.view
         while not view.run.page_done:
             with interrupt_held():
@@ -89,7 +89,7 @@ class LiveRuns:
                 raise KeyboardInterrupt
             if not view.run.page_done:
                 self._refresh()
-            time.sleep(wait)
+            yield wait
 
     def _refresh(self) -> None:
         for watched in list(self._watched):

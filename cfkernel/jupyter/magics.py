@@ -28,6 +28,7 @@ from cfkernel.session import Options, Scenario, Session, ThreadsAlive, UsageErro
 from cfkernel.session.magic_lines import CHECK, MagicCall, leading_magic, mock_of
 from cfkernel.session.run import mask_for
 from cfkernel.values.errors import CfmlError, did_you_mean
+from cfkernel.values.running import seen_by
 from cfkernel.view import output, saved, tally
 from cfkernel.view.findings import explained
 from cfkernel.view.summary import Summary
@@ -97,7 +98,8 @@ class Magics:
         frontend = Frontend.of(self._shell)
         run = self.session.start(text, options, name=self._cell_name(), cell_id=frontend.cell_id)
         with self._live_runs.page_run(run, frontend, speed=args.speed, with_player=not args.no_widget):
-            result = None if run.value is None else Shown(value_bundle(run.value, mask_for(run)))
+            with seen_by(run.page):
+                result = None if run.value is None else Shown(value_bundle(run.value, mask_for(run)))
             for name in args.outputs if run.error is None else ():
                 with _blamed_on(f"-o {name}"):
                     python[name] = self.session.get_variable(name)

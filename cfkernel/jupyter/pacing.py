@@ -1,8 +1,6 @@
 """Ties the virtual clock to the wall clock, so that there is something to watch."""
 
 import math
-import time
-from collections.abc import Callable
 
 from cfkernel.session import Session
 
@@ -17,10 +15,10 @@ _CATCH_UP_SECONDS = 0.25
 
 
 class Pacer:
-    def __init__(self, session: Session, wall_clock: Callable[[], float] = time.monotonic) -> None:
+    def __init__(self, session: Session) -> None:
         self._session = session
-        self._wall_clock = wall_clock
-        self._due = wall_clock()
+        self._wall_clock = session.host.monotonic
+        self._due = self._wall_clock()
         self._gap_ends = -math.inf
         self._gap_boost = 1.0
         self._paced_ms = 0.0

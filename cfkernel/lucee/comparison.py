@@ -15,7 +15,7 @@ from cfkernel.lucee.settings import Settings
 from cfkernel.lucee.verdicts import Judge, Kind, Verdict, identity_of_answer
 from cfkernel.messages import say
 from cfkernel.session import Options, Run, Session, UsageError
-from cfkernel.session.run import error_report, fresh_seed
+from cfkernel.session.run import error_report
 from cfkernel.session.state import LUCEE_VERSION
 from cfkernel.syntax import Style, clean
 from cfkernel.values.errors import CfmlError
@@ -78,7 +78,7 @@ def compare(
 ) -> Comparison:
     """Only the notebook's mocks and components take part, and it is not changed."""
     text = clean(text)
-    seed = fresh_seed() if settings.seed is None else settings.seed
+    seed = notebook.host.fresh_seed() if settings.seed is None else settings.seed
     options = Options(seed=seed, java=lucee.java.option, network=settings.network)
     ours = Ours(notebook.emptied().scenario(text, options, name=name, style=style), settings.budget)
     site = Site(as_page(text, style), _components(notebook), notebook.mocks, settings.network)

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import re
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
+from operator import attrgetter
 
 from cfkernel.analysis.execution import Execution
 from cfkernel.machine.coroutines import MS
 from cfkernel.machine.sessions import open_session
-from cfkernel.machine.strategies import DELAY
+from cfkernel.machine.strategies import WithoutPreemption
 from cfkernel.session import Run, Scenario, Session
 
 # What tells outcomes apart: the folded output, and the error's type and message.
@@ -63,9 +63,7 @@ class Ours:
         session, run = self.scenario.begin(seed=seed, traced=False)
         if alter is not None:
             alter(run)
-        deadline = time.monotonic() + self.seconds
-        while not run.page_done and (left := deadline - time.monotonic()) > 0:
-            session.advance(seconds=left)
+        session.advance(seconds=self.seconds)
         if not run.page_done:
             return None
         # A seed repeats a run only once the latencies of its real requests are known.
@@ -73,13 +71,10 @@ class Ours:
 
     def run_in_turn(self, newest_first: bool) -> Run | None:
         """A run in which each thread goes on until it has to wait."""
-        execution, choice = Execution(self.scenario, self.scenario.options.seed or 0), DELAY
-        deadline = time.monotonic() + self.seconds / 2
-        while not execution.run.page_done and time.monotonic() < deadline:
-            ready = [thread.path for thread in execution.machine.ready]
-            if choice not in ready:
-                choice = (max if newest_first else min)(ready, default=DELAY)
-            execution.take(choice)
+        execution, now = Execution(self.scenario, self.scenario.options.seed or 0), self.scenario.host.monotonic
+        deadline = now() + self.seconds / 2
+        pick = partial(max if newest_first else min, key=attrgetter("path"))
+        execution.play(WithoutPreemption(pick), lambda: execution.run.page_done or now() >= deadline)
         return execution.run if execution.run.page_done else None
 
     def causes(self, run: Run) -> dict[str, set[Identity]]:

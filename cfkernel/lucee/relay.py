@@ -7,9 +7,9 @@ import threading
 from collections import Counter
 from dataclasses import replace
 
+from cfkernel.cpython.network import head_of, outgoing
 from cfkernel.library.http.exchange import Headers, Reply, without_query
 from cfkernel.library.http.mocks import Mock, Mocks
-from cfkernel.library.http.network import head_of, outgoing
 from cfkernel.library.http.traffic import SAFE_METHODS
 from cfkernel.lucee.jvm import Jvm
 from cfkernel.messages import say

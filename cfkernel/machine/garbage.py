@@ -13,7 +13,10 @@ def rarer_collections() -> Iterator[None]:
     """The setting is the whole process's, which may be someone's Python kernel, so it is put back."""
     before = gc.get_threshold()
     try:
-        gc.set_threshold(_NEW_OBJECTS, _YOUNG_COLLECTIONS)
+        if before[0] != _NEW_OBJECTS:
+            gc.set_threshold(_NEW_OBJECTS, _YOUNG_COLLECTIONS)
         yield
     finally:
-        gc.set_threshold(*before)
+        # If it was set already, whoever set it puts it back, and may have done so from another OS thread.
+        if before[0] != _NEW_OBJECTS:
+            gc.set_threshold(*before)

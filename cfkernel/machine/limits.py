@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from cfkernel.messages import say
 from cfkernel.values.errors import Refusal
 
+MEGABYTE = 1_000_000
 LIMITS = {
     # These are counted, so a seed meets them at the same step on every computer.
     "passes": 20_000_000,
@@ -34,7 +35,7 @@ class Usage:
     waived: str | None = None
 
     def add(self, limit: str, amount: float) -> None:
-        # AccessTracker that is given back counts for the run, but buys it no more room than it had at its start.
+        # Memory that is given back counts for the run, but buys it no more room than it had at its start.
         used = max(0, getattr(self, limit) + amount)
         setattr(self, limit, used)
         if used > LIMITS[limit] and self.passed is None and limit != self.waived:

@@ -4,22 +4,21 @@ from __future__ import annotations
 
 import heapq
 import math
-import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextvars import Context
 from types import GeneratorType
 from typing import Any, Generic, Protocol, TypeVar
 
 from cfkernel.machine.coroutines import MS, SECOND, Coroutine
 from cfkernel.machine.events import BaseEvent, EventKind, Key, Site
-from cfkernel.machine.garbage import rarer_collections
+from cfkernel.machine.host import Host, RealCall
 from cfkernel.machine.limits import LIMITS, refusal
 from cfkernel.machine.resources import BaseResource
 from cfkernel.machine.steps import End, Start, Wait
-from cfkernel.machine.watchdog import WATCHDOG
 from cfkernel.machine.watches import Readers
 from cfkernel.values.containers import Scope, Struct, Value
 from cfkernel.values.errors import ForcedStop
-from cfkernel.values.running import RUNNING
+from cfkernel.values.running import VIEWER
 
 T = TypeVar("T", bound=Coroutine)
 # A timer further away than this is only pending, unless the page waits for it.
@@ -28,29 +27,42 @@ HORIZON = 600 * SECOND
 STEP_EFFORT = 20
 
 
-class RealCall(Protocol):
-    """Work outside the machine, whose length is not known until it ends."""
-
-    def elapsed(self) -> int:
-        """Microseconds of real time since it began, or until it ended."""
-
-    def done(self) -> bool: ...
-
-
 class Strategy(Protocol[T]):
+    def choose(self, machine: Scheduler[T]) -> T | None:
+        """One of `machine.ready`, or None to let time pass. It is asked even when there is only one way to go on."""
+
+
+class RunStrategy(Strategy[T], Protocol[T]):
+    """The strategy that a run is started with. It also settles which choices there are."""
+
     # Whether the clock may move on while a thread could still run.
     delays: bool
     # The version of schedule that it makes or follows. A step that a later version added is no choice.
     version: int
 
-    def choose(self, machine: Scheduler[T]) -> T | None:
-        """One of `machine.ready`, or None for a delay. It is asked only when there is a choice."""
-
 
 class Scheduler(Generic[T]):
     """`threads.Machine` is this, for CFML's threads."""
 
-    def __init__(self, strategy: Strategy[T]) -> None:
+    # Python is slower to reach the fields of an object that has this many and no slots.
+    __slots__ = (
+        *("host", "watched", "least_fuel", "countdown", "_context", "_viewer", "effort", "events", "observers"),
+        *("clock", "stalled", "_timers", "_timers_set", "real_calls", "alive", "ready", "current", "previous"),
+        *("strategy", "choices", "met_newer_step", "preemptible", "tracking", "untracked", "watchers", "readers"),
+        *("resources", "statics", "task_application"),
+    )
+
+    def __init__(self, strategy: RunStrategy[T], host: Host) -> None:
+        self.host = host
+        # Steps run in it, so no other code ever sees `VIEWER` bound to one of these threads.
+        self._context = Context()
+        self._viewer: T | None = None
+        # Whether the host is measuring this machine without being asked.
+        self.watched = False
+        # Code calls `work` once its thread's fuel is less than this. Above 1, that is only for the host to have a look.
+        self.least_fuel = 1
+        # The passes that are left to the latest fast loop, which keeps its fuel in a local.
+        self.countdown: Iterator[int] = iter(())
         self.clock = 0
         # How much of the clock's time passed while some thread could have run.
         self.stalled = 0
@@ -77,7 +89,7 @@ class Scheduler(Generic[T]):
         self._timers_set = 0
         self.follow(strategy)
 
-    def follow(self, strategy: Strategy[T]) -> None:
+    def follow(self, strategy: RunStrategy[T]) -> None:
         self.strategy = strategy
         self.choices: list[tuple[T | None, int]] = []
         # Whether the run has met a step that is newer than its schedule's version.
@@ -163,10 +175,9 @@ class Scheduler(Generic[T]):
 
     def step(self, thread: T) -> None:
         """Runs one thread up to its next announcement or wait."""
-        self.current = self.previous = WATCHDOG.stepping = RUNNING.clock = thread  # type: ignore[assignment]
-        RUNNING.zone = thread.zone
-        if not WATCHDOG.awake:
-            WATCHDOG.wake()
+        self.current = self.previous = thread
+        if not self.watched:
+            self.host.watch(self)
         self.effort += STEP_EFFORT
         stack = thread.stack
         sent: Value = None
@@ -175,12 +186,17 @@ class Scheduler(Generic[T]):
         usage.steps += 1
         if (usage.passed or usage.steps > LIMITS["steps"]) and _is_in_its_body(thread):
             thrown = refusal(usage.passed or "steps")
+            self.least_fuel = 1
             self._reconsider()
         elif thread.force_stop:
             thread.force_stop, thrown = False, ForcedStop()
+        run = self._context.run
+        if thread is not self._viewer:
+            run(VIEWER.set, thread)  # type: ignore[arg-type]
+            self._viewer = thread
         while stack:
             try:
-                yielded = stack[-1].send(sent) if thrown is None else stack[-1].throw(thrown)
+                yielded = run(stack[-1].send, sent) if thrown is None else run(stack[-1].throw, thrown)
             except StopIteration as returned:
                 sent, thrown = returned.value, None
                 del stack[-1:]
@@ -195,19 +211,17 @@ class Scheduler(Generic[T]):
                     break
                 sent = thrown = None
                 stack.append(yielded)
-        self.current = RUNNING.clock = None
+        self.current = None
 
-    def take(self, choice: T | None) -> None:
-        """Carries out a choice: a ready thread's step or, for None, a delay until the next timer."""
-        if len(self.ready) > 1 or self.can_delay():
-            if self.choices and self.choices[-1][0] is choice:
-                self.choices[-1] = (choice, self.choices[-1][1] + 1)
-            else:
-                self.choices.append((choice, 1))
-        if choice is not None:
-            self.step(choice)
-        elif (due := self._next_sleeper()) is not None:
-            self._stall(due)
+    def next_due(self) -> T | None:
+        """The thread whose wait ends when time passes. A timeout runs out only when no thread can move."""
+        timers = {
+            thread: wait.until
+            for thread in self.alive
+            if (wait := thread.wait) and wait.until is not None and thread.ready_at < 0
+            if not self.ready or (not wait.is_timeout and wait.until - self.clock <= HORIZON)
+        }
+        return min(timers, key=timers.__getitem__, default=None)
 
     def _next_sleeper(self) -> int | None:
         waits = (thread.wait for thread in self.alive if thread.ready_at < 0)
@@ -216,8 +230,10 @@ class Scheduler(Generic[T]):
         )
         return None if due is None or due - self.clock > HORIZON else due
 
-    def _stall(self, until: int) -> None:
+    def stall(self) -> None:
         """Time passes though threads could run. It is left out of timeouts, or any lock could time out."""
+        if (until := self._next_sleeper()) is None:
+            return
         self.stalled += until - self.clock
         for thread in self.alive:
             wait = thread.wait
@@ -252,28 +268,12 @@ class Scheduler(Generic[T]):
         timed = (thread for thread in self.alive if thread.wait is not None and thread.wait.until is not None)
         return all(thread.polling for thread in timed)
 
-    def advance(self, page: T | None, limit: float, deadline: float, effort: float = math.inf) -> None:
-        """Runs until `page` ends, the clock reaches `limit`, real time reaches `deadline`, or nothing is left."""
-        with rarer_collections():
-            while (page is None or page.ended is None) and self.effort < effort:
-                if self.ready:
-                    self.take(self.strategy.choose(self) if len(self.ready) > 1 or self.can_delay() else self.ready[0])
-                elif not self._idle(page, limit, deadline):
-                    return
-                if time.monotonic() > deadline:
-                    return
+    def awaits_network(self, limit: float = math.inf) -> bool:
+        """The clock may pass a moment only once every real call is known to outlast it."""
+        return not self.ready and self._settle_real_calls() < min(self.next_timer() or math.inf, limit)
 
-    def pass_time(self, page: T | None) -> bool:
-        """With nobody ready, moves the clock to the next timer, and says whether there was one."""
-        return self._idle(page, math.inf, math.inf)
-
-    def _idle(self, page: T | None, limit: float, deadline: float) -> bool:
-        """Moves the clock on, and says whether there is more to do."""
-        # The clock may pass a moment only once every real call is known to outlast it.
-        while self._settle_real_calls() < min(self.next_timer() or math.inf, limit):
-            if time.monotonic() > deadline:
-                return False
-            time.sleep(0.002)
+    def pass_time(self, page: T | None, limit: float) -> bool:
+        """With nobody ready, moves the clock to the next timer or to `limit`, and says whether there is more to do."""
         due = self.next_timer() if self.real_calls else self.next_wake(page)
         if due is None and not self.real_calls:
             return False
@@ -312,6 +312,7 @@ class Scheduler(Generic[T]):
     def rebuild(self) -> None:
         """Derives the queues from the threads again: a keyboard interrupt can land in the middle of any update."""
         self.current, self.tracking, self.untracked = None, True, None
+        self.watched, self._viewer = False, None
         was_ready = set(self.ready)
         self.alive = {thread: None for thread in self.alive if thread.alive}
         self.watchers = {thread: None for thread in self.alive if thread.watch is not None}

@@ -39,6 +39,10 @@ def changed(machine: Machine, target: Reference, key: Key) -> None:
 def work(thread: Thread) -> Steps:
     """Charges a slice of virtual time, which lets timers fire and other threads run."""
     machine = thread.machine
+    if thread.fuel > 0:
+        machine.host.watch(machine)
+        if not thread.usage.passed:
+            return
     thread.fuel = PASSES_PER_SLICE
     machine.effort += PASSES_PER_SLICE
     thread.job.usage.add("passes", PASSES_PER_SLICE)

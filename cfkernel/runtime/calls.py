@@ -144,7 +144,7 @@ def invoke(thread: Thread, function: Function, given: Given, owner: Struct | Non
             limit=MOST_DEPTH,
         )
     thread.fuel -= 1
-    if thread.fuel <= 0:
+    if thread.fuel < thread.machine.least_fuel:
         yield from work(thread)
     site = thread.site
     thread.depth += 1

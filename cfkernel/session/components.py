@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from cfkernel.compiler import compile_component
+from cfkernel.machine.host import Host
 from cfkernel.messages import say
 from cfkernel.syntax import clean, parse
-from cfkernel.syntax.files import NotUtf8Error, read_text
+from cfkernel.syntax.files import NotUtf8Error, decode
 from cfkernel.syntax.source import ParseError, Source
 from cfkernel.values.components import Definition
 from cfkernel.values.errors import CfmlError, template_error
@@ -25,7 +27,8 @@ class Components:
     A shallow copy keeps the components as they are now: changes replace the tables, and do not edit them.
     """
 
-    def __init__(self, folder: Path | None) -> None:
+    def __init__(self, folder: Path | None, host: Host) -> None:
+        self._host = host
         self.folder = folder
         self.spellings: dict[str, str] = {}
         self._cells: dict[str, Definition] = {}
@@ -59,20 +62,22 @@ class Components:
         return self._cells.get(key) or self._found[key]
 
     def _path(self, name: str) -> Path | None:
-        path = self.folder
+        path, is_folder = self.folder, True
         for part in f"{name.replace('.', '/')}.cfc".lower().split("/"):
-            entries = sorted(path.iterdir()) if path is not None and path.is_dir() else []
-            path = next((entry for entry in entries if entry.name.lower() == part), None)
-        return path if path is not None and path.is_file() else None
+            entries = self._host.entries(path) if path is not None and is_folder else {}
+            found = min((entry for entry in entries if entry.lower() == part), default=None)
+            if path is None or found is None:
+                return None
+            path, is_folder = path / found, entries[found]
+        return None if is_folder else path
 
     def _name_of(self, path: Path) -> str:
         assert self.folder is not None
         return ".".join(path.relative_to(self.folder).with_suffix("").parts)
 
-    @staticmethod
-    def _read(path: Path) -> str:
+    def _read(self, path: Path) -> str:
         try:
-            return read_text(path)
+            return decode(self._host.read(path))
         except NotUtf8Error as fault:
             message = f"{path.name} is not UTF-8 text, at line {fault.line}."
             raise CfmlError(message, "template", hint=say("hint.component.encoding")) from None
@@ -89,20 +94,21 @@ class Components:
             self.spellings.update(spellings)
         return self._compiled[name, text]
 
-    def _files(self) -> list[Path]:
-        if self.folder is None:
-            return []
-        patterns = ("*/" * depth + "*.[cC][fF][cC]" for depth in range(MOST_FOLDERS_DEEP + 1))
-        found = (path for pattern in patterns for path in self.folder.glob(pattern))
-        return [path for path in found if _DOTTED.fullmatch(self._name_of(path)) and path.is_file()]
+    def _files(self, folder: Path | None, depth: int) -> Iterator[Path]:
+        if folder is None:
+            return
+        for entry, is_folder in self._host.entries(folder).items():
+            if is_folder and depth:
+                yield from self._files(folder / entry, depth - 1)
+            elif not is_folder and entry.lower().endswith(".cfc") and _DOTTED.fullmatch(self._name_of(folder / entry)):
+                yield folder / entry
 
     def names(self) -> list[str]:
-        beside = [path.stem for path in self.folder.glob("*.cfc")] if self.folder else []
-        return [each.name for each in self._cells.values()] + beside
+        return [each.name for each in self._cells.values()] + [path.stem for path in self._files(self.folder, 0)]
 
     def sources(self) -> dict[str, str]:
         """Every component's text, by its file's path from the page's folder."""
-        files = {self._name_of(path): path for path in self._files()}
+        files = {self._name_of(path): path for path in self._files(self.folder, MOST_FOLDERS_DEEP)}
         texts = {name: self._read(path) for name, path in files.items() if name.upper() not in self._cells}
         texts |= {each.name: self._texts[key] for key, each in self._cells.items()}
         return {f"{name.replace('.', '/')}.cfc": text for name, text in texts.items()}

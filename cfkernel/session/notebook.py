@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import copy
 import math
-import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, Literal
 
@@ -13,14 +13,16 @@ from cfkernel.compiler import Page, compile_page
 from cfkernel.library.http.mocks import Mocks
 from cfkernel.library.http.traffic import Web
 from cfkernel.machine.coroutines import MS
+from cfkernel.machine.driver import Driver, Slices, run_awaited, run_blocking
+from cfkernel.machine.host import Host
 from cfkernel.machine.scheduler import HORIZON
-from cfkernel.machine.threads import Job
+from cfkernel.machine.threads import Job, Thread
 from cfkernel.messages import say
 from cfkernel.runtime.paths import is_path
 from cfkernel.session.components import Components
 from cfkernel.session.conversion import from_python, to_python
 from cfkernel.session.options import Options, ThreadsAlive, UsageError
-from cfkernel.session.run import Run, fresh_seed, trace_of
+from cfkernel.session.run import Run, trace_of
 from cfkernel.session.scenario import Scenario
 from cfkernel.session.state import State
 from cfkernel.session.tally import Tally, count_outcomes
@@ -30,6 +32,7 @@ from cfkernel.trace.masking import Masker
 from cfkernel.trace.recorder import Recorder
 from cfkernel.values.containers import Struct, share
 from cfkernel.values.errors import CfmlError, did_you_mean, template_error
+from cfkernel.values.running import seen_by
 
 Style = Literal["tags", "script"] | None
 DEFAULTS = Options()
@@ -45,13 +48,21 @@ def compile_source(source: Source, style: Style) -> Page | CfmlError:
         return template_error(fault)
 
 
+def _usual_host() -> Host:
+    # Another host may run where this one cannot even be imported.
+    from cfkernel.cpython import CPythonHost
+
+    return CPythonHost()
+
+
 class Session:
     """`folder` is where `.cfc` files are looked for."""
 
-    def __init__(self, folder: Path | None = None) -> None:
-        self.components = Components(folder)
+    def __init__(self, folder: Path | None = None, host: Host | None = None) -> None:
+        self.host = host or _usual_host()
+        self.components = Components(folder, self.host)
         self._web = Web()
-        self._state = State()
+        self._state = State(self.host)
         self._runs: list[Run] = []
 
     @property
@@ -100,16 +111,21 @@ class Session:
         return self.finish(self.start(text, options, name=name, style=style, cell_id=cell_id, traced=traced))
 
     def finish(self, run: Run) -> Run:
+        return run_blocking(self.finishing(run), self.host)
+
+    async def finish_async(self, run: Run) -> Run:
+        return await run_awaited(self.finishing(run), self.host)
+
+    def finishing(self, run: Run) -> Slices[Run]:
         machine = self._state.machine
         while not run.page_done:
-            self.advance()
+            yield from self._advancing()
         limit, effort = machine.clock + HORIZON, machine.effort + EFFORT_AFTER_PAGE
-        while not run.ended and machine.effort < effort and (machine.next_wake(None) or 0) <= limit:
-            if machine.next_wake(None) is None:
-                break
-            machine.advance(None, limit, math.inf, effort)
-            if machine.clock >= limit and not machine.ready:
-                break
+        if not run.ended and (due := machine.next_wake(None)) is not None and due <= limit:
+            driver, strategy = Driver(machine, None, limit), machine.strategy
+            yield from driver.slices(
+                strategy, lambda: driver.over or machine.effort >= effort or machine.strategy is not strategy
+            )
         if machine.effort >= effort and not run.ended:
             run.left_busy = say("limit.after-page", limit=EFFORT_AFTER_PAGE)
             run.job.notices.append(run.left_busy)
@@ -119,7 +135,11 @@ class Session:
 
     def advance(self, until: float = math.inf, seconds: float = math.inf) -> None:
         """Runs all threads until `clock` reaches `until`, the page ends, nothing is left, or `seconds` are used."""
-        self._state.machine.advance(self._page, until * MS, time.monotonic() + seconds)
+        run_blocking(self._advancing(until, seconds), self.host)
+
+    def _advancing(self, until: float = math.inf, seconds: float = math.inf) -> Slices[None]:
+        machine = self._state.machine
+        yield from Driver(machine, self._page, until * MS).slices(machine.strategy, seconds=seconds)
         self.settle()
 
     def settle(self) -> None:
@@ -129,7 +149,7 @@ class Session:
         self._runs = [run for run in self._runs if not run.ended]
 
     @property
-    def _page(self) -> Any:
+    def _page(self) -> Thread | None:
         return next((run.page for run in self._runs if not run.page_done), None)
 
     @property
@@ -155,20 +175,20 @@ class Session:
     def reset(self) -> None:
         """Forgets everything but the mocks, the components and the recorded HTTP replies."""
         self.stop_all()
-        self._state = State()
+        self._state = State(self.host)
 
     def fork(self) -> Session:
         """A session with a copy of this one's state, and the same mocks. It sends only GET and HEAD, once each."""
         if alive := [thread.name for thread in self._state.machine.alive]:
             raise ThreadsAlive(alive)
-        twin = Session()
+        twin = Session(host=self.host)
         twin._web, twin._state = self._web.fork(), self._state.copy()
         twin.components = copy.copy(self.components)
         return twin
 
     def emptied(self) -> Session:
         """A session with this one's mocks and components, and none of its state."""
-        twin = Session()
+        twin = Session(host=self.host)
         twin._web, twin.components = self._web.fork(), self.components
         return twin
 
@@ -187,14 +207,14 @@ class Session:
             raise UsageError(say("usage.runs", most=MOST_RUNS))
         scenario = self.scenario(text, options)
 
-        def run_once(seed: int, traced: bool) -> Run:
+        def run_once(seed: int, traced: bool) -> Slices[Run]:
             twin, run = scenario.begin(seed=seed, traced=traced)
-            twin.finish(run)
+            yield from twin.finishing(run)
             # A seed repeats a run only once the latencies of its real requests are known.
-            return run_once(seed, traced) if run.traffic.waited_for_network else run
+            return (yield from run_once(seed, traced)) if run.traffic.waited_for_network else run
 
-        first = fresh_seed() if options.seed is None else options.seed
-        return count_outcomes(run_once, range(first, first + runs), progress)
+        first = self.host.fresh_seed() if options.seed is None else options.seed
+        return run_blocking(count_outcomes(run_once, range(first, first + runs), progress), self.host)
 
     def overview(self) -> dict[str, Any]:
         """A trace of one moment, with the notebook's tasks, and its threads that are alive or still have a name."""
@@ -202,8 +222,14 @@ class Session:
         job = Job(0, started=state.machine.clock)
         recorder = Recorder(state.machine, job, state.request, Source("threads", ""), state.spellings)
         tasks = [each for latest in state.jobs.values() for each in latest.threads if each.role == "task"]
-        recorder.show(dict.fromkeys([*state.request.threads.values(), *tasks, *state.machine.alive]))
+        with self.showing():
+            recorder.show(dict.fromkeys([*state.request.threads.values(), *tasks, *state.machine.alive]))
         return Masker(self._web.secrets).mask(trace_of(recorder, "ended", 0, None, None))
+
+    def showing(self) -> AbstractContextManager[None]:
+        """In its block, values are shown as the next cell would show them."""
+        state = self._state
+        return seen_by(Thread(state.machine, Job(0), state.request, "page", "page"))
 
     def scopes(self) -> dict[str, Struct]:
         threads = Struct((scope.thread.name, scope) for scope in self._state.page_threads().values())

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import secrets
 from collections import ChainMap
 from typing import Any
 
@@ -31,14 +30,11 @@ from cfkernel.values.casts import is_simple, to_string
 from cfkernel.values.containers import Value
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Steps
+from cfkernel.values.running import seen_by
 from cfkernel.values.text import printable
 
 # A longer schedule is unwieldy to copy, and the seed repeats the run as well.
 LONGEST_REPLAY = 160
-
-
-def fresh_seed() -> int:
-    return 1 + secrets.randbelow(99_999)
 
 
 def error_report(error: CfmlError | None) -> dict[str, Any] | None:
@@ -67,7 +63,7 @@ class Run:
         self._state = state
         self._machine = machine = state.machine
         self._recorded = recorded = options.checked_schedule()
-        self.seed = recorded.seed if recorded else fresh_seed() if options.seed is None else options.seed
+        self.seed = recorded.seed if recorded else machine.host.fresh_seed() if options.seed is None else options.seed
         if not machine.alive:
             machine.clock = -(-machine.clock // MS) * MS
         date = (recorded and recorded.date) or state.date_now()
@@ -131,12 +127,17 @@ class Run:
         if self._observers and self.ended:
             while self._observers:
                 machine.observers.remove(self._observers.pop())
-            if self._recorder is not None:
+            self._flush()
+
+    def _flush(self) -> None:
+        if self._recorder is not None:
+            with seen_by(self.page):
                 self._recorder.flush()
 
     def stop(self) -> None:
         self.interrupted = self.interrupted or not self.ended
-        stop_job(self._machine, self.job)
+        with seen_by(self.page):
+            stop_job(self._machine, self.job)
         self.settle()
 
     @property
@@ -171,8 +172,18 @@ class Run:
         if (output := " ".join(self.plain_output.split())) or value is None:
             return output
         if is_simple(value):
-            return to_string(value)
-        return json.dumps(to_python(value, self._state.spellings, for_json=True), ensure_ascii=False)
+            return self.value_text
+        return json.dumps(self._as_json(value), ensure_ascii=False)
+
+    @property
+    def value_text(self) -> str:
+        """The last expression, if it is a simple value. A date is in the page's time zone."""
+        with seen_by(self.page):
+            return to_string(self.value) if is_simple(self.value) else ""
+
+    def _as_json(self, value: Value) -> Any:
+        with seen_by(self.page):
+            return to_python(value, self._state.spellings, for_json=True)
 
     @property
     def logs(self) -> list[str]:
@@ -246,7 +257,7 @@ class Run:
         recorder = self._recorder
         assert recorder is not None, "this run was started with traced=False"
         if recorder.__call__ in self._observers:
-            recorder.flush()
+            self._flush()
         if self.ended or self.given_up:
             state = "interrupted" if self.interrupted else "ended"
         else:
@@ -261,7 +272,7 @@ class Run:
             {
                 "name": thread.name,
                 "status": thread.status,
-                "scope": to_python(thread.scope, self._state.spellings, for_json=True),
+                "scope": self._as_json(thread.scope),
                 "output": "".join(thread.output),
                 "error": error_report(thread.error),
             }

@@ -24,6 +24,7 @@ class Scenario:
     def __init__(
         self, origin: Session, source: Source, page: Page | CfmlError, options: Options, date: datetime | None = None
     ) -> None:
+        self.host = origin.host
         self.source = source
         self.page = page
         self.options = options

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from cfkernel.machine.coroutines import MS
+from cfkernel.machine.host import Host
 from cfkernel.machine.strategies import Seeded
 from cfkernel.machine.threads import Job, Machine, Request
 from cfkernel.runtime.environment import SEPARATORS
@@ -28,8 +29,8 @@ def _fresh_request() -> Request:
 
 
 class State:
-    def __init__(self) -> None:
-        self.machine = Machine(Seeded(0))
+    def __init__(self, host: Host) -> None:
+        self.machine = Machine(Seeded(0), host)
         self.request = _fresh_request()
         self.spellings: dict[str, str] = {}
         # The latest job of each cell, whose threads a re-run replaces.
@@ -39,7 +40,7 @@ class State:
     def date_now(self) -> datetime:
         """The simulated server keeps UTC. Virtual time can run ahead of it, and dates never go backwards."""
         since = timedelta(milliseconds=(self.machine.clock - self._dated_at) // MS)
-        self._date = max(datetime.now(UTC).replace(tzinfo=None, microsecond=0), self._date + since)
+        self._date = max(self.machine.host.date().replace(microsecond=0), self._date + since)
         self._dated_at = self.machine.clock
         return self._date
 
@@ -50,7 +51,7 @@ class State:
 
     def copy(self) -> State:
         """No thread may be alive, since a running generator cannot be copied."""
-        twin = State()
+        twin = State(self.machine.host)
         twin.machine.clock = self.machine.clock
         twin.spellings = dict(self.spellings)
         twin._date, twin._dated_at = self._date, self._dated_at

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from cfkernel.machine.driver import Slices
 from cfkernel.messages import say
 from cfkernel.session.run import Run, error_report, mask_for
 from cfkernel.values.usage import UsageError
@@ -46,22 +47,23 @@ def _refuse_past_limit(run: Run, number: int) -> None:
 
 
 def count_outcomes(
-    run_once: Callable[[int, bool], Run], seeds: range, progress: Callable[[int], None] | None = None
-) -> Tally:
+    run_once: Callable[[int, bool], Slices[Run]], seeds: range, progress: Callable[[int], None] | None = None
+) -> Slices[Tally]:
     """`run_once` takes a seed, and whether to keep a trace."""
     counts: Counter[object] = Counter()
     first_seeds: dict[object, int] = {}
     for done, seed in enumerate(seeds, 1):
-        run = run_once(seed, False)
+        run = yield from run_once(seed, False)
         _refuse_past_limit(run, done)
         key = (run.shown_output, run.error and (run.error.type, run.error.message))
         counts[key] += 1
         first_seeds.setdefault(key, seed)
         if progress is not None:
             progress(done)
+        yield 0
     outcomes = []
     for found, count in counts.most_common():
-        run = run_once(first_seeds[found], True)
+        run = yield from run_once(first_seeds[found], True)
         trace = run.trace
         mask, error = mask_for(run), error_report(run.error)
         error = error and error | {"message": mask(error["message"])}

@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from cfkernel.values.guards import Guard
-from cfkernel.values.running import RUNNING, Listing
+from cfkernel.values.running import VIEWER, Listing
 from cfkernel.values.text import units
 
 _32_BITS = 0xFFFFFFFF
@@ -70,7 +70,8 @@ ALWAYS_FITS = 12
 
 
 def listing() -> Listing:
-    return "lucee" if RUNNING.clock is None else RUNNING.clock.listing
+    viewer = VIEWER.get()
+    return "lucee" if viewer is None else viewer.listing
 
 
 def in_order(keys: Collection[str], table: Table) -> Collection[str]:

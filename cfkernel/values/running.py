@@ -1,5 +1,8 @@
-"""What values need to know of the thread that is taking a step."""
+"""Whose eyes a value is seen through. As on Lucee, even a cast of a date to text follows a thread's time zone."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import datetime
 from typing import Literal, Protocol
 
@@ -9,24 +12,23 @@ SERVER_ZONE = "UTC"
 Listing = Literal["lucee", "probing"]
 
 
-class Clock(Protocol):
+class Viewer(Protocol):
+    zone: str
+
     @property
     def listing(self) -> Listing: ...
 
     def now(self) -> datetime: ...
 
 
-class _Running:
-    """As on Lucee, even a cast of a date to text follows the zone of whichever thread is taking a step.
-
-    The zone stays after the step, so that a cell's last value is shown in it too.
-    """
-
-    __slots__ = ("clock", "zone")
-
-    def __init__(self) -> None:
-        self.clock: Clock | None = None
-        self.zone = SERVER_ZONE
+# Bound only in the context in which a machine takes its steps, or while a run's value is shown.
+VIEWER: ContextVar[Viewer | None] = ContextVar("viewer", default=None)
 
 
-RUNNING = _Running()
+@contextmanager
+def seen_by(viewer: Viewer) -> Iterator[None]:
+    token = VIEWER.set(viewer)
+    try:
+        yield
+    finally:
+        VIEWER.reset(token)

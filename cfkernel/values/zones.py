@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from cfkernel.messages import say
 from cfkernel.values.errors import CfmlError, Refusal
-from cfkernel.values.running import RUNNING, SERVER_ZONE
+from cfkernel.values.running import SERVER_ZONE, VIEWER
 
 # Java's ids of three letters, which the zone database lacks.
 _JAVA_IDS = {
@@ -68,11 +68,14 @@ class ZoneId(str):
 
 
 def current_zone() -> str:
-    return RUNNING.zone
+    viewer = VIEWER.get()
+    return SERVER_ZONE if viewer is None else viewer.zone
 
 
 def current_year(zone: str) -> int:
-    return wall_time(RUNNING.clock.now() if RUNNING.clock else datetime.now(UTC).replace(tzinfo=None), zone).year
+    """Outside a run there is no present, so any leap year will do."""
+    viewer = VIEWER.get()
+    return 2000 if viewer is None else wall_time(viewer.now(), zone).year
 
 
 class ZoneNames(NamedTuple):

@@ -49,10 +49,7 @@ class ExplorationView:
     def _played(self, index: int) -> tuple[Json, list[Finding]]:
         execution = Execution(self.result.scenario, self.result.seed, traced=True)
         findings = Findings(execution.run)
-        for choice in self.result.outcomes[index].trail:
-            if choice not in execution.choices:
-                break
-            execution.take(choice)
+        execution.follow(self.result.outcomes[index].trail)
         played = explained(execution.run, findings)
         self._secrets |= execution.run.traffic.secrets
         return played

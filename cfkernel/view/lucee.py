@@ -12,7 +12,6 @@ from cfkernel.messages import say
 from cfkernel.session.run import error_report
 from cfkernel.session.state import LUCEE_VERSION
 from cfkernel.trace.masking import Mask, Masker
-from cfkernel.values.casts import is_simple, to_string
 from cfkernel.view import output
 from cfkernel.view.static import html_table, literal, paragraph
 from cfkernel.view.text import columns
@@ -110,8 +109,9 @@ def _sides(comparison: Comparison) -> list[Side]:
     if run is None:
         ours: Side = (say("title.ours"), {}, [say("side.unfinished", seconds=f"{comparison.settings.budget:g}")])
     else:
-        value = to_string(run.value) if is_simple(run.value) else ""
-        ours = _side(say("title.ours"), Answer(run.output, error_report(run.error), value), run.plain_output, mask)
+        ours = _side(
+            say("title.ours"), Answer(run.output, error_report(run.error), run.value_text), run.plain_output, mask
+        )
     answer = next(each.answer for each in comparison.seen if each.verdict is comparison.verdict)
     title = say("title.lucee", version=LUCEE_VERSION, java=comparison.java)
     shown = without_dump_code(answer.output)

@@ -1,6 +1,7 @@
 """Pacing, against a wall clock that only the test moves."""
 
 import pytest
+from hosts import FakeHost
 
 from cfkernel.jupyter.pacing import Pacer
 from cfkernel.session import Options, Session
@@ -8,12 +9,12 @@ from cfkernel.session import Options, Session
 
 def paced(code, speed, fast_forward=True, seed=1):
     """The run, the seconds that it was told to wait, and its pacer."""
-    session, now = Session(), 0.0
+    session = Session(host=(host := FakeHost()))
     run = session.start(code, Options(seed=seed))
-    pacer = Pacer(session, lambda: now)
+    pacer = Pacer(session)
     while not run.page_done:
-        now += pacer.tick(speed, fast_forward=fast_forward)
-    return run, now, pacer
+        host.sleep(pacer.tick(speed, fast_forward=fast_forward))
+    return run, host.now, pacer
 
 
 @pytest.mark.parametrize(("speed", "seconds"), [(1, 3), (2, 1.5), (0.1, 30), (0, 0)])

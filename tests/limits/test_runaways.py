@@ -1,6 +1,7 @@
 """Code that never ends, or never stops growing, is refused by the name of a limit. Here the limits are lowered."""
 
 import pytest
+from hosts import FakeHost
 
 from cfkernel.analysis import stepping
 from cfkernel.jupyter.pacing import PACED_MS, Pacer
@@ -122,11 +123,12 @@ def test_each_cell_has_limits_of_its_own(session):
 
 
 def test_a_paced_page_is_fast_forwarded_to_its_limit(session):
-    run, now = session.start("n = 0; while (true) { sleep(1000); n++; }"), 0.0
-    pacer = Pacer(session, lambda: now)
+    session = Session(host=(host := FakeHost()))
+    session.run("kept = 42;")
+    run, pacer = session.start("n = 0; while (true) { sleep(1000); n++; }"), Pacer(session)
     while not run.page_done:
-        now += pacer.tick(1, fast_forward=True)
-    assert now == pytest.approx(PACED_MS / 1000, abs=0.1)
+        host.sleep(pacer.tick(1, fast_forward=True))
+    assert host.now == pytest.approx(PACED_MS / 1000, abs=0.1)
     assert pacer.fast_forwarded_ms == pytest.approx(run.elapsed_ms - PACED_MS, abs=100)
     check_refused(session, run, "150 waits")
 

@@ -102,7 +102,7 @@ def test_endless_spawning_stops_at_the_budget(text):
 
 
 def test_a_search_that_fills_its_memory_says_so(monkeypatch):
-    monkeypatch.setattr(budget, "MOST_MEGABYTES", -1000)
+    monkeypatch.setattr(budget, "LIMITS", {"megabytes": -1000})
     monkeypatch.setattr(budget, "REPORT_EVERY", -1)
     found = search(philosophers(), states=3000)
     assert (found.complete, found.stopped) == (False, "memory")

@@ -6,20 +6,18 @@ from collections.abc import Callable, Hashable
 from contextlib import suppress
 from functools import cache
 
-from cfkernel.analysis.execution import Execution
-from cfkernel.analysis.exercises.finishing import LONGEST, finish
+from cfkernel.analysis.execution import LONGEST_FINISH, Execution
 from cfkernel.analysis.exercises.survey import Survey
 from cfkernel.analysis.exercises.verdict import SEED, Witness
 from cfkernel.analysis.search.budget import Budget
 from cfkernel.analysis.search.footprint import Footprint
 from cfkernel.analysis.search.model import Model, Reorder
 from cfkernel.analysis.search.packing import Effect, Trail
-from cfkernel.analysis.search.trial import Trial
 from cfkernel.analysis.search.walk import Visitor, walk
 from cfkernel.analysis.search.world import Relearn, Setting
 from cfkernel.machine.steps import Access
 from cfkernel.machine.strategies import DELAY
-from cfkernel.machine.threads import Thread
+from cfkernel.machine.threads import Machine, Thread
 from cfkernel.session import Scenario
 
 AtWork = Callable[[Thread], bool]
@@ -71,7 +69,7 @@ def too_slow(scenario: Scenario, most_ms: int, budget: Budget) -> tuple[float, W
         _exhaust(lambda: _Timed(setting, most_ms))
     except _Found as found:
         assert found.execution is not None
-        finish(found.execution)
+        found.execution.finish()
         return found.execution.run.elapsed_ms, Witness(scenario, tuple(found.execution.trail))
     return None
 
@@ -125,14 +123,26 @@ class _Staffed(Model):
         return sum(state & own in states for own, states in self._working.items())
 
 
+class _HoldAtWork:
+    """Holds each thread at its work while the others catch up, which settles nearly every right answer in one run."""
+
+    def __init__(self, at_work: AtWork) -> None:
+        self._at_work = at_work
+
+    def choose(self, machine: Machine) -> Thread | None:
+        return min(machine.ready, key=lambda thread: (self._at_work(thread), thread.path), default=None)
+
+
 def most_at_work(scenario: Scenario, at_work: AtWork, wanted: int, budget: Budget) -> tuple[int, Witness]:
     """The most threads at work together, up to `wanted`; and a run that tries for that. Raises Spent."""
-    execution, most = Trial(scenario, SEED), 0
-    # Holding each thread at its work while the others catch up settles nearly every right answer in one run.
-    while not execution.over and most < wanted and len(execution.trail) < LONGEST:
-        first = min(execution.machine.ready, key=lambda thread: (at_work(thread), thread.path), default=None)
-        execution.take(DELAY if first is None else first.path)
+    execution, most = Execution(scenario, SEED, raises_limits=True), 0
+
+    def enough() -> bool:
+        nonlocal most
         most = max(most, sum(map(at_work, execution.machine.alive)))
+        return most >= wanted or len(execution.trail) >= LONGEST_FINISH
+
+    execution.play(_HoldAtWork(at_work), enough)
 
     def visit(model: Model, state: int, _trail: Trail, _effects: list[Effect]) -> None:
         nonlocal most

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import dataclass
 
-from cfkernel.analysis.exercises.finishing import turns
+from cfkernel.analysis.execution import Execution
 from cfkernel.analysis.exercises.verdict import SEED, Witness
 from cfkernel.analysis.search.budget import Budget
-from cfkernel.analysis.search.trial import Trial
 from cfkernel.machine.coroutines import MS
 from cfkernel.machine.events import Key
 from cfkernel.machine.synchronisers import CALLS
@@ -69,16 +68,19 @@ def _is_working(thread: Thread) -> bool:
 
 def effort_of(scenario: Scenario, budget: Budget) -> Effort:
     """Raises Spent."""
-    execution, results, work = Trial(scenario, SEED), _Results(), 0
+    execution, results, work = Execution(scenario, SEED, raises_limits=True), _Results(), 0
     run, machine = execution.run, execution.machine
     run.observe(results)
-    for choice in turns(execution):
-        if run.page_done:
-            break
-        working, before = sum(map(_is_working, machine.alive)), machine.clock
-        execution.take(choice)
+    working, before = 0, machine.clock
+
+    def tot_up() -> bool:
+        nonlocal work, working, before
         work += working * (machine.clock - before)
-        budget.steps += 1
-        budget.check_now()
+        working, before = sum(map(_is_working, machine.alive)), machine.clock
+        if execution.trail:
+            budget.check()
+        return run.page_done
+
+    execution.play(execution.in_turns(), tot_up)
     authors = results.heard_from[run.page] - {run.page}
     return Effort(run.elapsed_ms, work / MS, len(authors), Witness(scenario, tuple(execution.trail)))

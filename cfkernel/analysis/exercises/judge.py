@@ -17,6 +17,7 @@ from cfkernel.analysis.findings import Finding
 from cfkernel.analysis.search import Budget, Exploration, Outcome, explore
 from cfkernel.analysis.search.budget import Spent
 from cfkernel.analysis.search.collector import ENDLESS
+from cfkernel.machine.host import Host
 from cfkernel.machine.lifecycle import INTERNAL
 from cfkernel.messages import say
 from cfkernel.session import Mock, Scenario
@@ -34,11 +35,12 @@ def check(
     components: Mapping[str, str] | None = None,
     folder: Path | None = None,
     progress: Progress | None = None,
+    host: Host | None = None,
 ) -> Verdict:
     """`folder` holds `.cfc` files. `progress` hears what share of the present search's budget is used."""
     rules = Rules.parse(rules) if isinstance(rules, str) else rules
     try:
-        session = session_with(mocks, components or {}, folder)
+        session = session_with(mocks, components or {}, folder, host)
         return _Judge(rules, stage(rules, answer, session), progress).verdict()
     except CfmlError as error:
         return _could_not_run(error)
@@ -67,7 +69,7 @@ class _Judge:
         self._survey = Survey()
 
     def _budget(self) -> Budget:
-        return Budget(math.inf, self._rules.states, self._progress)
+        return Budget(math.inf, self._rules.states, self._progress).start(self._scenario.host)
 
     def verdict(self) -> Verdict:
         rules = self._rules

@@ -10,6 +10,7 @@ from pathlib import Path
 from cfkernel.analysis.exercises.rules import Rules
 from cfkernel.analysis.exercises.verdict import DATE, SEED
 from cfkernel.compiler import Page
+from cfkernel.machine.host import Host
 from cfkernel.machine.threads import Thread
 from cfkernel.runtime.spawning import Body
 from cfkernel.session import Mock, Options, Scenario, Session, UsageError
@@ -26,8 +27,10 @@ def component_in(answer: str) -> tuple[str, str] | None:
     return (CFC.read(magic.line).name, magic.body) if magic is not None and magic.name == CFC.prog else None
 
 
-def session_with(mocks: Iterable[Mock], components: Mapping[str, str], folder: Path | None) -> Session:
-    session = Session(folder)
+def session_with(
+    mocks: Iterable[Mock], components: Mapping[str, str], folder: Path | None, host: Host | None = None
+) -> Session:
+    session = Session(folder, host)
     for mock in mocks:
         session.mocks.define(mock)
     for name, text in components.items():

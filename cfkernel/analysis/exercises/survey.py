@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator
 from itertools import permutations
 
-from cfkernel.analysis.exercises.finishing import finish
+from cfkernel.analysis.execution import Execution
 from cfkernel.analysis.exercises.verdict import SEED, Witness
 from cfkernel.analysis.findings import Findings
 from cfkernel.analysis.search.budget import Budget
@@ -19,7 +19,6 @@ from cfkernel.analysis.search.footprint import Mark, mark_of
 from cfkernel.analysis.search.model import Model
 from cfkernel.analysis.search.packing import Effect, Trail, effects_of
 from cfkernel.analysis.search.tidy import spelled_out
-from cfkernel.analysis.search.trial import Trial
 from cfkernel.session import Scenario
 
 _Way = tuple[list[str], Trail, tuple[Effect, ...]]
@@ -65,14 +64,12 @@ class Survey:
         for mark, (prefix, trail, ahead) in [*((None, way) for way in self._clashes.values()), *self._steps.items()]:
             if mark in covered:
                 continue
-            execution = Trial(scenario, SEED)
+            execution = Execution(scenario, SEED, raises_limits=True)
             findings = Findings(execution.run)
             execution.run.observe(lambda event: covered.add(mark_of(event)))
-            for choice in prefix + spelled_out([*effects_of(trail), *ahead]):
-                # The first of two accesses can end the run, as when its thread is refused.
-                if choice in execution.choices:
-                    execution.take(choice)
-            finish(execution)
+            # The first of two accesses can end the run, as when its thread is refused.
+            execution.follow(prefix + spelled_out([*effects_of(trail), *ahead]))
+            execution.finish()
             yield findings, Witness(scenario, tuple(execution.trail))
             budget.steps += len(execution.trail)
             budget.check_now()

@@ -30,11 +30,7 @@ class Witness:
     def replay(self) -> tuple[Execution, Findings]:
         execution = Execution(self.scenario, SEED, traced=True)
         findings = Findings(execution.run)
-        for choice in self.trail:
-            # A limit on seconds or memory may end the replay early.
-            if choice not in execution.choices:
-                break
-            execution.take(choice)
+        execution.follow(self.trail)
         return execution, findings
 
     def trace(self) -> dict[str, Any]:

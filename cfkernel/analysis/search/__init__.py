@@ -1,7 +1,7 @@
 """Every outcome that a cell can have. docs/exploring.md explains the method."""
 
 from cfkernel.analysis.search.budget import Budget
-from cfkernel.analysis.search.explorer import explore
+from cfkernel.analysis.search.explorer import explore, explore_async
 from cfkernel.analysis.search.results import Exploration, Outcome, Prediction
 
-__all__ = ["Budget", "Exploration", "Outcome", "Prediction", "explore"]
+__all__ = ["Budget", "Exploration", "Outcome", "Prediction", "explore", "explore_async"]

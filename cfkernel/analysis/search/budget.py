@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import math
-import time
 from collections.abc import Callable
 
-import psutil
+from cfkernel.machine.host import Host
+from cfkernel.machine.limits import LIMITS, MEGABYTE
 
 REPORT_EVERY = 0.1
-MOST_MEGABYTES = 500
 
 
 class Spent(Exception):  # noqa: N818
@@ -35,12 +34,16 @@ class Budget:
         # Real steps, which are the cost where states are few.
         self.steps = 0
         self._report = report
-        self._began = self._reported = time.monotonic()
-        self._memory_before = psutil.Process().memory_info().rss
+
+    def start(self, host: Host) -> Budget:
+        self._host = host
+        self._began = self._reported = host.monotonic()
+        self._memory_before = host.memory()
+        return self
 
     @property
     def elapsed(self) -> float:
-        return time.monotonic() - self._began
+        return self._host.monotonic() - self._began
 
     @property
     def used(self) -> float:
@@ -54,9 +57,12 @@ class Budget:
         used = self.used
         if used >= 1:
             raise Spent
-        if time.monotonic() - self._reported > REPORT_EVERY:
-            self._reported = time.monotonic()
-            if psutil.Process().memory_info().rss - self._memory_before > MOST_MEGABYTES * 1e6:
+        if self._host.monotonic() - self._reported > REPORT_EVERY:
+            self._reported = self._host.monotonic()
+            if self._host.memory() - self._memory_before > LIMITS["megabytes"] * MEGABYTE:
                 raise Full
+            # A stretch in which one thread runs alone is not cut into slices.
+            if self._host.interrupted():
+                raise KeyboardInterrupt
             if self._report is not None:
                 self._report(used)

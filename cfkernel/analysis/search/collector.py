@@ -8,9 +8,8 @@ from collections.abc import Hashable, Iterable
 from cfkernel.analysis.execution import Execution
 from cfkernel.analysis.findings import KINDS, Finding, Findings
 from cfkernel.analysis.search.results import Exploration, Outcome
-from cfkernel.analysis.search.trial import Trial
 from cfkernel.analysis.search.world import Shown, shown
-from cfkernel.machine.strategies import DELAY
+from cfkernel.machine.driver import Slices
 from cfkernel.session.run import error_report
 
 MOST_OUTCOMES = 5000
@@ -56,10 +55,12 @@ class Collector:
     def _add(self, identity: Identity, trails: Iterable[list[str]]) -> None:
         """Keeps the first of `trails` that really leads to this outcome. The last one must."""
         for trail in trails:
-            execution = Trial(self._result.scenario, self._result.seed)
+            execution = Execution(self._result.scenario, self._result.seed, raises_limits=True)
             findings = Findings(execution.run)
-            delayed = _follow(execution, trail)
-            if delayed is not None and (identity[0] is None or (shown(execution), execution.deadlocked) == identity):
+            execution.follow(trail)
+            if execution.trail == trail and (
+                identity[0] is None or (shown(execution), execution.deadlocked) == identity
+            ):
                 break
         else:
             raise AssertionError(f"the search's model and the machine disagree on {identity}")
@@ -67,7 +68,7 @@ class Collector:
         error = error_report(run.error)
         if identity[0] is None:
             error = {"type": ENDLESS, "message": NEVER_ENDS, "line": None, "column": None}
-        outcome = Outcome(run.shown_output, error, identity[1], bool(delayed), run.schedule, tuple(trail))
+        outcome = Outcome(run.shown_output, error, identity[1], execution.delayed, run.schedule, tuple(trail))
         self._final[identity] = outcome
         self._findings = {key: entry for key, entry in self._findings.items() if entry[1] != identity}
         for finding in findings.list():
@@ -75,11 +76,12 @@ class Collector:
             if known is None or finding.weight > known[0].weight:
                 self._findings[finding.identity] = (finding, identity)
 
-    def finish(self) -> None:
+    def finishing(self) -> Slices[None]:
         pages = {page for page, _ in self._final}
         unfinished = [identity for identity in self._provisional if identity[0] not in pages]
         for identity in unfinished[: MOST_OUTCOMES - len(self._final)]:
             self._add(identity, self._provisional[identity][0])
+            yield 0
         outcomes = self._final
         self._result.outcomes = sorted(outcomes.values(), key=_reading_order)
         found = [(finding, outcomes[at]) for finding, at in self._findings.values() if at in outcomes]
@@ -87,14 +89,3 @@ class Collector:
         happened = {finding.identity[1:] for finding, _ in found if finding.kind == "deadlock"}
         found = [each for each in found if each[0].kind != "lock-order" or each[0].identity[1:] not in happened]
         self._result.findings = sorted(found, key=lambda each: KINDS.index(each[0].kind))
-
-
-def _follow(execution: Execution, trail: list[str]) -> bool | None:
-    """Returns whether it delayed a thread, or None if the trail does not fit."""
-    delayed = False
-    for choice in trail:
-        if choice not in execution.choices:
-            return None
-        delayed = delayed or (choice == DELAY and bool(execution.machine.ready))
-        execution.take(choice)
-    return delayed

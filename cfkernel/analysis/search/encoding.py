@@ -17,10 +17,10 @@ from types import CodeType, FunctionType, GeneratorType, MethodType
 from typing import Any
 
 from cfkernel.analysis.search.liveness import Liveness, liveness_of
-from cfkernel.library.http.network import Call
 from cfkernel.library.http.traffic import Exchange
 from cfkernel.library.registry import Builtin
 from cfkernel.machine.events import Site
+from cfkernel.machine.host import RealCall
 from cfkernel.machine.resources import BaseResource
 from cfkernel.machine.scheduler import Scheduler
 from cfkernel.machine.spinning import Lap
@@ -226,6 +226,7 @@ def _rule_for(kind: type) -> Rule:
         (dict, lambda encoder, value: ("dict", *map(encoder._value, value), *map(encoder._value, value.values()))),
         (set | frozenset, lambda encoder, value: frozenset(map(encoder._value, value))),
         (Random, lambda _, value: text_key(repr(value.getstate()))),
+        (RealCall, _constant),
         (Enum, lambda _, value: (kind, value)),
     )
     if rule := next((rule for bases, rule in rules if issubclass(kind, bases)), None):
@@ -260,6 +261,6 @@ _RULES: dict[type, Rule] = {
     Lap: Encoder._lap,
     Thread: lambda encoder, value: ("thread", encoder.thread_id(value)),
     Site: lambda _, value: (Site, id(value.at), value.name),
-    **dict.fromkeys((Position, Builtin, Code, Effect, Definition, Call), _constant),
+    **dict.fromkeys((Position, Builtin, Code, Effect, Definition), _constant),
     **dict.fromkeys((Scheduler, Job, Wait, Exchange), _elsewhere),
 }

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import replace
-from functools import partial
 from random import Random
 
 from cfkernel.analysis.execution import Execution
@@ -15,10 +14,12 @@ from cfkernel.analysis.search.packing import effects_of
 from cfkernel.analysis.search.results import Exploration
 from cfkernel.analysis.search.sleepless import Sleepless, TimeMatters, with_sleeps
 from cfkernel.analysis.search.tidy import spelled_out, with_few_switches
-from cfkernel.analysis.search.trial import Trial
-from cfkernel.analysis.search.walk import Ending, Visitor, walk
+from cfkernel.analysis.search.walk import Breath, Ending, Visitor, walk
 from cfkernel.analysis.search.world import Relearn, Setting, shown
-from cfkernel.machine.strategies import DELAY
+from cfkernel.machine.driver import Slices, run_awaited, run_blocking
+from cfkernel.machine.scheduler import Strategy
+from cfkernel.machine.strategies import AtRandom, WithoutPreemption
+from cfkernel.machine.threads import Thread
 from cfkernel.session import Scenario
 from cfkernel.values.errors import CfmlError, Refusal
 
@@ -34,7 +35,17 @@ def explore(
     scenario: Scenario, budget: Budget | None = None, *, delays: bool = True, visit: Visitor | None = None
 ) -> Exploration:
     """A keyboard interrupt ends the search, and keeps what it found."""
-    budget = budget or Budget()
+    return run_blocking(_exploring(scenario, budget, delays, visit), scenario.host)
+
+
+async def explore_async(
+    scenario: Scenario, budget: Budget | None = None, *, delays: bool = True, visit: Visitor | None = None
+) -> Exploration:
+    return await run_awaited(_exploring(scenario, budget, delays, visit), scenario.host)
+
+
+def _exploring(scenario: Scenario, budget: Budget | None, delays: bool, visit: Visitor | None) -> Slices[Exploration]:
+    budget = (budget or Budget()).start(scenario.host)
     seed = DEFAULT_SEED if scenario.options.seed is None else scenario.options.seed
     result = Exploration(scenario, seed)
     if isinstance(scenario.page, CfmlError):
@@ -44,11 +55,12 @@ def explore(
     try:
         hunted = False
         for stall in (False, True) if delays else (False,):
-            _sample(setting, collector, partial(_without_preemption, stall), PLAIN_RUNS_UNTIL)
-        for _ in _walks(setting, collector, result, delays, visit):
-            if not hunted and budget.used > HUNT_FROM:
+            yield from _sample(setting, collector, WithoutPreemption(stall=stall), PLAIN_RUNS_UNTIL)
+        for met in _walks(setting, collector, result, delays, visit):
+            if not hunted and met is not Breath.AFTER_STEPS and budget.used > HUNT_FROM:
                 hunted = True
-                _hunt(setting, collector, delays)
+                yield from _hunt(setting, collector, delays)
+            yield 0
     except Full:
         result.stopped = "memory"
     except Spent:
@@ -62,7 +74,7 @@ def explore(
     except (RecursionError, MemoryError):
         result.error = Refusal("The program's data is too large, or nested too deeply, to search.", "limit")
     try:
-        collector.finish()
+        yield from collector.finishing()
     except Refusal as refusal:
         result.error = refusal
     result.states, result.seconds, result.used_random = budget.states, budget.elapsed, setting.used_random
@@ -71,19 +83,19 @@ def explore(
 
 def _walks(
     setting: Setting, collector: Collector, result: Exploration, delays: bool, visit: Visitor | None
-) -> Iterator[None]:
+) -> Iterator[Ending | Breath]:
     model = None
     while True:
         try:
             model = model or Model(setting)
             for ending in walk(model, visit):
-                if ending is not None:
+                if isinstance(ending, Ending):
                     _collect(model, collector, ending)
-                yield None
+                yield ending
         except Relearn:
             model = None
         except Reorder:
-            yield None
+            yield Breath.COUNTED
         else:
             if model.delays or not (delays and model.has_sleepers):
                 return
@@ -93,20 +105,20 @@ def _walks(
             model.allow_delays()
 
 
-def _walk_without_sleeps(setting: Setting, collector: Collector) -> Generator[None, None, bool]:
+def _walk_without_sleeps(setting: Setting, collector: Collector) -> Generator[Ending | Breath, None, bool]:
     """Returns whether it settled the schedules with delays. It leaves `setting` as it was, since it may be given up."""
     model, own = None, replace(setting)
     while not own.reads_clock:
         try:
             model = model or Sleepless(own)
             for ending in walk(model):
-                if ending is not None and ending.final:
+                if isinstance(ending, Ending) and ending.final:
                     _confirm(model, collector, ending)
-                yield None
+                yield ending
         except Relearn:
             model = None
         except Reorder:
-            yield None
+            yield Breath.COUNTED
         except (TimeMatters, Refusal):
             break
         else:
@@ -134,49 +146,38 @@ def _collect(model: Model, collector: Collector, ending: Ending) -> None:
     collector.offer((ending.page, ending.deadlock), trails, final=ending.final, delayed=model.delays)
 
 
-def _without_preemption(stall: bool, execution: Execution, last: str) -> str:
-    """Stays on a thread for as long as it can run. With `stall`, the others also wait while it only works."""
-    machine, thread = execution.machine, execution.machine.previous
-    if thread is not None and thread.ready_at >= 0:
-        return thread.path
-    working = thread is not None and thread.wait is not None and thread.wait.kind == "work"
-    return DELAY if not machine.ready or (stall and working) else machine.ready[0].path
-
-
-def _at_random(random: Random, stay: float, stall: float, execution: Execution, last: str) -> str:
-    ready = [thread.path for thread in execution.machine.ready]
-    if not ready or (random.random() < stall and execution.machine.can_delay()):
-        return DELAY
-    return last if last in ready and random.random() < stay else random.choice(ready)
-
-
-def _hunt(setting: Setting, collector: Collector, delays: bool) -> None:
+def _hunt(setting: Setting, collector: Collector, delays: bool) -> Slices[None]:
     """Random runs, from those that rarely switch to those that switch at every step."""
     random = Random(setting.seed)
     while setting.budget.used < HUNT_UNTIL:
         stay, stall = random.choice((0.0, 0.5, 0.8, 0.95, 0.99)), random.choice((0.0, 0.0, 0.1 if delays else 0.0))
-        _sample(setting, collector, partial(_at_random, random, stay, stall), HUNT_UNTIL)
+        yield from _sample(setting, collector, AtRandom(random, stay, stall), HUNT_UNTIL)
+        yield 0
 
 
-def _sample(setting: Setting, collector: Collector, choose: Callable[[Execution, str], str], until: float) -> None:
+def _sample(setting: Setting, collector: Collector, strategy: Strategy[Thread], until: float) -> Slices[None]:
     """One real run, which is given up when `until` of the budget is used."""
-    budget, execution = setting.budget, Trial(setting.scenario, setting.seed)
-    choice, delayed, after_page = DELAY, False, 0
-    while (
-        not execution.over
-        and after_page < MOST_AFTER_PAGE
-        and len(execution.trail) < LONGEST_RUN
-        and budget.used < until
-    ):
-        budget.check()
-        choice = choose(execution, choice)
-        delayed = delayed or (choice == DELAY and bool(execution.machine.ready))
-        execution.take(choice)
+    budget, execution = setting.budget, Execution(setting.scenario, setting.seed, raises_limits=True)
+    after_page = 0
+
+    def enough() -> bool:
+        nonlocal after_page
         after_page += execution.run.page_done
+        if (
+            execution.over
+            or after_page >= MOST_AFTER_PAGE
+            or len(execution.trail) >= LONGEST_RUN
+            or budget.used >= until
+        ):
+            return True
+        budget.check()
+        return False
+
+    yield from execution.playing(strategy, enough)
     if isinstance(execution.run.error, Refusal):
         raise execution.run.error
     setting.used_random = setting.used_random or execution.run.job.used_random
     if execution.run.page_done and not execution.run.traffic.waited_for_network:
         collector.offer(
-            (shown(execution), execution.deadlocked), [execution.trail], final=execution.over, delayed=delayed
+            (shown(execution), execution.deadlocked), [execution.trail], final=execution.over, delayed=execution.delayed
         )

@@ -14,7 +14,7 @@ from cfkernel.values.errors import CfmlError
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    """`output` has its white space folded. `trail` is every choice of its schedule, as a `Execution` takes them."""
+    """`output` has its white space folded. `trail` is every choice of its schedule, as an `Execution` takes them."""
 
     output: str
     error: dict[str, Any] | None
@@ -70,8 +70,7 @@ class Exploration:
 
     def replay(self, outcome: Outcome, *, traced: bool = True) -> Execution:
         execution = Execution(self.scenario, self.seed, traced=traced)
-        for choice in outcome.trail:
-            execution.take(choice)
+        execution.follow(outcome.trail)
         return execution
 
     def compare(self, guesses: Iterable[str]) -> Prediction:

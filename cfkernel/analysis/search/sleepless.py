@@ -11,7 +11,6 @@ from __future__ import annotations
 from cfkernel.analysis.execution import Execution
 from cfkernel.analysis.search.model import Model
 from cfkernel.analysis.search.packing import Effect, Trail
-from cfkernel.analysis.search.trial import Trial
 from cfkernel.analysis.search.world import Setting, World
 from cfkernel.machine.scheduler import HORIZON
 from cfkernel.machine.steps import Join, Use
@@ -118,9 +117,8 @@ class Sleepless(Model):
 
 def with_sleeps(setting: Setting, prefix: list[str], choices: list[str]) -> Execution:
     """Follows a schedule of the sleepless model as far as it fits, with a delay to end each sleep."""
-    execution = Trial(setting.scenario, setting.seed)
-    for choice in prefix:
-        execution.take(choice)
+    execution = Execution(setting.scenario, setting.seed, raises_limits=True)
+    execution.follow(prefix)
     for choice in choices:
         setting.budget.check()
         if choice not in execution.choices:

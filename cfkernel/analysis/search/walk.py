@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from enum import Enum, auto
 from typing import NamedTuple
 
 from cfkernel.analysis.search.model import Model
@@ -23,6 +24,13 @@ class Ending(NamedTuple):
     deadlock: bool
     final: bool
     trail: Trail
+
+
+class Breath(Enum):
+    """A counted one comes every so many states. The other follows real steps, which can make states slow."""
+
+    COUNTED = auto()
+    AFTER_STEPS = auto()
 
 
 class _Frontier:
@@ -65,8 +73,8 @@ class _Frontier:
         self.later.clear()
 
 
-def walk(model: Model, visit: Visitor | None = None) -> Iterator[Ending | None]:
-    """Gives each way of ending once, and None every so often so that its caller can do something else.
+def walk(model: Model, visit: Visitor | None = None) -> Iterator[Ending | Breath]:
+    """Gives each way of ending once, and a breath every so often so that its caller can do something else.
 
     A visitor is shown every order of contended steps, and not only enough of them to reach every outcome.
     """
@@ -80,7 +88,7 @@ def walk(model: Model, visit: Visitor | None = None) -> Iterator[Ending | None]:
     page_ends: set[int] = set()
     endings: set[tuple[Shown, bool, bool]] = set()
     frontier = _Frontier(model, reduces=visit is None)
-    now = frontier.now
+    now, steps = frontier.now, budget.steps
     while now:
         state, trail, origin, last = now.pop()
         depth = 0 if trail is None else trail[2]
@@ -95,6 +103,9 @@ def walk(model: Model, visit: Visitor | None = None) -> Iterator[Ending | None]:
                     yield Ending(*ending, trail)
             if state in visited or (latest is not None and latest.final):
                 break
+            if steps != budget.steps:
+                steps = budget.steps
+                yield Breath.AFTER_STEPS
             effects = []
             for actor in ready_in(state):
                 effect = effect_of(state, actor, trail)
@@ -106,7 +117,7 @@ def walk(model: Model, visit: Visitor | None = None) -> Iterator[Ending | None]:
                     state, trail = state & effect.keep | effect.bits, (trail, effect, depth)
                     if depth % STATES_PER_BREATH == 0:
                         budget.check_now()
-                        yield None
+                        yield Breath.COUNTED
                     break
                 effects.append(effect)
             else:
@@ -117,7 +128,7 @@ def walk(model: Model, visit: Visitor | None = None) -> Iterator[Ending | None]:
                 budget.states += 1
                 if budget.states % STATES_PER_BREATH == 0:
                     budget.check_now()
-                    yield None
+                    yield Breath.COUNTED
                 break
         if origin is not None and state in visited:
             visited[state][1].append(origin)

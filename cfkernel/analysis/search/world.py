@@ -10,7 +10,6 @@ from cfkernel.analysis.execution import Execution
 from cfkernel.analysis.search.budget import Budget
 from cfkernel.analysis.search.encoding import ROOT, Encoder, Tables, text_key
 from cfkernel.analysis.search.footprint import SEPARATE_ITEMS, Footprint, Part, Watcher, keys_in
-from cfkernel.analysis.search.trial import Trial
 from cfkernel.machine.steps import Wait
 from cfkernel.machine.strategies import DELAY
 from cfkernel.machine.threads import Resource, Thread
@@ -76,7 +75,7 @@ class World:
     def __init__(self, setting: Setting) -> None:
         self.setting = setting
         self._steps_alone = 0
-        self.execution = execution = Trial(setting.scenario, setting.seed)
+        self.execution = execution = Execution(setting.scenario, setting.seed, raises_limits=True)
         self.machine, self.job = execution.machine, execution.run.job
         self.encoder = encoder = Encoder(self.job, setting.tables)
         self.watcher = Watcher(encoder)

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from cfkernel.library.http.exchange import TIMED_OUT, Failure, HttpRequest, Reply, address, without_query
 from cfkernel.library.http.mocks import Mock, Mocks
 from cfkernel.machine.coroutines import MS
+from cfkernel.machine.host import RealCall
 from cfkernel.machine.resources import BaseResource, Names, Touch, Words
 from cfkernel.machine.steps import Use, Wait
 from cfkernel.machine.threads import Event, Thread
@@ -18,9 +19,6 @@ from cfkernel.messages import say
 from cfkernel.values.errors import INTERRUPTED, CfmlError, Refusal
 from cfkernel.values.fields import APART, DERIVED, GIVEN
 from cfkernel.values.functions import Steps
-
-if TYPE_CHECKING:
-    from cfkernel.library.http.network import Call
 
 SAFE_METHODS = ("GET", "HEAD")
 MOST_AT_ONCE = 200
@@ -50,7 +48,7 @@ class Web:
     mocks: Mocks = field(default_factory=Mocks)
     secrets: set[str] = field(default_factory=set)
     recordings: dict[str, Recording] = field(default_factory=dict)
-    calls: dict[HttpRequest, Call] | None = None
+    calls: dict[HttpRequest, RealCall] | None = None
 
     def fork(self) -> Web:
         return Web(self.mocks, set(self.secrets), self.recordings, {} if self.calls is None else self.calls)
@@ -187,7 +185,7 @@ class Traffic(BaseResource[Thread]):
             raise _not_recorded(request)
         return (yield from self._after(thread, request, timeout, recorded.latency, recorded.outcome))
 
-    def _call(self, thread: Thread, request: HttpRequest, timeout: int) -> Call:
+    def _call(self, thread: Thread, request: HttpRequest, timeout: int) -> RealCall:
         calls = self._web.calls
         if self._replaying:
             raise _not_recorded(request)
@@ -205,15 +203,12 @@ class Traffic(BaseResource[Thread]):
             raise Refusal(f"This run passed the limit of {MOST_IN_A_RUN:,} real requests.", "limit", hint=hint)
         if len(thread.machine.real_calls) >= MOST_AT_ONCE:
             raise Refusal(f"This run passed the limit of {MOST_AT_ONCE} real requests at once.", "limit", hint=hint)
-        # Only a real request loads sockets and OS threads.
-        from cfkernel.library.http.network import Call
-
-        call = Call(request, timeout)
+        call = thread.machine.host.send(request, timeout)
         if calls is not None:
             calls[request] = call
         return call
 
-    def _follow(self, thread: Thread, timeout: int, call: Call, exchange: Exchange) -> Steps:
+    def _follow(self, thread: Thread, timeout: int, call: RealCall, exchange: Exchange) -> Steps:
         machine, began = thread.machine, thread.machine.clock
         if self._web.calls is not None and call.done():
             latency = timeout if call.outcome is TIMED_OUT else (call.elapsed() // MS + 1) * MS

@@ -12,7 +12,7 @@ from cfkernel.values.dates import MS_PER_DAY, DateTime
 from cfkernel.values.effects import Reads
 from cfkernel.values.functions import Steps
 from cfkernel.values.key_order import LINKED
-from cfkernel.values.running import RUNNING, SERVER_ZONE
+from cfkernel.values.running import SERVER_ZONE
 from cfkernel.values.zones import (
     ZoneId,
     current_zone,
@@ -33,7 +33,6 @@ def get_time_zone(thread: Thread) -> str:
 def set_time_zone(thread: Thread, timezone: str) -> str:
     """Sets the time zone of this thread and of those that it starts afterwards, and gives the former one."""
     former, thread.zone = thread.zone, to_zone(timezone)
-    RUNNING.zone = thread.zone
     if thread.role == "page":
         thread.request.zone = thread.zone
     if thread.zone != former:

@@ -1,4 +1,4 @@
-"""Real HTTP. This is the only module of the core that has sockets."""
+"""Real HTTP."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote_to_bytes, urljoin, urlsplit, urlunsplit
 
-from cfkernel.library.http.cookies import Jar
+from cfkernel.cpython.cookies import Jar
 from cfkernel.library.http.exchange import (
     DEFAULT_PORTS,
     ILLEGAL_IN_URL,
@@ -30,6 +30,7 @@ from cfkernel.library.http.exchange import (
 )
 from cfkernel.library.http.unpacking import unpacked
 from cfkernel.machine.coroutines import SECOND
+from cfkernel.machine.host import RealCall
 from cfkernel.values.errors import ILLEGAL_ARGUMENT
 
 if TYPE_CHECKING:
@@ -61,7 +62,7 @@ def _tls() -> ssl.SSLContext:
     return context
 
 
-class Call:
+class Call(RealCall):
     """A request under way. Its thread is a daemon, so that no interrupt or exit waits for a server."""
 
     def __init__(self, request: HttpRequest, timeout: int) -> None:
