@@ -229,7 +229,7 @@ def test_findings_are_merged_over_outcomes():
 
 
 def test_generated_programs_have_the_outcomes_that_enumeration_finds():
-    compared = {seed: faults for seed in range(60) if (faults := compare_with_enumeration(seed)) is not None}
+    compared = {seed: faults for seed in range(78) if (faults := compare_with_enumeration(seed)) is not None}
     assert len(compared) >= 10
     assert {seed: faults for seed, faults in compared.items() if faults} == {}
 
