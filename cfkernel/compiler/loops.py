@@ -174,12 +174,11 @@ def _iterate(
         position = writer.store(f"{cursor}.position").code
         found = {field: writer.temporary() for field in variables}
         within = f"{position} < len({entries}.items)" + ("" if grows else f" and {position} < {cursor}.last")
-        within += "" if grows else f" and {entries}.items[{position}] is not None"
+        filled = f"({found.get('value') or found['key']} := {entries}.items[{position}]) is not None"
+        quick = f"{cursor}.position = {position} + 1"
         if len(variables) == 2:
-            quick = f"{found['key']} = {position} + 1.0; {found['value']} = {entries}.items[{position}]"
-        else:
-            quick = f"{next(iter(found.values()))} = {entries}.items[{position}]"
-        writer.line(f"if not M.tracking and {within}{only_entries}: {cursor}.position = {position} + 1; {quick}")
+            quick += f"; {found['key']} = {position} + 1.0"
+        writer.line(f"if not M.tracking and {within}{only_entries} and {filled}: {quick}")
         with writer.under("else:"):
             more = writer.store(f"yield from advance(T, {site}, {cursor}, {len(variables) == 2})")
             writer.line(f"if not {more.code}: break")

@@ -116,13 +116,18 @@ def open_cursor(thread: Thread, collection: Value, grows: bool, with_values: boo
         return RowCursor(Visit(thread, collection))
     if isinstance(collection, Array) and grows:
         return Cursor(collection, collection, _ENDLESS)
-    yield from inspect(thread, collection, LOOP)
+    observed = thread.machine.tracking and collection.shared
+    if observed:
+        yield from inspect(thread, collection, LOOP)
     if isinstance(collection, Array):
         return Cursor(collection, collection, len(collection.items))
     if with_values and (collection.guard in FAIL_FAST or collection.guard is Guard.CONCURRENT):
         note_size(thread, collection, _LOOK_AHEAD)
         return EntryCursor(collection, _keys(collection))
-    keys = yield from walk(thread, [(collection, FOR_LOOP)], partial(_keys, collection))
+    if observed:
+        keys = yield from walk(thread, [(collection, FOR_LOOP)], partial(_keys, collection))
+    else:
+        keys = _keys(collection)
     return Cursor(collection, Array(keys), len(keys))
 
 

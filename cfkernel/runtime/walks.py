@@ -204,7 +204,7 @@ def _just_before_a_change(watched: list[_Look], now: list[_Look]) -> list[_Look]
 
 def walk(thread: Thread, roots: Roots, action: Callable[[], Value]) -> Steps:
     """Goes on from the step in which a built-in began to read `roots`, and gives what `action` makes of what it saw."""
-    if not any(effect.walks for _, effect in roots) or not may_split(thread):
+    if not (may_split(thread) and any(effect.walks for _, effect in roots)):
         return action()
     seen: _Seen = {}
     ahead = _ahead(roots, seen, {})
