@@ -30,9 +30,13 @@ function drained(c) {
     for (var w in [1, 2]) for (var i = 1; i <= 5000; i++) found += structDelete(c, "w#w#_#i#", true);
     return found == 10000;
 }
-function sharedLocal(id) {
-    thread name="a#id#" separateScopes=false { loop from=1 to=5000 index="local.i" { local["w1_#i#"] = 1; } }
-    thread name="b#id#" separateScopes=false { loop from=1 to=5000 index="local.j" { local["w2_#j#"] = 1; } }
+function meet(started) { started.incrementAndGet(); while (started.get() < 2) {} }
+function sharedLocal() {
+    var id = createUUID();
+    var started = new java.util.concurrent.atomic.AtomicInteger();
+    var i = 0; var j = 0;
+    thread name="a#id#" separateScopes=false { meet(started); for (i = 1; i <= 5000; i++) local["w1_#i#"] = 1; }
+    thread name="b#id#" separateScopes=false { meet(started); for (j = 1; j <= 5000; j++) local["w2_#j#"] = 1; }
     thread action="join" name="a#id#,b#id#";
     return drained(local);
 }
@@ -52,8 +56,7 @@ tally(function() {
     var c = %(start)s;
     var started = new java.util.concurrent.atomic.AtomicInteger();
     [1, 2].each(function(w) {
-        started.incrementAndGet();
-        while (started.get() < 2) {}
+        meet(started);
         for (var i = 1; i <= 5000; i++) { %(both)s }
     }, true);
     return %(right)s;

@@ -147,7 +147,8 @@ def _loop(node: nodes.Loop, writer: Writer) -> None:
     lap = writer.store("None").code if _may_only_wait(node) else ""
     # What ends a pass stands at the top of the next, so that Python's own `continue` reaches it.
     again = writer.store("False").code if node.update or not node.test_first else ""
-    counter = _counter(node) if node.test_first and not writer.unit.sees_columns else None
+    knows_its_scopes = writer.mode != "unknown" and not writer.unit.sees_columns
+    counter = _counter(node) if node.test_first and knows_its_scopes else None
     parts = [each for each in (node.test, node.update and _as_statement(node.update), *node.body) if each]
     passes(writer, node.label, parts, one_pass, lap and f"end_spin(T, {site})")
 

@@ -80,11 +80,14 @@ def _looks_at_concurrent(struct: Struct, known: dict[int | str, Value], values: 
         yield struct, _END, None
 
 
+def _columns(shape: Value) -> list[Array]:
+    return [each for each in shape[0].values() if type(each) is Array]
+
+
 def _looks_at_query(query: Query, seen: _Seen) -> Iterator[_Look]:
     shape = seen.get(query, {}).get(_SHAPE) or (dict(query.data), dict(query.spellings), query.count)
     yield query, _SHAPE, shape
-    columns = [each for each in shape[0].values() if type(each) is Array]
-    yield from ((column, _SHAPE, shape[2]) for column in columns if _SHAPE not in seen.get(column, ()))
+    columns = _columns(shape)
     for row in range(1, shape[2] + 1):
         yield from ((column, row, seen.get(column, {}).get(row, _item(column, row))) for column in columns)
 
@@ -230,6 +233,8 @@ def walk(thread: Thread, roots: Roots, action: Callable[[], Value]) -> Steps:
 
 def _as_seen(seen: _Seen, action: Callable[[], Value]) -> Value:
     """The containers hold what the walk saw while `action` runs, and no thread runs meanwhile."""
+    for shape in [known[_SHAPE] for container, known in seen.items() if isinstance(container, Query)]:
+        _remember(seen, [(column, _SHAPE, shape[2]) for column in _columns(shape)])
     real: list[tuple[Container, str, Value]] = []
     try:
         for container, known in seen.items():

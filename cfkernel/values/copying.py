@@ -49,6 +49,8 @@ def duplicate(value: Value, *, trims: bool = False) -> Value:
     """Keeps cycles and repeated references. Functions are not copied. With `trims`, arrays end at their last item."""
     copies: dict[int, Array | Struct] = {}
     pending: list[Array | Struct] = []
+    # A query's columns keep their length.
+    columns: set[int] = set()
 
     def copy_of(item: Value) -> Value:
         if isinstance(item, DateTime):
@@ -71,8 +73,10 @@ def duplicate(value: Value, *, trims: bool = False) -> Value:
     for original in pending:
         copy: Value = copies[id(original)]
         if isinstance(original, Array):
-            copy.items = [copy_of(item) for item in (up_to_last_item(original.items) if trims else original.items)]
+            items = up_to_last_item(original.items) if trims and id(original) not in columns else original.items
+            copy.items = [copy_of(item) for item in items]
         elif isinstance(original, Opaque):
+            columns.update(map(id, original.data.values()) if isinstance(original, Query) else ())
             copy.data = {key: copy_of(item) for key, item in original.data.items()}
         else:
             for key, item in original.items():
