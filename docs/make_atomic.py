@@ -77,6 +77,8 @@ LIMITS = """
   mixtures, not all. Likewise only the last 4 nulls of a long padding, and the last 12 cells that a query's change sets,
   are steps of their own.
 - `each` and `cfloop` do not visit keys that come meanwhile. A parallel `each` reads every value before its first call.
+- A sort in a long loop, with no other thread alive, takes no monitor. If its function starts a thread that changes the
+  array, it starts again.
 - `structClear` is one step. On a concurrent struct, Lucee can show a reader some keys gone and others still there.
 - A `local` or `arguments` that is empty when it gets its lock is a concurrent struct on Lucee, and synchronized here.
 

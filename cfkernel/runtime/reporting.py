@@ -73,7 +73,7 @@ def may_split(thread: Thread) -> bool:
 def arrive(thread: Thread, step: Access, since: int = OLDEST_VERSION) -> Steps:
     """Waits for the turn of a built-in's step on a container, and for the container's monitor."""
     if thread.machine.tracking and step.target.shared:
-        if is_choice(thread, since):
+        if thread.machine.preemptible if since == OLDEST_VERSION else is_choice(thread, since):
             yield step
         if step.target.held:
             yield from wait_until_free(thread, [step.target])

@@ -343,20 +343,17 @@ def array_set(thread: Thread, effect: Effect, array: Array, start: int, end: int
     while start <= end:
         yield from look(thread, thread.site, [(value, effect.reading(Reads.DEEP))])
         copies = _copies(value, stride)
-        step = Mutate(thread.site, array, start, effect)
-        yield from arrive(thread, step)
-        place = start
-        if stride == 1 and start > len(array.items) and array.shared:
-            place = yield from reach(thread, step, start)
+        site, place = thread.site, start
+        if _takes_steps(thread, array):
+            step = Mutate(site, array, start, effect)
+            yield from arrive(thread, step)
+            if stride == 1 and start > len(array.items):
+                place = yield from reach(thread, step, start)
         _splice(array, place - 1, stride, copies)
-        _report(thread, step, place)
+        if thread.machine.tracking:
+            report_change(thread, "mutate", site, array, place, effect)
         start += stride
     return True
-
-
-def _report(thread: Thread, step: Mutate, position: int | None) -> None:
-    if thread.machine.tracking:
-        report_change(thread, "mutate", step.site, step.target, position, step.effect)
 
 
 def _copies(value: Value, count: int) -> list[Value]:
@@ -376,14 +373,16 @@ def _copies(value: Value, count: int) -> list[Value]:
 )
 def array_resize(thread: Thread, effect: Effect, array: Array, size: int) -> Steps:
     """Adds empty places until the array has at least `size` of them."""
-    step = Mutate(thread.site, array, None, effect)
-    yield from arrive(thread, step)
-    note_size(thread, array)
+    site, takes_steps = thread.site, _takes_steps(thread, array)
+    if takes_steps:
+        yield from arrive(thread, Mutate(site, array, None, effect))
+        note_size(thread, array)
     check_size(size)
-    if array.shared and array.guard is not Guard.GRID:
-        yield from pad(thread, step.site, array, size)
+    if takes_steps and array.guard is not Guard.GRID:
+        yield from pad(thread, site, array, size)
     array.items += array.filler(size - len(array.items))
-    _report(thread, step, None)
+    if thread.machine.tracking:
+        report_change(thread, "mutate", site, array, None, effect)
     return True
 
 

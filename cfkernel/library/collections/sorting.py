@@ -153,16 +153,17 @@ def array_sort(
             partial(_sort_simple, array.items, to_string(sort_type), sort_order, locale_sensitive),
         )
         return True
-    locks = array.shared and effect.atomicity(array) is Atomicity.MONITOR
-    # Older schedules have no monitor. In their replays, it starts again after another thread's change.
-    is_older = thread.machine.strategy.version < CONTAINER_STEPS
+    machine = thread.machine
+    # Older schedules have no monitor, and nor has a long loop with no other thread. These start again after a change.
+    retries = machine.strategy.version < CONTAINER_STEPS or not (machine.tracking or len(machine.alive) > 1)
+    locks = array.shared and not retries and effect.atomicity(array) is Atomicity.MONITOR
     while True:
         yield from inspect(thread, array, effect)
         steps = _sort_in_place(thread, effect, array, sort_type)
-        stored = yield from (holding(thread, array, steps) if locks and not is_older else steps)
+        stored = yield from (holding(thread, array, steps) if locks else steps)
         if stored:
             return True
-        if not (is_older and array.shared and thread.machine.tracking):
+        if not (retries and array.shared and machine.tracking):
             raise concurrent_modification()
 
 
