@@ -114,7 +114,7 @@ def call_indexed(thread: Thread, frame: Frame, site: Site, owner: Value, index: 
 def snapshot(thread: Thread, site: Site, value: Value) -> Steps:
     """A cell's last expression as it is now, whatever background threads do to it later."""
     yield from looks.look(thread, site, [(value, _SHOWN)])
-    return duplicate(value)
+    return duplicate(value, to_show=True)
 
 
 def held(thread: Thread, signal: Unwind) -> Unwind:

@@ -31,9 +31,9 @@ class Coroutine(Declared):
         "ready_at": APART,
         "started": APART,
         "ended": APART,
-        # These two follow from where its generators stand.
+        "site": PRIVATE,
+        # It follows from where its generators stand.
         "pending": DERIVED,
-        "site": DERIVED,
         "usage": DERIVED,
     }
 

@@ -10,6 +10,7 @@ from cfkernel.values.containers import share
 from cfkernel.values.dates import DateTime
 
 APPLICATION_NAME = "cfkernel"
+DATED_KEYS = ("TIMECREATED", "LASTVISIT")
 
 
 def open_session(owner: Thread, salt: str = "") -> None:

@@ -151,11 +151,12 @@ def _own_statics(thread: Thread, definition: Definition) -> Steps:
         functions = (method.function for method in definition.methods.values() if method.static)
         scope = Struct(((function.code.name, function) for function in functions), STATIC)
         bind(thread, statics, definition.key, scope)
+    scope = statics.get(definition.key)
     if definition.set_up_statics is None or statics.has(ready):
-        return statics.get(definition.key)
+        return scope
     lock = find_lock(thread.machine, ("static", definition.key), f"static block of {definition.name}")
     if thread in lock.holds:
-        return statics.get(definition.key)
+        return scope
     yield from announce(thread, Acquire(thread.site, lock, REQUEST_TIMEOUT, True))
     acquired = yield from acquire(thread, lock, True, REQUEST_TIMEOUT)
     if not acquired:
@@ -164,7 +165,7 @@ def _own_statics(thread: Thread, definition: Definition) -> Steps:
     failure = None
     if not statics.has(ready):
         try:
-            frame = Frame(Struct(), statics.get(definition.key), Arguments(), keeps_writes=True)
+            frame = Frame(Struct(), scope, Arguments(), keeps_writes=True)
             yield from _run_in(thread, frame, definition, static=True)
             bind(thread, statics, ready, True)
         except CfmlError as error:
@@ -172,7 +173,7 @@ def _own_statics(thread: Thread, definition: Definition) -> Steps:
     yield from release(thread, lock)
     if failure is not None:
         raise failure
-    return statics.get(definition.key)
+    return scope
 
 
 def static_scope(thread: Thread, definition: Definition, key: str = "") -> Steps:

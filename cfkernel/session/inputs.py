@@ -5,6 +5,7 @@ from __future__ import annotations
 import zlib
 
 from cfkernel.machine.events import Key
+from cfkernel.machine.sessions import DATED_KEYS
 from cfkernel.machine.threads import Event, Job, Request, ThreadScope
 from cfkernel.values.casts import is_simple
 from cfkernel.values.containers import Array, Reference, Scope, Struct, Value
@@ -26,6 +27,9 @@ class Inputs:
 
     def __call__(self, event: Event) -> None:
         kind, target = event.kind, event.target
+        if type(target) is Scope and target.name == "session" and event.key in (None, *DATED_KEYS):
+            # The schedule must then hold the date.
+            self._job.read_date = True
         if kind not in ("read", "write", "inspect", "mutate") or (target, event.key) in self._settled:
             return
         if target in self._old or (isinstance(target, ThreadScope) and target.thread.job is not self._job):

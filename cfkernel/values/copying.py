@@ -5,7 +5,7 @@ from __future__ import annotations
 from cfkernel.values.components import Component, ComponentScope
 from cfkernel.values.containers import Array, Struct, Value, share
 from cfkernel.values.dates import DateTime
-from cfkernel.values.opaque import Opaque
+from cfkernel.values.opaque import Opaque, Portrait
 from cfkernel.values.queries import Query
 
 
@@ -45,8 +45,11 @@ def _fill(copy: Struct, original: Struct) -> Struct:
     return copy
 
 
-def duplicate(value: Value, *, trims: bool = False) -> Value:
-    """Keeps cycles and repeated references. Functions are not copied. With `trims`, arrays end at their last item."""
+def duplicate(value: Value, *, trims: bool = False, to_show: bool = False) -> Value:
+    """Keeps cycles and repeated references. Functions are not copied. With `trims`, arrays end at their last item.
+
+    A copy `to_show` leads to nothing that is shared, so Java objects and futures become portraits.
+    """
     copies: dict[int, Array | Struct] = {}
     pending: list[Array | Struct] = []
     # A query's columns keep their length.
@@ -55,7 +58,7 @@ def duplicate(value: Value, *, trims: bool = False) -> Value:
     def copy_of(item: Value) -> Value:
         if isinstance(item, DateTime):
             return item.copy()
-        if not isinstance(item, Array | Struct) or (isinstance(item, Opaque) and not item.copied):
+        if not isinstance(item, Array | Struct) or (isinstance(item, Opaque) and not (item.copied or to_show)):
             return item
         if isinstance(item, ComponentScope):
             return copy_of(item.component).variables
@@ -64,7 +67,8 @@ def duplicate(value: Value, *, trims: bool = False) -> Value:
             copies[id(item.variables)] = twin.variables
             pending.extend((item, item.variables))
         if id(item) not in copies:
-            copies[id(item)] = _empty_twin(item)
+            portrays = to_show and isinstance(item, Opaque) and not isinstance(item, Query)
+            copies[id(item)] = Portrait() if portrays else _empty_twin(item)
             pending.append(item)
         return copies[id(item)]
 
@@ -75,6 +79,8 @@ def duplicate(value: Value, *, trims: bool = False) -> Value:
         if isinstance(original, Array):
             items = up_to_last_item(original.items) if trims and id(original) not in columns else original.items
             copy.items = [copy_of(item) for item in items]
+        elif isinstance(copy, Portrait):
+            copy.data = {key: copy_of(item) for key, item in original.items()}
         elif isinstance(original, Opaque):
             columns.update(map(id, original.data.values()) if isinstance(original, Query) else ())
             copy.data = {key: copy_of(item) for key, item in original.data.items()}

@@ -64,6 +64,17 @@ class Opaque(Struct):
         return len(self.as_text())
 
 
+class Portrait(Opaque):
+    """What a Java object or a future showed at one moment."""
+
+    __slots__ = ()
+
+    title = "Java object"
+
+    def on_show(self) -> dict[str, Value]:
+        return self.data
+
+
 class Unguarded:
     """A Java container that is not made for threads. `maker` is the path of the thread that made it."""
 

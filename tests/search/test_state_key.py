@@ -5,7 +5,7 @@ import pytest
 from cfkernel.analysis.search import Budget, explore
 from cfkernel.analysis.search.world import Setting, World
 from cfkernel.machine.threads import Thread
-from cfkernel.session import Session
+from cfkernel.session import Mock, Options, Session
 from cfkernel.values.containers import Struct
 from cfkernel.values.fields import APART, PRIVATE, RESULT, STATE
 
@@ -43,6 +43,11 @@ PROGRAMS = {
         'request.n = 0; thread name="a" { request.n = 1; request.n = 2; } x = 1; [request.n]',
         "[0] [1] [2]",
     ),
+    "last-expression-is-a-java-object": (
+        """request.n = 0; thread name="a" { request.n = 1; request.n = 0; }
+        gate = new java.util.concurrent.atomic.AtomicInteger(request.n); threadJoin(); request.x = 1; gate""",
+        '{"class":"AtomicInteger","value":0} {"class":"AtomicInteger","value":1}',
+    ),
     "date-in-a-local-and-shared": (
         """request.days = 1;
         thread name="a" { request.days = 2; request.days = 3; }
@@ -63,6 +68,16 @@ PROGRAMS = {
         gate.await(); seen = look(a.d); threadJoin(); echo(seen);""",
         "1 2",
     ),
+    "class-used-before-its-init": (
+        """m = createObject("java", "java.util.HashMap"); thread name="a" m=m { attributes.m.size(); request.x = 1; }
+        request.y = 1; made = m.init(); threadJoin(); made.put("k", 1); echo(m.size());""",
+        "0 1",
+    ),
+    "class-asked-about-beside-its-first-call": (
+        """m = createObject("java", "java.util.HashMap"); thread name="a" { m.size(); }
+        request.x = 1; seen = isObject(m); threadJoin(); echo(seen);""",
+        "true false",
+    ),
 } | {
     name: (PICK.format(set_up=SET_UP, first=first, second=second, look=look), outputs)
     for name, (first, second, look, outputs) in PICKS.items()
@@ -73,9 +88,24 @@ PROGRAMS = {
 def test_no_outcome_is_lost(text, outputs):
     result = explore(Session().scenario(text))
     assert result.complete, result.error
-    assert {(each.output, each.error and each.error["message"]) for each in result.outcomes} == {
+    assert {(each.output.replace(" ", ""), each.error and each.error["message"]) for each in result.outcomes} == {
         (output, None) for output in outputs.split()
     }
+
+
+def test_a_request_depends_on_what_is_left_of_the_request_timeout():
+    session = Session()
+    session.mocks.define(Mock("https://slow.example/", "", latency=2000))
+    text = """request.n = 0; thread name="a" { request.n = 1; request.n = 0; }
+    sleep(request.n ? 49000 : 1); threadJoin(); http url="https://slow.example/"; echo(cfhttp.status_code);"""
+    result = explore(session.scenario(text))
+    assert result.complete and {each.output for each in result.outcomes if not each.needs_delay} == {"200", "408"}
+
+
+@pytest.mark.parametrize(("text", "dated"), [("session", True), ("session.lastVisit", True), ("session.cfid", False)])
+def test_a_schedule_holds_the_date_if_the_session_showed_it(text, dated):
+    [outcome] = explore(Session().scenario(text)).outcomes
+    assert (Options(schedule=outcome.schedule).checked_schedule().date is not None) == dated
 
 
 def test_a_date_that_another_thread_was_given_cannot_be_changed():

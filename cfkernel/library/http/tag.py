@@ -118,7 +118,7 @@ def _timeout_ms(timeout: Value) -> int:
 
 def _patience(thread: Thread, timeout_ms: int) -> int:
     """Lucee counts whole seconds here, and falls back on what is left of the request timeout."""
-    left_ms = (thread.started + thread.timeout - thread.machine.clock) // MS
+    left_ms = thread.time_left() // MS
     if left_ms <= 0:
         error = RequestTimeout(thread.timeout // MS)
         error.hint = say("hint.http.request-timeout")

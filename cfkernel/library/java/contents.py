@@ -8,6 +8,7 @@ from typing import Self
 from cfkernel.library.java.methods import JavaType, Method, java_error, java_text, method
 from cfkernel.machine.threads import Thread
 from cfkernel.runtime.access import inspect, mutate
+from cfkernel.runtime.reporting import note_read
 from cfkernel.values.casts import is_number, type_name
 from cfkernel.values.containers import Reference, Value, share
 from cfkernel.values.effects import Changes, Reads
@@ -17,6 +18,7 @@ from cfkernel.values.functions import Steps
 from cfkernel.values.text import units
 
 SLOTS = {"awaits_init": STATE, "maker": FIXED}
+_INSTANCE = "#instance"
 
 
 class Contents(JavaType):
@@ -58,15 +60,29 @@ def constructor(*overloads: str) -> Callable[..., Value]:
     return method("init", "", *overloads, "int")(lambda self, thread, *source: self.start(thread, *source))
 
 
+def awaits_init(thread: Thread, value: Value) -> bool:
+    """Whether it still stands for its class."""
+    if not isinstance(value, Contents):
+        return False
+    note_read(thread, value, _INSTANCE)
+    return getattr(value, "awaits_init", False)
+
+
 def call_on_contents(thread: Thread, owner: Value, called: Method, arguments: Sequence[Value]) -> Steps:
     def act() -> Value:
         result = called.implementation(owner, thread, *arguments)
-        owner.awaits_init = False
+        if owner.awaits_init:
+            # Any first call makes the instance, even one that only reads.
+            owner.awaits_init = False
+            if owner.shared:
+                thread.machine.emit("bind", thread, None, owner, _INSTANCE)
         for each in _parts(arguments) if effect.changes and owner.shared else ():
             share(each)
         return result
 
-    effect = called.effect.changing(Changes.ALL) if called.name == "init" and owner.awaits_init else called.effect
+    effect = (
+        called.effect.changing(Changes.ALL) if called.name == "init" and awaits_init(thread, owner) else called.effect
+    )
     if effect.changes:
         return (yield from mutate(thread, owner, effect, act))
     if called.name != "init":

@@ -6,6 +6,7 @@ import math
 
 from cfkernel.library.checks import aliases, invalid_argument
 from cfkernel.library.dispatch import apply, ask_if_empty
+from cfkernel.library.java.contents import awaits_init
 from cfkernel.library.registry import FUNCTIONS, builtin
 from cfkernel.library.text.strings import java_class, length_of
 from cfkernel.machine.threads import Thread
@@ -86,9 +87,9 @@ def is_custom_function(name: Value, type_: str = "") -> bool:
 
 
 @builtin("isObject", reads=Reads.TYPE)
-def is_object(value: Value) -> bool:
+def is_object(thread: Thread, value: Value) -> bool:
     """Tells whether a value is a component or a Java object."""
-    if getattr(value, "awaits_init", False):
+    if awaits_init(thread, value):
         # Lucee sees through a class that has no instance yet only when it is a list.
         return not isinstance(value, Array)
     return value.passes_for_object if isinstance(value, Opaque) else fits(value, "component")

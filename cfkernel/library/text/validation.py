@@ -13,6 +13,7 @@ from cfkernel.library.registry import builtin
 from cfkernel.library.text._patterns import cfml_pattern, matches_whole
 from cfkernel.library.text.json import is_json
 from cfkernel.library.text.strings import length_of
+from cfkernel.machine.threads import Thread
 from cfkernel.values import casts
 from cfkernel.values.containers import Value
 from cfkernel.values.declared_types import fits
@@ -143,7 +144,6 @@ _FORMS = _PATTERNS | _under(
         "json": is_json,
         "lambda": lambda value: decisions.is_custom_function(value, "lambda"),
         "numeric number double": _of_type("numeric"),
-        "object": decisions.is_object,
         "simple": decisions.is_simple_value,
         "string": lambda value: value is None or fits(value, "string"),
         "struct": decisions.is_struct,
@@ -185,7 +185,7 @@ def _is_within(form: str, value: Value, least: Value, most: Value) -> bool:
     shown_as=("min_or_pattern",),
     aliases=aliases(min="min_or_pattern pattern"),
 )
-def is_valid(type_: str, value: Value, min_: Value = None, max_: Value = None) -> bool:
+def is_valid(thread: Thread, type_: str, value: Value, min_: Value = None, max_: Value = None) -> bool:
     """Tells whether a value has a type or form, such as "integer", "email", "url", "range" or "regex"."""
     form = type_.strip().lower()
     if max_ is not None and form in ("range", "integer", "float", "numeric", "number", "string"):
@@ -201,6 +201,8 @@ def is_valid(type_: str, value: Value, min_: Value = None, max_: Value = None) -
         raise invalid_argument("isValid", 1, "type", "for [range] you have to define a min and max value")
     if not form:
         raise CfmlError("Index 0 out of bounds for length 0", OUT_OF_STRING_BOUNDS)
+    if form == "object":
+        return decisions.is_object(thread, value)
     if form not in _FORMS:
         raise CfmlError(f"invalid type [{form}], valid types are [{_LISTED_FORMS}]")
     return _FORMS[form](value)
