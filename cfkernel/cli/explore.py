@@ -25,11 +25,12 @@ def add_command(subparsers: argparse._SubParsersAction[argparse.ArgumentParser])
         allow_abbrev=False,
     )
     add_search_options(parser)
+    parser.add_argument("--check-states", action="store_true", help="check the search itself against real runs (slow)")
     take_a_page(parser, explore_file)
 
 
 def explore_file(args: argparse.Namespace) -> int:
-    from cfkernel.analysis.search import Budget, explore
+    from cfkernel.analysis.search import Budget, StateCheck, explore
     from cfkernel.session import Options
 
     seconds = search_seconds(args)
@@ -37,13 +38,18 @@ def explore_file(args: argparse.Namespace) -> int:
     options = Options.given(args)
     scenario = session.scenario(text, options, name=args.file.name, style=style)
     has_bar = sys.stderr.isatty()
-    result = explore(scenario, Budget(seconds, report=_draw_bar if has_bar else None))
+    check = StateCheck() if args.check_states else None
+    result = explore(scenario, Budget(seconds, report=_draw_bar if has_bar else None), check=check)
     if has_bar:
         print(" " * (_BAR_CHARACTERS + 2), end="\r", file=sys.stderr, flush=True)
     if args.json:
-        print_output(json.dumps(_report(result, args.predict)) + "\n")
+        print_output(json.dumps(_report(result, args.predict) | ({"check": check.as_json()} if check else {})) + "\n")
     else:
         _print_verdict(result, args)
+        if check and not result.error:
+            print_output(
+                f"Checked against real runs: {check.steps} steps, and {check.pairs} pairs of states with one key.\n"
+            )
     return 1 if result.error else INTERRUPTED if result.stopped == "interrupt" else 0
 
 

@@ -52,13 +52,13 @@ class _Timed(Model):
         self._look_at_clock()
 
     def _look_at_clock(self) -> None:
-        if self._world.execution.run.elapsed_ms > self._most_ms:
-            raise _Found(self._world.execution)
+        if self._replayer.world.execution.run.elapsed_ms > self._most_ms:
+            raise _Found(self._replayer.world.execution)
 
     def _learn(self, state: int, choice: str, trail: Trail) -> tuple[Effect, int]:
         effect, mask = super()._learn(state, choice, trail)
         self._look_at_clock()
-        effect.final = effect.final or self._world.execution.run.page_done
+        effect.final = effect.final or self._replayer.world.execution.run.page_done
         return effect, mask
 
 
@@ -104,12 +104,12 @@ class _Staffed(Model):
         self._note(self.start)
 
     def _note(self, state: int) -> None:
-        for thread in filter(self._at_work, self._world.machine.alive):
+        for thread in filter(self._at_work, self._replayer.world.machine.alive):
             own = self.layout.actors[thread.path].own
             self._working.setdefault(own, set()).add(state & own)
 
     def _learn(self, state: int, choice: str, trail: Trail) -> tuple[Effect, int]:
-        leaving = choice != DELAY and self._at_work(self._reach(trail).execution.thread(choice))
+        leaving = choice != DELAY and self._at_work(self._replayer.reach(trail).execution.thread(choice))
         effect, mask = super()._learn(state, choice, trail)
         if leaving:
             self._leaving.add(effect.footprint)

@@ -1,7 +1,8 @@
 """Every outcome that a cell can have. docs/exploring.md explains the method."""
 
 from cfkernel.analysis.search.budget import Budget
+from cfkernel.analysis.search.checking import StateCheck
 from cfkernel.analysis.search.explorer import explore, explore_async
 from cfkernel.analysis.search.results import Exploration, Outcome, Prediction
 
-__all__ = ["Budget", "Exploration", "Outcome", "Prediction", "explore", "explore_async"]
+__all__ = ["Budget", "Exploration", "Outcome", "Prediction", "StateCheck", "explore", "explore_async"]

@@ -8,6 +8,7 @@ from random import Random
 
 from cfkernel.analysis.execution import Execution
 from cfkernel.analysis.search.budget import Budget, Full, Spent
+from cfkernel.analysis.search.checking import Mismatch, StateCheck
 from cfkernel.analysis.search.collector import Collector, TooMany
 from cfkernel.analysis.search.model import Model, Reorder
 from cfkernel.analysis.search.packing import effects_of
@@ -17,6 +18,7 @@ from cfkernel.analysis.search.tidy import spelled_out, with_few_switches
 from cfkernel.analysis.search.walk import Breath, Ending, Visitor, walk
 from cfkernel.analysis.search.world import Relearn, Setting, shown
 from cfkernel.machine.driver import Slices, run_awaited, run_blocking
+from cfkernel.machine.lifecycle import INTERNAL
 from cfkernel.machine.scheduler import Strategy
 from cfkernel.machine.strategies import AtRandom, WithoutPreemption
 from cfkernel.machine.threads import Thread
@@ -32,10 +34,15 @@ LONGEST_RUN, MOST_AFTER_PAGE = 50_000, 2000
 
 
 def explore(
-    scenario: Scenario, budget: Budget | None = None, *, delays: bool = True, visit: Visitor | None = None
+    scenario: Scenario,
+    budget: Budget | None = None,
+    *,
+    delays: bool = True,
+    visit: Visitor | None = None,
+    check: StateCheck | None = None,
 ) -> Exploration:
-    """A keyboard interrupt ends the search, and keeps what it found."""
-    return run_blocking(_exploring(scenario, budget, delays, visit), scenario.host)
+    """A keyboard interrupt ends the search, and keeps what it found. With `check`, a mismatch is its `error`."""
+    return run_blocking(_exploring(scenario, budget, delays, visit, check), scenario.host)
 
 
 async def explore_async(
@@ -44,14 +51,16 @@ async def explore_async(
     return await run_awaited(_exploring(scenario, budget, delays, visit), scenario.host)
 
 
-def _exploring(scenario: Scenario, budget: Budget | None, delays: bool, visit: Visitor | None) -> Slices[Exploration]:
+def _exploring(
+    scenario: Scenario, budget: Budget | None, delays: bool, visit: Visitor | None, check: StateCheck | None = None
+) -> Slices[Exploration]:
     budget = (budget or Budget()).start(scenario.host)
     seed = DEFAULT_SEED if scenario.options.seed is None else scenario.options.seed
     result = Exploration(scenario, seed)
     if isinstance(scenario.page, CfmlError):
         result.error = scenario.page
         return result
-    setting, collector = Setting(scenario, seed, budget), Collector(result)
+    setting, collector = Setting(scenario, seed, budget, check), Collector(result)
     try:
         hunted = False
         for stall in (False, True) if delays else (False,):
@@ -71,6 +80,8 @@ def _exploring(scenario: Scenario, budget: Budget | None, delays: bool, visit: V
         result.stopped = "interrupt"
     except Refusal as refusal:
         result.error = refusal
+    except Mismatch as mismatch:
+        result.error = Refusal(f"This is a bug in cfkernel, not in your code. {mismatch}", INTERNAL)
     except (RecursionError, MemoryError):
         result.error = Refusal("The program's data is too large, or nested too deeply, to search.", "limit")
     try:

@@ -75,7 +75,8 @@ class Footprint:
     everything: bool = False
     # It stands for all the steps of a thread while no other is alive.
     alone: bool = False
-    names_objects: bool = False
+    # How many objects got their names in it.
+    names_objects: int = 0
     # It races with a timeout that is due; it depends on the clock; it interrupts or terminates a thread.
     ties: bool = False
     timing: bool = False

@@ -12,6 +12,7 @@ from cfkernel.analysis.search.footprint import STATUS, Footprint
 from cfkernel.analysis.search.packing import Actor, Effect, Layout, Trail
 from cfkernel.analysis.search.pauses import may_be_deadlocked, plain_pause
 from cfkernel.analysis.search.persistence import Persistence
+from cfkernel.analysis.search.replaying import Replayer
 from cfkernel.analysis.search.world import ABSENT, Setting, World, shown
 from cfkernel.machine.strategies import DELAY
 
@@ -36,16 +37,16 @@ class Model:
         self._contention = Contention()
         self._persistence = Persistence(layout, self._contention)
         self._interrupts = self._disturbed = self._status_observed = False
-        self._world = self._new_world()
-        self._world_at: tuple[Trail, Effect, int] | None = None
-        self.prefix = self._world.prefix
-        self.start = sum(layout.bits(part, value) for part, value in self._world.root_parts.items())
-        self.over_at_start = self._world.execution.over
-        page = self._world.execution.run.page
-        self.page_at_start = None if page.alive else shown(self._world.execution)
+        self._replayer = Replayer(self.new_world)
+        world = self._replayer.world
+        self.prefix = world.prefix
+        self.start = sum(layout.bits(part, value) for part, value in self._replayer.root_parts.items())
+        self.over_at_start = world.execution.over
+        page = world.execution.run.page
+        self.page_at_start = None if page.alive else shown(world.execution)
         self._page = layout.actors[page.path]
 
-    def _new_world(self) -> World:
+    def new_world(self) -> World:
         return World(self.setting)
 
     @property
@@ -91,7 +92,7 @@ class Model:
         # Once every thread has ended, all that is left of them is what the page showed.
         key = state & (layout.control if state & layout.alive else self._page.control.mask | self.deadlocked)
         if key not in self._pauses:
-            possible = DELAY in self._reach(trail).execution.choices
+            possible = DELAY in self._replayer.reach(trail).execution.choices
             self._pauses[key] = self._learn(state, DELAY, trail)[0] if possible else None
         return self._pauses[key]
 
@@ -115,26 +116,8 @@ class Model:
         self.delays = True
         self._reconsider()
 
-    def _reach(self, trail: Trail) -> World:
-        """Brings the real machine to the end of a trail: onwards if it stands on it, and otherwise from the start."""
-        at, effects, link = self._world_at, [], trail
-        while link is not None and not (at is not None and link[0] is at[0] and link[1] is at[1]):
-            effects.append(link[1])
-            link = link[0]
-        if link is None and at is not None:
-            self._world = self._new_world()
-        self._world_at = trail
-        for effect in reversed(effects):
-            if effect.footprint.names_objects:
-                self._world.step(effect.choice, alone=effect.footprint.alone, known=True)
-                continue
-            for _ in range(max(1, effect.footprint.steps)):
-                self.setting.budget.check()
-                self._world.repeat(effect.choice)
-        return self._world
-
     def _learn(self, state: int, choice: str, trail: Trail) -> tuple[Effect, int]:
-        world, layout = self._reach(trail), self.layout
+        world, layout = self._replayer.reach(trail), self.layout
         page_was_alive = world.execution.run.page.alive
         footprint, parts = world.step(choice, alone=world.runs_on(choice))
         for _, name in [part for part in parts if part[0] == "cleared"]:
@@ -160,7 +143,7 @@ class Model:
         if effect.final or (page_was_alive and not world.execution.run.page.alive):
             effect.page = shown(world.execution)
         footprint.reads, footprint.written = set(), {}
-        self._world_at = (trail, effect, 0)
+        self._replayer.moved_to((trail, effect, 0))
         return effect, EVERYTHING if footprint.everything else mask
 
     def _weigh(self, effect: Effect) -> None:

@@ -118,6 +118,10 @@ class Layout:
             return found.mask if value else 0
         return 0 if value is None and part[0] != "at" else found.holding(value)
 
+    def value(self, part: Part, state: int) -> Hashable:
+        found = self.field(part)
+        return bool(state & found.mask) if part[0] in _FLAGS else found.of(state)
+
     def blockers(self, actor: Actor, state: int) -> list[str] | None:
         """The threads whose steps can end its wait, timeouts and interrupts aside; or None if any thread's can."""
         awaited = actor.control.of(state).waits_for

@@ -96,7 +96,7 @@ class Sleepless(Model):
         self._lengths = _Lengths()
         super().__init__(setting)
 
-    def _new_world(self) -> World:
+    def new_world(self) -> World:
         return _SleeplessWorld(self.setting, self._lengths)
 
     def _learn(self, state: int, choice: str, trail: Trail) -> tuple[Effect, int]:

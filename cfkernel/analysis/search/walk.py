@@ -81,7 +81,7 @@ def walk(model: Model, visit: Visitor | None = None) -> Iterator[Ending | Breath
     if model.over_at_start:
         yield Ending(model.page_at_start, bool(model.start & model.deadlocked), True, None)
         return
-    budget = model.setting.budget
+    budget, check = model.setting.budget, model.setting.check
     ready_in, effect_of = model.ready, model.effect
     # For each state met: a trail to it, and the states that lead to it.
     visited: dict[int, tuple[Trail, list[int]]] = {}
@@ -93,6 +93,8 @@ def walk(model: Model, visit: Visitor | None = None) -> Iterator[Ending | Breath
         state, trail, origin, last = now.pop()
         depth = 0 if trail is None else trail[2]
         while True:
+            if check is not None:
+                check(model, state, trail)
             latest = None if trail is None else trail[1]
             if latest is not None and latest.page is not None:
                 ending = (latest.page, bool(state & model.deadlocked), latest.final)

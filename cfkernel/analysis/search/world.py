@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -19,6 +19,7 @@ from cfkernel.values.errors import Refusal
 from cfkernel.values.fields import RESULT, STATE
 
 ABSENT = ("absent",)
+_SIMPLE = frozenset((str, float, bool))
 # One step of a loop that computes runs many passes, and a budget in states must feel them.
 PASSES_PER_STEP = 32
 # A thread that is alone runs on, as one step that serves one state. Single steps serve many, but cost more to learn.
@@ -58,6 +59,8 @@ class Setting:
     scenario: Scenario
     seed: int
     budget: Budget
+    # It hears of each state that a walk arrives at: the model, the state and the trail.
+    check: Callable[[Any, int, Any], None] | None = None
     reads_clock: bool = False
     reads_time_left: bool = False
     used_random: bool = False
@@ -85,18 +88,22 @@ class World:
             self.take(choices[0])
         self.prefix = list(execution.trail)
         request = execution.run.page.request
-        for scope in (
-            self.machine.statics,
-            *request.scopes.values(),
-            *(thread.scope for thread in request.threads.values()),
-        ):
-            encoder.name(scope)
-        encoder.name(self.machine.task_application)
-        self.root_parts = self.control_parts(self.job.threads) | self.private_parts(self.job.threads)
-        # Whatever is shared by now counts as unchanged until a step writes it, and needs only its name.
+        scopes = (thread.scope for thread in request.threads.values())
+        encoder.key([self.machine.statics, self.machine.task_application, request, *scopes])
+        self._name_the_rest()
+
+    def _name_the_rest(self) -> None:
+        """Whatever is shared at the start counts as unchanged until a step writes it, and needs only its name."""
+        encoder = self.encoder
         for shared in encoder.fresh:
-            encoder.key([*shared.contents(), *shared.views(STATE)])
+            encoder.key([*(each for each in shared.contents() if type(each) not in _SIMPLE), *shared.views(STATE)])
         encoder.fresh.clear()
+
+    def root_parts(self) -> dict[Part, Hashable]:
+        """Of the first state. It also names the shared objects that only threads hold."""
+        parts = self.control_parts(self.job.threads) | self.private_parts(self.job.threads)
+        self._name_the_rest()
+        return parts
 
     def repeat(self, choice: str) -> None:
         """Takes a step whose effect is known."""
@@ -134,16 +141,39 @@ class World:
         self.setting.ran_on += runs_on
         return runs_on
 
-    def step(self, choice: str, *, alone: bool, known: bool = False) -> tuple[Footprint, dict[Part, Hashable]]:
-        """A `known` step is taken for the names that it gives to objects, and only some of its parts are returned."""
-        machine, encoder = self.machine, self.encoder
-        footprint = self.watcher.footprint = Footprint()
+    def step(self, choice: str, *, alone: bool) -> tuple[Footprint, dict[Part, Hashable]]:
+        encoder, named = self.encoder, len(self.encoder.named)
+        parts: dict[Part, Hashable] = {}
+        footprint, changed = self._watched(choice, alone)
+        if choice == DELAY:
+            return footprint, self.control_parts(self.job.threads)
+        for each in self._changes(footprint, changed):
+            parts |= each
+        footprint.names_objects = len(encoder.named) - named
+        for thread in self.machine.alive:
+            if ("own", thread.path) in parts:
+                parts["own", thread.path] = (parts["own", thread.path], encoder.counts.get(thread.path, 0))
+        return footprint, parts
+
+    def step_again(self, choice: str, known: Footprint) -> None:
+        """Takes a known step, and encodes only until the objects that it shares have their names."""
+        encoder, wanted = self.encoder, len(self.encoder.named) + known.names_objects
+        footprint, changed = self._watched(choice, known.alone)
+        changes = self._changes(footprint, changed)
+        while len(encoder.named) < wanted and next(changes, None) is not None:
+            pass
+        encoder.fresh.clear()
+
+    def _watched(self, choice: str, alone: bool) -> tuple[Footprint, list[Thread]]:
+        """Takes a step. Returns its footprint, and its thread with those that it started."""
+        machine, footprint = self.machine, Footprint()
+        self.encoder.namer = ROOT if choice == DELAY else choice
+        self.watcher.footprint = footprint
         if choice == DELAY:
             self.take(choice)
-            encoder.namer = ROOT
-            return footprint, self.control_parts(self.job.threads)
+            self.watcher.footprint = None
+            return footprint, []
         thread, older = self.execution.thread(choice), len(self.job.threads)
-        encoder.namer = choice
         footprint.alone = footprint.everything = alone
         self.job.read_clock = self.job.read_time_left = False
         while footprint.steps == 0 or (alone and machine.ready == [thread] and len(machine.alive) == 1):
@@ -152,24 +182,26 @@ class World:
             self.take(choice)
             self.watcher.after_step(thread, self.setting.reads_clock)
         self.watcher.footprint = None
+        return footprint, [thread, *self.job.threads[older:]]
 
-        changed = [thread, *self.job.threads[older:]]
-        parts = self.control_parts(changed if known else self.job.threads)
-        parts |= self.private_parts([*changed[1:], thread])
-        if footprint.changes_anything:
-            parts |= self.private_parts(machine.alive)
-        if alone or footprint.changes_anything:
-            # An untracked loop's writes go unreported too.
-            footprint.written = dict.fromkeys((each, None) for each in encoder.named)
-        for shared, key in footprint.written:
-            parts |= self._heap_parts(shared, key)
-        while encoder.fresh:
-            footprint.names_objects = True
-            parts |= self._heap_parts(encoder.fresh.pop(), None)
-        for each in machine.alive:
-            if ("own", each.path) in parts:
-                parts["own", each.path] = (parts["own", each.path], encoder.counts.get(each.path, 0))
-        return footprint, parts
+    def _changes(self, footprint: Footprint, changed: list[Thread]) -> Iterator[dict[Part, Hashable]]:
+        """The parts that a step may have changed. Those that most often hold newly shared objects come first."""
+        encoder = self.encoder
+        for thread in changed[1:]:
+            encoder.name(thread.scope)
+        everywhere = footprint.alone or footprint.changes_anything
+        # An untracked loop's writes go unreported too.
+        for shared, key in [(each, None) for each in encoder.named] if everywhere else footprint.written:
+            yield self._heap_parts(shared, key)
+        yield from self._fresh_parts()
+        yield self.control_parts(self.job.threads)
+        for thread in (*changed[1:], changed[0], *(self.machine.alive if footprint.changes_anything else ())):
+            yield self.private_parts([thread])
+        yield from self._fresh_parts()
+
+    def _fresh_parts(self) -> Iterator[dict[Part, Hashable]]:
+        while self.encoder.fresh:
+            yield self._heap_parts(self.encoder.fresh.pop(), None)
 
     def private_parts(self, threads: Iterable[Thread]) -> dict[Part, Hashable]:
         private = self.encoder.private
@@ -178,6 +210,11 @@ class World:
     def history(self, thread: Thread) -> object:
         """What the search remembers of a thread's past, beyond the thread's own data."""
         return self.watcher.joined(thread)
+
+    def heap(self) -> dict[Part, Hashable]:
+        """The parts of all the shared objects."""
+        parts = (each for shared in self.encoder.named for each in self._heap_parts(shared, None).items())
+        return {part: value for part, value in parts if part[0] != "cleared"}
 
     def _heap_parts(self, shared: Reference, key: Any) -> dict[Part, Hashable]:
         if not isinstance(shared, Struct | Array):
