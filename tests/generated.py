@@ -1,5 +1,6 @@
 """Random concurrent programs, and plain enumeration as the oracle for their outcomes."""
 
+from functools import cache, lru_cache
 from random import Random
 
 from cfkernel.analysis.execution import Execution
@@ -7,13 +8,33 @@ from cfkernel.analysis.search import Budget, explore
 from cfkernel.analysis.search.world import shown
 from cfkernel.machine.steps import Start
 from cfkernel.machine.strategies import DELAY
-from cfkernel.session import Options, Session
+from cfkernel.session import Mock, Options, Session
+from cfkernel.session.run import error_report
 
 SET_UP = (
     "request.a = 0; b = 0; box = [n: 0]; list = []; function make() { var c = 0; return () => ++c; } next = make();"
 )
 REPORT = 'echo("#request.a# #b# #serializeJSON(box)# #serializeJSON(list)# #next()#");'
 PLACES = ["request.a", "request.a", "variables.b", "attributes.box.n"]
+
+MOCKED = "https://mock.example/"
+COMPONENTS = {
+    "Box": "component accessors=true { property name='n'; this.a = 1; function init(n) { variables.n = n; } }",
+    "Crate": "component extends='Box' { static { made = 0; } function get() { return ++static.made; } }",
+}
+
+
+@cache
+def _prepared():
+    made = Session()
+    for name, text in COMPONENTS.items():
+        made.components.define(name, text)
+    made.mocks.define(Mock(MOCKED, "{}", latency=2, fail_first=1))
+    return made
+
+
+def session():
+    return _prepared().emptied()
 
 
 class Generator:
@@ -35,7 +56,7 @@ class Generator:
             f"attributes.box.k{number} = '{me}';",
             f"structDelete(attributes.box, 'k{number}');",
             "thread.v = attributes.list.len();",
-            "thread.v = attributes.next();",
+            "f = attributes.next; thread.v = f();",
             "thread.v = b;",
             f"request.made = {{ by: {number} }};",
             "thread.v = request.made.by ?: 0;",
@@ -90,12 +111,12 @@ def branches(execution, choices):
     return [each.path for each in execution.machine.ready if isinstance(each.pending, Start)][:1] or choices
 
 
-def estimate_schedules(scenario, probes=8):
+def estimate_schedules(scenario, most, probes=4):
     """Knuth's estimate, from the branching met along a few random schedules."""
     random, total = Random(0), 0
     for _ in range(probes):
         execution, product = Execution(scenario, 1), 1
-        while (choices := execution.choices) and product < 10**9:
+        while (choices := execution.choices) and product < most * probes:
             product *= len(options := branches(execution, choices))
             execution.take(random.choice(options))
         total += product
@@ -136,34 +157,59 @@ def sample_outcomes(scenario, runs, seed):
         yield shown(execution), execution.deadlocked
 
 
-def search(text, scenario):
-    """The search's {outcome: whether it needs a delay}, and whatever is wrong with it on its own terms."""
-    exploration = explore(scenario, Budget(seconds=1e9, states=100_000))
-    found, faults = {}, [] if exploration.complete else [f"unfinished: {exploration.error}"]
+def outcomes_of(exploration):
+    """{outcome: whether it needs a delay}."""
+    return {
+        ((each.output, each.error and (each.error["type"], each.error["message"])), each.deadlock): each.needs_delay
+        for each in exploration.outcomes
+    }
+
+
+def faults_of(exploration):
+    """Whatever is wrong with a search on its own terms."""
+    scenario = exploration.scenario
+    faults = [] if exploration.complete else [f"unfinished: {exploration.error}"]
     for each in exploration.outcomes:
-        found[(each.output, each.error and (each.error["type"], each.error["message"])), each.deadlock] = (
-            each.needs_delay
-        )
-        replay = Session().run(text, Options(schedule=each.schedule), traced=False)
-        if (replay.shown_output, replay.report()["error"], replay.notices) != (each.output, each.error, []):
+        fresh = session()
+        replay = fresh.finish(fresh.begin(scenario.source, scenario.page, Options(schedule=each.schedule), None, False))
+        if (replay.shown_output, error_report(replay.error), replay.notices) != (each.output, each.error, []):
             faults.append(f"{each} replays as {replay.shown_output} {replay.error} {replay.notices}")
-    return found, faults
+    return faults
+
+
+def search(scenario):
+    return explore(scenario, Budget(seconds=1e9, states=100_000))
+
+
+def differences(exploration, expected):
+    found = outcomes_of(exploration)
+    return faults_of(exploration) + [
+        f"only {'the oracle' if each in expected.items() else 'the search'} has {each}"
+        for each in found.items() ^ expected.items()
+    ]
+
+
+def enumerated(scenario, most):
+    return enumerate_outcomes(scenario, most) if estimate_schedules(scenario, most) < most / 2 else None
+
+
+@lru_cache(maxsize=1)
+def _sampled(scenario, runs, seed):
+    return set(sample_outcomes(scenario, runs, seed))
+
+
+def missed(exploration, runs, seed):
+    sampled = _sampled(exploration.scenario, runs, seed)
+    return faults_of(exploration) + [f"missed {each}" for each in sampled - set(outcomes_of(exploration))]
 
 
 def compare_with_enumeration(seed, most=1500, make=program):
     """The faults found, or None if this seed's program has too many schedules."""
-    text = make(seed)
-    scenario = Session().scenario(text)
-    expected = enumerate_outcomes(scenario, most) if estimate_schedules(scenario) < most / 2 else None
-    if expected is None:
-        return None
-    found, faults = search(text, scenario)
-    return faults + [f"only one side has {each}" for each in found.items() ^ expected.items()]
+    scenario = session().scenario(make(seed))
+    expected = enumerated(scenario, most)
+    return None if expected is None else differences(search(scenario), expected)
 
 
 def compare_with_samples(seed, size, make=program):
     """For programs too large to enumerate."""
-    text = make(seed, size)
-    scenario = Session().scenario(text)
-    found, faults = search(text, scenario)
-    return faults + [f"missed {each}" for each in set(sample_outcomes(scenario, 60, seed)) - set(found)]
+    return missed(search(session().scenario(make(seed, size))), 60, seed)

@@ -2,10 +2,9 @@
 
 from random import Random
 
-from generated import search
+from generated import differences, outcomes_of, search, session
 
 from cfkernel.analysis.search import Budget, explore
-from cfkernel.session import Session
 
 
 def program(seed, size=1):
@@ -51,14 +50,6 @@ def program(seed, size=1):
 
 def compare_with_every_order(seed, size=2, most=5000, make=program):
     """A search with a visitor takes no shortcut. Returns the faults, or None if it has more than `most` states."""
-    text = make(seed, size)
-    scenario = Session().scenario(text)
+    scenario = session().scenario(make(seed, size))
     whole = explore(scenario, Budget(1e9, most), visit=lambda *_: None)
-    if not whole.complete:
-        return None
-    expected = {
-        ((each.output, each.error and (each.error["type"], each.error["message"])), each.deadlock): each.needs_delay
-        for each in whole.outcomes
-    }
-    found, faults = search(text, scenario)
-    return faults + [f"only one side has {each}" for each in found.items() ^ expected.items()]
+    return differences(search(scenario), outcomes_of(whole)) if whole.complete else None

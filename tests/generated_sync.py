@@ -45,7 +45,7 @@ def program(seed, size=1):
     at_p = ["threadInterrupt('p')", "p.status"] if names else []
     threads = [
         f"thread name='{name}' o=o u=u f=function(o, u, say) {{ {body(me, [])} }}"
-        " { thread.v = attributes.f(attributes.o, attributes.u, (v) => arguments.v ?: '-'); }"
+        " { f = attributes.f; thread.v = f(attributes.o, attributes.u, (v) => arguments.v ?: '-'); }"
         for me, name in enumerate(names, 1)
     ]
     return "\n".join(

@@ -1,47 +1,147 @@
-"""Checks the search on generated programs:  python check_generated.py COUNT [FIRST_SEED] [--only KIND]
-
-It goes on until COUNT programs of each kind have been small enough to compare, and skips the rest.
-"""
+"""Checks the search on generated programs, against plain enumeration or, for the larger, random schedules."""
 
 import argparse
+import math
 import sys
-from functools import partial
-from itertools import count, islice
+import time
+from collections import Counter, defaultdict
+from functools import lru_cache, partial
+from multiprocessing import Pool
 from pathlib import Path
+from typing import NamedTuple
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 import generated
+import generated_calls
 import generated_interrupts
 import generated_locks
+import generated_sync
 
-from cfkernel.analysis.search import world
+from cfkernel.analysis.execution import Execution
+from cfkernel.analysis.search import Budget, StateCheck, explore, world
+from cfkernel.machine.lifecycle import INTERNAL
 
+MOST_SCHEDULES, RANDOM_SCHEDULES, MOST_STATES, MOST_CHECKED = 300, 20, 3000, 200
+# How each kind is made, and how many of every 50 programs it has.
 KINDS = {
-    "mixed": generated.compare_with_enumeration,
-    "locks": partial(generated.compare_with_enumeration, make=generated_locks.program),
-    "interrupts": partial(generated.compare_with_enumeration, make=generated_interrupts.program),
-    "larger-mixed": partial(generated_locks.compare_with_every_order, size=3, make=generated.program),
-    "larger-locks": generated_locks.compare_with_every_order,
+    "calls": (generated_calls.race, 28),
+    "picks": (generated_calls.pick, 11),
+    "names": (generated_calls.name, 2),
+    "mixed": (generated.program, 3),
+    "sync": (generated_sync.program, 2),
+    "locks": (generated_locks.program, 1),
+    "interrupts": (generated_interrupts.program, 1),
+    "larger-mixed": (partial(generated.program, size=2), 1),
+    "larger-locks": (partial(generated_locks.program, size=2), 1),
 }
+TURNS = [(kind, turn) for kind, (_, share) in KINDS.items() for turn in range(share)]
 
 
-def check(kind, wanted, first):
-    compared = ((seed, faults) for seed in count(first) if (faults := KINDS[kind](seed)) is not None)
-    wrong = 0
-    for done, (seed, faults) in enumerate(islice(compared, wanted), 1):
-        wrong += bool(faults)
-        if faults or done % 20 == 0 or done == wanted:
-            print(f"{kind}: {done} compared by seed {seed}, {wrong} wrong", *faults, flush=True)
-    return wrong
+class Report(NamedTuple):
+    seed: int
+    kind: str
+    counts: Counter
+    faults: list
 
 
-if __name__ == "__main__":
+def kind_and_number(seed):
+    kind, turn = TURNS[seed % len(TURNS)]
+    return kind, seed // len(TURNS) * KINDS[kind][1] + turn
+
+
+def program(seed):
+    kind, number = kind_and_number(seed)
+    return KINDS[kind][0](number)
+
+
+def throws_nothing(scenario):
+    """Whether its calls succeed when no thread is preempted."""
+    execution, thrown = Execution(scenario, 1), []
+    execution.run.observe(lambda event: event.kind in ("catch", "fail") and thrown.append(event))
+    while choices := execution.choices:
+        execution.take(choices[0])
+    return not thrown
+
+
+# One program is searched under each planted fault, and none of them changes its schedules.
+@lru_cache(maxsize=1)
+def _scenario(text):
+    return generated.session().scenario(text)
+
+
+_enumerated = lru_cache(maxsize=1)(generated.enumerated)
+
+
+def against_the_oracle(scenario, seed, counts):
+    found = explore(scenario, Budget(math.inf, MOST_STATES))
+    if not found.complete:
+        counts["refused" if found.error else "unfinished"] += 1
+        return [found.error.message] if found.error and found.error.type == INTERNAL else []
+    counts["with several outcomes"] += len(found.outcomes) > 1
+    expected = _enumerated(scenario, MOST_SCHEDULES)
+    counts["sampled" if expected is None else "enumerated"] += 1
+    if expected is None:
+        every_order = explore(scenario, Budget(math.inf, MOST_STATES // 3), visit=lambda *_: None)
+        faults = generated.differences(found, generated.outcomes_of(every_order)) if every_order.complete else []
+        return faults or generated.missed(found, RANDOM_SCHEDULES, seed)
+    return generated.differences(found, expected)
+
+
+def against_itself(scenario, seed, counts):
+    check = StateCheck(MOST_CHECKED)
+    found = explore(scenario, Budget(math.inf, MOST_CHECKED), check=check)
+    counts.update(whole=found.complete and not check.unchecked, steps=check.steps, pairs=check.pairs)
+    return [str(check.mismatch)] if check.mismatch else []
+
+
+def check(seed, against=against_the_oracle, text=None):
+    kind, counts = kind_and_number(seed)[0], Counter(programs=1)
+    scenario = _scenario(text or program(seed))
+    if isinstance(scenario.page, Exception):
+        return Report(seed, kind, counts, [f"does not compile: {scenario.page}"])
+    # Programs this small would hardly ever be given single steps for a thread that is alone.
+    usual, world.FEW_STATES = world.FEW_STATES, world.FEW_STATES * (seed // len(TURNS) % 2)
+    try:
+        faults = against(scenario, seed, counts)
+    except Exception as fault:
+        faults = [f"the search failed: {fault!r}"]
+    finally:
+        world.FEW_STATES = usual
+    if kind == "calls" and against is against_the_oracle:
+        counts["in which no call throws"] += throws_nothing(scenario)
+    return Report(seed, kind, counts, faults)
+
+
+def _timed(against, seed):
+    began = time.process_time()
+    report = check(seed, against)
+    report.counts.update(wrong=bool(report.faults), seconds=time.process_time() - began)
+    return report
+
+
+def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("count", type=int)
     parser.add_argument("first_seed", type=int, nargs="?", default=0)
-    parser.add_argument("--only", choices=KINDS)
+    parser.add_argument("--only", choices=KINDS, help="leave out the seeds of other kinds")
+    parser.add_argument("--jobs", type=int, default=1, help="how many processes to use")
+    parser.add_argument("--check-states", action="store_true", help="run the search's checking mode instead")
     args = parser.parse_args()
-    # Programs this small would hardly ever be given single steps for a thread that is alone.
-    world.FEW_STATES = 0
-    sys.exit(bool(sum(check(kind, args.count, args.first_seed) for kind in ([args.only] if args.only else KINDS))))
+    seeds = range(args.first_seed, args.first_seed + args.count)
+    seeds = [seed for seed in seeds if args.only in (None, kind_and_number(seed)[0])]
+    totals = defaultdict(Counter)
+    with Pool(args.jobs) as pool:
+        run = partial(_timed, against_itself if args.check_states else against_the_oracle)
+        for report in pool.imap_unordered(run, seeds, chunksize=10):
+            for kind in ("all", report.kind):
+                totals[kind].update(report.counts)
+            if report.faults:
+                print(f"seed {report.seed}:", program(report.seed), *report.faults[:3], sep="\n", flush=True)
+    for kind, counts in totals.items():
+        print(f"{kind}:", ", ".join(f"{count:.0f} {name}" for name, count in counts.items()))
+    return bool(totals["all"]["wrong"])
+
+
+if __name__ == "__main__":
+    sys.exit(main())
