@@ -4,6 +4,7 @@ import re
 
 from cfkernel.jupyter.arguments import PARSERS
 from cfkernel.jupyter.cursor import OpenTag, dotted_path, live_value, members_of, open_tag
+from cfkernel.jupyter.written import read_path
 from cfkernel.library.registry import FUNCTIONS, TAGS
 from cfkernel.session import Session
 from cfkernel.values.containers import Struct
@@ -20,16 +21,17 @@ _KEYWORDS = (
     *("abort", "lock", "param", "savecontent", "thread", "throw"),
 )
 _INNER_SCOPES = ("arguments", "attributes", "local")
+_LETTERS_TO_GUESS = 3
 
 
 def complete(code: str, cursor: int, session: Session) -> tuple[int, Matches]:
     """Where the word before the cursor starts, and what could replace it. As in CFML, case does not count."""
-    typed, candidates = _candidates(code[:cursor], session)
+    typed, candidates = _candidates(code[:cursor], code[cursor:], session)
     matches = {text: kind for text, kind in candidates.items() if text.lower().lstrip('"').startswith(typed.lower())}
     return cursor - len(typed), matches
 
 
-def _candidates(before: str, session: Session) -> tuple[str, Matches]:
+def _candidates(before: str, after: str, session: Session) -> tuple[str, Matches]:
     if magic := _MAGIC_LINE.fullmatch(before):
         if magic[2] is None:
             return magic[1], dict.fromkeys(PARSERS, "magic")
@@ -44,9 +46,26 @@ def _candidates(before: str, session: Session) -> tuple[str, Matches]:
     *owner, typed = dotted_path(before)
     if not owner:
         return typed, _names(session)
+    return typed, _after_dot(owner, typed, before.removesuffix(typed), after, session)
+
+
+def _after_dot(owner: list[str], typed: str, before: str, after: str, session: Session) -> Matches:
+    """The keys that it has now, then those that the cell gives it, then the members of its type."""
     value = live_value(owner, session)
-    keys = _keys(value, session) if isinstance(value, Struct) else {}
-    return typed, keys | _sorted(dict.fromkeys(members_of(value), "function"))
+    written = read_path(owner, before, after)
+    if value is None and written.thread:
+        value = live_value(["cfthread", written.thread, *owner[1:]], session)
+    keys = _sorted(dict.fromkeys(written.keys, "instance"))
+    if isinstance(value, Struct):
+        live = _keys(value, session)
+        keys = live | {key: kind for key, kind in keys.items() if key.lower() not in map(str.lower, live)}
+    if owner[-1].lower() in (*_INNER_SCOPES, "thread", "this") or written.is_thread:
+        return keys
+    value = written.sample if value is None else value
+    # With no type to go by, members are a guess, which is worth making only once their first letters narrow it.
+    if value is None and (len(typed) < _LETTERS_TO_GUESS or any(key.lower().startswith(typed.lower()) for key in keys)):
+        return keys
+    return keys | _sorted(dict.fromkeys(members_of(value), "function"))
 
 
 def _in_tag(tag: OpenTag) -> tuple[str, Matches] | None:

@@ -4,20 +4,29 @@ from importlib.metadata import version
 from typing import Any
 
 import traitlets
+from ipykernel.displayhook import ZMQShellDisplayHook
 from ipykernel.ipkernel import IPythonKernel
 from ipykernel.kernelapp import IPKernelApp
 from ipykernel.zmqshell import ZMQInteractiveShell
 
 from cfkernel.jupyter.cells import completeness
 from cfkernel.jupyter.completion import complete
+from cfkernel.jupyter.failures import CellError
 from cfkernel.jupyter.frontend import Shown
 from cfkernel.jupyter.history import CellHistory, OneNameCompiler
 from cfkernel.jupyter.inspection import explain
-from cfkernel.jupyter.magics import Magics
+from cfkernel.jupyter.magics import Magics, is_silent
 from cfkernel.session.magic_lines import MagicCall, leading_magic
 
 
+class CfmlDisplayHook(ZMQShellDisplayHook):
+    def quiet(self) -> bool:
+        """IPython would read the cell as Python, and take the `;` of `1 // note;` for its end."""
+        return False
+
+
 class CfmlShell(ZMQInteractiveShell):
+    displayhook_class = traitlets.Type(CfmlDisplayHook)
     # No cell can reach `Out` or `_`, so results are not kept there.
     cache_size = traitlets.Integer(0)
 
@@ -35,6 +44,23 @@ class CfmlShell(ZMQInteractiveShell):
     def transform_cell(self, raw_cell: str) -> str:
         """IPython's own transforms would run `x = !done;` in a shell, and take `// why?` for a call for help."""
         return f"get_ipython().run_cfml({raw_cell!r})\n"
+
+    def user_expressions(self, expressions: dict[str, str]) -> dict[str, Any]:
+        return {name: self._user_expression(str(text)) for name, text in expressions.items()}
+
+    def _user_expression(self, text: str) -> dict[str, Any]:
+        try:
+            return {"status": "ok", "data": dict(self.cfml.evaluate(text).bundle), "metadata": {}}
+        except CellError as error:
+            report = error.report.split("\n")
+            return {"status": "error", "ename": type(error).__name__, "evalue": str(error), "traceback": report}
+
+    def _showtraceback(self, etype: Any, evalue: Any, stb: Any) -> None:
+        """A silent request has its error in the reply alone."""
+        if is_silent(self):
+            self._last_traceback = stb
+        else:
+            super()._showtraceback(etype, evalue, stb)  # type: ignore[no-untyped-call]
 
     def run_cfml(self, cell: str) -> Shown | None:
         """Line magics may stand at the top of a cell, above its CFML or its cell magic."""

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property, partial
 from pathlib import Path
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from IPython.core.magic import no_var_expand
@@ -39,6 +40,13 @@ if TYPE_CHECKING:
 
 _PROGRESS_SECONDS = 0.5
 _CELL_MAGICS = {name for name in arguments.PARSERS if name.startswith("%%")}
+# Stands in for the shell in a silent request. It has no kernel, so no widget is opened for it.
+_NOBODY = SimpleNamespace(display_pub=SimpleNamespace(publish=lambda *_, **__: None))
+
+
+def is_silent(shell: Any) -> bool:
+    """Whether the request that is being answered wants nothing published."""
+    return hasattr(shell, "kernel") and bool(shell.get_parent().get("content", {}).get("silent"))
 
 
 class Magics:
@@ -55,7 +63,7 @@ class Magics:
             "%%cfstep": self._cfstep,
             "%%cfexplore": self._cfexplore,
             "%%cfexercise": self._cfexercise,
-            CHECK: lambda args, _: self._exercises.check(Rules.of(args), Frontend.of(self._shell)),
+            CHECK: lambda args, _: self._exercises.check(Rules.of(args), self._frontend()),
             "%%cfmock": self._cfmock,
             "%%cfc": self._cfc,
             "%%lucee": lambda args, text: self._lucee.run(args, text, self._new_area(), self._cell_name()),
@@ -81,8 +89,18 @@ class Magics:
             if magic.name not in self._handlers:
                 raise UsageError(_no_such_magic(magic.name))
             if magic.name.startswith("%%") and "_by_hand" in vars(self):
-                self._by_hand.forget(Frontend.of(self._shell))
+                self._by_hand.forget(self._frontend())
             return self._handlers[magic.name](arguments.PARSERS[magic.name].read(magic.line), magic.body)
+
+    def evaluate(self, expression: str) -> Shown:
+        """The value of a CFML expression in the notebook's state. Nothing is published."""
+        with reported():
+            run = self.session.start(expression.rstrip().removesuffix(";"), name="expression", style="script")
+            with self._live_runs.page_run(run, Frontend.of(_NOBODY), speed=0, with_player=False), seen_by(run.page):
+                value = Shown({"text/plain": "null"} if run.value is None else value_bundle(run.value, mask_for(run)))
+            if run.error is not None:
+                raise cfml_failure(run.error, mask_for(run))
+            return value
 
     def _cfml(self, args: argparse.Namespace, text: str) -> Shown | None:
         options = Options.given(args)
@@ -95,7 +113,7 @@ class Magics:
         if args.runs is not None:
             self._tally(session, text, args.runs, options, with_player=not args.no_widget)
             return None
-        frontend = Frontend.of(self._shell)
+        frontend = self._frontend()
         run = self.session.start(text, options, name=self._cell_name(), cell_id=frontend.cell_id)
         with self._live_runs.page_run(run, frontend, speed=args.speed, with_player=not args.no_widget):
             with seen_by(run.page):
@@ -129,12 +147,12 @@ class Magics:
     def _cfstep(self, args: argparse.Namespace, text: str) -> None:
         options = Options.given(args)
         scenario = self._rehearse(self._copy_for("%%cfstep"), text, options)
-        self._by_hand.step(scenario, Frontend.of(self._shell), args.goal)
+        self._by_hand.step(scenario, self._frontend(), args.goal)
 
     def _cfexplore(self, args: argparse.Namespace, text: str) -> None:
         options = Options.given(args)
         scenario = self._rehearse(self._copy_for("%%cfexplore"), text, options)
-        self._by_hand.explore(scenario, Frontend.of(self._shell), search_seconds(args), args.predict)
+        self._by_hand.explore(scenario, self._frontend(), search_seconds(args), args.predict)
 
     def _copy_for(self, purpose: str) -> Session:
         try:
@@ -209,8 +227,11 @@ class Magics:
     def _say(self, sentence: str) -> None:
         self._new_area().settle(output.remarks([sentence]))
 
+    def _frontend(self) -> Frontend:
+        return Frontend.of(_NOBODY if is_silent(self._shell) else self._shell)
+
     def _new_area(self) -> Area:
-        return Area(Frontend.of(self._shell))
+        return Area(self._frontend())
 
 
 @contextmanager

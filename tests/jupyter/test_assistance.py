@@ -61,6 +61,37 @@ def test_completion(session, marked, expected):
     assert completions(marked, session) == expected
 
 
+METADATA = {"elapsedTime", "error", "name", "output", "priority", "startTime", "status"}
+
+
+@pytest.mark.parametrize(
+    ("marked", "expected"),
+    [
+        ('thread name="a" { thread.total = 1; thread.| } thread name="b" { thread.other = 1; }', {"total", *METADATA}),
+        ('<cfthread name="a"><cfset thread.|><cfset thread.Sum = 1></cfthread>#thread.no#', {"Sum", *METADATA}),
+        ('thread name="a" { thread.total = 1; } threadJoin(); a.|', {"total", *METADATA}),
+        ("thread.a|", set()),
+        ('thread name="worker" { thread.la|', {"lastSeen"}),
+        ('thread name="a" priority="low" row=1 label="x y" { attributes.|', {"row", "label"}),
+        ('<cfthread name="a" row="#i#"><cfset x = attributes.|></cfthread>', {"row"}),
+        ("function f() { var no = 1; } function g(a) { var b = 1; local.c = 2; local.|", {"b", "c"}),
+        ("function g(required numeric a, b = 'x, y', c) { arguments.| }", {"a", "b", "c"}),
+        ('<cffunction name="f"><cfargument name="a"><cfset arguments.|>', {"a"}),
+        ("this.size = 1; this.|", {"size"}),
+        ("unknown.|", set()),
+        ("unknown.a|", set()),
+        ("f().|", set()),
+        ("list[1].|", set()),
+        ("box = make(); box.width = 1; box.|", {"width"}),
+        ("request.fresh = 1; request.fr|", {"fresh"}),
+        ("names = []; names.ap|", {"append"}),
+        ('"text".uc|', {"uCase", "ucFirst"}),
+    ],
+)
+def test_a_dot_offers_the_keys_that_the_cell_tells_of(session, marked, expected):
+    assert set(complete(marked.replace("|", ""), marked.index("|"), session)[1]) == expected
+
+
 @pytest.mark.parametrize(
     ("marked", "start"),
     [
