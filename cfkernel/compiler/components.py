@@ -8,10 +8,10 @@ from cfkernel.compiler.calls import given_arguments
 from cfkernel.compiler.casts import text
 from cfkernel.compiler.functions import declared_code, in_same_frame
 from cfkernel.compiler.jumps import block
+from cfkernel.compiler.namespace import NAMESPACE
 from cfkernel.compiler.programs import PROGRAM, imports_in
 from cfkernel.compiler.query_loops import has_query_loop
 from cfkernel.compiler.quirks import announce_notices
-from cfkernel.compiler.runtime import NAMESPACE
 from cfkernel.compiler.traits import traits_of
 from cfkernel.compiler.writer import Operand, Unit, Writer, compile_expression
 from cfkernel.machine.schedule import fingerprint

@@ -10,10 +10,10 @@ from cfkernel.compiler.calls import builtin_called
 from cfkernel.compiler.casts import site_of
 from cfkernel.compiler.functions import hoist
 from cfkernel.compiler.jumps import block
+from cfkernel.compiler.namespace import NAMESPACE
 from cfkernel.compiler.operators import precise_expression
 from cfkernel.compiler.query_loops import has_query_loop
 from cfkernel.compiler.quirks import announce_notices
-from cfkernel.compiler.runtime import NAMESPACE
 from cfkernel.compiler.writer import Unit, Writer
 from cfkernel.library.registry import builtin
 from cfkernel.machine.threads import Thread

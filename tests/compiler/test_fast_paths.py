@@ -115,7 +115,7 @@ LONG_LOOPS = [
 
 @pytest.mark.parametrize("loop", LONG_LOOPS)
 @pytest.mark.parametrize("place", ["{}", "function main() {{ var t = 0; var i = 0; var a = []; {} }} main();"])
-def test_a_sprint_changes_no_result_and_no_fuel(loop, place, monkeypatch):
+def test_a_fast_loop_changes_no_result_and_no_fuel(loop, place, monkeypatch):
     def results():
         code = place.format(f"{loop} writeOutput([t, i, s, comma, a.sum()].toList());")
         run = Session().run(f"t = 0; s = ''; comma = 1; a = []; {code}", traced=False)
@@ -127,7 +127,7 @@ def test_a_sprint_changes_no_result_and_no_fuel(loop, place, monkeypatch):
     assert fast == results()
 
 
-def test_what_a_hushed_loop_stores_is_shared():
+def test_what_an_untracked_loop_stores_is_shared():
     code = "a = []; s = {}; a.append({}); a[2] = {}; a[1] = []; s['k'] = {}; s.n = []; structInsert(s, 'i', {});"
     run = Session().run(untracked(code))
     stored = run.page.request.variables.data
@@ -140,7 +140,7 @@ def test_what_a_hushed_loop_stores_is_shared():
 )
 def test_limits_hold(growth, monkeypatch):
     monkeypatch.setitem(runtime.NAMESPACE, "ARRAY_LIMIT", 5000)
-    for module in ("runtime.access", "library.checks", "compiler.runtime"):
+    for module in ("runtime.access", "library.checks", "compiler.namespace"):
         monkeypatch.setattr(f"cfkernel.{module}.ARRAY_LIMIT", 5000)
     run = Session().run(untracked(f"s = 'x'; a = []; while (true) {growth};"), traced=False)
     assert run.error.type == "limit"

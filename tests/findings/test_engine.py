@@ -115,7 +115,7 @@ def test_forgetting_raises_no_false_alarm(monkeypatch):
             assert [found for _, found in runs(code, 3) if found] == [], code
 
 
-def test_more_threads_than_a_ledger_holds_raise_no_false_alarm():
+def test_more_threads_than_are_recorded_raise_no_false_alarm():
     code = """done = []; notes = {};
     for (t = 1; t <= 600; t++) thread { notes[thread.name] = 1; done.append(thread.name); }
     while (done.len() < 600) sleep(1);

@@ -46,17 +46,17 @@ def joined(parts: tuple[str, ...]) -> str:
     return "".join(parts)
 
 
-def peek(owner: Value, index: Value, live: bool) -> Value:
+def peek(owner: Value, index: Value, tracking: bool) -> Value:
     """`owner[index]` in the common cases that need no step, and null in all others."""
     kind = type(owner)
     if kind is Struct or kind is Scope:
-        if not (live and owner.shared):
+        if not (tracking and owner.shared):
             if type(index) is str:
                 return owner.data.get(index.upper())
             if type(index) is float:
                 return owner.data.get(casts.to_string(index).upper())
     elif type(index) is float:
-        if kind is Array and not (live and owner.shared) and 1.0 <= index <= len(owner.items):
+        if kind is Array and not (tracking and owner.shared) and 1.0 <= index <= len(owner.items):
             return owner.items[floor(index) - 1]
         if kind is str and 1.0 <= index <= len(owner) and index.is_integer() and owner.isascii():
             return owner[floor(index) - 1]
