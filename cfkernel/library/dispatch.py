@@ -14,7 +14,7 @@ from cfkernel.library.lucee_names import LUCEE_ATTRIBUTES, LUCEE_FUNCTIONS
 from cfkernel.library.registry import FUNCTIONS, MEMBERS, Builtin
 from cfkernel.machine.events import Key, Site
 from cfkernel.machine.monitors import wait_until_free
-from cfkernel.machine.schedule import OLDEST_VERSION
+from cfkernel.machine.schedule import CONTAINER_STEPS, OLDEST_VERSION
 from cfkernel.machine.steps import Inspect, Mutate
 from cfkernel.machine.synchronisers import SETTINGS
 from cfkernel.machine.threads import Thread
@@ -24,7 +24,7 @@ from cfkernel.runtime.access import inspect, mutate, read_member
 from cfkernel.runtime.calls import Given, invoke, spread
 from cfkernel.runtime.looks import look
 from cfkernel.runtime.objects import call_method
-from cfkernel.runtime.reach import CASTS_SINCE, Look, first_shared, shared_in, with_reads
+from cfkernel.runtime.reach import Look, first_shared, shared_in, with_reads
 from cfkernel.runtime.reporting import note_read, report_change, report_read
 from cfkernel.runtime.resizing import after_unlocked_change, before_unlocked_change
 from cfkernel.runtime.walks import held_arrays, walk
@@ -132,7 +132,7 @@ def _apply_in_a_step(
     if builtin.effect.reads is Reads.KEY and isinstance(first, Struct) and not isinstance(first, Opaque):
         key = None if isinstance(given[1], Opaque) else first.slot(to_string(given[1]))
     target = step_in_v2(builtin, given)
-    since = CASTS_SINCE if target is None else OLDEST_VERSION
+    since = CONTAINER_STEPS if target is None else OLDEST_VERSION
     target = target or first_shared(looks)
     if target is not None:
         yield from announce(

@@ -14,7 +14,7 @@ from cfkernel.values.usage import UsageError
 VERSION = 3
 # Version 1 has the same steps, and is read as this one.
 OLDEST_VERSION = 2
-# The first in which a walk, an unlocked change of size and a wait for a monitor take steps of their own.
+# The first in which a cast of a container, a walk, an unlocked change of size and a wait for a monitor take steps.
 CONTAINER_STEPS = 3
 _EPOCH = datetime(1970, 1, 1)
 _TEXT = re.compile(

@@ -9,16 +9,16 @@ from types import ModuleType
 
 from cfkernel.machine.events import Key, Site
 from cfkernel.machine.monitors import wait_until_free
-from cfkernel.machine.schedule import OLDEST_VERSION
+from cfkernel.machine.schedule import CONTAINER_STEPS, OLDEST_VERSION
 from cfkernel.machine.spinning import same_value
 from cfkernel.machine.steps import Inspect, Mutate, Read, Write
 from cfkernel.machine.synchronisers import Synchroniser
 from cfkernel.machine.threads import Machine, Thread, ThreadScope
 from cfkernel.machine.waiting import announce
 from cfkernel.messages import say
-from cfkernel.runtime.reach import CASTS_SINCE, Look, first_shared, has_text, shared_in, with_reads
-from cfkernel.runtime.reporting import arrive, report_change, report_read
-from cfkernel.runtime.resizing import after_unlocked_change, before_unlocked_change, reach
+from cfkernel.runtime.reach import Look, first_shared, has_text, shared_in, with_reads
+from cfkernel.runtime.reporting import await_turn, report_change, report_read
+from cfkernel.runtime.resizing import after_unlocked_change, before_unlocked_change, pad_for_write
 from cfkernel.runtime.walks import walk
 from cfkernel.values.casts import is_number, parse_boolean_word, parse_number, to_int, to_string, type_name
 from cfkernel.values.components import Component
@@ -144,7 +144,7 @@ def _text_of_key(thread: Thread, site: Site, owner: Value, index: Struct) -> Ste
     if isinstance(owner, Array | bytes) or not has_text(index):
         return index
     thread.site = site
-    yield from inspect(thread, index, AS_TEXT, since=CASTS_SINCE)
+    yield from inspect(thread, index, AS_TEXT, since=CONTAINER_STEPS)
     return to_string(index)
 
 
@@ -201,7 +201,7 @@ def store_resizing(thread: Thread, step: Write, place: str | int) -> Steps:
     assert site is not None
     if isinstance(place, int) and place <= ARRAY_LIMIT:
         owner.admit(step.value)
-        place = yield from reach(thread, step, place)
+        place = yield from pad_for_write(thread, step, place)
     elif isinstance(place, str) and step.key not in owner.data:
         before = yield from before_unlocked_change(thread, step)
     store(thread, site, owner, place, step.value)
@@ -287,10 +287,10 @@ def inspect(
     if thread.machine.tracking:
         site, looks = thread.site, _inside(container, effect, key, sought)
         if container.shared:
-            yield from arrive(thread, Inspect(site, container, key, effect), since)
+            yield from await_turn(thread, Inspect(site, container, key, effect), since)
             report_read(thread, "inspect", site, container, key, effect)
         elif looks and first_shared(looks):
-            yield from announce(thread, Inspect(site, container, key, effect), CASTS_SINCE)
+            yield from announce(thread, Inspect(site, container, key, effect), CONTAINER_STEPS)
         if looks:
             _report_inside(thread, site, container, looks)
 
@@ -324,11 +324,11 @@ def mutate(
     looks = _inside(container, effect, key) if machine.tracking else ()
     if machine.tracking and container.shared:
         step = Mutate(site, container, key, effect)
-        yield from arrive(thread, step, since)
+        yield from await_turn(thread, step, since)
         if container.guard in UNLOCKED:
             before = yield from before_unlocked_change(thread, step)
     elif looks and first_shared(looks):
-        yield from announce(thread, Mutate(site, container, key, effect), CASTS_SINCE)
+        yield from announce(thread, Mutate(site, container, key, effect), CONTAINER_STEPS)
     if looks:
         _report_inside(thread, site, container, looks)
     result = action()

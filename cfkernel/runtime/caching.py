@@ -5,6 +5,7 @@ from __future__ import annotations
 from hashlib import blake2b
 
 from cfkernel.machine.events import Site
+from cfkernel.machine.schedule import CONTAINER_STEPS
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.runtime.access import bind, inspect, mutate
@@ -65,7 +66,7 @@ def cached(thread: Thread, site: Site, code: Code, within: Within, passed: dict[
     yield from look(thread, site, [(code.arguments(passed), _READS_WHOLE)])
     key = _key(code, code.arguments(passed))
     cache = _own_cache(thread) if isinstance(within, str) else thread.machine.statics
-    yield from inspect(thread, cache, _LOOKS_UP, key, since=3)
+    yield from inspect(thread, cache, _LOOKS_UP, key, since=CONTAINER_STEPS)
     entry = cache.get(key)
     if entry is not None and (isinstance(within, str) or thread.ticks() < entry.items[2]):
         thread.write(entry.items[0])
@@ -82,5 +83,5 @@ def cached(thread: Thread, site: Site, code: Code, within: Within, passed: dict[
     yield from look(thread, site, [(result, _READS_WHOLE)])
     check_result(code, result)
     entry = Array([output, duplicate(result), 0.0 if isinstance(within, str) else float(thread.ticks() + within)])
-    yield from mutate(thread, cache, _STORES, lambda: bind(thread, cache, key, entry), key, since=3)
+    yield from mutate(thread, cache, _STORES, lambda: bind(thread, cache, key, entry), key, since=CONTAINER_STEPS)
     return result

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from cfkernel.machine.events import Site
+from cfkernel.machine.schedule import CONTAINER_STEPS
 from cfkernel.machine.steps import Inspect
 from cfkernel.machine.threads import Thread
 from cfkernel.runtime.access import AS_TEXT
-from cfkernel.runtime.reach import CASTS_SINCE, Look, shared_in
-from cfkernel.runtime.reporting import arrive, report_read
+from cfkernel.runtime.reach import Look, shared_in
+from cfkernel.runtime.reporting import await_turn, report_read
 from cfkernel.values.casts import to_array, to_string
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.effects import Effect, Reads
@@ -18,11 +19,11 @@ from cfkernel.values.functions import Steps
 AS_ITEMS = Effect("cast", Reads.ITEMS)
 
 
-def look(thread: Thread, site: Site | None, looks: Sequence[Look], since: int = CASTS_SINCE) -> Steps:
+def look(thread: Thread, site: Site | None, looks: Sequence[Look], since: int = CONTAINER_STEPS) -> Steps:
     """One step before all these reads, if any is of shared data. What follows, up to the next yield, is part of it."""
     first = next(shared_in(looks), None) if thread.machine.tracking else None
     if first is not None:
-        yield from arrive(thread, Inspect(site, first[0], None, first[1]), since)
+        yield from await_turn(thread, Inspect(site, first[0], None, first[1]), since)
         for container, effect in shared_in(looks):
             report_read(thread, "inspect", site, container, None, effect)
 

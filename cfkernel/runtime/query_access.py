@@ -12,7 +12,7 @@ from cfkernel.machine.steps import Mutate, Read, Write
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.runtime.access import LOOP, inspect, mutate, read_member, store
-from cfkernel.runtime.reporting import another_step, arrive, may_split, note_read, report_change, report_read
+from cfkernel.runtime.reporting import another_step, await_turn, may_split, note_read, report_change, report_read
 from cfkernel.runtime.walks import SHORT_WALK, walk
 from cfkernel.values import audits
 from cfkernel.values.casts import parse_number, to_int, to_string
@@ -146,7 +146,7 @@ def _report_columns(thread: Thread, query: Query, effect: Effect, only: str | No
                 report_read(thread, "inspect", column_site(thread.site, name), cells, None, effect.reading(Reads.ITEMS))
 
 
-def survey(thread: Thread, query: Query, effect: Effect, only: str | None = None) -> Steps:
+def read_cells(thread: Thread, query: Query, effect: Effect, only: str | None = None) -> Steps:
     """Reads every cell, or `only` those of one column. Gives the query, or a copy of it as it was seen."""
     yield from inspect(thread, query, effect)
     _report_columns(thread, query, effect, only)
@@ -195,7 +195,7 @@ def note_read_of_all(thread: Thread, query: Query) -> None:
 
 
 def column_values(thread: Thread, column: Column, effect: Effect, nulls: bool = False) -> Steps:
-    seen = yield from survey(thread, column.query, effect, column.name)
+    seen = yield from read_cells(thread, column.query, effect, column.name)
     cells = column.cells if seen is column.query else seen.column(column.name)
     return Array([cell if nulls else or_empty(cell) for cell in cells.items])
 
@@ -226,7 +226,7 @@ def reshape(
 def rewrite(thread: Thread, query: Query, effect: Effect, action: Callable[[], Value]) -> Steps:
     """Like `reshape`, for a change that Lucee works out first, and then makes by adding rows and setting cells."""
     site = thread.site
-    yield from arrive(thread, Mutate(site, query, None, effect))
+    yield from await_turn(thread, Mutate(site, query, None, effect))
     if not (query.shared and may_split(thread)):
         result = yield from reshape(thread, query, effect, action, since=CONTAINER_STEPS)
         return result

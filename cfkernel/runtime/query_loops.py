@@ -6,7 +6,7 @@ from cfkernel.machine.threads import Thread
 from cfkernel.runtime.access import LOOP, inspect
 from cfkernel.runtime.looks import text_of
 from cfkernel.runtime.paths import read_path
-from cfkernel.runtime.query_access import Visit, survey
+from cfkernel.runtime.query_access import Visit, read_cells
 from cfkernel.runtime.reach import has_text
 from cfkernel.values.casts import to_boolean, to_int, to_query, to_string
 from cfkernel.values.containers import Struct, Value
@@ -88,7 +88,7 @@ def next_row(thread: Thread, loop: QueryLoop) -> Steps:
     if loop.group is None:
         yield from inspect(thread, loop.query, LOOP)
     else:
-        yield from survey(thread, loop.query, LOOP, loop.group)
+        yield from read_cells(thread, loop.query, LOOP, loop.group)
     if loop.next > loop.query.count:
         return False
     loop.row = loop.next

@@ -16,8 +16,6 @@ from cfkernel.values.queries import Query
 
 # A value, and what is done to it.
 Look: TypeAlias = tuple[Value, Effect]
-# The version of schedule from which a cast, a type check or a look inside an item is a choice.
-CASTS_SINCE = 3
 
 
 def has_text(value: Value) -> bool:

@@ -70,7 +70,7 @@ def may_split(thread: Thread) -> bool:
     return wakes or is_choice(thread, CONTAINER_STEPS)
 
 
-def arrive(thread: Thread, step: Access, since: int = OLDEST_VERSION) -> Steps:
+def await_turn(thread: Thread, step: Access, since: int = OLDEST_VERSION) -> Steps:
     """Waits for the turn of a built-in's step on a container, and for the container's monitor."""
     if thread.machine.tracking and step.target.shared:
         if thread.machine.preemptible if since == OLDEST_VERSION else is_choice(thread, since):
@@ -81,4 +81,4 @@ def arrive(thread: Thread, step: Access, since: int = OLDEST_VERSION) -> Steps:
 
 def another_step(thread: Thread, step: Access) -> Steps:
     """A later part of an operation that older schedules have as one step."""
-    return arrive(thread, step, CONTAINER_STEPS)
+    return await_turn(thread, step, CONTAINER_STEPS)

@@ -37,7 +37,7 @@ def pad(thread: Thread, site: Site | None, array: Array, size: int) -> Steps:
         note_size(thread, array)
 
 
-def reach(thread: Thread, step: Access, position: int) -> Steps:
+def pad_for_write(thread: Thread, step: Access, position: int) -> Steps:
     """For a write past the end, gives the position where it lands: Lucee pads the array, and then appends."""
     array = step.target
     note_size(thread, array)

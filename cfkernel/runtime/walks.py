@@ -31,8 +31,8 @@ from cfkernel.values.queries import Query
 
 Container: TypeAlias = Array | Struct
 Roots: TypeAlias = Sequence[tuple[Container, Effect]]
-# One look at a container: at a position, at a key as it is spelled, or at one of the three below.
-_Look: TypeAlias = tuple[Container | None, int | str, Value]
+# One read of a container: at a position, at a key as it is spelled, or at one of the three below.
+_Read: TypeAlias = tuple[Container | None, int | str, Value]
 _Seen: TypeAlias = dict[Container, dict[int | str, Value]]
 
 SHORT_WALK = 12
@@ -68,7 +68,7 @@ def _item(container: Container, place: Value) -> Value:
     return container.items[place - 1] if place <= len(container.items) else None
 
 
-def _looks_at_concurrent(struct: Struct, known: dict[int | str, Value], values: bool) -> Iterator[_Look]:
+def _reads_of_concurrent(struct: Struct, known: dict[int | str, Value], values: bool) -> Iterator[_Read]:
     """It meets the keys that lie ahead of it in the table, whenever they came."""
     yield from ((struct, key, value) for key, value in known.items())
     if _END not in known:
@@ -84,7 +84,7 @@ def _columns(shape: Value) -> list[Array]:
     return [each for each in shape[0].values() if type(each) is Array]
 
 
-def _looks_at_query(query: Query, seen: _Seen) -> Iterator[_Look]:
+def _reads_of_query(query: Query, seen: _Seen) -> Iterator[_Read]:
     shape = seen.get(query, {}).get(_SHAPE) or (dict(query.data), dict(query.spellings), query.count)
     yield query, _SHAPE, shape
     columns = _columns(shape)
@@ -92,14 +92,14 @@ def _looks_at_query(query: Query, seen: _Seen) -> Iterator[_Look]:
         yield from ((column, row, seen.get(column, {}).get(row, _item(column, row))) for column in columns)
 
 
-def _looks_at(container: Container, atomicity: Atomicity, values: bool, seen: _Seen) -> Iterator[_Look]:
+def _reads_of(container: Container, atomicity: Atomicity, values: bool, seen: _Seen) -> Iterator[_Read]:
     """In Lucee's order, with the values that were seen, or else with those of now."""
     known = seen.get(container, {})
     if isinstance(container, Query):
-        yield from _looks_at_query(container, seen)
+        yield from _reads_of_query(container, seen)
         return
     if isinstance(container, Struct) and atomicity is Atomicity.ITEM_BY_ITEM:
-        yield from _looks_at_concurrent(container, known, values)
+        yield from _reads_of_concurrent(container, known, values)
         return
     now: Value = len(container.items) if isinstance(container, Array) else _spelled(container, container.data)
     shape: Value = known.get(_SHAPE, now)
@@ -118,18 +118,18 @@ def _looks_at(container: Container, atomicity: Atomicity, values: bool, seen: _S
             yield container, place, _item(container, place) if values else None
 
 
-def _ahead(roots: Roots, seen: _Seen, entered: dict[Container, Effect]) -> list[_Look]:
-    """The looks that are left, depth first, as things stand. `entered` gets each container on the way."""
-    ahead: list[_Look] = []
-    stack: list[tuple[Iterator[_Look], Effect, bool]] = [
+def _ahead(roots: Roots, seen: _Seen, entered: dict[Container, Effect]) -> list[_Read]:
+    """The reads that are left, depth first, as things stand. `entered` gets each container on the way."""
+    ahead: list[_Read] = []
+    stack: list[tuple[Iterator[_Read], Effect, bool]] = [
         (iter([(None, 0, root)]), effect, True) for root, effect in reversed(roots)
     ]
     while stack:
-        looks, effect, may_throw = stack[-1]
-        for look in looks:
-            owner, place, value = look
+        reads, effect, may_throw = stack[-1]
+        for read in reads:
+            owner, place, value = read
             if owner is not None and place not in seen.get(owner, ()):
-                ahead.append(look)
+                ahead.append(read)
             descends = isinstance(value, Array | Struct) and (owner is None or effect.reads is Reads.DEEP)
             if descends and value not in entered:
                 entered[value] = effect
@@ -142,19 +142,19 @@ def _ahead(roots: Roots, seen: _Seen, entered: dict[Container, Effect]) -> list[
 
 def _enter(
     container: Container, effect: Effect, may_throw: bool, seen: _Seen
-) -> list[tuple[Iterator[_Look], Effect, bool]]:
+) -> list[tuple[Iterator[_Read], Effect, bool]]:
     audit, deep = effect.audit(container.guard), effect.reads is Reads.DEEP
     atomicity = audit.atomicity if may_throw or audit.atomicity not in THROWING_WALKS else Atomicity.ITEM_BY_ITEM
     if not (container.shared and atomicity in WALKS):
         return [(((None, 0, each) for each in (container.reachable() if deep else ())), effect, may_throw)]
-    looks = _looks_at(container, atomicity, effect.reads is not Reads.SIZE, seen)
+    reads = _reads_of(container, atomicity, effect.reads is not Reads.SIZE, seen)
     # What a component shows or copies of its `variables` comes straight from the concurrent table.
     partner = container.partner if deep and isinstance(container, Struct) else None
-    inside: Iterator[_Look] = iter([(None, 0, partner)])
-    return [(inside, effect, False), (looks, effect, may_throw and not audit.only_outermost)]
+    inside: Iterator[_Read] = iter([(None, 0, partner)])
+    return [(inside, effect, False), (reads, effect, may_throw and not audit.only_outermost)]
 
 
-def _look_again(thread: Thread, roots: Roots, seen: _Seen) -> Steps:
+def _read_again(thread: Thread, roots: Roots, seen: _Seen) -> Steps:
     """What is left to see depends on every container on the way, so each counts as read."""
     entered: dict[Container, Effect] = {}
     while True:
@@ -181,27 +181,27 @@ def held_arrays(reads: Roots) -> list[Array]:
     ]
 
 
-def _remember(seen: _Seen, looks: Sequence[_Look]) -> None:
-    for owner, place, value in looks:
+def _remember(seen: _Seen, reads: Sequence[_Read]) -> None:
+    for owner, place, value in reads:
         assert owner is not None
         seen.setdefault(owner, {})[place] = value
 
 
-def _is_concurrent(look: _Look) -> bool:
-    return look[0] is not None and look[0].guard is Guard.CONCURRENT
+def _is_concurrent(read: _Read) -> bool:
+    return read[0] is not None and read[0].guard is Guard.CONCURRENT
 
 
-def _same(first: _Look, second: _Look) -> bool:
+def _same(first: _Read, second: _Read) -> bool:
     return first[:2] == second[:2] and same_value(first[2], second[2])
 
 
-def _just_before_a_change(watched: list[_Look], now: list[_Look]) -> list[_Look] | None:
-    """The looks up to the first that would now see something else; or None if none would."""
+def _just_before_a_change(watched: list[_Read], now: list[_Read]) -> list[_Read] | None:
+    """The reads up to the first that would now see something else; or None if none would."""
     index = next((at for at, pair in enumerate(zip(watched, now, strict=False)) if not _same(*pair)), None)
     if index is None:
         return None
     owner, place, _ = now[index]
-    is_new = isinstance(place, str) and all(look[:2] != (owner, place) for look in watched)
+    is_new = isinstance(place, str) and all(read[:2] != (owner, place) for read in watched)
     return [*watched[:index], (owner, place, _MISSED) if is_new and _is_concurrent(now[index]) else watched[index]]
 
 
@@ -218,7 +218,7 @@ def walk(thread: Thread, roots: Roots, action: Callable[[], Value]) -> Steps:
         target = ahead[0][0]
         _remember(seen, [] if watched else ahead[:1])
         yield from announce(thread, Inspect(thread.site, target, None, roots[0][1]), CONTAINER_STEPS)
-        ahead = yield from _look_again(thread, roots, seen)
+        ahead = yield from _read_again(thread, roots, seen)
         if watched:
             stale = _just_before_a_change(watched, ahead)
             if stale is None and len(watched) == len(ahead):

@@ -18,8 +18,8 @@ from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.runtime.access import inspect, mutate, read_whole
 from cfkernel.runtime.looks import look
-from cfkernel.runtime.reporting import arrive, note_size, report_change
-from cfkernel.runtime.resizing import pad, reach
+from cfkernel.runtime.reporting import await_turn, note_size, report_change
+from cfkernel.runtime.resizing import pad, pad_for_write
 from cfkernel.values import audits
 from cfkernel.values.casts import to_array
 from cfkernel.values.containers import Arguments, Array, Value, share
@@ -346,9 +346,9 @@ def array_set(thread: Thread, effect: Effect, array: Array, start: int, end: int
         site, place = thread.site, start
         if _takes_steps(thread, array):
             step = Mutate(site, array, start, effect)
-            yield from arrive(thread, step)
+            yield from await_turn(thread, step)
             if stride == 1 and start > len(array.items):
-                place = yield from reach(thread, step, start)
+                place = yield from pad_for_write(thread, step, start)
         _splice(array, place - 1, stride, copies)
         if thread.machine.tracking:
             report_change(thread, "mutate", site, array, place, effect)
@@ -375,7 +375,7 @@ def array_resize(thread: Thread, effect: Effect, array: Array, size: int) -> Ste
     """Adds empty places until the array has at least `size` of them."""
     site, takes_steps = thread.site, _takes_steps(thread, array)
     if takes_steps:
-        yield from arrive(thread, Mutate(site, array, None, effect))
+        yield from await_turn(thread, Mutate(site, array, None, effect))
         note_size(thread, array)
     check_size(size)
     if takes_steps and array.guard is not Guard.GRID:

@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias
 from cfkernel.library.checks import aliases, invalid_argument, joined
 from cfkernel.library.collections.arrays import item_at
 from cfkernel.library.concurrency.parallel import run_in_parallel
-from cfkernel.library.query.query_iteration import walk_query
+from cfkernel.library.query.query_iteration import iterate_query
 from cfkernel.library.registry import builtin
 from cfkernel.library.text.lists import split
 from cfkernel.machine.threads import Thread
@@ -29,7 +29,7 @@ from cfkernel.values.queries import Query
 Verb: TypeAlias = Literal["each", "map", "filter", "some", "every", "reduce"]
 
 
-def _walk(
+def _iterate(
     thread: Thread,
     effect: Effect,
     verb: Verb,
@@ -47,11 +47,11 @@ def _walk(
     effect = effect.reading(reads)
     yield from inspect(thread, source, effect)
     if threads != 1:
-        outcome = yield from _walk_in_parallel(thread, effect, verb, source, closure, context, threads)
+        outcome = yield from _iterate_in_parallel(thread, effect, verb, source, closure, context, threads)
     elif isinstance(source, Array):
-        outcome = yield from _walk_array(thread, effect, verb, source, closure, context, total)
+        outcome = yield from _iterate_array(thread, effect, verb, source, closure, context, total)
     else:
-        outcome = yield from _walk_struct(thread, effect, verb, source, closure, context, total)
+        outcome = yield from _iterate_struct(thread, effect, verb, source, closure, context, total)
     return outcome
 
 
@@ -59,7 +59,7 @@ def _filled_positions(array: Array) -> list[int]:
     return [position for position, item in enumerate(array.items, 1) if item is not None]
 
 
-def _walk_array(
+def _iterate_array(
     thread: Thread,
     effect: Effect,
     verb: Verb,
@@ -96,7 +96,7 @@ def _walk_array(
     return {"map": result, "filter": result, "some": False, "every": bool(places), "reduce": total}.get(verb)
 
 
-def _walk_struct(
+def _iterate_struct(
     thread: Thread,
     effect: Effect,
     verb: Verb,
@@ -132,7 +132,7 @@ def _calls(source: Array | Struct, context: tuple[Value, ...]) -> list[tuple[Val
     return [(key, value, *context) for key, value in source.items()]
 
 
-def _walk_in_parallel(
+def _iterate_in_parallel(
     thread: Thread,
     effect: Effect,
     verb: Verb,
@@ -172,17 +172,17 @@ def _put(result: Array | Struct, place: Value, value: Value) -> None:
         result.items.append(value)
 
 
-def _walk_collection(
+def _iterate_collection(
     thread: Thread, effect: Effect, verb: Verb, source: Value, closure: Function, threads: int = 1, total: Value = None
 ) -> Steps:
     if isinstance(source, Query):
-        return (yield from walk_query(thread, effect, verb, source, closure, threads, total))
+        return (yield from iterate_query(thread, effect, verb, source, closure, threads, total))
     if source is None:
         raise CfmlError("Cannot iterate over null", NULL_POINTER)
     if not isinstance(source, Array | Struct):
         kind = "numeric" if is_number(source) else type_name(source).lower()
         raise invalid_argument(verb.title(), 1, "data", f"Cannot iterate over this type [{kind}]")
-    result = yield from _walk(thread, effect, verb, source, closure, (source,), threads, total)
+    result = yield from _iterate(thread, effect, verb, source, closure, (source,), threads, total)
     return result
 
 
@@ -231,13 +231,13 @@ def _register_verb(verb: Verb) -> None:
     def over_array(
         thread: Thread, effect: Effect, array: Array, closure: Function, parallel: bool = False, max_threads: int = 20
     ) -> Steps:
-        result = yield from _walk(thread, effect, verb, array, closure, (array,), max_threads if parallel else 1)
+        result = yield from _iterate(thread, effect, verb, array, closure, (array,), max_threads if parallel else 1)
         return result
 
     def over_struct(
         thread: Thread, effect: Effect, struct: Struct, closure: Function, parallel: bool = False, max_threads: int = 20
     ) -> Steps:
-        result = yield from _walk(thread, effect, verb, struct, closure, (struct,), max_threads if parallel else 1)
+        result = yield from _iterate(thread, effect, verb, struct, closure, (struct,), max_threads if parallel else 1)
         return result
 
     def over_collection(
@@ -249,7 +249,7 @@ def _register_verb(verb: Verb) -> None:
         max_threads: int = 20,
     ) -> Steps:
         threads = max_threads if parallel else 1
-        result = yield from _walk_collection(thread, effect, verb, collection, closure, threads)
+        result = yield from _iterate_collection(thread, effect, verb, collection, closure, threads)
         return result
 
     def over_list(
@@ -267,7 +267,7 @@ def _register_verb(verb: Verb) -> None:
         if verb == "every" and not items.items:
             return True
         threads = max_threads if parallel else 1
-        result = yield from _walk(thread, effect, verb, items, closure, (list_, delimiter), threads)
+        result = yield from _iterate(thread, effect, verb, items, closure, (list_, delimiter), threads)
         if not isinstance(result, Array):
             return result
         yield from inspect(thread, result, effect.reading(Reads.TEXTS))
@@ -280,21 +280,21 @@ def _register_verb(verb: Verb) -> None:
 
 
 def array_reduce(thread: Thread, effect: Effect, array: Array, closure: Function, initial_value: Value = None) -> Steps:
-    result = yield from _walk(thread, effect, "reduce", array, closure, (array,), total=initial_value)
+    result = yield from _iterate(thread, effect, "reduce", array, closure, (array,), total=initial_value)
     return result
 
 
 def struct_reduce(
     thread: Thread, effect: Effect, struct: Struct, closure: Function, initial_value: Value = None
 ) -> Steps:
-    result = yield from _walk(thread, effect, "reduce", struct, closure, (struct,), total=initial_value)
+    result = yield from _iterate(thread, effect, "reduce", struct, closure, (struct,), total=initial_value)
     return result
 
 
 def collection_reduce(
     thread: Thread, effect: Effect, collection: Value, closure: Function, initial_value: Value = None
 ) -> Steps:
-    result = yield from _walk_collection(thread, effect, "reduce", collection, closure, total=initial_value)
+    result = yield from _iterate_collection(thread, effect, "reduce", collection, closure, total=initial_value)
     return result
 
 
@@ -309,7 +309,7 @@ def list_reduce(
     multi_character_delimiter: bool = True,
 ) -> Steps:
     items = Array(split(list_, delimiter, include_empty_fields, multi_character_delimiter))
-    result = yield from _walk(thread, effect, "reduce", items, closure, (list_, delimiter), total=initial_value)
+    result = yield from _iterate(thread, effect, "reduce", items, closure, (list_, delimiter), total=initial_value)
     return result
 
 

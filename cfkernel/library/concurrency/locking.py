@@ -8,6 +8,7 @@ from cfkernel.library.registry import tag
 from cfkernel.machine.coroutines import MS
 from cfkernel.machine.events import Site
 from cfkernel.machine.locks import Acquire, Lock, acquire, find_lock, release
+from cfkernel.machine.schedule import CONTAINER_STEPS
 from cfkernel.machine.threads import Thread
 from cfkernel.machine.waiting import announce
 from cfkernel.messages import say
@@ -98,7 +99,7 @@ def _report(thread: Thread, frame: Frame, variable: str, fault: str | None) -> S
 def _report_interrupt(thread: Thread, frame: Frame, variable: str) -> Steps:
     """Its writes are choices only from schedule v3."""
     writes = _report(thread, frame, variable, None)
-    if thread.machine.strategy.version >= 3:
+    if thread.machine.strategy.version >= CONTAINER_STEPS:
         yield from writes
     elif list(writes):
         thread.machine.met_newer_step = True

@@ -22,12 +22,11 @@ from cfkernel.library.java.methods import (
     no_match,
 )
 from cfkernel.library.java.queues import ArrayBlockingQueue, ConcurrentLinkedQueue, LinkedBlockingQueue
-from cfkernel.machine.schedule import OLDEST_VERSION
+from cfkernel.machine.schedule import CONTAINER_STEPS, OLDEST_VERSION
 from cfkernel.machine.synchronisers import SETTINGS, Operation, Synchroniser, perform
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.runtime.looks import look, look_at_items
-from cfkernel.runtime.reach import CASTS_SINCE
 from cfkernel.runtime.reporting import note_read
 from cfkernel.values.containers import Value
 from cfkernel.values.errors import Refusal
@@ -134,7 +133,7 @@ def call_java(thread: Thread, owner: JavaType | JavaClass, name: str, given: Giv
     if looks := looks_to_fit(method.effect, method.overloads, given):
         # The arguments are read in a step of their own.
         was_a_step = looks[0][0].shared and copies_a_collection(method.overloads, given)
-        yield from look(thread, thread.site, looks, OLDEST_VERSION if was_a_step else CASTS_SINCE)
+        yield from look(thread, thread.site, looks, OLDEST_VERSION if was_a_step else CONTAINER_STEPS)
     arguments = fit(type(owner), method.overloads, given)
     if arguments is None:
         raise no_match("method", f"{owner.java_name()}.{method.name}", given)

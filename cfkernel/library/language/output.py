@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from cfkernel.library.dispatch import unsupported
 from cfkernel.library.registry import FUNCTIONS, builtin, tag
 from cfkernel.machine.coroutines import SECOND
+from cfkernel.machine.schedule import CONTAINER_STEPS
 from cfkernel.machine.spinning import changed
 from cfkernel.machine.steps import Mutate
 from cfkernel.machine.threads import Thread
@@ -135,7 +136,7 @@ def flush(thread: Thread, interval: float = -1, throw_on_error: bool = True) -> 
         raise unsupported("cfflush with `interval` in a thread")
     machine, site = thread.machine, thread.site
     if machine.tracking:
-        yield from announce(thread, Mutate(site, thread.scope, "OUTPUT", _FLUSH), since=3)
+        yield from announce(thread, Mutate(site, thread.scope, "OUTPUT", _FLUSH), since=CONTAINER_STEPS)
     before, thread.flushed = thread.flushed, "".join(thread.output)
     if machine.tracking:
         machine.emit("flush", thread, site, thread.scope, "OUTPUT")

@@ -13,7 +13,7 @@ from cfkernel.machine.schedule import CONTAINER_STEPS, OLDEST_VERSION
 from cfkernel.machine.threads import Thread
 from cfkernel.runtime.access import inspect
 from cfkernel.runtime.looks import look
-from cfkernel.runtime.query_access import ROWS, note_read_of_all, reshape, rewrite, survey
+from cfkernel.runtime.query_access import ROWS, note_read_of_all, read_cells, reshape, rewrite
 from cfkernel.runtime.reporting import note_read
 from cfkernel.values import audits
 from cfkernel.values.casts import is_simple, to_date, to_function, to_number, to_string
@@ -252,7 +252,7 @@ def query_sort(
         yield from reshape(thread, query, effect, lambda: _sort_by_columns(query, names, directions))
         return True
     comparator = to_function(column_name_or_sort_func)
-    seen = yield from survey(thread, query, effect.walking(audits.BY_CELL))
+    seen = yield from read_cells(thread, query, effect.walking(audits.BY_CELL))
     rows = seen.rows()
     ordered = list(rows)
     yield from sort_by(thread, ordered, comparator)

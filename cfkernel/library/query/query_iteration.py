@@ -8,7 +8,7 @@ from cfkernel.library.registry import builtin
 from cfkernel.machine.threads import Thread
 from cfkernel.runtime.access import inspect
 from cfkernel.runtime.calls import call
-from cfkernel.runtime.query_access import NAMES, Visit, read_row, survey
+from cfkernel.runtime.query_access import NAMES, Visit, read_cells, read_row
 from cfkernel.values import audits
 from cfkernel.values.casts import to_boolean, to_struct
 from cfkernel.values.containers import Struct, Value
@@ -71,7 +71,7 @@ def _in_parallel(
     thread: Thread, effect: Effect, verb: str, query: Query, closure: Function, result: Value, threads: int
 ) -> Steps:
     """Every row is copied at the start. A worker's own current row stays 1."""
-    seen = yield from survey(thread, query, effect.reading(Reads.ITEMS))
+    seen = yield from read_cells(thread, query, effect.reading(Reads.ITEMS))
     calls: list[tuple[Value, ...]] = [(row, float(number), query) for number, row in enumerate(seen.rows(), 1)]
     answers = yield from run_in_parallel(thread, verb, closure, calls, threads)
     if verb in ("some", "every"):
@@ -86,7 +86,7 @@ def _in_parallel(
     return result
 
 
-def walk_query(
+def iterate_query(
     thread: Thread,
     effect: Effect,
     verb: str,
@@ -125,7 +125,7 @@ def _register(verb: str) -> None:
     def over_query(
         thread: Thread, effect: Effect, query: Query, closure: Function, parallel: bool = False, max_threads: int = 20
     ) -> Steps:
-        return (yield from walk_query(thread, effect, verb, query, closure, max_threads if parallel else 1))
+        return (yield from iterate_query(thread, effect, verb, query, closure, max_threads if parallel else 1))
 
     over_query.__doc__ = _HELP[verb]
     shown_as = ("filter",) if verb == "filter" else ()
@@ -160,7 +160,7 @@ def query_map(
 ) -> Steps:
     """Gives a new query of the structs that a function returns, with the same columns or with those of `resQuery`."""
     return (
-        yield from walk_query(thread, effect, "map", query, closure, max_threads if parallel else 1, shape=res_query)
+        yield from iterate_query(thread, effect, "map", query, closure, max_threads if parallel else 1, shape=res_query)
     )
 
 
@@ -174,4 +174,4 @@ def query_map(
 )
 def query_reduce(thread: Thread, effect: Effect, query: Query, closure: Function, initial_value: Value = None) -> Steps:
     """Folds the query into one value: a function gets the result so far, each row and its number."""
-    return (yield from walk_query(thread, effect, "reduce", query, closure, total=initial_value))
+    return (yield from iterate_query(thread, effect, "reduce", query, closure, total=initial_value))

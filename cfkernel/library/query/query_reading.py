@@ -127,7 +127,7 @@ def describe_columns(query: Query) -> Array:
 @builtin("getMetadata", "query.getMetadata", reads=Reads.ITEMS, function=False)
 def query_metadata(thread: Thread, effect: Effect, query: Query) -> Steps:
     """Gives the name and type of each column."""
-    yield from query_access.survey(thread, query, effect)
+    yield from query_access.read_cells(thread, query, effect)
     return describe_columns(query)
 
 
@@ -142,7 +142,7 @@ def query_column_data(
     thread: Thread, effect: Effect, query: Query, column_name: str, closure: Function | None = None
 ) -> Steps:
     """Gives a column's values, or what a function returns for each, cast to the column's type."""
-    query = yield from query_access.survey(thread, query, effect, column_name)
+    query = yield from query_access.read_cells(thread, query, effect, column_name)
     values, kind, done = list(map(or_empty, query.column(column_name).items)), kind_of(query, column_name), 0
     while closure is not None and done < len(values):
         answer = yield from call(thread, closure, values[done])
@@ -212,7 +212,7 @@ def query_to_struct(
     if kind not in ("normal", "regular", "weak", "linked", "ordered", "soft", "synchronized", "synchronised", "sync"):
         reason = "valid struct types are [normal, weak, linked, soft, synchronized]"
         raise invalid_argument("queryToStruct", 3, "structType", reason)
-    query = yield from query_access.survey(thread, query, effect)
+    query = yield from query_access.read_cells(thread, query, effect)
     ordered = kind in ("linked", "ordered")
     keys = Array(list(query.column(column_key, "not found in query").items) if query.count else [])
     values = [float(row) if value_row_number else query.row(row) for row in range(1, query.count + 1)]
@@ -223,7 +223,7 @@ def query_to_struct(
 @builtin("querySlice", "query.slice", reads=Reads.ITEMS, lucee=audits.BY_CELL, left_out={"length": 1.0})
 def query_slice(thread: Thread, effect: Effect, query: Query, offset: int, length: int = 0) -> Steps:
     """Gives a new query of `length` rows from `offset` on. An offset of 0 is the last row, and -1 the one before."""
-    query = yield from query_access.survey(thread, query, effect)
+    query = yield from query_access.read_cells(thread, query, effect)
     count = query.count
     if count == 0:
         raise invalid_argument("querySlice", 1, "query", "Query cannot be empty")
@@ -240,7 +240,7 @@ def query_slice(thread: Thread, effect: Effect, query: Query, offset: int, lengt
 @builtin("queryReverse", "query.reverse", reads=Reads.ITEMS, lucee=audits.BY_CELL)
 def query_reverse(thread: Thread, effect: Effect, query: Query) -> Steps:
     """Gives a new query with the rows in the opposite order."""
-    query = yield from query_access.survey(thread, query, effect)
+    query = yield from query_access.read_cells(thread, query, effect)
     return query.select(range(query.count, 0, -1))
 
 
@@ -249,7 +249,7 @@ def query_convert_for_grid(thread: Thread, effect: Effect, query: Query, page: i
     """Gives one page of the rows as `query`, and the number of all rows as `totalRowCount`."""
     if page < 1:
         raise invalid_argument("QueryConvertForGrid", 2, "page", f"page must be a positive number now ({page})")
-    query = yield from query_access.survey(thread, query, effect)
+    query = yield from query_access.read_cells(thread, query, effect)
     rows = range(1, query.count + 1)[(page - 1) * page_size : page * max(page_size, 0)]
     return Struct((("QUERY", query.select(rows)), ("TOTALROWCOUNT", float(query.count))))
 
