@@ -120,6 +120,10 @@ def _timed(against, seed):
     return report
 
 
+def _listed(counts):
+    return ", ".join(f"{count:.0f} {name}" for name, count in counts.items())
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("count", type=int)
@@ -138,8 +142,10 @@ def main():
                 totals[kind].update(report.counts)
             if report.faults:
                 print(f"seed {report.seed}:", program(report.seed), *report.faults[:3], sep="\n", flush=True)
+            if totals["all"]["programs"] % 250 == 0:
+                print("so far:", _listed(totals["all"]), file=sys.stderr)
     for kind, counts in totals.items():
-        print(f"{kind}:", ", ".join(f"{count:.0f} {name}" for name, count in counts.items()))
+        print(f"{kind}:", _listed(counts))
     return bool(totals["all"]["wrong"])
 
 

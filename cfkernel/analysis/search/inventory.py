@@ -60,7 +60,12 @@ _LEFT_OUT: dict[type, dict[str, str]] = {
     LightFrame: {"function own passed": "Its scopes are made from these when they are first asked for, as here."},
 }
 # Nothing reads these once their thread has ended.
-_WHILE_ALIVE = frozenset("frame context depth fuel retracked site visits open_tags output_only generator".split())  # noqa: SIM905
+_WHILE_ALIVE = frozenset(
+    (
+        *("frame", "context", "depth", "fuel", "retracked", "site"),
+        *("visits", "open_tags", "output_only", "generator", "cached_results"),
+    )
+)
 
 
 class Unordered(tuple[Any, ...]):
