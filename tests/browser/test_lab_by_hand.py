@@ -170,5 +170,5 @@ def test_an_outcome_that_was_not_kept_comes_from_the_kernel(lab):
 def test_a_finding_appears_while_threads_go_on_and_jumps_to_its_moment(lab):
     start(lab, 'request.n = 0; thread name="a" { sleep(300); request.n = 1; sleep(500000); } request.n = 2;')
     expect(lab.stop).to_be_visible()
-    lab.player.locator('[data-finding="race"]').click()
+    action(lab.player, "findings").click()
     expect(role(lab.player, "sentence")).to_have_text("a set request.n to 1")

@@ -82,14 +82,32 @@ def test_a_shared_struct_a_cycle_and_a_hidden_variable(page):
     expect(role(entry(card(page, "t1"), "local", "total"), "hides")).to_have_text("hides variables.total")
 
 
-def test_a_closed_row_shows_the_change_inside_it_and_opens(page):
+def test_a_nested_change_opens_its_path_or_marks_what_the_viewer_folded(page):
     trace = trace_of(runs.SCOPES)
     open_run(page, trace, at=first_event(trace, "write", name="thread.result.a.b.c"))
     a = entry(page, "thread", "result", "a")
-    expect(a.locator('[data-mark="changed"]')).to_contain_text("changed")
-    action(a, "toggle").click()
-    action(entry(page, "thread", "result", "a", "b"), "toggle").click()
     expect(a.locator('[data-mark="changed"]')).to_have_text("c 2 was 1")
+    action(a, "toggle").first.click()
+    expect(a.locator('[data-mark="changed"]')).to_have_text("a {b: {...}} changed")
+    scope = card(page, "t1").locator('[data-scope="thread"]')
+    action(scope, "toggle").first.click()
+    expect(scope.locator('[data-mark="changed"]')).to_contain_text("changed")
+
+
+@pytest.mark.parametrize(
+    ("step", "mark", "text"),
+    [
+        ("x = request.a.b.c.d;", "read", "d 1 read"),
+        ('structDelete(request.a.b.c, "d");', "changed", "dremoved"),
+        ("arrayAppend(request.a.b.list, 7);", "changed", "[11] 7 new"),
+    ],
+)
+def test_every_kind_of_nested_access_opens_its_path(page, step, mark, text):
+    source = 'request.a = {b: {c: {d: 1, e: 2}, list: [1,2,3,4,5,6,7,8,9,0]}}; thread name="t" { %s } threadJoin();'
+    trace = trace_of(source % step)
+    accesses = [event for event in trace["events"] if event["by"] == "0.1" and "object" in event.get("args", ())]
+    open_run(page, trace, at=[event for event in accesses if event["args"]["name"].startswith("request")][-1])
+    expect(entry(page, "request", "a").locator(f'[data-mark="{mark}"]')).to_have_text(text)
 
 
 def test_a_thread_that_died_unnoticed_is_plain_to_see(page):

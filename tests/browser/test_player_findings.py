@@ -18,6 +18,8 @@ def test_a_click_or_a_key_goes_to_each_findings_moment(page):
     trace = runs.explained_trace(TWO_FINDINGS)
     assert open_run(page, trace) == []
     first, second = (str(finding["moment"]) for finding in trace["findings"])
+    expect(page.locator("[data-finding]").first).to_be_hidden()
+    action(page, "findings").click()
     page.locator("[data-finding]").nth(1).click()
     expect(page.locator(".player")).to_have_attribute("data-n", second)
     page.keyboard.press("f")
@@ -27,6 +29,8 @@ def test_a_click_or_a_key_goes_to_each_findings_moment(page):
     expect(page.locator(".player")).to_have_attribute("data-n", second)
     page.keyboard.press("Home")
     expect(role(page, "here")).to_have_count(0)
+    action(page, "close-findings").click()
+    expect(page.locator("[data-finding]").first).to_be_hidden()
 
 
 def test_markup_in_a_finding_or_a_next_step_stays_text(page):
@@ -64,6 +68,7 @@ def test_700_outcomes_are_folded(page, monkeypatch):
 
 def test_a_shadowed_write_opens_on_a_sentence_that_says_what_the_name_reached_and_hid(page):
     open_run(page, runs.explained_trace(runs.SCOPES))
+    action(page, "findings").click()
     page.locator('[data-finding="shadowed-write"]').click()
     expect(role(page, "sentence")).to_have_text("t1 set local.total to 2")
     expect(role(page, "note")).to_have_text(

@@ -103,6 +103,21 @@ for (i = 1; i <= 200; i++) {
 thread action="join";
 writeOutput(request.done);"""
 
+FIVE = """request.seats = 10;
+for (who in ["ali", "mei", "raj", "siti", "wen"]) {
+    thread name=who wants=2 {
+        var left = request.seats;
+        sleep(100);
+        request.seats = left - attributes.wants;
+        thread.booked = true;
+    }
+}
+thread action="join";
+lock name="till" timeout=5 {
+    writeOutput(request.seats);
+}
+writeOutput(" left");"""
+
 MARKUP = "</script><img src=x onerror=alert(1)>$a$&amp;"
 MARKED_UP = f"""text = "{MARKUP}";
 thread name="<b>t</b>" text="#text#" {{

@@ -1,6 +1,6 @@
 /** Who holds each struct and array at one moment: the places that share it, and the latest change inside it. */
 
-/** @import { Key, ObjectId, Thread } from "./types.js" */
+/** @import { Key, ObjectId, Thread, TraceEvent } from "./types.js" */
 /** @import { Moment } from "./moment.js" */
 /** @typedef {{holder: ObjectId | null, key: Key, thread?: Thread}} Place A key of an object, or else a scope's name. */
 
@@ -11,9 +11,16 @@ export class Heap {
   #places = new Map();
   /** @type {Map<ObjectId, number>} */
   #latest = new Map();
+  /** What the step did to each object, or to something inside it. @type {Map<ObjectId, "read" | "changed">} */
+  #touched = new Map();
+  /** The slots on the shortest way to each object that the step touched. @type {Set<string | Key>} */
+  #way = new Set();
 
-  /** @param {Moment} moment */
-  constructor(moment) {
+  /**
+   * @param {Moment} moment
+   * @param {TraceEvent | undefined} event
+   */
+  constructor(moment, event) {
     for (const [name, id] of moment.scopes) this.#hold(id, { holder: null, key: name });
     for (const thread of moment.threads.values()) {
       for (const key in thread.scopes) this.#hold(thread.scopes[key], { holder: null, key, thread });
@@ -30,7 +37,21 @@ export class Heap {
       }
       if (latest >= 0) changes.push([id, latest]);
     }
-    for (const [id, step] of changes.sort((a, b) => b[1] - a[1])) this.#spread(id, step);
+    for (const [id, step] of changes.sort((a, b) => b[1] - a[1])) this.#spread(this.#latest, id, step);
+    if (event) this.#noteTouches(event);
+  }
+
+  /** @param {ObjectId | undefined} id */
+  touched(id) {
+    return id === undefined ? undefined : this.#touched.get(id);
+  }
+
+  /**
+   * Whether to open this slot to show what the step touched.
+   * @param {string} slot
+   */
+  leadsToTouch(slot) {
+    return this.#way.has(slot);
   }
 
   /** @param {ObjectId} id */
@@ -68,16 +89,34 @@ export class Heap {
     else this.#places.set(id, [place]);
   }
 
+  /** @param {TraceEvent} event */
+  #noteTouches({ kind, args = {}, changes = [] }) {
+    const reads = kind === "read" || kind === "inspect";
+    const created = new Set(changes.filter(([change]) => change === "object").map(([, id]) => id));
+    const changed = changes.filter(([change, id]) => (change === "set" || change === "delete") && !created.has(id));
+    const ids = new Set(reads ? [] : changed.map(([, id]) => id));
+    if (args.object !== undefined && (reads || kind === "write" || kind === "mutate")) ids.add(args.object);
+    for (const id of ids) {
+      this.#spread(this.#touched, id, reads ? "read" : "changed");
+      // A built-in that reads a whole object marks its row, and needs no look inside.
+      const [own] = this.places(id);
+      let place = kind === "inspect" && own?.holder != null ? this.places(own.holder)[0] : own;
+      for (; place && place.holder !== null; [place] = this.places(place.holder)) this.#way.add(slotAt(place));
+    }
+  }
+
   /**
-   * Later changes are spread first, so an object that has a step keeps it.
+   * Gives the value to the object and to all that hold it, unless they have one.
+   * @template T
+   * @param {Map<ObjectId, T>} values
    * @param {ObjectId} id
-   * @param {number} step
+   * @param {T} value
    */
-  #spread(id, step) {
+  #spread(values, id, value) {
     const pending = [id];
     for (const next of pending) {
-      if (this.#latest.has(next)) continue;
-      this.#latest.set(next, step);
+      if (values.has(next)) continue;
+      values.set(next, value);
       for (const { holder } of this.places(next)) if (holder !== null) pending.push(holder);
     }
   }

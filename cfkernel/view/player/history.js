@@ -2,6 +2,8 @@
 
 /** @import { Key, ObjectId, TraceEvent, Wait } from "./types.js" */
 
+import { shorten } from "./names.js";
+
 /**
  * @typedef {{from: number, to: number | null}} Stretch Steps; `to` is null while it lasts.
  *
@@ -23,6 +25,8 @@
  */
 
 const COLOURS = 8;
+/** What a lane, a marker and a button have room for, in characters. */
+const SHORT_NAME = 15;
 
 export class History {
   /** @type {TraceEvent[]} */
@@ -39,6 +43,8 @@ export class History {
   #holders = new Map();
   /** @type {Map<string, string>} */
   #hidden = new Map();
+  /** By their limit. @type {Map<number, Map<string, string>>} */
+  #shortNames = new Map();
   #coloured = 0;
 
   /** @param {TraceEvent[]} events */
@@ -80,6 +86,18 @@ export class History {
   /** @param {string | undefined} id */
   threadName(id = "") {
     return this.lives.get(id)?.name ?? id;
+  }
+
+  /**
+   * A thread's name, cut so that it still differs from every other.
+   * @param {string} name
+   */
+  shortName(name, limit = SHORT_NAME) {
+    if (name.length <= limit) return name;
+    const all = () => [...this.lives.values()].map((life) => life.name);
+    const names = this.#shortNames.get(limit) ?? shorten(all(), limit);
+    this.#shortNames.set(limit, names);
+    return names.get(name) ?? name;
   }
 
   /** @param {string | undefined} id */
@@ -147,6 +165,7 @@ export class History {
       failure: null,
     };
     this.lives.set(id, life);
+    this.#shortNames.clear();
     return life;
   }
 

@@ -7,14 +7,15 @@ import { Heap } from "./heap.js";
 import { History } from "./history.js";
 import { command, isForNotebook } from "./keyboard.js";
 import { Moment } from "./moment.js";
-import { board, snapshot } from "./panels/board.js";
+import { panes, snapshot } from "./panels/board.js";
 import { controls } from "./panels/controls.js";
-import { findings, nextFinding } from "./panels/findings.js";
-import { moves, requestFor } from "./panels/moves.js";
+import { nextFinding } from "./panels/findings.js";
+import { clickFor, moves, requestFor } from "./panels/moves.js";
 import { replayLine } from "./panels/replay.js";
 import { runState } from "./panels/run-state.js";
 import { sentence } from "./panels/sentence.js";
-import { revealCurrentLine, source } from "./panels/source.js";
+import { Presentation } from "./present.js";
+import { barsAround, followStep } from "./scrolling.js";
 import { createShell } from "./shell.js";
 import { Timeline } from "./timeline/timeline.js";
 import { Transport } from "./transport.js";
@@ -48,13 +49,16 @@ export class Player {
   #playTimer = 0;
   #width = 0;
   #steered = false;
-  #boardHeight = 0;
+  #height = 0;
+  /** What the panes last scrolled to, so that a viewer who scrolls them is left alone. */
+  #followed = "";
   #header;
   #options;
   #words;
   #viewer;
   #transport;
   #shell;
+  #presentation;
 
   /**
    * @param {HTMLElement} parent
@@ -69,8 +73,9 @@ export class Player {
     this.#transport = new Transport(this.#history, header, this.#viewer, Boolean(options.onStop));
     this.#history.append(withPageNamed(this.#words, events));
     this.#shell = createShell(parent, "player");
+    this.#presentation = new Presentation(this.#shell, this.#words.say("player.label"), this.#leave);
     this.#draw();
-    this.#resizes.observe(this.#shell.host);
+    this.#resizes.observe(this.#shell.root);
   }
 
   /**
@@ -108,6 +113,7 @@ export class Player {
 
   /** @param {Finding} finding */
   showFinding({ kind, moment }) {
+    this.#viewer.findingsOpen = true;
     this.#viewer.finding =
       this.#header.findings?.findIndex((each) => each.kind === kind && each.moment === moment) ?? -1;
     this.seek(moment);
@@ -124,6 +130,7 @@ export class Player {
 
   destroy() {
     this.#resizes.disconnect();
+    this.#presentation.release();
     cancelAnimationFrame(this.#frameRequest);
     clearTimeout(this.#playTimer);
     this.#shell.host.remove();
@@ -139,6 +146,14 @@ export class Player {
     this.#draw();
   };
 
+  #leave = () => this.#change(() => (this.#viewer.presenting = false));
+
+  /** @param {Request} request */
+  #send = (request) => {
+    this.#options.send?.(request);
+    if (!this.#viewer.presenting) this.#shell.host.scrollIntoView({ block: "nearest" });
+  };
+
   #drawSoon() {
     cancelAnimationFrame(this.#frameRequest);
     this.#frameRequest = requestAnimationFrame(() => this.#draw());
@@ -147,21 +162,28 @@ export class Player {
   /** Out of sight, a player neither draws nor plays, and leaves the viewer to the one that shows. */
   #draw() {
     const { host, root } = this.#shell;
-    const width = host.clientWidth;
-    if (!width) return;
+    if (!host.clientWidth) return;
     const appearing = !this.#width;
     if (appearing && !this.#steered) this.#takeOverViewer();
-    if (width !== this.#width) this.#boardHeight = 0;
+    const { presenting } = this.#viewer;
+    const focused = presenting || (appearing ? this.#viewer.focused : host.matches(":focus-within"));
+    this.#presentation.show(presenting);
+    const { scale } = this.#presentation;
+    const width = root.clientWidth;
+    const bars = presenting ? 0 : barsAround(host);
+    if (width !== this.#width) this.#height = 0;
     this.#width = width;
     this.#moment.seek(this.#transport.step);
-    const focused = appearing ? this.#viewer.focused : host.matches(":focus-within");
-    render(this.#template(this.#frame()), root);
+    root.style.setProperty("--bars", `${bars}px`);
+    render(this.#template(this.#frame(), (innerHeight - bars) / scale), root);
     // A button that has gone, or is covered, must not hand the next key to the notebook.
     if (focused && !root.querySelector(":focus:not([inert] *, [data-turn]:not([data-ready]) > :last-child)"))
       this.focus();
-    revealCurrentLine(root);
-    // The cards' area never shrinks, so that what is under it stays still during play.
-    this.#boardHeight = Math.max(this.#boardHeight, this.#find(".board").offsetHeight);
+    const showing = [this.#moment.step, this.#viewer.finding, this.#viewer.findingsOpen, width].join();
+    if (showing !== this.#followed) followStep(root, scale);
+    this.#followed = showing;
+    // The player never shrinks, so that what is under it stays still during play.
+    this.#height = Math.max(this.#height, root.offsetHeight);
     this.#viewer.height = host.offsetHeight;
     if (this.#viewer.playing) this.#playTimer ||= setTimeout(this.#tick, this.#transport.interval);
   }
@@ -182,24 +204,24 @@ export class Player {
   /** @returns {Frame} */
   #frame() {
     const since = this.#latestDecision();
+    const event = this.#history.isSnapshot ? undefined : this.#history.events[since];
     return {
       words: this.#words,
       header: this.#header,
       history: this.#history,
       moment: this.#moment,
-      heap: new Heap(this.#moment),
-      event: this.#history.isSnapshot ? undefined : this.#history.events[since],
+      heap: new Heap(this.#moment, event),
+      event,
       since,
       clock: this.#transport.clock,
       viewer: this.#viewer,
       transport: this.#transport,
       change: this.#change,
       rearrange: (edit) => {
-        this.#boardHeight = 0;
+        this.#height = 0;
         this.#change(edit);
       },
-      reveal: (selector) => this.#find(selector).scrollIntoView({ block: "nearest" }),
-      send: this.#options.send,
+      send: this.#options.send && this.#send,
     };
   }
 
@@ -211,12 +233,16 @@ export class Player {
     return Math.min(this.#history.stepAt("n", before) + 1, step);
   }
 
-  /** @param {Frame} frame */
-  #template(frame) {
+  /**
+   * @param {Frame} frame
+   * @param {number} room The height that the player may take.
+   */
+  #template(frame, room) {
     const { words, header, viewer, event } = frame;
     if (frame.history.isSnapshot) return snapshot(frame);
     return html`<section
       class="surface player"
+      style="--tallest:${this.#height}px"
       tabindex="0"
       lang=${words.say("language")}
       aria-label=${words.say("player.label")}
@@ -225,17 +251,17 @@ export class Player {
       data-n=${event?.n ?? ""}
       data-step=${frame.moment.step + 1}
       data-playing=${viewer.playing}
+      data-presenting=${viewer.presenting}
       @keydown=${this.#onKey}
       @focusin=${this.#onFocus}
       @focusout=${this.#onFocus}
     >
       <header class="headline">${sentence(frame)}${runState(frame, this.#options.onStop)}</header>
-      ${moves(frame)}${controls(frame)}${this.#timeline.draw(frame, this.#width)}
-      <div style="min-height:${this.#boardHeight}px">${board(frame)}</div>
-      ${source(frame, this.#width)}${findings(frame)}
+      ${controls(frame)}${moves(frame)}${this.#timeline.draw(frame, this.#width, room)}${panes(frame)}
       <footer class="footer">
         ${header.seed == null ? "" : html`<b data-role="seed">${words.say("player.seed", { seed: header.seed })}</b>`}
-        ${header.replay ? html`<span>${words.say("player.replay")}</span>${replayLine(words, header.replay)}` : ""}
+        <span class="hint" data-role="hint">${hint(frame)}</span>
+        ${header.replay ? html`<span class="lead">${words.say("player.replay")}</span>${replayLine(words, header.replay)}` : ""}
       </footer>
     </section>`;
   }
@@ -244,12 +270,15 @@ export class Player {
   #onKey = (event) => {
     if (isForNotebook(event)) return;
     const frame = this.#frame();
-    const action = command(event, this.#transport);
+    const { presenting } = this.#viewer;
+    const action = (presenting && clickFor(event, frame)) || command(event, this.#transport, presenting);
     const request = requestFor(event, frame);
     if (action) this.#change(action);
+    else if (presenting && event.key === "Escape") this.#leave();
     else if (request) frame.send?.(request);
     else if (event.key.toLowerCase() === "f") nextFinding(frame);
-    else return;
+    // F5 is how a clicker starts its slides, and must not reload the page.
+    else if (!presenting || event.key !== "F5") return;
     event.preventDefault();
   };
 
@@ -265,4 +294,11 @@ export class Player {
   #find(selector) {
     return /** @type {HTMLElement} */ (this.#shell.root.querySelector(selector));
   }
+}
+
+/** @param {Frame} frame */
+function hint({ words, header, viewer }) {
+  const stepping = header.stepping?.moves;
+  if (viewer.presenting) return words.say(stepping ? "step.clicker" : "player.clicker");
+  return stepping ? words.say("step.keys") : "";
 }

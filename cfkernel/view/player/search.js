@@ -52,6 +52,8 @@ class Search {
   #player = null;
   #open = -1;
   #byHand = false;
+  /** Whether the next run from the kernel answers a click here, and is to be scrolled to. */
+  #asked = false;
   /** The finding to open on, once its run has arrived. @type {Finding | undefined} */
   #finding;
   #verdict;
@@ -88,6 +90,8 @@ class Search {
     this.#draw();
     if (this.#player) this.#player.replace(trace);
     else this.#play(trace);
+    if (this.#asked) this.#reveal();
+    this.#asked = false;
   }
 
   destroy() {
@@ -106,8 +110,12 @@ class Search {
     if (index < 0) return;
     const { trace } = this.#verdict.outcomes[index];
     if (trace) this.#play(trace);
-    else this.#options.send?.({ type: "open", outcome: index });
-    this.#shell.root.querySelector(".opened > header")?.scrollIntoView({ block: "nearest" });
+    else this.#ask({ type: "open", outcome: index });
+    this.#reveal();
+  }
+
+  #reveal() {
+    this.#stage.parentElement?.scrollIntoView({ block: "nearest" });
   }
 
   /** @param {Trace} trace */
@@ -116,8 +124,14 @@ class Search {
     if (this.#finding) this.#player.showFinding(this.#finding);
   }
 
+  /** @param {Request} request */
+  #ask(request) {
+    this.#asked = true;
+    this.#options.send?.(request);
+  }
+
   #takeOver = () => {
-    this.#options.send?.({ type: "take-over", outcome: this.#open, n: this.#player?.n });
+    this.#ask({ type: "take-over", outcome: this.#open, n: this.#player?.n });
     this.#player?.focus();
   };
 

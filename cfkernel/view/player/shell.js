@@ -4,6 +4,8 @@ import { keepKeysFromNotebook } from "./keyboard.js";
 import hostStyles from "./styles/host.css";
 import styles from "./styles/index.css";
 
+/** @typedef {{host: HTMLElement, root: HTMLElement}} Shell */
+
 /**
  * @param {HTMLElement} parent
  * @param {"player" | "tally" | "search"} kind
@@ -14,6 +16,7 @@ export function createShell(parent, kind, ownStyles = "") {
   host.dataset.cfkernel = kind;
   host.append(styleElement(hostStyles));
   const root = document.createElement("div");
+  root.className = "root";
   keepKeysFromNotebook(root);
   host.attachShadow({ mode: "open" }).append(styleElement(styles + ownStyles), root);
   parent.append(host);

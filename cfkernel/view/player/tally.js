@@ -10,6 +10,7 @@ import { icon } from "./panels/icons.js";
 import { replayLine } from "./panels/replay.js";
 import { mount } from "./player.js";
 import { createShell } from "./shell.js";
+import styles from "./styles/tally.css";
 import { Words } from "./words.js";
 
 /** @typedef {{output: string, error: string, count: number, share: number, replay: string, trace: Trace | null}} Outcome */
@@ -21,7 +22,7 @@ import { Words } from "./words.js";
  */
 export function mountTally(parent, { title, outcomes, findings }, messages) {
   const words = new Words(messages);
-  const { root } = createShell(parent, "tally");
+  const { root } = createShell(parent, "tally", styles);
   const stage = Object.assign(document.createElement("div"), { className: "stage" });
   /** @type {Outcome | null} */
   let watched = null;
@@ -34,6 +35,7 @@ export function mountTally(parent, { title, outcomes, findings }, messages) {
     watched = watched === outcome ? null : outcome;
     draw();
     player = watched?.trace ? mount(stage, watched.trace, { messages }) : null;
+    if (player) stage.parentElement?.scrollIntoView({ block: "nearest" });
   }
 
   const lister = {
@@ -50,7 +52,7 @@ export function mountTally(parent, { title, outcomes, findings }, messages) {
     const outcome = outcomes[findings[index].outcome];
     if (watched !== outcome) toggle(outcome);
     player?.showFinding(findings[index]);
-    stage.previousElementSibling?.scrollIntoView({ block: "nearest" });
+    stage.parentElement?.scrollIntoView({ block: "nearest" });
   }
 
   /** @param {Outcome} outcome */

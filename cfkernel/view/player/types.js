@@ -91,7 +91,6 @@
  * @property {import("./transport.js").Transport} transport
  * @property {(edit: () => unknown) => void} change Edits the viewer's choices, and draws again.
  * @property {(edit: () => unknown) => void} rearrange The same, for an edit that may free room among the cards.
- * @property {(selector: string) => void} reveal Scrolls a part of the player into sight.
  * @property {((request: Request) => void) | undefined} send
  */
 

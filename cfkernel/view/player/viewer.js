@@ -12,6 +12,9 @@
  * @property {Map<string, number>} shown How many items of a long list the viewer asked for.
  * @property {Set<string>} pinned Threads picked out of a group.
  * @property {number} finding The index of the finding that the viewer last chose, or -1.
+ * @property {boolean | null} findingsOpen Null lets the run decide.
+ * @property {boolean} presenting
+ * @property {number} cue Where among the threads to look for the one that a clicker steps next.
  * @property {boolean} focused
  * @property {number} height Kept free while a replacement loads, so that the notebook does not jump.
  */
@@ -37,6 +40,9 @@ export function recall(key) {
     shown: new Map(),
     pinned: new Set(),
     finding: -1,
+    findingsOpen: null,
+    presenting: false,
+    cue: 0,
     focused: false,
     height: 0,
     ...structuredClone(key ? viewers.get(key) : undefined),

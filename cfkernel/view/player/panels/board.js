@@ -1,4 +1,4 @@
-/** Lays out the cards, with the page, the shared scopes and the locks beside them. */
+/** Lays out the source beside the state: the cards, the shared scopes and the locks. */
 
 /** @import { Frame } from "../types.js" */
 
@@ -6,28 +6,44 @@ import { html } from "lit-html";
 import { repeat } from "lit-html/directives/repeat.js";
 import { failedUnnoticed } from "../wording.js";
 import { card } from "./card.js";
+import { findings } from "./findings.js";
 import { groups } from "./groups.js";
 import { locks, sharedScopes } from "./shared.js";
+import { source } from "./source.js";
 
 /** Past this many threads, the cards and the lanes are grouped. */
 export const MOST_CARDS = 9;
+/** Past this many cards, what is shared makes way for them, and stands under the source. */
+const MOST_BESIDE_SHARED = 4;
 
 /** @param {Frame} frame */
-export function board(frame) {
+export function panes(frame) {
+  const many = frame.history.lives.size > MOST_BESIDE_SHARED;
+  return html`<div class="panes" ?data-many=${many}>
+    <div class="code">${source(frame)}${many ? shared(frame) : ""}</div>
+    <div class="board">${findings(frame)}${many ? "" : shared(frame)}${cards(frame)}</div>
+  </div>`;
+}
+
+/** @param {Frame} frame */
+function shared(frame) {
+  if (!frame.history.lives.has("0")) return "";
+  return html`<div class="shared pane" tabindex="0">${sharedScopes(frame)}${locks(frame)}</div>`;
+}
+
+/** @param {Frame} frame */
+function cards(frame) {
   const page = frame.history.lives.get("0");
   const others = [...frame.history.lives.values()].filter((life) => life !== page);
-  const side = page ? html`<div class="side">${card(frame, page)}${sharedScopes(frame)}${locks(frame)}</div>` : "";
   const crowded = others.length > MOST_CARDS;
-  return html`<div class="board" data-threads=${crowded ? "crowd" : others.length}>
-    ${side} ${crowded ? groups(frame) : ""}
-    <div class="cards">
-      ${repeat(
-        crowded ? pickedOut(frame) : others,
-        // The card of whoever took the step is one element, which changes hands at nearly every step.
-        ({ id }) => (crowded && id === frame.event?.by && !frame.viewer.pinned.has(id) ? "" : id),
-        (life) => card(frame, life),
-      )}
-    </div>
+  return html`<div class="cards" tabindex="0" data-threads=${crowded ? "crowd" : others.length}>
+    ${crowded ? groups(frame) : ""}${page ? card(frame, page) : ""}
+    ${repeat(
+      crowded ? pickedOut(frame) : others,
+      // The card of whoever took the step is one element, which changes hands at nearly every step.
+      ({ id }) => (crowded && id === frame.event?.by && !frame.viewer.pinned.has(id) ? "" : id),
+      (life) => card(frame, life),
+    )}
   </div>`;
 }
 
@@ -37,9 +53,9 @@ export function board(frame) {
  */
 export function snapshot(frame) {
   const title = frame.words.say("player.snapshot");
-  return html`<section class="surface player" lang=${frame.words.say("language")} aria-label=${title}>
+  return html`<section class="surface player snapshot" lang=${frame.words.say("language")} aria-label=${title}>
     <p class="sentence">${title}</p>
-    ${board(frame)}
+    <div class="board">${shared(frame)}${cards(frame)}</div>
   </section>`;
 }
 

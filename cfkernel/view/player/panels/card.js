@@ -33,14 +33,15 @@ export function card(frame, life) {
   // Its place is kept from the start, so that the other cards do not move when it appears.
   if (!thread) {
     return html`<article class="card future c${life.colour}" data-future=${life.name}>
-      <header><bdi class="name">${life.name}</bdi></header>
+      <header>${heading(frame, life)}</header>
       <p class="doing">${words.say("card.future")}</p>
     </article>`;
   }
   const why = reason(frame, thread);
   const scopes = thread.scopes ?? {};
   return html`<article
-    class="card c${life.colour}"
+    class="card pane c${life.colour}"
+    tabindex="0"
     aria-label=${words.say("card.label", { thread: thread.name, status: thread.status, reason: why })}
     aria-current=${event?.by === thread.id ? "step" : "false"}
     data-thread=${thread.name}
@@ -48,12 +49,22 @@ export function card(frame, life) {
     data-status=${thread.status}
     ?data-unnoticed=${failedUnnoticed(thread)}
   >
-    <header><bdi class="name">${thread.name}</bdi><span class="facts">${facts(frame, thread)}</span></header>
-    <p class="doing">${statusPill(thread.status)} <span data-role="reason">${why}</span></p>
-    ${position(frame, thread)}${failure(frame, thread)}
+    <header>${heading(frame, life)}${statusPill(thread.status)}</header>
+    <p class="doing">
+      <span data-role="reason">${why}</span>
+      <span class="facts">${position(frame, thread)} ${facts(frame, thread)}</span>
+    </p>
+    ${failure(frame, thread)}${output(frame, thread)}
     ${SCOPES.map((name) => (scopes[name] == null ? "" : scopeTree(frame, name, scopes[name], slotOf(thread.id, name), thread)))}
-    ${output(frame, thread)}
   </article>`;
+}
+
+/**
+ * @param {Frame} frame
+ * @param {Life} life
+ */
+function heading({ history }, { name }) {
+  return html`<bdi class="name" title=${name}>${history.shortName(name)}</bdi>`;
 }
 
 /**
@@ -63,11 +74,11 @@ export function card(frame, life) {
 function facts({ words, clock }, { role, priority, started, ended }) {
   return [
     role === "task" && words.say("card.task"),
-    role !== "page" && priority && words.say("card.priority", { priority }),
-    started != null && words.duration((ended ?? clock) - started),
+    priority && priority !== "NORMAL" && words.say("card.priority", { priority }),
+    started != null && (ended ?? clock) > started && words.duration((ended ?? clock) - started),
   ]
     .filter(Boolean)
-    .join(" · ");
+    .map((fact) => html`<span>${fact}</span> `);
 }
 
 /**
@@ -80,7 +91,7 @@ function position({ words, header, moment }, thread) {
   const { line, src } = place;
   const text = linesOf(header, src)[line - 1]?.trim() ?? "";
   const label = words.say(src ? "card.line.in" : "card.line", { line, source: header.sources[src]?.name });
-  return html`<p class="at" data-line=${line} title=${text}><span>${label}</span><code>${text}</code></p>`;
+  return html`<span data-line=${line} title=${text}>${label}</span>`;
 }
 
 /**
@@ -113,6 +124,6 @@ function output({ words, moment }, thread) {
   if (!tail.trim()) return "";
   return html`<div class="output">
     <span>${words.say("card.output")}</span>
-    <div><samp data-role="output">${(text.length > OUTPUT_SHOWN ? "…" : "") + tail.trim()}</samp></div>
+    <div tabindex="0"><samp data-role="output">${(text.length > OUTPUT_SHOWN ? "…" : "") + tail.trim()}</samp></div>
   </div>`;
 }

@@ -53,6 +53,9 @@ export function controls(frame) {
     >
       ${viewer.speed}×
     </button>
+    <button data-action="present" @click=${() => change(() => (viewer.presenting = !viewer.presenting))}>
+      ${icon(viewer.presenting ? "cross" : "present")}${words.say(viewer.presenting ? "player.leave" : "player.present")}
+    </button>
   </div>`;
 }
 

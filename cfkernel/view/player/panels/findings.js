@@ -21,33 +21,51 @@ function title(words, count) {
 }
 
 /**
- * The findings of the player's own run.
+ * A deadlock that the learner has just walked into is shown unasked.
+ * @param {Frame} frame
+ */
+function isOpen({ header: { stepping, findings = [] }, viewer, transport }) {
+  const stuck = stepping && transport.following && findings.some(({ kind }) => kind === "deadlock");
+  return findings.length > 0 && (viewer.findingsOpen ?? Boolean(stuck));
+}
+
+/**
+ * The findings of the player's own run, above the cards.
  * @param {Frame} frame
  */
 export function findings(frame) {
-  const { words, header, history, moment } = frame;
-  return findingList(frame, header.findings ?? [], {
+  const { words, header, history, moment, viewer, rearrange } = frame;
+  const list = findingList(frame, header.findings ?? [], {
     historyOf: () => history,
     show: (index) => showFinding(frame, index),
-    // The sentence at the top may be out of sight by now.
     remark: (index) =>
       index === currentFinding(frame)
         ? html`${words.say("found.at", { step: words.number(moment.step + 1) })}
           ${markedSentence(frame, history.events[moment.step])}`
         : "",
   });
+  const close = words.say("found.close");
+  return html`<div class="drawer" ?hidden=${!isOpen(frame)}>
+    ${list}
+    <button
+      data-action="close-findings"
+      title=${close}
+      aria-label=${close}
+      @click=${() => rearrange(() => (viewer.findingsOpen = false))}
+    >
+      ${icon("cross")}
+    </button>
+  </div>`;
 }
 
-/**
- * Beside the sentence, since the list is far below it.
- * @param {Frame} frame
- */
+/** @param {Frame} frame */
 export function findingsButton(frame) {
   const { words, header } = frame;
   if (!header.findings?.length) return "";
   return html`<button
     class="caution"
     data-action="findings"
+    aria-expanded=${isOpen(frame)}
     title=${words.say("found.keys")}
     @click=${() => nextFinding(frame)}
   >
@@ -62,7 +80,6 @@ export function nextFinding(frame) {
   const index = (currentFinding(frame) + 1) % count;
   if (index >= AT_FIRST) frame.viewer.shown.set("findings", count);
   showFinding(frame, index);
-  frame.reveal('.finding[aria-current="true"]');
 }
 
 /**
@@ -72,6 +89,7 @@ export function nextFinding(frame) {
 function showFinding({ header, history, viewer, transport, change }, index) {
   change(() => {
     viewer.finding = index;
+    viewer.findingsOpen = true;
     transport.seek(history.stepAt("n", header.findings?.[index].moment ?? 0));
   });
 }
@@ -135,7 +153,7 @@ function ring(words, { kind, cycle }, history) {
   const colours = new Map(threads.map(({ name, colour }) => [name, colour]));
   /** @param {string} name */
   const tag = (name) =>
-    nameTag(name === "page" && !colours.has(name) ? words.say("player.page") : name, colours.get(name));
+    nameTag(history, name === "page" && !colours.has(name) ? words.say("player.page") : name, colours.get(name));
   /** @param {string} name */
   const lock = (name) => html`<code>${icon("lock")}${name}</code>`;
   /** @param {Link} link */
@@ -155,5 +173,7 @@ function ring(words, { kind, cycle }, history) {
       </span>
       <span class=${last ? "return" : "arrow"}><span>${wish(link)}</span></span>`;
   });
-  return html`<div class="cycle" data-role="cycle" ?data-long=${cycle.length > 3}><div>${nodes}</div></div>`;
+  return html`<div class="cycle" tabindex="0" data-role="cycle" ?data-long=${cycle.length > 3}>
+    <div>${nodes}</div>
+  </div>`;
 }

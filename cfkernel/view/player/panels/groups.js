@@ -5,7 +5,6 @@
 import { html } from "lit-html";
 import { repeat } from "lit-html/directives/repeat.js";
 import { failedUnnoticed, reason } from "../wording.js";
-import { clip } from "../words.js";
 import { statusPill } from "./card.js";
 import { firstOf } from "./parts.js";
 
@@ -25,7 +24,7 @@ export function groups(frame) {
     count++;
   }
   const title = words.say("group.title", { count: words.number(count) });
-  return html`<section class="panel groups" aria-label=${title}>
+  return html`<section class="pane groups" tabindex="0" aria-label=${title}>
     <header>${title} <span class="quiet">${words.say("group.help")}</span></header>
     ${repeat(
       [...grouped].sort(([a], [b]) => (a < b ? -1 : 1)),
@@ -88,6 +87,6 @@ function chip(frame, thread) {
     aria-pressed=${viewer.pinned.has(id)}
     @click=${() => rearrange(() => viewer.pinned.delete(id) || viewer.pinned.add(id))}
   >
-    ${clip(name, 16)}
+    ${history.shortName(name)}
   </button>`;
 }

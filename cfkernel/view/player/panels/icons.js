@@ -23,6 +23,7 @@ const OUTLINED = {
   unlocked: "M3.5 7.5h9V14h-9zM5.5 7.5V4a2.5 2.5 0 0 1 5-.5",
   link: "M6 5H4a3 3 0 0 0 0 6h2M10 5h2a3 3 0 0 1 0 6h-2M5.5 8h5",
   hidden: "M1.5 8Q8 0 14.5 8Q8 16 1.5 8M3 14L13 2",
+  present: "M2 6V2h4M10 2h4v4M14 10v4h-4M6 14H2v-4",
   copy: "M6 6h8v8H6zM3 10H2V2h8v1",
 };
 const PATHS = { ...SOLID, ...OUTLINED };

@@ -3,6 +3,7 @@
 /** @import { Frame, Moves, Request, Thread } from "../types.js" */
 
 import { html, noChange } from "lit-html";
+import { CLICKS } from "../keyboard.js";
 import { reason } from "../wording.js";
 import { icon } from "./icons.js";
 import { firstOf, threadTag } from "./parts.js";
@@ -26,18 +27,19 @@ export function moves(frame) {
   const stuck = !Object.keys(offered.next).length;
   const question = words.say(offered.over ? "step.over" : stuck ? "step.stuck" : "step.title");
   const [threads, more] = firstOf(frame, "moves", listed(frame, offered), DIGITS);
-  // Under the cover it keeps its height, so that the slider stays where the mouse has it.
+  // Under the cover it keeps its height, so that the timeline stays where the mouse has it.
   return html`<section class="moves" aria-label=${words.say("step.title")}>
     <div ?inert=${!transport.following}>
       ${goal(frame)}
-      <header><b data-role="question">${question}</b><span class="quiet hint">${words.say("step.keys")}</span></header>
-      <div class="turns">${threads.map((thread) => turn(frame, offered, thread))}</div>
-      ${more}
-      <div class="actions">
-        ${action(frame, "undo", offered.undo)}${action(frame, "restart", offered.undo)}
-        ${action(frame, "finish", !offered.over)}${action(frame, "pass-time", offered.time.possible, stuck)}
-        <span class="quiet" data-role="time">${offered.over ? "" : offered.time.text}</span>
-      </div>
+      <header>
+        <b data-role="question">${question}</b>
+        <div class="actions">
+          ${action(frame, "undo", offered.undo)}${action(frame, "restart", offered.undo)}
+          ${action(frame, "finish", !offered.over)}${action(frame, "pass-time", offered.time.possible, stuck)}
+        </div>
+      </header>
+      <div class="turns">${threads.map((thread) => turn(frame, offered, thread))}${more}</div>
+      <p class="quiet" data-role="time">${offered.over ? "" : offered.time.text}</p>
       ${offered.notice ? html`<p class="notice" data-role="notice">${offered.notice}</p>` : ""}${result(frame)}
     </div>
     ${transport.following ? "" : earlier(frame)}
@@ -78,7 +80,12 @@ function turn(frame, offered, { id, digit }) {
   const run = words.say("step.run", { thread: name });
   /** @param {string} type */
   const ask = (type) => () => next && send?.({ type, thread: id });
-  return html`<div class="turn joined c${history.lives.get(id)?.colour}" data-turn=${name} ?data-ready=${next}>
+  return html`<div
+    class="turn c${history.lives.get(id)?.colour}"
+    data-turn=${name}
+    ?data-ready=${next}
+    ?data-cued=${frame.viewer.presenting && id === cued(frame, offered)}
+  >
     <button data-action="step" aria-disabled=${!next} aria-keyshortcuts=${digit} @click=${ask("step")}>
       <span class="who">
         ${digit ? html`<kbd>${digit}</kbd>` : ""}${threadTag(frame, id)}
@@ -160,6 +167,35 @@ function result({ words, header }) {
     ${deadlock ? html`<p>${icon("warning")} ${words.say("step.deadlock")}</p>` : ""}
     ${error ? html`<p>${icon("warning")} ${error}</p>` : ""}
   </div>`;
+}
+
+/**
+ * The thread that a clicker steps next. Those that can move take turns.
+ * @param {Frame} frame
+ * @param {Moves} offered
+ */
+function cued(frame, { next }) {
+  const ids = own(frame);
+  return [...ids.slice(frame.viewer.cue), ...ids].find((id) => id in next);
+}
+
+/**
+ * What a clicker's button does at the latest step: take the cued step, undo, or cue another thread.
+ * @param {KeyboardEvent} event
+ * @param {Frame} frame
+ * @returns {(() => void) | undefined}
+ */
+export function clickFor({ key }, frame) {
+  const { header, transport, viewer, send } = frame;
+  const offered = header.stepping?.moves;
+  const click = CLICKS[key];
+  if (!offered || !transport.following || click === undefined) return undefined;
+  if (click < 0) return () => send?.({ type: "undo" });
+  const thread = cued(frame, offered);
+  return () => {
+    if (thread) viewer.cue = own(frame).indexOf(thread) + 1;
+    if (click && !offered.over) send?.(thread ? { type: "step", thread } : { type: "pass-time" });
+  };
 }
 
 /**

@@ -4,20 +4,25 @@
 /** @typedef {Pick<Frame, "words" | "change"> & {viewer: Pick<Frame["viewer"], "shown">}} Lister */
 
 import { html } from "lit-html";
-import { clip } from "../words.js";
 
 /**
  * A thread's name in its colour.
  * @param {Frame} frame
  * @param {string} id
+ * @param {number} [limit]
  */
-export function threadTag({ history }, id) {
-  return nameTag(history.threadName(id), history.lives.get(id)?.colour);
+export function threadTag({ history }, id, limit) {
+  return nameTag(history, history.threadName(id), history.lives.get(id)?.colour, limit);
 }
 
-/** @param {string} name */
-export function nameTag(name, colour = 0) {
-  return html`<bdi class="tag c${colour}" title=${name}>${clip(name, 24)}</bdi>`;
+/**
+ * @param {Frame["history"]} history
+ * @param {string} name
+ * @param {number} [colour]
+ * @param {number} [limit]
+ */
+export function nameTag(history, name, colour, limit) {
+  return html`<bdi class="tag c${colour ?? 0}" title=${name}>${history.shortName(name, limit)}</bdi>`;
 }
 
 /**

@@ -4,7 +4,6 @@
 
 import { html } from "lit-html";
 import { failedUnnoticed } from "../wording.js";
-import { clip } from "../words.js";
 import { findingsButton } from "./findings.js";
 import { icon } from "./icons.js";
 
@@ -42,7 +41,7 @@ function unnoticed({ words, moment, history, transport, change }) {
   if (!failed.length) return "";
   const label =
     failed.length === 1
-      ? words.say("player.unnoticed.one", { thread: clip(failed[0].name, 16) })
+      ? words.say("player.unnoticed.one", { thread: history.shortName(failed[0].name) })
       : words.say("player.unnoticed", { count: words.number(failed.length) });
   const jump = () => change(() => transport.seek(history.lives.get(failed[0].id)?.failure ?? 0));
   return html`<button class="alarm" data-action="unnoticed" @click=${jump}>${icon("warning")}${label}</button>`;

@@ -8,7 +8,8 @@ import { clip } from "../words.js";
 import { threadTag } from "./parts.js";
 
 const TOO_SHORT_MS = 1000;
-const LONG_SENTENCE = 62;
+const LONG_SENTENCE = 52;
+const LONGEST_NAME = 28;
 const MOST_FOLLOWING = 6;
 
 /** @param {Frame} frame */
@@ -94,8 +95,8 @@ function marked(frame, event) {
   const args = plain(frame, event);
   for (const name of ["name", "value", "text", "function", "lock", "url"])
     args[name] = html`<code>${args[name]}</code>`;
-  for (const name of ["thread", "from"]) args[name] = threadTag(frame, event.args?.[name]);
-  return { ...args, by: threadTag(frame, event.by) };
+  for (const name of ["thread", "from"]) args[name] = threadTag(frame, event.args?.[name], LONGEST_NAME);
+  return { ...args, by: threadTag(frame, event.by, LONGEST_NAME) };
 }
 
 /** @param {Frame} frame */

@@ -14,10 +14,12 @@ const TAGS = 4;
 export function sharedScopes(frame) {
   const { words, moment } = frame;
   const scopes = [...moment.scopes].filter(([, id]) => moment.object(id).entries.size > 0);
-  return html`<section class="panel" data-role="shared" aria-label=${words.say("scope.shared")}>
+  return html`<section data-role="shared" aria-label=${words.say("scope.shared")}>
     <header>${words.say("scope.shared")}</header>
-    ${scopes.map(([name, id]) => scopeTree(frame, name, id, name))}
-    ${scopes.length ? "" : html`<p class="quiet">${words.say("scope.untouched")}</p>`}
+    <div>
+      ${scopes.map(([name, id]) => scopeTree(frame, name, id, name))}
+      ${scopes.length ? "" : html`<p class="quiet">${words.say("scope.untouched")}</p>`}
+    </div>
   </section>`;
 }
 
@@ -28,9 +30,9 @@ export function locks(frame) {
   const all = [...moment.locks.values()];
   if (all.length > LOCKS_AT_FIRST) all.sort((a, b) => Number(!a.holders?.length) - Number(!b.holders?.length));
   const [shown, more] = firstOf(frame, "locks", all, LOCKS_AT_FIRST);
-  return html`<section class="panel" data-role="locks" aria-label=${words.say("lock.title")}>
+  return html`<section data-role="locks" aria-label=${words.say("lock.title")}>
     <header>${words.say("lock.title")}</header>
-    ${shown.map((each) => lock(frame, each))}${more}
+    <div>${shown.map((each) => lock(frame, each))}${more}</div>
   </section>`;
 }
 

@@ -21,6 +21,7 @@ import { firstOf } from "./parts.js";
 
 const ROWS_AT_FIRST = 8;
 const OPEN_AT_FIRST = 4;
+const DEEPEST_OPENED = 8;
 const LONGEST_PREVIEW = 26;
 
 /**
@@ -31,19 +32,17 @@ const LONGEST_PREVIEW = 26;
  * @param {Thread} [owner]
  */
 export function scopeTree(frame, scope, id, slot, owner) {
-  const { words, moment, viewer } = frame;
-  const count = sizeOf(frame, id);
+  const { words, moment, viewer, heap } = frame;
+  if (!sizeOf(frame, id) && !removedKeys(frame, id).length) return "";
   const open = viewer.open.get(slot) ?? true;
-  const summary = open ? "" : clip(valueText({ ref: id }, moment), 40);
+  const mark = open ? undefined : heap.touched(id);
   const beforeVariables = scope === "local" && owner?.role !== "task";
-  const filled = count > 0 || removedKeys(frame, id).length > 0;
   return html`<div class="scope" data-scope=${scope} data-ref=${id}>
-    <div class="scope-name">
-      ${opener(frame, slot, open, scope, filled)}<span class="quiet"
-        >${count ? summary : words.say("scope.empty")}</span
-      >
+    <div class="scope-name" data-mark=${mark ?? nothing}>
+      ${opener(frame, slot, open, scope, true)}${open ? "" : clip(valueText({ ref: id }, moment), 40)}
+      ${mark ? html`<em>${words.say(`scope.${mark}`)}</em>` : ""}
     </div>
-    ${sameObject(frame, id, slot)}${open && filled ? rows(frame, { id, beforeVariables, address: slot, ancestors: [id] }) : ""}
+    ${open ? rows(frame, { id, beforeVariables, address: slot, ancestors: [id] }) : ""}${sameObject(frame, id, slot)}
   </div>`;
 }
 
@@ -53,13 +52,16 @@ export function scopeTree(frame, scope, id, slot, owner) {
  * @returns {unknown}
  */
 function rows(frame, branch) {
-  const { words, moment, event } = frame;
+  const { words, moment, event, heap } = frame;
   const entries = moment.entries(branch.id);
   const [first, more] = firstOf(frame, branch.address, entries, ROWS_AT_FIRST);
   // The row of this step shows however far down it is.
   const current = entries
     .slice(first.length)
-    .filter(([key, entry]) => stepOf(frame, entry) >= frame.since || touches(event, branch.id, key))
+    .filter(
+      ([key, entry]) =>
+        stepOf(frame, entry) >= frame.since || touches(event, branch.id, key) || heap.touched(refOf(entry.value)),
+    )
     .slice(-1);
   const unrecorded = sizeOf(frame, branch.id) - entries.length;
   return html`<ul class="rows">
@@ -88,7 +90,9 @@ function row(frame, branch, key, entry) {
   const cyclic = ref !== undefined && branch.ancestors.includes(ref);
   const size = ref === undefined ? 0 : sizeOf(frame, ref);
   // A cycle opens only when asked, one turn at a time.
-  const openAtFirst = !cyclic && branch.ancestors.length === 1 && size <= OPEN_AT_FIRST;
+  const depth = branch.ancestors.length;
+  const onTheWay = depth <= DEEPEST_OPENED && heap.leadsToTouch(slotOf(`#${branch.id}`, key));
+  const openAtFirst = !cyclic && (onTheWay || (depth === 1 && size <= OPEN_AT_FIRST));
   const open = size > 0 && (viewer.open.get(address) ?? openAtFirst);
   const mark = markOf(frame, branch, key, entry, open || cyclic);
   const hidden = hiddenName(frame, branch, key);
@@ -146,6 +150,8 @@ function markOf(frame, branch, key, entry, open) {
   if (touches(event, branch.id, key)) return event?.kind === "read" ? "read" : "changed";
   if (step >= since) return "changed";
   if (event?.kind === "inspect" && event.args?.object === refOf(entry.value)) return "read";
+  const inside = open ? undefined : heap.touched(refOf(entry.value));
+  if (inside) return inside;
   return step >= 0 && step === heap.latest(branch.ancestors[0]) ? "latest" : undefined;
 }
 

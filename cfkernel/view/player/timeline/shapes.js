@@ -13,7 +13,7 @@ import { AXIS_HEIGHT } from "./bands.js";
 
 /** From this many pixels a step, a read or a write shows its value. */
 export const ROOMY_STEP = 22;
-const CHARACTER_WIDTH = 8.2;
+const CHARACTER_WIDTH = 7.4;
 const NARROWEST_WAIT = 16;
 const MOST_ARROWS = 60;
 /** @type {Record<string, "read" | "write" | undefined>} */
@@ -42,9 +42,9 @@ function axis(plot) {
   const clear = ticks.filter(({ x }) => !labelled.some(({ left, right }) => x > left - 12 && x < right + 12));
   return svg`
     <path class="grid" d=${ticks.map(({ x }) => `M${x} ${AXIS_HEIGHT - 4}V${height}`).join("")} />
-    ${clear.map(({ x, label }) => svg`<text class="tick" x=${Math.min(x, width - label.length * 5 - 2)} y="20">${label}</text>`)}
+    ${clear.map(({ x, label }) => svg`<text class="tick" x=${Math.min(x, width - label.length * 5 - 2)} y="14">${label}</text>`)}
     ${gaps.map((gap) => tornOut(gap, "gap", height))}${cut ? tornOut(cut, "cut", height) : ""}
-    ${labelled.map(({ left, right, label }) => svg`<text class="tick cut" x=${(left + right) / 2} y="20">${label}</text>`)}`;
+    ${labelled.map(({ left, right, label }) => svg`<text class="tick cut" x=${(left + right) / 2} y="14">${label}</text>`)}`;
 }
 
 /**
@@ -108,7 +108,7 @@ function bars(plot, { lives }) {
       const [left, right] = extent(plot, hold);
       if (right < left) continue;
       paths.held += alone
-        ? box(left, y + thickness / 2 + 1, right - left, 4)
+        ? box(left, y + thickness / 2, right - left, 3)
         : box(left, y - thickness / 2, right - left, thickness);
     }
   }
@@ -165,12 +165,12 @@ function waitLabel({ frame: { words, history } }, wait, step, left, right, y) {
   if (room < 4) return "";
   const text = words.say(`timeline.${wait.kind}`, {
     time: words.duration((wait.until ?? 0) - history.events[step].at),
-    thread: history.threadName(wait.thread),
+    thread: history.shortName(history.threadName(wait.thread)),
     lock: history.lockName(wait.lock),
     name: wait.name,
     url: wait.url?.replace(/^https?:\/\//, ""),
   });
-  return svg`<text class="label ${wait.kind}" x=${(left + right) / 2} y=${y + 5}>${clip(text, room + 1)}</text>`;
+  return svg`<text class="label ${wait.kind}" x=${(left + right) / 2} y=${y + 4}>${clip(text, room + 1)}</text>`;
 }
 
 /**
@@ -181,7 +181,8 @@ function marks(plot, { lives }) {
   if (lives.length > 1) return crowdFailures(plot, lives);
   const [life] = lives;
   const { frame, scale, width } = plot;
-  const { y } = /** @type {Lane} */ (plot.lanes.get(life.id));
+  const lane = /** @type {Lane} */ (plot.lanes.get(life.id));
+  const { y } = lane;
   const paths = { read: "", write: "", other: "" };
   const drawnUpTo = { read: -Infinity, write: -Infinity, other: -Infinity };
   const values = [];
@@ -190,8 +191,9 @@ function marks(plot, { lives }) {
     const kind = ACCESSES[event.kind] ?? "other";
     if (x < Math.max(drawnUpTo[kind], 0) || x > width || (kind === "other" && scale.stepWidth < 8)) continue;
     drawnUpTo[kind] = x + 5;
-    if (kind !== "other" && scale.stepWidth >= ROOMY_STEP) values.push(valueMark(event, kind, x, y, scale.stepWidth));
-    else paths[kind] += circle(x, y, kind === "other" ? 2.5 : 4.5);
+    if (kind !== "other" && scale.stepWidth >= ROOMY_STEP)
+      values.push(valueMark(event, kind, x, lane, scale.stepWidth));
+    else paths[kind] += circle(x, y, kind === "other" ? 2 : 4);
   }
   return svg`<g class="c${life.colour}">
     <path class="other" d=${paths.other} /><path class="read" d=${paths.read} /><path class="write" d=${paths.write} />
@@ -212,16 +214,17 @@ function crowdFailures({ scale, lanes }, lives) {
  * @param {TraceEvent} event
  * @param {"read" | "write"} kind
  * @param {number} x
- * @param {number} y
+ * @param {Lane} lane
  * @param {number} room
  */
-function valueMark({ args = {} }, kind, x, y, room) {
+function valueMark({ args = {} }, kind, x, { y, thickness }, room) {
   const whole = args.value === undefined || typeof args.value === "object" ? "" : String(args.value);
   const text = whole.length <= Math.min((room - 4) / 9, 6) ? whole : "";
   if (!text) return svg`<path class=${kind} d=${circle(x, y, 6)} />`;
-  const width = Math.min(Math.max(text.length * 9 + 10, 24), room - 1);
-  return svg`<rect class=${kind} x=${x - width / 2} y=${y - 12} width=${width} height="24" rx="12" />
-    <text class="value" x=${x} y=${y + 5}>${text}</text>`;
+  const width = Math.min(Math.max(text.length * 9 + 6, 20), room - 1);
+  const half = Math.max(thickness, 15) / 2;
+  return svg`<rect class=${kind} x=${x - width / 2} y=${y - half} width=${width} height=${2 * half} rx=${half} />
+    <text class="value" x=${x} y=${y + 4.5}>${text}</text>`;
 }
 
 /**
@@ -231,7 +234,7 @@ function valueMark({ args = {} }, kind, x, y, room) {
  */
 function ending(life, x, y) {
   return svg`<g class="ending ${life.ending}">
-    <rect x=${x - 8} y=${y - 9} width="16" height="18" rx="4" /><path d="M${x} ${y}${ENDINGS[life.ending]}" />
+    <rect x=${x - 7} y=${y - 7} width="14" height="14" rx="4" /><path d="M${x} ${y}${ENDINGS[life.ending]}" />
   </g>`;
 }
 

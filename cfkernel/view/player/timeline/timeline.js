@@ -12,7 +12,10 @@ import { ROOMY_STEP, shapes } from "./shapes.js";
 
 const NAMES_WIDTH = 122;
 /** The player's padding and borders. */
-const CHROME_WIDTH = 28;
+const CHROME_WIDTH = 16;
+/** The lanes' share of the height that the player may take, and what the moves of a run by hand take from it. */
+const LANES_SHARE = 0.18;
+const MOVES_HEIGHT = 120;
 /** Room for the label of a wait that outlasts the run, such as a retry that is days away. */
 const PENDING_WIDTH = 170;
 const ZOOMED_STEP = 32;
@@ -29,14 +32,16 @@ export class Timeline {
   /**
    * @param {Frame} frame
    * @param {number} playerWidth
+   * @param {number} playerHeight
    */
-  draw(frame, playerWidth) {
+  draw(frame, playerWidth, playerHeight) {
     const { words, history, header, viewer } = frame;
     if (history.last < 0) return "";
     const axis = viewer.axis ?? (header.now >= LEAST_TIMED_MS && !header.stepping ? "time" : "steps");
-    const width = Math.max(playerWidth - NAMES_WIDTH - CHROME_WIDTH, 2 * PENDING_WIDTH);
+    const width = Math.max(playerWidth - NAMES_WIDTH - CHROME_WIDTH, 4 * MARGIN);
+    const height = Math.round((playerHeight - (header.stepping ? MOVES_HEIGHT : 0)) * LANES_SHARE);
     const zoomable = axis === "steps" && (width - 2 * MARGIN) / history.last < ROOMY_STEP;
-    const plot = this.#plotFor(frame, axis, width, zoomable && viewer.zoomed);
+    const plot = this.#plotFor(frame, axis, width, height, zoomable && viewer.zoomed);
     const cursor = plot.scale.cursor(frame);
     return html`<section class="timeline" aria-label=${words.say("timeline.title")} data-axis=${axis}>
       <div class="lanes" style="grid-template-columns:${NAMES_WIDTH}px minmax(0,1fr)">
@@ -64,18 +69,20 @@ export class Timeline {
    * @param {Frame} frame
    * @param {"time" | "steps"} axis
    * @param {number} width
+   * @param {number} height
    * @param {boolean} zoomed
    */
-  #plotFor(frame, axis, width, zoomed) {
+  #plotFor(frame, axis, width, height, zoomed) {
     const { history, header, moment, viewer, transport } = frame;
     const pending = !transport.live && [...history.lives.values()].some((life) => life.end === null);
-    const room = width - (pending ? PENDING_WIDTH : 0);
+    const room = width - (pending ? Math.min(PENDING_WIDTH, width / 3) : 0);
     const count = zoomed ? Math.floor(room / ZOOMED_STEP) : history.last + 1;
     if (moment.step < this.#first || moment.step >= this.#first + count) this.#first = moment.step - (count >> 1);
     this.#first = Math.max(Math.min(this.#first, history.last + 1 - count), 0);
     const signature = [
       axis,
       width,
+      height,
       this.#first,
       count,
       history.last,
@@ -85,7 +92,7 @@ export class Timeline {
     ].join();
     if (!this.#plot || signature !== this.#signature) {
       const scale = axis === "time" ? timeScale(frame, room) : stepScale(frame, room, this.#first, count);
-      this.#plot = { frame, scale, width, ...arrange(frame) };
+      this.#plot = { frame, scale, width, ...arrange(frame, height) };
       this.#signature = signature;
     }
     return this.#plot;
@@ -137,11 +144,18 @@ function cutButton({ words, history: { cut }, transport, change }) {
  * @param {Frame} frame
  * @param {Band} band
  */
-function bandName({ words }, { lives, height }) {
+function bandName({ words, history, event }, { lives, height }) {
   const [{ name, colour }] = lives;
   const label = lives.length > 1 ? words.say("group.title", { count: words.number(lives.length) }) : name;
-  return html`<div class="lane-name c${colour}" data-lane=${label} title=${label} style="height:${height}px">
-    <bdi>${label}</bdi>${lives.length > 1 ? html`<small>${name} … ${lives.at(-1)?.name}</small>` : ""}
+  return html`<div
+    class="lane-name c${colour}"
+    data-lane=${label}
+    title=${label}
+    aria-current=${lives.length === 1 && lives[0].id === event?.by ? "step" : "false"}
+    style="height:${height}px"
+  >
+    <bdi>${history.shortName(label)}</bdi
+    >${lives.length > 1 ? html`<small>${name} … ${lives.at(-1)?.name}</small>` : ""}
   </div>`;
 }
 
