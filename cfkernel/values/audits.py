@@ -26,6 +26,9 @@ CHECKS_THE_SIZE = several(
     "It checks the size, and then reads in one call, which throws if that changed.", JUST_ONE_STEP
 )
 FINDS_AND_REMOVES = several("It finds a position, and then removes what is there by then.")
+CHECKS_AND_SETS = several("It checks the key, and then sets it.")
+SETS_EACH_KEY = several("It goes through the second struct as `structKeyList` does, and sets each key in turn.")
+FINDS_THE_LAST_ROW = several("With no row number, it counts the rows first. Otherwise it is one step.")
 SEARCHES_UNDER_THE_MONITOR = (Audit(Atomicity.ATOMIC, "It searches under the monitor."),)
 
 _CONCURRENT = Audit(Atomicity.ITEM_BY_ITEM, "The table's iterator carries on.", (Guard.CONCURRENT,))

@@ -32,6 +32,8 @@ from cfkernel.values.guards import Guard
 # More items than this are not worth an event each.
 _MANY = 1000
 _THEN_COUNTS = audits.several("It adds the item in one call, and then reads the size.")
+_removal = partial(builtin, changes=Changes.TAKE, reads_to_change=True)
+_addition_with_count = partial(builtin, reads=(Reads.SIZE, Reads.TYPE), lucee=_THEN_COUNTS, reads_to_change=True)
 
 
 def _splice(array: Array, start: int | None, count: int, values: list[Value]) -> bool:
@@ -137,13 +139,10 @@ def array_prepend(thread: Thread, effect: Effect, array: Array, value: Value, me
     return True
 
 
-@builtin(
+@_addition_with_count(
     "arrayPush",
     "array.push",
-    reads=(Reads.SIZE, Reads.TYPE),
     changes=Changes.APPEND,
-    lucee=_THEN_COUNTS,
-    reads_to_change=True,
     shortcuts=(Shortcut(2, HAS_ROOM, "len({0}.items) + 0.0", "{0}.items.append({1})"),),
 )
 def array_push(thread: Thread, effect: Effect, array: Array, value: Value) -> Steps:
@@ -153,14 +152,7 @@ def array_push(thread: Thread, effect: Effect, array: Array, value: Value) -> St
     return float(len(array.items))
 
 
-@builtin(
-    "arrayUnshift",
-    "array.unshift",
-    reads=(Reads.SIZE, Reads.TYPE),
-    changes=Changes.PREPEND,
-    lucee=_THEN_COUNTS,
-    reads_to_change=True,
-)
+@_addition_with_count("arrayUnshift", "array.unshift", changes=Changes.PREPEND)
 def array_unshift(thread: Thread, effect: Effect, array: Array, value: Value) -> Steps:
     """Adds an item at the start and then gives the size, which another thread may have changed by then."""
     yield from _add(thread, effect, array, 0, value, merge=False)
@@ -181,12 +173,10 @@ def _take(array: Array, position: int | None, default: Value) -> Value:
     raise CfmlError("can not pop Element from array, array is empty")
 
 
-@builtin(
+@_removal(
     "arrayPop",
     "array.pop",
     reads=(Reads.SIZE, Reads.TYPE),
-    changes=Changes.TAKE,
-    reads_to_change=True,
     lucee=audits.several("It reads the size, and then removes by position.", unless_grid=True),
     shortcuts=(Shortcut(1, IS_ARRAY + " and {0}.items and type({0}.items[-1]) is not int", "{0}.items.pop()"),),
 )
@@ -198,26 +188,17 @@ def array_pop(thread: Thread, effect: Effect, array: Array, default_value: Value
     return item
 
 
-@builtin(
-    "arrayShift",
-    "array.shift",
-    reads=(Reads.SIZE, Reads.TYPE),
-    changes=Changes.TAKE,
-    lucee=audits.ONE_CALL,
-    reads_to_change=True,
-)
+@_removal("arrayShift", "array.shift", reads=(Reads.SIZE, Reads.TYPE), lucee=audits.ONE_CALL)
 def array_shift(array: Array, default_value: Value = ABSENT) -> Value:
     """Removes and gives the first item, in one step; an empty array gives `defaultValue` or an error."""
     return _take(array, 1, default_value)
 
 
-@builtin(
+@_removal(
     "arrayDeleteAt",
     "array.deleteAt",
     reads=Reads.SIZE,
-    changes=Changes.TAKE,
     lucee=audits.ONE_CALL,
-    reads_to_change=True,
     chains=True,
     aliases=aliases(position="index"),
 )
@@ -243,30 +224,14 @@ def _delete(thread: Thread, effect: Effect, array: Array, value: Value, scope: s
     return found
 
 
-@builtin(
-    "arrayDelete",
-    "array.delete",
-    reads=Reads.MATCHES,
-    changes=Changes.TAKE,
-    reads_to_change=True,
-    lucee=audits.FINDS_AND_REMOVES,
-    chains=True,
-)
+@_removal("arrayDelete", "array.delete", reads=Reads.MATCHES, lucee=audits.FINDS_AND_REMOVES, chains=True)
 def array_delete(thread: Thread, effect: Effect, array: Array, value: Value, scope: str = "one") -> Steps:
     """Finds the first item that equals `value`, or all of them, and then removes it by position."""
     found = yield from _delete(thread, effect, array, value, scope, ignore_case=False)
     return found
 
 
-@builtin(
-    "arrayDeleteNoCase",
-    "array.deleteNoCase",
-    reads=Reads.MATCHES,
-    changes=Changes.TAKE,
-    reads_to_change=True,
-    lucee=audits.FINDS_AND_REMOVES,
-    chains=True,
-)
+@_removal("arrayDeleteNoCase", "array.deleteNoCase", reads=Reads.MATCHES, lucee=audits.FINDS_AND_REMOVES, chains=True)
 def array_delete_no_case(thread: Thread, effect: Effect, array: Array, value: Value, scope: str = "one") -> Steps:
     """Finds the first item that equals `value` in any case, or all of them, and then removes it by position."""
     found = yield from _delete(thread, effect, array, value, scope, ignore_case=True)
@@ -386,12 +351,10 @@ def array_resize(thread: Thread, effect: Effect, array: Array, size: int) -> Ste
     return True
 
 
-@builtin(
+@_removal(
     "arraySplice",
     "array.splice",
     reads=(Reads.SIZE, Reads.ITEMS),
-    changes=Changes.TAKE,
-    reads_to_change=True,
     lucee=audits.several("It reads the size, and then removes and inserts by position."),
     aliases=aliases(index="offset", length="len elementCountForRemoval", replacements="replacement"),
     left_out={"length": 1.0},

@@ -25,6 +25,9 @@ from cfkernel.values.functions import Function, Steps
 from cfkernel.values.guards import Guard
 from cfkernel.values.operators import compare
 
+_size_reader = partial(builtin, reads=Reads.SIZE, lucee=audits.ONE_CALL)
+_item_search = partial(builtin, reads=Reads.MATCHES, lucee=audits.BY_POSITION)
+
 
 def item_at(array: Array, position: int) -> Value:
     return array.items[position - 1] if 1 <= position <= len(array.items) else None
@@ -58,40 +61,19 @@ def array_from(items: Value = None) -> Array:
     return items if isinstance(items, Array) else Array()
 
 
-@builtin(
-    "arrayLen",
-    "array.len",
-    "array.size",
-    reads=Reads.SIZE,
-    lucee=audits.ONE_CALL,
-    gives="number",
-    shortcuts=(ARRAY_LENGTH,),
-)
+@_size_reader("arrayLen", "array.len", "array.size", gives="number", shortcuts=(ARRAY_LENGTH,))
 def array_len(array: Array) -> float:
     """Counts the items of an array."""
     return float(len(array.items))
 
 
-@builtin(
-    "arrayIsEmpty",
-    "array.isEmpty",
-    reads=Reads.SIZE,
-    lucee=audits.ONE_CALL,
-    shortcuts=(Shortcut(1, IS_ARRAY, "not {0}.items"),),
-)
+@_size_reader("arrayIsEmpty", "array.isEmpty", shortcuts=(Shortcut(1, IS_ARRAY, "not {0}.items"),))
 def array_is_empty(array: Array) -> bool:
     """Tells whether an array has no items."""
     return not array.items
 
 
-@builtin(
-    "arrayIsDefined",
-    "array.isDefined",
-    "array.indexExists",
-    reads=Reads.SIZE,
-    lucee=audits.ONE_CALL,
-    also=["arrayIndexExists"],
-)
+@_size_reader("arrayIsDefined", "array.isDefined", "array.indexExists", also=["arrayIndexExists"])
 def array_is_defined(array: Array, index: int) -> bool:
     """Tells whether an array has a value at a position; every row of an array of several dimensions has."""
     return item_at(array, index) is not None or (array.dimension > 1 and index >= 1)
@@ -162,28 +144,14 @@ def _check_comparable(array: Array, value: Value) -> None:
 _WANTED = aliases(value="value_or_closure object closure function udf callback")
 
 
-@builtin(
-    "arrayFind",
-    "array.find",
-    reads=Reads.MATCHES,
-    lucee=audits.BY_POSITION,
-    aliases=_WANTED,
-    shown_as=("value_or_closure",),
-)
+@_item_search("arrayFind", "array.find", aliases=_WANTED, shown_as=("value_or_closure",))
 def array_find(thread: Thread, effect: Effect, array: Array, value: Value) -> Steps:
     """Gives the position of the first item that equals `value`, or passes it if it is a function, or 0."""
     found = yield from search(thread, effect, array, value, every=False)
     return found[0] if found else 0.0
 
 
-@builtin(
-    "arrayFindAll",
-    "array.findAll",
-    reads=Reads.MATCHES,
-    lucee=audits.BY_POSITION,
-    aliases=_WANTED,
-    shown_as=("value_or_closure",),
-)
+@_item_search("arrayFindAll", "array.findAll", aliases=_WANTED, shown_as=("value_or_closure",))
 def array_find_all(thread: Thread, effect: Effect, array: Array, value: Value) -> Steps:
     """Gives the positions of all the items that equal `value`, or pass it if it is a function."""
     found = yield from search(thread, effect, array, value, every=True)
@@ -191,19 +159,13 @@ def array_find_all(thread: Thread, effect: Effect, array: Array, value: Value) -
     return Array(found)
 
 
-@builtin(
-    "arrayFindNoCase",
-    "array.findNoCase",
-    reads=Reads.MATCHES,
-    lucee=audits.BY_POSITION,
-    aliases=aliases(value="object"),
-)
+@_item_search("arrayFindNoCase", "array.findNoCase", aliases=aliases(value="object"))
 def array_find_no_case(array: Array, value: Value) -> float:
     """Gives the position of the first item that equals `value` in any case, or 0."""
     return float(next(positions_of(array, value, ignore_case=True), 0))
 
 
-@builtin("arrayFindAllNoCase", "array.findAllNoCase", reads=Reads.MATCHES, lucee=audits.BY_POSITION)
+@_item_search("arrayFindAllNoCase", "array.findAllNoCase")
 def array_find_all_no_case(array: Array, value: Value) -> Array:
     """Gives the positions of all the items that equal `value` in any case."""
     _check_comparable(array, value)
@@ -214,13 +176,7 @@ def _text_of(item: Value) -> str:
     return to_string(item) if is_simple(item) else ""
 
 
-@builtin(
-    "arrayContains",
-    "array.contains",
-    reads=Reads.MATCHES,
-    lucee=audits.BY_POSITION,
-    aliases=aliases(haystack="array arr", needle="object obj o"),
-)
+@_item_search("arrayContains", "array.contains", aliases=aliases(haystack="array arr", needle="object obj o"))
 def array_contains(haystack: Array, needle: Value, substring_match: bool = False) -> float:
     """Gives the position of the first item that equals `needle`, or 0; case matters."""
     if isinstance(needle, Function):
@@ -231,12 +187,8 @@ def array_contains(haystack: Array, needle: Value, substring_match: bool = False
     return float(next(positions_of(haystack, needle, ignore_case=False), 0))
 
 
-@builtin(
-    "arrayContainsNoCase",
-    "array.containsNoCase",
-    reads=Reads.MATCHES,
-    lucee=audits.BY_POSITION,
-    aliases=aliases(haystack="array arr", needle="value object obj o"),
+@_item_search(
+    "arrayContainsNoCase", "array.containsNoCase", aliases=aliases(haystack="array arr", needle="value object obj o")
 )
 def array_contains_no_case(haystack: Array, needle: Value, substring_match: bool = False) -> float:
     """Gives the position of the first item that equals `needle` in any case, or 0."""

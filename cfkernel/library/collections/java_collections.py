@@ -26,6 +26,14 @@ from cfkernel.values.errors import ILLEGAL_ARGUMENT, OUT_OF_BOUNDS, CfmlError
 from cfkernel.values.functions import Steps
 from cfkernel.values.opaque import Opaque
 
+_bulk_removal = partial(
+    java_method,
+    reads=Reads.DEEP,
+    reads_in_v2=Reads.ITEMS,
+    changes=Changes.ALL,
+    lucee=audits.several("It finds and removes each item in turn.", audits.JUST_ONE_STEP),
+)
+
 
 def _check_place(array: Array, index: int) -> None:
     size = len(array.items)
@@ -126,26 +134,14 @@ def remove_item(thread: Thread, effect: Effect, array: Array, value: Value) -> S
     return removed
 
 
-@java_method(
-    "array.removeAll",
-    reads=Reads.DEEP,
-    reads_in_v2=Reads.ITEMS,
-    changes=Changes.ALL,
-    lucee=audits.several("It finds and removes each item in turn.", audits.JUST_ONE_STEP),
-)
+@_bulk_removal("array.removeAll")
 def remove_all(array: Array, others: Array) -> bool:
     """For each item of `others`, removes the first item that is exactly the same."""
     removed = [_remove_at(array, next(_indexes(array, value), None)) for value in list(others.items)]
     return any(removed)
 
 
-@java_method(
-    "array.retainAll",
-    reads=Reads.DEEP,
-    reads_in_v2=Reads.ITEMS,
-    changes=Changes.ALL,
-    lucee=audits.several("It finds and removes each item in turn.", audits.JUST_ONE_STEP),
-)
+@_bulk_removal("array.retainAll")
 def retain_all(array: Array, others: Array) -> bool:
     """Removes the items that `others` does not have, and tells whether there were any."""
     size = len(array.items)
@@ -234,7 +230,7 @@ def put(struct: Struct, key: str, value: Value) -> Value:
     "struct.putAll",
     reads=(Reads.TYPE, Reads.ITEMS),
     changes=Changes.KEY,
-    lucee=audits.several("It goes through the second struct as `structKeyList` does, and sets each key in turn."),
+    lucee=audits.SETS_EACH_KEY,
 )
 def put_all(thread: Thread, effect: Effect, struct: Struct, others: Struct) -> Steps:
     """Copies the keys of another struct into this one, one by one."""
@@ -245,7 +241,7 @@ def put_all(thread: Thread, effect: Effect, struct: Struct, others: Struct) -> S
     "struct.putIfAbsent",
     reads=(Reads.KEY, Reads.TYPE),
     changes=Changes.KEY,
-    lucee=audits.several("It checks the key, and then sets it."),
+    lucee=audits.CHECKS_AND_SETS,
 )
 def put_if_absent(thread: Thread, effect: Effect, struct: Struct, key: str, value: Value) -> Steps:
     """Checks that a key is new and then sets it, so two threads can both succeed. Gives the value that it kept."""

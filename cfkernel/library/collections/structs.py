@@ -129,7 +129,7 @@ def store(struct: Struct, key: str, value: Value) -> None:
     "struct.insert",
     reads=(Reads.KEY, Reads.TYPE),
     changes=Changes.KEY,
-    lucee=audits.several("It checks the key, and then sets it."),
+    lucee=audits.CHECKS_AND_SETS,
     chains=True,
     aliases=STRUCT | aliases(allowOverwrite="overwrite"),
     shortcuts=(Shortcut(3, IS_KEYED + " and {1}.upper() not in {0}.data", "poke({0}, {1}, {2})"),),
@@ -151,7 +151,7 @@ def struct_insert(
     "struct.update",
     reads=(Reads.KEY, Reads.TYPE),
     changes=Changes.KEY,
-    lucee=audits.several("It checks the key, and then sets it."),
+    lucee=audits.CHECKS_AND_SETS,
     chains=True,
     aliases=STRUCT,
 )
@@ -213,7 +213,7 @@ def struct_clear(struct: Struct) -> bool:
     "struct.append",
     reads=(Reads.TYPE, Reads.ITEMS),
     changes=Changes.KEY,
-    lucee=audits.several("It goes through the second struct as `structKeyList` does, and sets each key in turn."),
+    lucee=audits.SETS_EACH_KEY,
     chains=True,
 )
 def struct_append(

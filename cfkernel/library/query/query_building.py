@@ -22,6 +22,7 @@ from cfkernel.values.queries import COUNT, Query, database_error
 
 # What a row number is when it is left out.
 LAST_ROW = -9999
+_ADDS_AND_FILLS = audits.several("Adding empty rows is one step. With data, it adds a row and sets its cells apart.")
 
 
 def is_struct(value: Value) -> bool:
@@ -170,7 +171,7 @@ def query_of(columns: Value = None) -> Query:
     "query.addRow",
     reads=(Reads.SIZE, Reads.ITEMS),
     changes=Changes.APPEND,
-    lucee=audits.several("Adding empty rows is one step. With data, it adds a row and sets its cells apart."),
+    lucee=_ADDS_AND_FILLS,
     chains=True,
     aliases=aliases(numberOrData="number data"),
 )
@@ -231,7 +232,7 @@ def query_add_column(
     "query.setCell",
     reads=(Reads.SIZE, Reads.TYPE),
     changes=Changes.KEY,
-    lucee=audits.several("With no row number, it counts the rows first. Otherwise it is one step."),
+    lucee=audits.FINDS_THE_LAST_ROW,
     shown_as=("column_name", "row_number"),
     chains=True,
     aliases=aliases(columnName="column_name", rowNumber="row_number row number"),
@@ -250,7 +251,7 @@ def query_set_cell(thread: Thread, query: Query, column_name: str, value: Value,
     "query.setRow",
     reads=(Reads.SIZE, Reads.ITEMS),
     changes=Changes.KEY,
-    lucee=audits.several("Adding empty rows is one step. With data, it adds a row and sets its cells apart."),
+    lucee=_ADDS_AND_FILLS,
     aliases=aliases(rowNumber="row", rowData="data"),
 )
 def query_set_row(

@@ -24,6 +24,7 @@ from cfkernel.values.functions import Steps
 from cfkernel.values.queries import Query, database_error
 
 _REWRITES = audits.several("It counts the rows, adds any new ones, and then sets the cells one by one.")
+_TWO_LISTS = audits.several("It changes the lists of names and of columns apart.", audits.JUST_ONE_STEP)
 _COLUMN_BY_COLUMN = audits.several(
     "It changes one column after another, and no reader waits for it.",
     "Here the change is one step, which can still come between two cells that a reader takes.",
@@ -160,7 +161,7 @@ def query_row_swap(thread: Thread, effect: Effect, query: Query, source: int, de
     "query.deleteColumn",
     reads=Reads.ITEMS,
     changes=Changes.ALL,
-    lucee=audits.several("It changes the lists of names and of columns apart.", audits.JUST_ONE_STEP),
+    lucee=_TWO_LISTS,
     chains=True,
 )
 def query_delete_column(thread: Thread, effect: Effect, query: Query, column: str) -> Steps:
@@ -182,7 +183,7 @@ def query_delete_column(thread: Thread, effect: Effect, query: Query, column: st
     "query.renameColumn",
     reads=Reads.SIZE,
     changes=Changes.ALL,
-    lucee=audits.several("It changes the lists of names and of columns apart.", audits.JUST_ONE_STEP),
+    lucee=_TWO_LISTS,
     aliases=aliases(column="columnName"),
     prints_null=True,
 )

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from cfkernel.library.checks import aliases, invalid_argument, joined
 from cfkernel.library.query._column_types import as_typed, kind_of, type_of
 from cfkernel.library.query.query_building import LAST_ROW
@@ -20,22 +22,18 @@ from cfkernel.values.functions import Frame, Function, Steps
 from cfkernel.values.key_order import CONCURRENT, TABLES
 from cfkernel.values.queries import Column, Query, or_empty
 
+_shape_reader = partial(builtin, reads=Reads.SIZE, lucee=audits.ONE_CALL)
+_cell_reader = partial(builtin, reads=Reads.ITEMS, lucee=audits.BY_CELL)
 
-@builtin(
-    "queryRecordCount",
-    "query.recordCount",
-    "query.getRecordCount",
-    "query.getRowCount",
-    reads=Reads.SIZE,
-    lucee=audits.ONE_CALL,
-)
+
+@_shape_reader("queryRecordCount", "query.recordCount", "query.getRecordCount", "query.getRowCount")
 def query_record_count(thread: Thread, query: Query) -> Steps:
     """Counts the rows."""
     yield from inspect(thread, query, query_access.ROWS)
     return query.count
 
 
-@builtin("queryIsEmpty", "query.isEmpty", reads=Reads.SIZE, lucee=audits.ONE_CALL)
+@_shape_reader("queryIsEmpty", "query.isEmpty")
 def query_is_empty(thread: Thread, query: Query) -> Steps:
     """Tells whether a query has no rows."""
     yield from inspect(thread, query, query_access.ROWS)
@@ -54,42 +52,28 @@ def _names(thread: Thread, query: Query) -> Steps:
     return query.names()
 
 
-@builtin(
-    "queryColumnArray",
-    "query.columnArray",
-    "query.getColumnNames",
-    "query.getColumns",
-    reads=Reads.SIZE,
-    lucee=audits.ONE_CALL,
-)
+@_shape_reader("queryColumnArray", "query.columnArray", "query.getColumnNames", "query.getColumns")
 def query_column_array(thread: Thread, query: Query) -> Steps:
     """Gives the names of the columns."""
     names = yield from _names(thread, query)
     return Array(names)
 
 
-@builtin("queryColumnList", "query.columnList", reads=Reads.SIZE, lucee=audits.ONE_CALL)
+@_shape_reader("queryColumnList", "query.columnList")
 def query_column_list(thread: Thread, query: Query, delimiter: str = ",") -> Steps:
     """Lists the names of the columns, as they were spelled."""
     names = yield from _names(thread, query)
     return joined(names, delimiter)
 
 
-@builtin("getColumnList", "query.getColumnList", reads=Reads.SIZE, lucee=audits.ONE_CALL, function=False)
+@_shape_reader("getColumnList", "query.getColumnList", function=False)
 def get_column_list(thread: Thread, query: Query, upper_case: bool = True) -> Steps:
     """Lists the names of the columns, in upper case or as they were spelled."""
     names = yield from _names(thread, query)
     return ",".join(names).upper() if upper_case else ",".join(names)
 
 
-@builtin(
-    "queryColumnCount",
-    "query.columnCount",
-    "query.getColumnCount",
-    "query.size",
-    reads=Reads.SIZE,
-    lucee=audits.ONE_CALL,
-)
+@_shape_reader("queryColumnCount", "query.columnCount", "query.getColumnCount", "query.size")
 def query_column_count(thread: Thread, query: Query) -> Steps:
     """Counts the columns."""
     names = yield from _names(thread, query)
@@ -101,13 +85,13 @@ def _has_column(thread: Thread, query: Query, column: str) -> Steps:
     return query.find(column) is not None
 
 
-@builtin("queryColumnExists", "query.columnExists", reads=Reads.SIZE, lucee=audits.ONE_CALL)
+@_shape_reader("queryColumnExists", "query.columnExists")
 def query_column_exists(thread: Thread, query: Query, column: str) -> Steps:
     """Tells whether a query has a column."""
     return (yield from _has_column(thread, query, column))
 
 
-@builtin("queryKeyExists", "query.keyExists", reads=Reads.SIZE, lucee=audits.ONE_CALL)
+@_shape_reader("queryKeyExists", "query.keyExists")
 def query_key_exists(thread: Thread, query: Query, column: str) -> Steps:
     """Tells whether a query has a column, or a property such as recordCount."""
     found = yield from _has_column(thread, query, column)
@@ -131,13 +115,7 @@ def query_metadata(thread: Thread, effect: Effect, query: Query) -> Steps:
     return describe_columns(query)
 
 
-@builtin(
-    "queryColumnData",
-    "query.columnData",
-    reads=Reads.ITEMS,
-    lucee=audits.BY_CELL,
-    aliases=aliases(closure="function callback udf"),
-)
+@_cell_reader("queryColumnData", "query.columnData", aliases=aliases(closure="function callback udf"))
 def query_column_data(
     thread: Thread, effect: Effect, query: Query, column_name: str, closure: Function | None = None
 ) -> Steps:
@@ -155,7 +133,7 @@ def query_column_data(
     "queryGetCell",
     "query.getCell",
     reads=Reads.SIZE,
-    lucee=audits.several("With no row number, it counts the rows first. Otherwise it is one step."),
+    lucee=audits.FINDS_THE_LAST_ROW,
     shown_as=("column_name", "row_number"),
     aliases=aliases(columnName="column_name", rowNumber="row_number"),
 )
@@ -192,11 +170,9 @@ def query_get_row(thread: Thread, effect: Effect, query: Query, row_number: int)
     return (yield from query_row_data(thread, effect, query, row_number))
 
 
-@builtin(
+@_cell_reader(
     "queryToStruct",
     "query.toStruct",
-    reads=Reads.ITEMS,
-    lucee=audits.BY_CELL,
     aliases=aliases(columnKey="column columnName", structType="type", valueRowNumber="valueAsRowNumber"),
 )
 def query_to_struct(
@@ -220,7 +196,7 @@ def query_to_struct(
     return Struct(zip(map(to_string, keys.items), values, strict=True), TABLES.get(kind, CONCURRENT), ordered=ordered)
 
 
-@builtin("querySlice", "query.slice", reads=Reads.ITEMS, lucee=audits.BY_CELL, left_out={"length": 1.0})
+@_cell_reader("querySlice", "query.slice", left_out={"length": 1.0})
 def query_slice(thread: Thread, effect: Effect, query: Query, offset: int, length: int = 0) -> Steps:
     """Gives a new query of `length` rows from `offset` on. An offset of 0 is the last row, and -1 the one before."""
     query = yield from query_access.read_cells(thread, query, effect)
@@ -237,14 +213,14 @@ def query_slice(thread: Thread, effect: Effect, query: Query, offset: int, lengt
     return query.select(range(first, last + 1))
 
 
-@builtin("queryReverse", "query.reverse", reads=Reads.ITEMS, lucee=audits.BY_CELL)
+@_cell_reader("queryReverse", "query.reverse")
 def query_reverse(thread: Thread, effect: Effect, query: Query) -> Steps:
     """Gives a new query with the rows in the opposite order."""
     query = yield from query_access.read_cells(thread, query, effect)
     return query.select(range(query.count, 0, -1))
 
 
-@builtin("queryConvertForGrid", reads=Reads.ITEMS, lucee=audits.BY_CELL)
+@_cell_reader("queryConvertForGrid")
 def query_convert_for_grid(thread: Thread, effect: Effect, query: Query, page: int, page_size: int) -> Steps:
     """Gives one page of the rows as `query`, and the number of all rows as `totalRowCount`."""
     if page < 1:
@@ -320,35 +296,21 @@ def _column_texts(thread: Thread, frame: Frame, given: Value, effect: Effect) ->
 _LIST_ALIASES = aliases(queryColumn="query_column", delimiter="delimiters")
 
 
-@builtin(
-    "valueList",
-    reads=Reads.ITEMS,
-    lucee=audits.BY_CELL,
-    shown_as=("query_column",),
-    aliases=_LIST_ALIASES,
-    takes_column=True,
-)
+@_cell_reader("valueList", shown_as=("query_column",), aliases=_LIST_ALIASES, takes_column=True)
 def value_list(thread: Thread, frame: Frame, effect: Effect, query_column: Value, delimiter: str = ",") -> Steps:
     """Lists the values of a column, as in `valueList(q.name)`."""
     texts = yield from _column_texts(thread, frame, query_column, effect)
     return joined(texts, delimiter)
 
 
-@builtin(
-    "quotedValueList",
-    reads=Reads.ITEMS,
-    lucee=audits.BY_CELL,
-    shown_as=("query_column",),
-    aliases=_LIST_ALIASES,
-    takes_column=True,
-)
+@_cell_reader("quotedValueList", shown_as=("query_column",), aliases=_LIST_ALIASES, takes_column=True)
 def quoted_value_list(thread: Thread, frame: Frame, effect: Effect, query_column: Value, delimiter: str = ",") -> Steps:
     """Lists the values of a column, each between single quotes."""
     texts = yield from _column_texts(thread, frame, query_column, effect)
     return joined((f"'{text}'" for text in texts), delimiter)
 
 
-@builtin("valueList", "query.valueList", reads=Reads.ITEMS, lucee=audits.BY_CELL, function=False)
+@_cell_reader("valueList", "query.valueList", function=False)
 def value_list_member(
     thread: Thread, frame: Frame, effect: Effect, query: Query, column_name: str, delimiter: str = ","
 ) -> Steps:
@@ -358,11 +320,9 @@ def value_list_member(
     )
 
 
-@builtin(
+@_cell_reader(
     "valueArray",
     "query.valueArray",
-    reads=Reads.ITEMS,
-    lucee=audits.BY_CELL,
     shown_as=("query_column",),
     aliases=aliases(queryColumn="query_column query"),
     takes_column=True,
