@@ -13,6 +13,7 @@ from cfkernel.compiler.quirks import warn
 from cfkernel.compiler.traits import Traits, traits_of
 from cfkernel.compiler.writer import CALL, Callee, Mode, Operand, Writer, compile_expression, compile_statement
 from cfkernel.library.lucee_names import LUCEE_FUNCTIONS, WRITTEN_IN_CFML
+from cfkernel.library.registry import COPIER
 from cfkernel.messages import say
 from cfkernel.syntax import nodes
 from cfkernel.syntax.source import ParseError
@@ -103,7 +104,7 @@ def _prepare_argument(writer: Writer, code: str, index: int, parameter: nodes.Pa
     argument = nodes.Member(at, nodes.Name(at, "arguments"), parameter.name)
     if parameter.by_value:
         with writer.under(f"if {passed} is not None:"):
-            copy = nodes.Call(at, nodes.Name(at, "duplicate"), (nodes.Argument(at, None, argument),))
+            copy = nodes.Call(at, nodes.Name(at, COPIER), (nodes.Argument(at, None, argument),))
             writer.statement(nodes.Evaluate(at, nodes.Assign(at, argument, copy)))
     if parameter.default is not None:
         with writer.under(f"if {passed} is None:"):

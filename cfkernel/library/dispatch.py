@@ -11,7 +11,7 @@ from cfkernel.library.concurrency.futures import Future, call_future
 from cfkernel.library.java import call_java
 from cfkernel.library.java.methods import JavaType
 from cfkernel.library.lucee_names import LUCEE_ATTRIBUTES, LUCEE_FUNCTIONS
-from cfkernel.library.registry import FUNCTIONS, MEMBERS, Builtin
+from cfkernel.library.registry import FUNCTIONS, MEMBERS, OF_EVERY_TYPE, Builtin
 from cfkernel.machine.events import Key, Site
 from cfkernel.machine.monitors import wait_until_free
 from cfkernel.machine.schedule import CONTAINER_STEPS, OLDEST_VERSION
@@ -56,7 +56,6 @@ _JAVA_METHODS = {
     "removerows setcolumnnames",
     "boolean": "booleanvalue compareto",
 }
-_OF_EVERY_TYPE = ("getmetadata", "numberformat", "tojson")
 
 
 def unsupported(what: str) -> Refusal:
@@ -109,8 +108,7 @@ def apply(thread: Thread, frame: Frame, builtin: Builtin, given: Given) -> Steps
     if isinstance(given, Struct):
         given = bind(builtin, spread(thread, given, "argumentCollection"))
     if builtin.mutates and isinstance(given[0], Struct) and builtin.parameters[0].type == "array":
-        result = yield from _change_as_array(thread, frame, builtin, given)
-        return result
+        return (yield from _change_as_array(thread, frame, builtin, given))
     if machine.tracking and (looks := looks_of(builtin, given)):
         if not builtin.takes_steps:
             return (yield from _apply_in_a_step(thread, frame, builtin, given, looks))
@@ -236,7 +234,7 @@ def find_member(owner: Value, name: str) -> Builtin | None:
     for kind in kinds:
         if (found := MEMBERS.get((kind, lower))) and (kind == kinds[0] or not found.is_java_method):
             return found
-    if lower in _OF_EVERY_TYPE and kinds:
+    if lower in OF_EVERY_TYPE and kinds:
         return MEMBERS.get(("string", lower))
     spelled = _kind_spelled(owner) if isinstance(owner, str) else None
     found = MEMBERS.get((spelled, lower)) if spelled else None
@@ -280,7 +278,7 @@ def _bind_member(builtin: Builtin, owner: Value, name: str, named: Struct) -> li
     """Unlike a function, a member passes over a name that it does not know."""
     if isinstance(owner, float | int):
         raise CfmlError(f"No matching Method/Function [{name}] for call with named arguments found")
-    is_borrowed = name.lower() in _OF_EVERY_TYPE or (member_kinds(owner)[0], name.lower()) not in MEMBERS
+    is_borrowed = name.lower() in OF_EVERY_TYPE or (member_kinds(owner)[0], name.lower()) not in MEMBERS
     if is_borrowed or builtin.is_java_method:
         raise CfmlError(f"No matching function member [{name}] for call with named arguments found")
     most = len(builtin.parameters) - 1

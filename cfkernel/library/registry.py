@@ -280,6 +280,10 @@ class TagEntry:
 FUNCTIONS: Table[str, Builtin] = Table("functions")
 MEMBERS: Table[tuple[str, str], Builtin] = Table("members")
 TAGS: Table[str, TagEntry] = Table("tags")
+# The function that copies an argument with `passby="value"`.
+COPIER = "duplicate"
+# The members of a string that Lucee lends to every other type.
+OF_EVERY_TYPE = ("getmetadata", "numberformat", "tojson")
 
 
 def builtin(

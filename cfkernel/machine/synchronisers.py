@@ -17,10 +17,9 @@ from cfkernel.machine.resources import GOES_ON, BaseResource, Names, Touch, Word
 from cfkernel.machine.spinning import changed, same_value
 from cfkernel.machine.steps import Use, Wait
 from cfkernel.machine.threads import Event, Thread
-from cfkernel.machine.waiting import announce, wait_for
+from cfkernel.machine.waiting import announce, interruption, take_interrupt, wait_for
 from cfkernel.messages import say
 from cfkernel.values.containers import Array, Struct, Value
-from cfkernel.values.errors import INTERRUPTED, CfmlError
 from cfkernel.values.fields import APART
 from cfkernel.values.functions import Steps
 from cfkernel.values.opaque import Opaque
@@ -227,20 +226,6 @@ class Call(NamedTuple):
     result: Value
     changed: bool
     operation: Operation
-
-
-def interruption() -> CfmlError:
-    return CfmlError(INTERRUPTED, INTERRUPTED, hint=say("hint.thread.interrupted"))
-
-
-def take_interrupt(thread: Thread) -> bool:
-    """Clears Java's flag, and says whether it was up."""
-    if not thread.interrupt_pending:
-        return False
-    thread.interrupt_pending = False
-    thread.progress()
-    thread.machine.emit("interrupted", thread, thread.site)
-    return True
 
 
 def announce_call(thread: Thread, target: Synchroniser, method: str, operation: Operation) -> Steps:

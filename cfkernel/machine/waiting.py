@@ -10,6 +10,8 @@ from cfkernel.machine.schedule import OLDEST_VERSION
 from cfkernel.machine.spinning import changed
 from cfkernel.machine.steps import Join, Sleep, Step, Wait
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import say
+from cfkernel.values.errors import INTERRUPTED, CfmlError
 from cfkernel.values.functions import Steps
 
 # How long `terminate` waits for its thread, by Java version.
@@ -65,12 +67,21 @@ def wait_for(thread: Thread, wait: Wait, event: EventKind | None = None, value: 
             thread.wait = None
         if shows:
             changed(machine, thread.scope, "STATUS")
-    if wait.interruptible and thread.interrupt_pending:
-        thread.interrupt_pending = False
-        thread.progress()
-        machine.emit("interrupted", thread, thread.site)
-        return True
-    return False
+    return thread.interrupt_pending and wait.interruptible and take_interrupt(thread)
+
+
+def interruption() -> CfmlError:
+    return CfmlError(INTERRUPTED, INTERRUPTED, hint=say("hint.thread.interrupted"))
+
+
+def take_interrupt(thread: Thread) -> bool:
+    """Clears Java's flag, and says whether it was up."""
+    if not thread.interrupt_pending:
+        return False
+    thread.interrupt_pending = False
+    thread.progress()
+    thread.machine.emit("interrupted", thread, thread.site)
+    return True
 
 
 def sleep(thread: Thread, ms: int) -> Steps:

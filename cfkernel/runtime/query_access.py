@@ -156,8 +156,7 @@ def read_cells(thread: Thread, query: Query, effect: Effect, only: str | None = 
     root = (query, effect.reading(Reads.ITEMS)) if cells is None else (cells, effect.walking(audits.BY_POSITION))
     columns = query.columns() if cells is None else [each for each in query.columns() if each[1] is cells]
     types = [query.declared_type(name) for name, _ in columns]
-    seen = yield from walk(thread, [root], partial(_copy, columns, types, query.count))
-    return seen
+    return (yield from walk(thread, [root], partial(_copy, columns, types, query.count)))
 
 
 def _copy(columns: list[tuple[str, Array]], types: list[str | None], count: int) -> Query:
@@ -228,8 +227,7 @@ def rewrite(thread: Thread, query: Query, effect: Effect, action: Callable[[], V
     site = thread.site
     yield from await_turn(thread, Mutate(site, query, None, effect))
     if not (query.shared and may_split(thread)):
-        result = yield from reshape(thread, query, effect, action, since=CONTAINER_STEPS)
-        return result
+        return (yield from reshape(thread, query, effect, action, since=CONTAINER_STEPS))
     note_read_of_all(thread, query)
     result, added, writes = _work_out(query, action)
     yield from reshape(thread, query, effect, partial(_add_rows, query, added), since=CONTAINER_STEPS)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING
@@ -37,11 +36,11 @@ class Scenario:
         """A run under the default scheduler, in a session of its own."""
         return self._begin(replace(self.options, seed=seed, schedule=None), traced)
 
-    def begin_by_hand(self, seed: int, choices: Iterable[tuple[str, int]] = (), *, traced: bool) -> tuple[Session, Run]:
-        """A run in which every step is announced and time may pass at any of them. It follows `choices` if advanced."""
+    def begin_by_hand(self, seed: int, *, traced: bool) -> tuple[Session, Run]:
+        """A run in which every step is announced and time may pass at any of them."""
         java = self.recorded.java if self.recorded else min(21, self.options.java)
         requests = self.recorded.requests if self.recorded else self.options.requests
-        schedule = Schedule(self._code, seed, tuple(choices), java=java, delays=True, requests=requests)
+        schedule = Schedule(self._code, seed, (), java=java, delays=True, requests=requests)
         if self.recorded:
             schedule = replace(schedule, version=self.recorded.version)
         return self._begin(replace(self.options, seed=None, schedule=str(schedule)), traced)

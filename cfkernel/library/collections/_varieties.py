@@ -98,8 +98,7 @@ class Grid(Array, Supplier):
     def supply(self, thread: Thread, place: Value) -> Steps:
         if place < 1:
             return None
-        row = yield from mutate(thread, self, _GROWTH, partial(self._row, place))
-        return row
+        return (yield from mutate(thread, self, _GROWTH, partial(self._row, place)))
 
 
 def array_of(dimension: int) -> Array:

@@ -184,8 +184,7 @@ def array_pop(thread: Thread, effect: Effect, array: Array, default_value: Value
     """Removes and gives the last item; it reads the size first, so threads that share the array need a lock."""
     yield from inspect(thread, array, effect)
     size = None if array.guard is Guard.GRID else len(array.items)
-    item = yield from mutate(thread, array, effect, partial(_take, array, size, default_value))
-    return item
+    return (yield from mutate(thread, array, effect, partial(_take, array, size, default_value)))
 
 
 @_removal("arrayShift", "array.shift", reads=(Reads.SIZE, Reads.TYPE), lucee=audits.ONE_CALL)
@@ -227,15 +226,13 @@ def _delete(thread: Thread, effect: Effect, array: Array, value: Value, scope: s
 @_removal("arrayDelete", "array.delete", reads=Reads.MATCHES, lucee=audits.FINDS_AND_REMOVES, chains=True)
 def array_delete(thread: Thread, effect: Effect, array: Array, value: Value, scope: str = "one") -> Steps:
     """Finds the first item that equals `value`, or all of them, and then removes it by position."""
-    found = yield from _delete(thread, effect, array, value, scope, ignore_case=False)
-    return found
+    return (yield from _delete(thread, effect, array, value, scope, ignore_case=False))
 
 
 @_removal("arrayDeleteNoCase", "array.deleteNoCase", reads=Reads.MATCHES, lucee=audits.FINDS_AND_REMOVES, chains=True)
 def array_delete_no_case(thread: Thread, effect: Effect, array: Array, value: Value, scope: str = "one") -> Steps:
     """Finds the first item that equals `value` in any case, or all of them, and then removes it by position."""
-    found = yield from _delete(thread, effect, array, value, scope, ignore_case=True)
-    return found
+    return (yield from _delete(thread, effect, array, value, scope, ignore_case=True))
 
 
 @builtin("arrayClear", "array.clear", reads=Reads.TYPE, changes=Changes.ALL, lucee=audits.ONE_CALL, chains=True)

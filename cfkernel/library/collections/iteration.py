@@ -40,9 +40,6 @@ def _iterate(
     total: Value = None,
 ) -> Steps:
     """Calls `closure` on each entry, with `context` as its last arguments."""
-    if effect.name in ("arrayFilter", "structFilter") and closure.code.returns not in ("any", "boolean", "bool"):
-        valid = "valid return types are [boolean,any]"
-        raise CfmlError(f"invalid return type [{closure.code.returns}] for UDF Filter; {valid}")
     reads = Reads.SIZE if isinstance(source, Array) and threads == 1 else Reads.ITEMS
     effect = effect.reading(reads)
     yield from inspect(thread, source, effect)
@@ -182,8 +179,7 @@ def _iterate_collection(
     if not isinstance(source, Array | Struct):
         kind = "numeric" if is_number(source) else type_name(source).lower()
         raise invalid_argument(verb.title(), 1, "data", f"Cannot iterate over this type [{kind}]")
-    result = yield from _iterate(thread, effect, verb, source, closure, (source,), threads, total)
-    return result
+    return (yield from _iterate(thread, effect, verb, source, closure, (source,), threads, total))
 
 
 _HELP: dict[Verb, str] = {
@@ -227,18 +223,27 @@ def _register(kind: str, verb: Verb, implementation: Any) -> None:
     )(implementation)
 
 
+def _check_filter(closure: Function) -> None:
+    """Lucee does not check that of a list, or of a collection in general."""
+    if closure.code.returns not in ("any", "boolean", "bool"):
+        valid = "valid return types are [boolean,any]"
+        raise CfmlError(f"invalid return type [{closure.code.returns}] for UDF Filter; {valid}")
+
+
 def _register_verb(verb: Verb) -> None:
     def over_array(
         thread: Thread, effect: Effect, array: Array, closure: Function, parallel: bool = False, max_threads: int = 20
     ) -> Steps:
-        result = yield from _iterate(thread, effect, verb, array, closure, (array,), max_threads if parallel else 1)
-        return result
+        if verb == "filter":
+            _check_filter(closure)
+        return (yield from _iterate(thread, effect, verb, array, closure, (array,), max_threads if parallel else 1))
 
     def over_struct(
         thread: Thread, effect: Effect, struct: Struct, closure: Function, parallel: bool = False, max_threads: int = 20
     ) -> Steps:
-        result = yield from _iterate(thread, effect, verb, struct, closure, (struct,), max_threads if parallel else 1)
-        return result
+        if verb == "filter":
+            _check_filter(closure)
+        return (yield from _iterate(thread, effect, verb, struct, closure, (struct,), max_threads if parallel else 1))
 
     def over_collection(
         thread: Thread,
@@ -249,8 +254,7 @@ def _register_verb(verb: Verb) -> None:
         max_threads: int = 20,
     ) -> Steps:
         threads = max_threads if parallel else 1
-        result = yield from _iterate_collection(thread, effect, verb, collection, closure, threads)
-        return result
+        return (yield from _iterate_collection(thread, effect, verb, collection, closure, threads))
 
     def over_list(
         thread: Thread,
@@ -280,22 +284,19 @@ def _register_verb(verb: Verb) -> None:
 
 
 def array_reduce(thread: Thread, effect: Effect, array: Array, closure: Function, initial_value: Value = None) -> Steps:
-    result = yield from _iterate(thread, effect, "reduce", array, closure, (array,), total=initial_value)
-    return result
+    return (yield from _iterate(thread, effect, "reduce", array, closure, (array,), total=initial_value))
 
 
 def struct_reduce(
     thread: Thread, effect: Effect, struct: Struct, closure: Function, initial_value: Value = None
 ) -> Steps:
-    result = yield from _iterate(thread, effect, "reduce", struct, closure, (struct,), total=initial_value)
-    return result
+    return (yield from _iterate(thread, effect, "reduce", struct, closure, (struct,), total=initial_value))
 
 
 def collection_reduce(
     thread: Thread, effect: Effect, collection: Value, closure: Function, initial_value: Value = None
 ) -> Steps:
-    result = yield from _iterate_collection(thread, effect, "reduce", collection, closure, total=initial_value)
-    return result
+    return (yield from _iterate_collection(thread, effect, "reduce", collection, closure, total=initial_value))
 
 
 def list_reduce(
@@ -309,8 +310,7 @@ def list_reduce(
     multi_character_delimiter: bool = True,
 ) -> Steps:
     items = Array(split(list_, delimiter, include_empty_fields, multi_character_delimiter))
-    result = yield from _iterate(thread, effect, "reduce", items, closure, (list_, delimiter), total=initial_value)
-    return result
+    return (yield from _iterate(thread, effect, "reduce", items, closure, (list_, delimiter), total=initial_value))
 
 
 for _verb in _HELP:

@@ -9,7 +9,7 @@ from cfkernel.library.checks import joined
 from cfkernel.library.collections._equality import same_in_java
 from cfkernel.library.collections.array_changes import add_items, array_insert_at
 from cfkernel.library.collections.arrays import item_at
-from cfkernel.library.collections.structs import store, struct_append
+from cfkernel.library.collections.structs import set_key, struct_append
 from cfkernel.library.java import lists
 from cfkernel.library.language._java import java_method
 from cfkernel.library.registry import ABSENT
@@ -130,8 +130,7 @@ def remove_item(thread: Thread, effect: Effect, array: Array, value: Value) -> S
     """Removes the first item that is exactly `value`, and tells whether there was one. A number is not an index."""
     yield from inspect(thread, array, effect.reading(Reads.MATCHES), sought=value)
     removal = partial(_remove_at, array, next(_indexes(array, value), None))
-    removed = yield from mutate(thread, array, effect, removal, since=CONTAINER_STEPS)
-    return removed
+    return (yield from mutate(thread, array, effect, removal, since=CONTAINER_STEPS))
 
 
 @_bulk_removal("array.removeAll")
@@ -248,7 +247,7 @@ def put_if_absent(thread: Thread, effect: Effect, struct: Struct, key: str, valu
     yield from inspect(thread, struct, effect, struct.slot(key))
     if struct.has(key):
         return struct.get(key)
-    yield from mutate(thread, struct, effect, partial(store, struct, key, value), struct.slot(key))
+    yield from set_key(thread, effect, struct, key, value)
     return value
 
 

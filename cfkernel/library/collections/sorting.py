@@ -111,8 +111,7 @@ def _replace_if_unchanged(array: Array, before: list[Value], after: list[Value])
 def _sort_in_place(thread: Thread, effect: Effect, array: Array, comparator: Function) -> Steps:
     before, after = list(array.items), list(array.items)
     yield from sort_by(thread, after, comparator)
-    stored = yield from mutate(thread, array, effect, partial(_replace_if_unchanged, array, before, after))
-    return stored
+    return (yield from mutate(thread, array, effect, partial(_replace_if_unchanged, array, before, after)))
 
 
 @builtin(

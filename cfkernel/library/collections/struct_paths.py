@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from cfkernel.library.checks import aliases, check_size, invalid_argument
-from cfkernel.library.collections.structs import STRUCT, store
+from cfkernel.library.collections.structs import STRUCT, set_key
 from cfkernel.library.registry import builtin
 from cfkernel.machine.threads import Thread
 from cfkernel.runtime.access import inspect, mutate
@@ -105,9 +105,9 @@ def _nest(thread: Thread, effect: Effect, struct: Struct, dotted: str, keep: boo
         inner = struct.get(key)
         if not (isinstance(inner, Struct) and _is_collection(inner)):
             inner = Struct()
-            yield from mutate(thread, struct, effect, partial(store, struct, key, inner), struct.slot(key))
+            yield from set_key(thread, effect, struct, key, inner)
         struct = inner
-    yield from mutate(thread, struct, effect, partial(store, struct, keys[0], value), struct.slot(keys[0]))
+    yield from set_key(thread, effect, struct, keys[0], value)
 
 
 @builtin(

@@ -118,10 +118,14 @@ def struct_find(struct: Struct, key: str, default_value: Value = ABSENT) -> Valu
     return default_value if value is None else value
 
 
-def store(struct: Struct, key: str, value: Value) -> None:
+def _store(struct: Struct, key: str, value: Value) -> None:
     struct.set(key, value)
     if struct.shared:
         share(value)
+
+
+def set_key(thread: Thread, effect: Effect, struct: Struct, key: str, value: Value) -> Steps:
+    return mutate(thread, struct, effect, partial(_store, struct, key, value), struct.slot(key))
 
 
 @builtin(
@@ -142,7 +146,7 @@ def struct_insert(
         yield from inspect(thread, struct, effect, struct.slot(key))
         if struct.has(key):
             raise CfmlError(f"key [{key}] already exist in struct")
-    yield from mutate(thread, struct, effect, partial(store, struct, key, value), struct.slot(key))
+    yield from set_key(thread, effect, struct, key, value)
     return True
 
 
@@ -159,7 +163,7 @@ def struct_update(thread: Thread, effect: Effect, struct: Struct, key: str, valu
     """Checks that a key exists and then sets it."""
     yield from inspect(thread, struct, effect, struct.slot(key))
     struct_find(struct, key)
-    yield from mutate(thread, struct, effect, partial(store, struct, key, value), struct.slot(key))
+    yield from set_key(thread, effect, struct, key, value)
     return True
 
 
@@ -229,7 +233,7 @@ def struct_append(
             yield from inspect(thread, struct1, effect, struct1.slot(key))
             if struct1.has(key):
                 continue
-        yield from mutate(thread, struct1, effect, partial(store, struct1, key, value), struct1.slot(key))
+        yield from set_key(thread, effect, struct1, key, value)
     return True
 
 

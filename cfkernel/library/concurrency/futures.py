@@ -101,8 +101,7 @@ def _submit(thread: Thread, function: Function, given: tuple[Value, ...], timeou
 @builtin("runAsync", aliases={"function": "closure", "callback": "closure", "udf": "closure"})
 def run_async(thread: Thread, closure: Function, timeout: float = 0) -> Steps:
     """Calls a function in another thread, and gives its future. A wait for that throws after `timeout` ms."""
-    future = yield from _submit(thread, closure, (), timeout)
-    return future
+    return (yield from _submit(thread, closure, (), timeout))
 
 
 def _await(thread: Thread, future: Future, method: str, timeout_ms: float) -> Steps:
@@ -157,8 +156,7 @@ def _then(thread: Thread, future: Future, function: Function, timeout_ms: float)
     if thrown:
         return future
     value = yield from _get(thread, future, "then", -1)
-    following = yield from _submit(thread, function, (value,), timeout_ms)
-    return following
+    return (yield from _submit(thread, function, (value,), timeout_ms))
 
 
 def _error(thread: Thread, future: Future, handler: Function, timeout_ms: float) -> Steps:
@@ -172,8 +170,7 @@ def _error(thread: Thread, future: Future, handler: Function, timeout_ms: float)
         if error is None:
             return future
         thrown = error.as_struct()
-    following = yield from _submit(thread, handler, (thrown,), timeout_ms)
-    return following
+    return (yield from _submit(thread, handler, (thrown,), timeout_ms))
 
 
 def _cancel(thread: Thread, future: Future) -> Steps:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
+from cfkernel.library.checks import invalid_argument
 from cfkernel.library.registry import builtin, document_tag, tag
 from cfkernel.machine import waiting
 from cfkernel.machine.coroutines import MS, SECOND
@@ -258,10 +259,8 @@ def thread_data(thread: Thread, effect: Effect) -> Steps:
 def sleep(thread: Thread, duration: float) -> Steps:
     """Pauses this thread for `duration` ms. An interrupt makes it throw."""
     if _ms(duration) < 0:
-        raise CfmlError(
-            "Invalid call of the function [sleep], first Argument [duration] is invalid, "
-            f"attribute interval must be greater or equal to 0, now [{_ms(duration)}]"
-        )
+        reason = f"attribute interval must be greater or equal to 0, now [{_ms(duration)}]"
+        raise invalid_argument("sleep", 1, "duration", reason)
     interrupted = yield from waiting.sleep(thread, _ms(duration))
     if interrupted:
         raise CfmlError("sleep interrupted", INTERRUPTED, hint=say("hint.thread.interrupted"))

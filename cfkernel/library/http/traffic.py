@@ -14,9 +14,9 @@ from cfkernel.machine.host import RealCall
 from cfkernel.machine.resources import BaseResource, Names, Touch, Words
 from cfkernel.machine.steps import Use, Wait
 from cfkernel.machine.threads import Event, Thread
-from cfkernel.machine.waiting import announce, wait_for
+from cfkernel.machine.waiting import announce, interruption, wait_for
 from cfkernel.messages import say
-from cfkernel.values.errors import INTERRUPTED, CfmlError, Refusal
+from cfkernel.values.errors import Refusal
 from cfkernel.values.fields import APART, DERIVED, GIVEN
 from cfkernel.values.functions import Steps
 
@@ -238,7 +238,7 @@ class Traffic(BaseResource[Thread]):
         interrupted = yield from wait_for(thread, wait, "http", {"method": request.method, "url": request.url})
         del self._awaited[thread]
         if interrupted:
-            raise CfmlError(INTERRUPTED, INTERRUPTED, hint=say("hint.thread.interrupted"))
+            raise interruption()
 
     def _after(
         self, thread: Thread, request: HttpRequest, timeout: int, latency: int, outcome: Reply | Failure

@@ -12,11 +12,10 @@ from cfkernel.machine.synchronisers import (
     announce_call,
     carry_out,
     give_up,
-    interruption,
     queue_up,
-    take_interrupt,
 )
 from cfkernel.machine.threads import Thread
+from cfkernel.machine.waiting import interruption, take_interrupt
 from cfkernel.values.containers import Value
 from cfkernel.values.functions import Steps
 

@@ -19,8 +19,7 @@ def _as_list(thread: Thread, name: str, string: str, closure: Function | None, *
     if closure is None:
         raise CfmlError("A function to call on each character is missing.", NULL_POINTER)
     over_list = FUNCTIONS[name]
-    result = yield from over_list.implementation(thread, over_list.effect, string, closure, *more, "")
-    return result
+    return (yield from over_list.implementation(thread, over_list.effect, string, closure, *more, ""))
 
 
 @builtin("stringEach", "string.each", aliases=_ALIASES, prints_null=True)
@@ -32,8 +31,7 @@ def string_each(thread: Thread, string: str, closure: Function) -> Steps:
 @builtin("stringMap", aliases=_ALIASES)
 def string_map(thread: Thread, string: str, closure: Function | None = None) -> Steps:
     """Joins what a function returns for each character and its position."""
-    result = yield from _as_list(thread, "listmap", string, closure)
-    return result
+    return (yield from _as_list(thread, "listmap", string, closure))
 
 
 @builtin("stringMap", "string.map", function=False, aliases=_ALIASES)
@@ -41,33 +39,28 @@ def map_member(thread: Thread, string: str, closure: Function | None = None) -> 
     """Joins what a function returns for each character and its position."""
     if closure is None:
         raise CfmlError("A function to call on each character is missing.", OUT_OF_ARRAY_BOUNDS)
-    result = yield from string_map(thread, string, closure)
-    return result
+    return (yield from string_map(thread, string, closure))
 
 
 @builtin("stringFilter", "string.filter", aliases=_ALIASES)
 def string_filter(thread: Thread, string: str, closure: Function) -> Steps:
     """Keeps the characters for which a function, given each with its position, returns true."""
-    result = yield from _as_list(thread, "listfilter", string, closure)
-    return result
+    return (yield from _as_list(thread, "listfilter", string, closure))
 
 
 @builtin("stringSome", "string.some", aliases=_ALIASES)
 def string_some(thread: Thread, string: str, closure: Function | None = None) -> Steps:
     """Tells whether a function returns true for any character and its position."""
-    result = yield from _as_list(thread, "listsome", string, closure)
-    return result
+    return (yield from _as_list(thread, "listsome", string, closure))
 
 
 @builtin("stringEvery", "string.every", aliases=_ALIASES)
 def string_every(thread: Thread, string: str, closure: Function) -> Steps:
     """Tells whether a function returns true for every character and its position."""
-    result = yield from _as_list(thread, "listevery", string, closure)
-    return result
+    return (yield from _as_list(thread, "listevery", string, closure))
 
 
 @builtin("stringReduce", "string.reduce", reads=Reads.TYPE, aliases=_ALIASES)
 def string_reduce(thread: Thread, string: str, closure: Function, initial_val: Value = None) -> Steps:
     """Folds a string into one value: a function gets the result so far, and each character and its position."""
-    result = yield from _as_list(thread, "listreduce", string, closure, initial_val)
-    return result
+    return (yield from _as_list(thread, "listreduce", string, closure, initial_val))
