@@ -18,6 +18,7 @@ from cfkernel.machine.steps import End, Start, Wait
 from cfkernel.machine.watches import Readers
 from cfkernel.values.containers import Scope, Struct, Value
 from cfkernel.values.errors import ForcedStop
+from cfkernel.values.fields import APART, DERIVED, FIXED, GIVEN, Declared
 from cfkernel.values.running import VIEWER
 
 T = TypeVar("T", bound=Coroutine)
@@ -41,16 +42,20 @@ class RunStrategy(Strategy[T], Protocol[T]):
     version: int
 
 
-class Scheduler(Generic[T]):
+class Scheduler(Declared, Generic[T]):
     """`threads.Machine` is this, for CFML's threads."""
 
-    # Python is slower to reach the fields of an object that has this many and no slots.
-    __slots__ = (
-        *("host", "watched", "least_fuel", "countdown", "_context", "_viewer", "effort", "events", "observers"),
-        *("clock", "stalled", "_timers", "_timers_set", "real_calls", "alive", "ready", "current", "previous"),
-        *("strategy", "choices", "met_newer_step", "preemptible", "tracking", "untracked", "watchers", "readers"),
-        *("resources", "statics", "task_application"),
-    )
+    __slots__ = {
+        **dict.fromkeys(("host", "strategy"), GIVEN),
+        **dict.fromkeys(("statics", "task_application"), FIXED),
+        **dict.fromkeys(("clock", "stalled", "alive", "ready", "resources", "watchers", "tracking"), APART),
+        # These follow from the threads. A search waits for each real call, and then starts again.
+        **dict.fromkeys(("_timers", "_timers_set", "readers", "preemptible", "untracked", "real_calls"), DERIVED),
+        # The step that is under way, and how the host measures it.
+        **dict.fromkeys(("current", "_context", "_viewer", "watched", "least_fuel", "countdown"), DERIVED),
+        # The past, which only strategies, limits and reports read.
+        **dict.fromkeys(("previous", "choices", "met_newer_step", "effort", "events", "observers"), DERIVED),
+    }
 
     def __init__(self, strategy: RunStrategy[T], host: Host) -> None:
         self.host = host

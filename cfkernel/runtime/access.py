@@ -184,15 +184,17 @@ def write_member(thread: Thread, site: Site, owner: Value, index: Value, value: 
         raise CfmlError(
             f"Can't assign value to an Object of this type [{type_name(owner)}] with key [{to_string(index)}]"
         )
+    key = None
     if machine.tracking and owner.shared:
+        key = _key(owner, place)
         if machine.preemptible:
-            yield Write(site, owner, _key(owner, place), value, index)
+            yield Write(site, owner, key, value, index)
         if owner.held:
             yield from wait_until_free(thread, [owner])
         if (place > len(owner.items)) if isinstance(place, int) else owner.guard in UNLOCKED:
-            yield from store_resizing(thread, Write(site, owner, _key(owner, place), value, index), place)
+            yield from store_resizing(thread, Write(site, owner, key, value, index), place)
             return
-    store(thread, site, owner, place, value)
+    store(thread, site, owner, place, value, key)
 
 
 def store_resizing(thread: Thread, step: Write, place: str | int) -> Steps:
@@ -209,8 +211,8 @@ def store_resizing(thread: Thread, step: Write, place: str | int) -> Steps:
         yield from after_unlocked_change(thread, site, owner, before)
 
 
-def store(thread: Thread, site: Site, owner: Value, place: str | int, value: Value) -> None:
-    """The write itself, once its step has come."""
+def store(thread: Thread, site: Site, owner: Value, place: str | int, value: Value, key: Key = None) -> None:
+    """The write itself, once its step has come. A caller that has worked out the `key` can pass it."""
     machine = thread.machine
     unchanged = bool(machine.watchers) and value is not None and same_value(_fetch(owner, place), value)
     if isinstance(place, str):
@@ -222,11 +224,12 @@ def store(thread: Thread, site: Site, owner: Value, place: str | int, value: Val
         share(value)
     if not machine.tracking:
         return
+    key = key or _key(owner, place)
     if not unchanged:
-        report_change(thread, "write", site, owner, _key(owner, place), value)
+        report_change(thread, "write", site, owner, key, value)
     elif owner.shared:
         # The loop is only waiting for as long as nobody else writes something different here.
-        report_read(thread, "write", site, owner, _key(owner, place), value)
+        report_read(thread, "write", site, owner, key, value)
 
 
 def _store_element(array: Array, position: int, value: Value) -> None:

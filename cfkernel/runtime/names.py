@@ -163,7 +163,7 @@ def write_name(thread: Thread, frame: Frame, site: Site, value: Value, where_fou
     if scope.shared and machine.tracking and scope.table.guard in UNLOCKED:
         yield from store_resizing(thread, Write(site, scope, site.key, value), site.key)
     else:
-        store(thread, site, scope, site.key, value)
+        store(thread, site, scope, site.key, value, site.key)
 
 
 def touch_name(thread: Thread, frame: Frame, site: Site) -> Steps:

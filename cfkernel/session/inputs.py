@@ -27,10 +27,12 @@ class Inputs:
 
     def __call__(self, event: Event) -> None:
         kind, target = event.kind, event.target
+        if (target, event.key) in self._settled:
+            return
         if type(target) is Scope and target.name == "session" and event.key in (None, *DATED_KEYS):
             # The schedule must then hold the date.
             self._job.read_date = True
-        if kind not in ("read", "write", "inspect", "mutate") or (target, event.key) in self._settled:
+        if kind not in ("read", "write", "inspect", "mutate"):
             return
         if target in self._old or (isinstance(target, ThreadScope) and target.thread.job is not self._job):
             self._settled.add((target, event.key))

@@ -12,7 +12,7 @@ from cfkernel.machine.threads import Job, Machine, Request
 from cfkernel.runtime.environment import SEPARATORS
 from cfkernel.values.containers import Scope, Struct, Value, share
 from cfkernel.values.errors import CfmlError
-from cfkernel.values.fields import DERIVED, GIVEN, PRIVATE, Declared
+from cfkernel.values.fields import DERIVED, FIXED, GIVEN, PRIVATE, Declared
 
 _ATOMS = frozenset((str, float, int, bool))
 _UNSET = object()
@@ -57,8 +57,8 @@ class State:
         twin._date, twin._dated_at = self._date, self._dated_at
         copier = _Copier({id(self.machine): twin.machine})
         twin.request = copier.value(self.request)
-        twin.machine.statics = copier.value(self.machine.statics)
-        twin.machine.task_application = copier.value(self.machine.task_application)
+        for name in self.machine.fields_with(FIXED):
+            setattr(twin.machine, name, copier.value(getattr(self.machine, name)))
         for cell, job in self.jobs.items():
             named = [each for each in job.threads if self.request.threads.get(each.name.upper()) is each]
             twin.jobs[cell] = Job(job.seed)

@@ -66,6 +66,9 @@ def _is_up_to_date(shadow: Shadow, container: Container) -> bool:
     if type(container) is Array:
         items = container.items
         return len(shown) == min(len(items), MOST_ENTRIES) and all(map(is_, items, shown.values()))
+    if type(container) is Scope:
+        data: dict[Any, Value] = container.data
+        return shown.keys() <= data.keys() and all(map(is_, map(data.get, shown), shown.values()))
     if type(container) not in _PLAIN:
         return False
     assert isinstance(container, Struct)
@@ -187,9 +190,10 @@ class HeapView:
         # `setDay` changes a date in place, which only a copy can tell.
         shadow.entries[key] = value.copy() if isinstance(value, DateTime) else value
         if type(before) is not type(value) or before != value:
-            name = shadow.names[key]
-            label = f"{shadow.label}[{name}]" if isinstance(name, int) else f"{shadow.label}.{name}"
-            self.add(["set", shadow.id, name, self.encode(value, cut(label, 80))])
+            name, label = shadow.names[key], ""
+            if isinstance(value, _CONTAINERS):
+                label = cut(f"{shadow.label}[{name}]" if isinstance(name, int) else f"{shadow.label}.{name}", 80)
+            self._changes.append(["set", shadow.id, name, self.encode(value, label)])
 
     def _delete(self, shadow: Shadow, key: Key) -> None:
         del shadow.entries[key]
@@ -208,14 +212,14 @@ class HeapView:
             shadow.private = False
             if type(container) is not ThreadScope:
                 self.common[container] = None
-        if isinstance(container, Query):
+        if type(container) is Query:
             # New rows lengthen its columns, with no event on them.
             for _, column in container.columns():
                 if column in self.shadows:
                     self.refresh(column)
         withheld = container in self.withheld
         if not withheld and _is_up_to_date(shadow, container):
-            if shadow.size is not None or len(shadow.entries) == MOST_ENTRIES:
+            if shadow.size is not None or (len(shadow.entries) == MOST_ENTRIES and type(container) is not Scope):
                 self._resize(shadow, container)
             return
         now: dict[Key, Value]
@@ -232,17 +236,19 @@ class HeapView:
                 now.pop(key, None)
         shown = shadow.entries
         if now.keys() != shown.keys() or not all(map(is_, now.values(), shown.values())):
-            for gone in [key for key in reversed(shown) if key not in now]:
-                self._delete(shadow, gone)
+            if not shown.keys() <= now.keys():
+                for gone in [key for key in reversed(shown) if key not in now]:
+                    self._delete(shadow, gone)
             for kept, value in now.items():
-                self.put(container, kept, value)
+                if shown.get(kept, shadow) is not value:
+                    self.put(container, kept, value)
         if not isinstance(container, Scope):
             self._resize(shadow, container)
 
     def refresh_private(self, *roots: Container | None) -> None:
         """Finds a thread's changes to its own data, which are no steps and so no events."""
         shadows = self.shadows
-        found = [root for root in roots if root is not None and root in shadows]
+        found: list[Any] = list(filter(shadows.__contains__, roots))
         for container in islice(found, MOST_AT_ONCE):
             self.refresh(container)
             for value in shadows[container].entries.values():

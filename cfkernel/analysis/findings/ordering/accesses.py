@@ -242,7 +242,8 @@ class AccessTracker:
         target = write.event.target
         pads = grows and isinstance(target, Array) and target.guard is not Guard.GRID
         write.resizes, write.unsafely = True, pads or target.guard in UNLOCKED
-        self._meet_rivals(history.resizes if write.unsafely else history.unsafe_resizes, write, history)
+        if write.unsafely or history.unsafe_resizes.entries:
+            self._meet_rivals(history.resizes if write.unsafely else history.unsafe_resizes, write, history)
         history.resizes.add(write)
         if write.unsafely:
             history.unsafe_resizes.add(write)
