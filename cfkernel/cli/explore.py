@@ -60,7 +60,7 @@ def _draw_bar(share: float) -> None:
 def _report(result: Exploration, guesses: list[str]) -> dict[str, Any]:
     from cfkernel.session.run import error_report
 
-    report = result.as_json() | {"error": error_report(result.error)}
+    report = result.as_json() | {"error": error_report(result.error, result.scenario.source)}
     if guesses:
         compared = result.compare(guesses)
         report["prediction"] = {

@@ -51,11 +51,21 @@ def run_file(args: argparse.Namespace) -> int:
     if args.json:
         print_output(json.dumps(run.report() | {"findings": trace["findings"]}) + "\n")
     else:
-        print_output(run.plain_output)
+        print_output(_output(run))
         _print_messages(run, trace)
     if args.html:
         _write_player(trace, args)
     return 0 if run.error is None else 1
+
+
+def _output(run: Run) -> str:
+    from cfkernel.values.text import printable
+    from cfkernel.view.wording import under_its_name
+
+    if not run.requests:
+        return run.plain_output
+    outputs = ((page.shown_name, printable("".join(page.plain_output))) for page in run.requests)
+    return "".join(f"{under_its_name(name, text)}\n" for name, text in outputs if text.strip())
 
 
 def _print_messages(run: Run, trace: dict[str, Any]) -> None:

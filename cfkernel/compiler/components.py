@@ -43,7 +43,7 @@ def _new(node: nodes.New, writer: Writer) -> Operand:
 
 @compile_expression.register
 def _inline(node: nodes.InlineComponent, writer: Writer) -> Operand:
-    definition, spellings = compile_component(node.program, f"inline_{node.at.line}_{node.at.column}")
+    definition, spellings = compile_component(node.program, f"inline_{node.at.code_line}_{node.at.column}")
     writer.unit.spellings = spellings | writer.unit.spellings
     writer.line(f"T.site = {writer.site()}")
     result = writer.store(f"yield from instantiate(T, {writer.unit.constant(definition)})")

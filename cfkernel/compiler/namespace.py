@@ -21,6 +21,7 @@ from cfkernel.runtime.caching import cached
 from cfkernel.runtime.calls import Given, buffered, check_argument, check_result, invoke
 from cfkernel.runtime.environment import Cgi
 from cfkernel.runtime.reach import has_text
+from cfkernel.syntax.source import Position, Slip
 from cfkernel.values import casts, operators
 from cfkernel.values.components import Component, ComponentScope
 from cfkernel.values.containers import ARRAY_LIMIT, Arguments, Array, Attributes, Scope, Struct, Value, share
@@ -104,7 +105,7 @@ def call_indexed(thread: Thread, frame: Frame, site: Site, owner: Value, index: 
     if isinstance(owner, Component):
         return (yield from objects.call_method(thread, frame, owner, casts.to_string(index), given, False))
     if isinstance(owner, Array):
-        notice(thread, say("notice.at-line", line=site.at.line, text=say("notice.lucee.item-call")))
+        notice(thread, site.at, say("notice.lucee.item-call"))
     function = yield from access.read_member(thread, site, owner, index)
     if not isinstance(function, Function):
         raise not_callable(thread, frame, f"{site.owner}[{casts.to_string(index)}]", function)
@@ -166,7 +167,16 @@ def var_on_page() -> CfmlError:
     return CfmlError("Unsupported Context for Local Scope", hint=say("hint.var"))
 
 
-def notice(thread: Thread, text: str) -> None:
+def slipped(thread: Thread, slip: Slip) -> None:
+    """Its text has its lines."""
+    if slip not in thread.job.slips:
+        thread.job.slips[slip] = None
+        thread.job.notices.append(slip.text_from(thread.job.source))
+
+
+def notice(thread: Thread, at: Position, text: str) -> None:
+    file = at.file_from(thread.job.source)
+    text = say("notice.in-file" if file else "notice.at-line", file=file, line=at.line, text=text)
     if text not in thread.job.notices:
         thread.job.notices.append(text)
 
@@ -186,7 +196,7 @@ _NAMED = (
     *(objects.static_scope, objects.instantiate, objects.call_super, statics_of, call_static_member),
     *(dispatch.apply_variadic, dispatch.ask_if_empty, new_object, invoke_tag, call_indexed, listen),
     *(invoke, thread_tag, floor, joined, peek, poke, entrust, inner_struct, not_callable, string_too_long),
-    *(snapshot, held, catchable, choose_catch, enter_catch, leave_catch, is_listed, var_on_page, notice),
+    *(snapshot, held, catchable, choose_catch, enter_catch, leave_catch, is_listed, var_on_page, notice, slipped),
     *(type, int, float, str, len, range),
     *(Array, Struct, Cgi, Code, Function, LightFrame, NoneType, CfmlError, Refusal, Unwind),
     *(check_argument, check_result, buffered, cached),

@@ -13,8 +13,7 @@ Leave = nodes.Break | nodes.Continue
 
 
 def warn(writer: Writer, text: str, at: Position | None = None) -> None:
-    at, key = at or writer.at, "notice.in-file" if writer.unit.in_component else "notice.at-line"
-    writer.line(f"notice(T, {say(key, file=at.source.shown_name, line=at.line, text=text)!r})")
+    writer.line(f"notice(T, {writer.unit.constant(at or writer.at)}, {text!r})")
 
 
 def announce_notices(writer: Writer, notices: Iterable[nodes.Notice]) -> None:

@@ -11,13 +11,14 @@ from cfkernel.compiler.jumps import block, guarded, retry
 from cfkernel.compiler.loops import loop_tag
 from cfkernel.compiler.query_loops import is_query_loop, query_loop
 from cfkernel.compiler.quirks import misdirect_jumps
+from cfkernel.compiler.slips import slip_in
 from cfkernel.compiler.writer import Writer, compile_statement
 from cfkernel.library.dispatch import lacking_attribute
 from cfkernel.library.lucee_names import ANY_OTHER, LUCEE_ATTRIBUTES, LUCEE_TAGS
 from cfkernel.library.registry import TAGS, Builtin
 from cfkernel.messages import say
 from cfkernel.syntax import nodes
-from cfkernel.syntax.source import ParseError
+from cfkernel.syntax.source import ParseError, Slip
 from cfkernel.values.errors import did_you_mean
 
 _OUTPUT_REFUSED = ("attributecollection",)
@@ -51,11 +52,12 @@ def _refuse(writer: Writer, node: nodes.Tag, what: str) -> None:
     block(writer, node.body or ())
 
 
-def _check_attributes(node: nodes.Tag) -> None:
+def _check_attributes(node: nodes.Tag, slip: Slip | None) -> None:
     known = LUCEE_ATTRIBUTES.get(node.name, (ANY_OTHER,))
     for each in () if ANY_OTHER in known else node.attributes:
         if str(each.name).lower() not in (*known, "attributecollection"):
             hint = did_you_mean(str(each.name), TAGS[node.name].attributes if node.name in TAGS else known)
+            hint = slip.text if slip and slip.covers(each.at) else hint
             raise ParseError(f"Attribute [{each.name}] is not allowed for tag [{node.name}]", node.at, hint)
 
 
@@ -92,7 +94,10 @@ def _note_encoding(writer: Writer, output: nodes.Tag) -> None:
 @compile_statement.register
 def _tag(node: nodes.Tag, writer: Writer) -> None:
     entry = TAGS.get(node.name)
-    _check_attributes(node)
+    slip = slip_in(node)
+    _check_attributes(node, slip)
+    if slip is not None:
+        writer.line(f"slipped(T, {writer.unit.constant(slip)})")
     if node.name == "output":
         _note_encoding(writer, node)
     if is_query_loop(writer, node):

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from cfkernel.grading.notebooks import Exercise, Submission
 from cfkernel.grading.workers import Limits, Mark, mark_all
 from cfkernel.messages import say
+from cfkernel.syntax.source import lines_above
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,17 +39,20 @@ def mark_class(
 ) -> Marks:
     by_id = {exercise.rules.id: exercise for exercise in exercises}
     given = ((id, each.answers.get(id, [])) for each in submissions for id in by_id)
-    distinct = list(dict.fromkeys((id, answers[0]) for id, answers in given if len(answers) == 1))
-    judged: dict[tuple[str, str], Mark] = {}
+    # A mark's message can name a line, so answers are equal only if they start on the same one.
+    distinct = list(
+        dict.fromkeys((id, answers[0], lines_above(answers[0])) for id, answers in given if len(answers) == 1)
+    )
+    judged: dict[tuple[str, str, int], Mark] = {}
     progress(0, len(distinct))
-    for index, mark in mark_all([(by_id[id], answer) for id, answer in distinct], jobs, limits):
+    for index, mark in mark_all([(by_id[id], answer) for id, answer, _ in distinct], jobs, limits):
         judged[distinct[index]] = mark
         progress(len(judged), len(distinct))
 
     def mark_of(submission: Submission, id: str) -> Mark:
         match submission.answers.get(id, []):
             case [answer]:
-                return judged[id, answer]
+                return judged[id, answer, lines_above(answer)]
             case [] if submission.problem:
                 return Mark("unreadable", "", submission.problem)
             case []:

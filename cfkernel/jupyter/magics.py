@@ -28,6 +28,7 @@ from cfkernel.run_options import search_seconds
 from cfkernel.session import Options, Scenario, Session, ThreadsAlive, UsageError
 from cfkernel.session.magic_lines import CHECK, MagicCall, leading_magic, mock_of
 from cfkernel.session.run import mask_for
+from cfkernel.syntax.source import CellBody, lines_above
 from cfkernel.values.errors import CfmlError, did_you_mean
 from cfkernel.values.running import seen_by
 from cfkernel.view import output, saved, tally
@@ -252,7 +253,8 @@ def load(ipython: Any) -> None:
     magics = Magics(ipython, ipython.user_ns)
 
     def call(name: str, line: str, cell: str = "") -> Shown | None:
-        return magics.call(MagicCall(name, line, cell))
+        blank_lines = "\n" * (len(line) - len(line.lstrip("\n")))
+        return magics.call(MagicCall(name, line, CellBody(cell, f"{blank_lines}{name} {line.strip()}".rstrip() + "\n")))
 
     for name, parser in arguments.PARSERS.items():
         magic = no_var_expand(partial(call, name))
@@ -271,4 +273,6 @@ def _shield(lines: list[str]) -> list[str]:
     if magic is None or magic.name not in _CELL_MAGICS or magic.line in ("?", "??"):
         return lines
     body = magic.body or "\n"  # IPython refuses an empty body, which is a fair reply for a mock.
-    return [f"get_ipython().run_cell_magic({magic.name[2:]!r}, {magic.line!r}, {body!r})\n"]
+    # The magic's line brings the blank lines above it along, for the numbers of the lines below.
+    line = "\n" * (lines_above(magic.body) - 1) + magic.line
+    return [f"get_ipython().run_cell_magic({magic.name[2:]!r}, {line!r}, {body!r})\n"]

@@ -5,19 +5,35 @@ from typing import cast
 
 from cfkernel.library.language.dump import dump
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import say
 from cfkernel.session import Run
 from cfkernel.session.run import mask_for
 from cfkernel.trace.masking import Mask
 from cfkernel.values.casts import is_simple, to_string
 from cfkernel.values.containers import Value
 from cfkernel.view import output
+from cfkernel.view.wording import under_its_name
 
 
 def page_bundle(run: Run) -> dict[str, str]:
-    """Each request's output starts a new line."""
+    """Each request's output stands under its name. They are cleaned apart, so an open tag spoils only its own."""
     pages = [page for page in run.requests or [run.page] if page.output]
-    html = "\n".join("".join(page.output) for page in pages)
-    return output.bundle(html, "\n".join(map(_as_text, pages)), mask_for(run)) if pages else {}
+    mask = mask_for(run) if pages else str
+    bundles = {page: output.bundle("".join(page.output), _as_text(page), mask) for page in pages}
+    if not run.requests:
+        return bundles.get(run.page, {})
+    html, text, room = [], [], output.MOST_CHARACTERS
+    for page, bundle in bundles.items():
+        if bundle and room <= 0:
+            cut = output.remarks([say("notice.output-cut", count=len(run.output))])
+            html.append(cut["text/html"])
+            text.append(cut["text/plain"])
+            break
+        if bundle:
+            html.append(f"<div><b>{escape(page.shown_name)}</b></div>{bundle['text/html']}")
+            text.append(under_its_name(page.shown_name, bundle["text/plain"]))
+            room -= len(bundle["text/html"])
+    return {"text/html": "".join(html), "text/plain": "\n".join(text)} if html else {}
 
 
 def _as_text(page: Thread) -> str:

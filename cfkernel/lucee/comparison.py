@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, get_args
 
 from cfkernel.lucee.engine import APPLICATION_FILE, Answer, Lucee, Site, no_progress
@@ -18,6 +18,7 @@ from cfkernel.session import Options, Run, Session, UsageError
 from cfkernel.session.run import error_report
 from cfkernel.session.state import LUCEE_VERSION
 from cfkernel.syntax import Style, clean
+from cfkernel.syntax.source import lines_above
 from cfkernel.values.errors import CfmlError
 
 _NO_POOLING = re.compile(r"""\bpooling["']?\s*[=:]\s*["']?(?:false|no|0)\b""", re.IGNORECASE)
@@ -59,7 +60,7 @@ class Comparison:
                 | {"verdict": each.verdict.kind, "reason": each.verdict.reason}
                 for each in self.seen
             ],
-            "ours": ours and {"output": ours.output, "error": error_report(ours.error), "seed": ours.seed},
+            "ours": ours and {"output": ours.output, "error": error_report(ours.error, ours.source), "seed": ours.seed},
             "notes": self.notes,
             "lucee": LUCEE_VERSION,
             "java": self.java,
@@ -87,7 +88,7 @@ def compare(
     answers: dict[Identity, Answer] = {}
     for answer in lucee.runs(site, settings.runs, settings.timeout, progress):
         counts[key := identity_of_answer(answer)] += 1
-        answers.setdefault(key, answer)
+        answers.setdefault(key, _as_in_the_editor(answer, text, site))
 
     progress(say("progress.ours"), None)
     run = ours.run(seed)
@@ -99,6 +100,15 @@ def compare(
     if counts.total() < settings.runs:
         notes.append(say("note.cut-short", done=f"{counts.total():,}", runs=f"{settings.runs:,}"))
     return Comparison(run, seen, notes, lucee.java.version, settings)
+
+
+def _as_in_the_editor(answer: Answer, text: str, site: Site) -> Answer:
+    """Lucee's files lack the magics that stand above the code in a cell."""
+    error = answer.error
+    if error is None or error["line"] is None:
+        return answer
+    code = site.files.get(error["file"], "") if error["file"] else text
+    return replace(answer, error=error | {"line": error["line"] + lines_above(code)})
 
 
 def _components(notebook: Session) -> dict[str, str]:

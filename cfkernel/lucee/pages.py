@@ -45,7 +45,7 @@ def _with_value_kept(script: str) -> str:
     if shown_expression(program) is None:
         return script
     at = program.body[-1].at
-    start = sum(len(line) + 1 for line in script.split("\n")[: at.line - 1]) + at.column - 1
+    start = sum(len(line) + 1 for line in script.split("\n")[: at.code_line - 1]) + at.column - 1
     # A position is inside the parentheses that the expression starts with.
     while (before := script[:start].rstrip()).endswith("("):
         start = len(before) - 1

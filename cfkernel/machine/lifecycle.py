@@ -28,6 +28,8 @@ def locate(error: CfmlError, thread: Thread, raised: BaseException | None = None
             if positions := entry.tb_frame.f_globals.get(POSITIONS):
                 error.position = positions[entry.tb_lineno] or error.position
             entry = entry.tb_next
+        if slip := next((each for each in thread.job.slips if each.explains(error.message, error.position)), None):
+            error.hint = slip.text_from(error.position and error.position.source)
     # A traceback would keep every frame alive for as long as the error is.
     error.__traceback__ = None
     return error

@@ -14,6 +14,7 @@ from cfkernel.machine.resources import BaseResource
 from cfkernel.machine.scheduler import Scheduler
 from cfkernel.machine.thread_table import ThreadTable
 from cfkernel.messages import say
+from cfkernel.syntax.source import Slip, Source
 from cfkernel.values.components import Definition
 from cfkernel.values.containers import Scope, Struct, Value
 from cfkernel.values.dates import DateTime
@@ -76,7 +77,7 @@ class Job(Declared):
         **dict.fromkeys(("threads", "halted_by"), APART),
         # What it has been seen to depend on. Only a comparison with Lucee, and never a search, sets `drift`.
         **dict.fromkeys(("read_date", "read_clock", "read_time_left", "used_random", "drifted"), DERIVED),
-        **dict.fromkeys(("components_used", "logs", "notices", "usage"), DERIVED),
+        **dict.fromkeys(("components_used", "logs", "notices", "usage", "source", "slips"), DERIVED),
     }
 
     def __init__(self, seed: int, java: int = 21, started: int = 0, date: datetime = datetime(2000, 1, 1)) -> None:
@@ -92,6 +93,10 @@ class Job(Declared):
         self.logs: list[str] = []
         self.notices: list[str] = []
         self.usage = Usage()
+        # The cell or file that is run. Messages name any other.
+        self.source: Source | None = None
+        # The slips of the pen that its code has run through, which explain some of the errors that follow.
+        self.slips: dict[Slip, None] = {}
         # What ended the whole run from outside the page: a refusal in any thread, or a deadlock.
         self.halted_by: CfmlError | None = None
 

@@ -11,7 +11,7 @@ from cfkernel.machine.host import Host
 from cfkernel.messages import say
 from cfkernel.syntax import clean, parse
 from cfkernel.syntax.files import NotUtf8Error, decode
-from cfkernel.syntax.source import ParseError, Source
+from cfkernel.syntax.source import ParseError, Source, heading_of
 from cfkernel.values.components import Definition
 from cfkernel.values.errors import CfmlError, template_error
 from cfkernel.values.usage import UsageError
@@ -33,7 +33,7 @@ class Components:
         self.spellings: dict[str, str] = {}
         self._cells: dict[str, Definition] = {}
         self._texts: dict[str, str] = {}
-        self._compiled: dict[tuple[str, str], Definition] = {}
+        self._compiled: dict[tuple[str, str, str], Definition] = {}
         self._found: dict[str, Definition | None] = {}
 
     def define(self, name: str, text: str) -> None:
@@ -85,14 +85,15 @@ class Components:
             raise CfmlError(f"{path.name} cannot be read: {fault.strerror}.", "template") from None
 
     def _compile(self, name: str, text: str) -> Definition:
-        if (name, text) not in self._compiled:
+        key = (name, text, heading_of(text))
+        if key not in self._compiled:
             try:
                 program = parse(Source(f"{name.replace('.', '/')}.cfc", clean(text)))
-                self._compiled[name, text], spellings = compile_component(program, name)
+                self._compiled[key], spellings = compile_component(program, name)
             except ParseError as fault:
                 raise template_error(fault) from None
             self.spellings.update(spellings)
-        return self._compiled[name, text]
+        return self._compiled[key]
 
     def _files(self, folder: Path | None, depth: int) -> Iterator[Path]:
         if folder is None:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, NoReturn
 from cfkernel.library.http.mocks import Mock
 from cfkernel.messages import say
 from cfkernel.syntax.characters import CURLY_QUOTES, INVISIBLE, describe, is_dash
+from cfkernel.syntax.source import CellBody, heading_of
 from cfkernel.values.errors import did_you_mean
 from cfkernel.values.usage import UsageError
 
@@ -28,7 +29,9 @@ class MagicCall(NamedTuple):
 
 def leading_magic(cell: str) -> MagicCall | None:
     found = _CHECK_LINES.match(cell) or _MAGIC_LINE.match(cell)
-    return MagicCall(found[1].lower(), found[2].strip(), cell[found.end() :]) if found else None
+    if found is None:
+        return None
+    return MagicCall(found[1].lower(), found[2].strip(), CellBody(cell[found.end() :], heading_of(cell) + found[0]))
 
 
 class MagicParser(argparse.ArgumentParser):

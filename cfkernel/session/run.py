@@ -37,11 +37,13 @@ from cfkernel.values.text import printable
 LONGEST_REPLAY = 160
 
 
-def error_report(error: CfmlError | None) -> dict[str, Any] | None:
+def error_report(error: CfmlError | None, home: Source | None = None) -> dict[str, Any] | None:
+    """It has a `file` if the line is not one of `home`."""
     if error is None:
         return None
     at = error.position
-    return {"type": error.type, "message": error.message, "line": at and at.line, "column": at and at.column}
+    report = {"type": error.type, "message": error.message, "line": at and at.line, "column": at and at.column}
+    return report | ({"file": file} if at and home and (file := at.file_from(home)) else {})
 
 
 def _followed(steps: Steps, afterwards: Body, page: Thread) -> Steps:
@@ -72,7 +74,7 @@ class Run:
         self.traffic = Traffic(web, network=options.network, replays=str(recorded) if recorded else None)
         self.job.http = self.traffic
         self._masker = Masker(web.secrets)
-        self.job.components = components
+        self.job.components, self.job.source = components, source
         self._request_count = recorded.requests if recorded else options.requests
         # With several requests, this thread only starts them and waits.
         self.page = Thread(machine, self.job, state.request, "server" if self._request_count else "page", "page")
@@ -274,15 +276,17 @@ class Run:
                 "status": thread.status,
                 "scope": self._as_json(thread.scope),
                 "output": "".join(thread.output),
-                "error": error_report(thread.error),
+                "error": error_report(thread.error, self.source),
             }
             for thread in self.job.threads
             if thread.role not in ("page", "request")
         ]
-        requests = [{"output": "".join(page.output), "error": error_report(page.error)} for page in self.requests]
+        requests = [
+            {"output": "".join(page.output), "error": error_report(page.error, self.source)} for page in self.requests
+        ]
         return {
             "output": self.output,
-            "error": error_report(self.error),
+            "error": error_report(self.error, self.source),
             "elapsed_ms": self.elapsed_ms,
             "seed": self.seed,
             "schedule": self.schedule,
@@ -301,7 +305,7 @@ def mask_for(run: Run) -> Mask:
 def trace_of(recorder: Recorder, state: str, now: float, seed: int | None, replay: str | None) -> dict[str, Any]:
     return {
         "version": VERSION,
-        "sources": [{"name": source.shown_name, "text": source.text} for source in recorder.sources],
+        "sources": [{"name": source.shown_name, "text": source.shown_text} for source in recorder.sources],
         "events": recorder.events,
         "state": state,
         "now": now,
@@ -310,20 +314,20 @@ def trace_of(recorder: Recorder, state: str, now: float, seed: int | None, repla
     }
 
 
-def _at_line(doing: str, thread: Thread) -> str:
-    return say("stuck.at-line", doing=doing, line=thread.site.at.line) if thread.site else doing
+def _at_line(doing: str, line: str | None) -> str:
+    return say("stuck.at-line", doing=doing, line=line) if line else doing
 
 
 def _deadlock(page: Thread) -> CfmlError:
     waits = []
     for thread in page.machine.alive:
         who = say("stuck.page") if thread.name == "page" else thread.name
+        line = thread.site.at.line_from(page.job.source) if thread.site else None
         if thread.wait is not None and thread.wait.kind == "join":
             waits.append(say("stuck.join", who=who, thread=thread.wait.on.name))
         elif thread.wait and thread.wait.resource and not thread.polling and thread.wait.on.wait_sentence(thread):
-            waits.append(say("stuck.sync", who=who, waiting=_at_line(thread.wait.on.wait_sentence(thread), thread)))
+            waits.append(say("stuck.sync", who=who, waiting=_at_line(thread.wait.on.wait_sentence(thread), line)))
         elif thread.polling or (thread.wait is not None and thread.wait.kind == "spin"):
-            line = thread.site and thread.site.at.line
             waits.append(say("stuck.loop.line" if line else "stuck.loop", who=who, line=line))
     listed = "; ".join(waits[:8]) + "; …" * (len(waits) > 8)
     error = CfmlError(say("stuck.all", waits=listed), "deadlock", hint=say("hint.deadlock"))

@@ -37,7 +37,7 @@ def _refuse_past_limit(run: Run, number: int) -> None:
     """Reaching a limit takes seconds, and each of the other runs might take as long."""
     error = run.error
     if error is not None and error.type == "limit":
-        where = say("limit.tally.line", line=error.position.line) if error.position else ""
+        where = say("limit.tally.line", line=error.position.line_from(run.source)) if error.position else ""
         cause = " ".join(filter(None, (error.shown_message, where, error.hint)))
     elif run.left_busy:
         cause = run.left_busy
@@ -65,7 +65,7 @@ def count_outcomes(
     for found, count in counts.most_common():
         run = yield from run_once(first_seeds[found], True)
         trace = run.trace
-        mask, error = mask_for(run), error_report(run.error)
+        mask, error = mask_for(run), error_report(run.error, run.source)
         error = error and error | {"message": mask(error["message"])}
         outcomes.append(Outcome(mask(run.shown_output), error, count, run.seed, trace["replay"], trace))
     return Tally(len(seeds), outcomes)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from cfkernel.messages import say
 from cfkernel.syntax.nodes import Argument, Constant, Expression, Parameter
 from cfkernel.syntax.source import ParseError, Position
 
@@ -24,10 +25,10 @@ def tag_arguments(attributes: Sequence[Attribute], *, valueless: str | bool) -> 
     seen = set()
     for attribute in attributes:
         if "." in attribute.name or "[" in attribute.name:
-            hint = "If this starts a new statement, end the tag before it with a semicolon."
+            hint = say("slip.semicolon.maybe")
             raise ParseError(f"{attribute.name} cannot be the name of an attribute.", attribute.at, hint)
         if attribute.name.lower() in seen:
-            hint = "Remove one, or check that the tag before it is ended."
+            hint = say("slip.semicolon.twice") if attribute.at.line > attributes[0].at.line else say("slip.twice")
             raise ParseError(f"The attribute {attribute.name} is given twice.", attribute.at, hint)
         seen.add(attribute.name.lower())
     return tuple(Argument(at, name, value or Constant(at, valueless)) for at, name, value in attributes)
@@ -75,7 +76,7 @@ def spell_out_param(words: Sequence[Attribute]) -> list[Attribute]:
             spelled.append(Attribute(variable.at, "default", variable.value))
     strangers = [word for word in rest if word.value is not None and not is_attribute(word)]
     if len(strangers) > 1:
-        hint = "Remove it, or check that the tag before it is ended."
+        hint = say("slip.semicolon.stranger")
         raise ParseError(f"param cannot have the attribute {strangers[0].name}.", strangers[0].at, hint)
     if not strangers:
         return spelled + rest

@@ -8,7 +8,7 @@ from typing import Literal
 from cfkernel.syntax.automaton import Automaton
 from cfkernel.syntax.limits import MAX_DEPTH, MAX_TOKENS, too_deep, too_large
 from cfkernel.syntax.lookahead import NAME_PART
-from cfkernel.syntax.source import ParseError, Position, Source
+from cfkernel.syntax.source import ParseError, Position, Source, lines_above
 
 Mode = Literal["text", "tag", "string", "code"]
 
@@ -21,14 +21,15 @@ class Locator:
 
     def __init__(self, source: Source) -> None:
         self.source = source
+        self._above = lines_above(source.text)
         self._line_starts = [0, *(match.end() for match in re.finditer("\n", source.text))]
 
     def position(self, offset: int) -> Position:
         line = bisect_right(self._line_starts, offset)
-        return Position(self.source, line, offset - self._line_starts[line - 1] + 1)
+        return Position(self.source, line + self._above, offset - self._line_starts[line - 1] + 1)
 
     def offset(self, position: Position) -> int:
-        return self._line_starts[position.line - 1] + position.column - 1
+        return self._line_starts[position.line - self._above - 1] + position.column - 1
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,6 +2,7 @@
 
 import re
 
+from cfkernel.messages import say
 from cfkernel.syntax import vocabulary
 from cfkernel.syntax.cursor import Cursor
 
@@ -24,7 +25,16 @@ def likely_fix(cursor: Cursor) -> str:
         if cursor.at(","):
             return "Attributes are separated by spaces, not commas."
         return 'Write an attribute as name="value", with any expression between two # inside the quotes.'
+    accepts = cursor.automaton.accepts
+    if cursor.script_tag and accepts("FLAG") and accepts(";") and not accepts("_LINE_END") and _after_a_line(cursor):
+        return say("slip.semicolon.maybe")
     return _by_sign(cursor) or _by_what_came_before(cursor) or _by_what_is_missing(cursor)
+
+
+def _after_a_line(cursor: Cursor) -> bool:
+    """Whether the line that the scanner has stopped in starts with something other than the open tag."""
+    start = cursor.text.rfind("\n", 0, cursor.offset) + 1
+    return start > 0 and not re.search(rf"\b{cursor.script_tag}\s", cursor.text[start : cursor.offset], re.IGNORECASE)
 
 
 def _by_sign(cursor: Cursor) -> str:

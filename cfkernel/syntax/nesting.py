@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from cfkernel.syntax import vocabulary
+from cfkernel.syntax import slips, vocabulary
 from cfkernel.syntax.limits import MAX_DEPTH, too_deep
-from cfkernel.syntax.nodes import Block, Tag
+from cfkernel.syntax.nodes import Block, Suspicion, Tag
 from cfkernel.syntax.source import ParseError, Position
 from cfkernel.syntax.tags import Child, Element, block_of, lower
 
@@ -25,6 +25,8 @@ def nest(pieces: Iterable[Piece]) -> Block:
     """
     children: list[Child] = []
     open_tags: list[tuple[int, Element]] = []
+    # For an open cfthread, by its place among the children: a sleep or a join inside it that took an end tag.
+    thieves: dict[int, Element] = {}
 
     def close_optional(until: str | None) -> Element | None:
         """Returns the tag that stops it: one named `until`, or one that needs its end tag."""
@@ -32,7 +34,7 @@ def nest(pieces: Iterable[Piece]) -> Block:
             index, tag = open_tags[-1]
             if tag.name == until or tag.name in vocabulary.NEEDS_END_TAG:
                 return tag
-            children[index] = lower(tag, None)
+            children[index] = lower(tag, None, slips.unended_thread(tag, thieves.pop(index, None)))
             open_tags.pop()
         return None
 
@@ -47,7 +49,14 @@ def nest(pieces: Iterable[Piece]) -> Block:
             # Inside a cfoutput over a query, a plain one is a loop too.
             loops = tag.name == "output" and any(each.name == "output" and each.get("query") for _, each in open_tags)
             body = children[index + 1 :]
-            children[index:] = [(Tag(tag.at, tag.name, tag.attributes, block_of(body)),) if loops else lower(tag, body)]
+            thieves.pop(index, None)
+            suspicions: tuple[Suspicion, ...] = ()
+            if slips.takes_no_body(tag):
+                threads = [at for at, each in open_tags if each.name == "thread" and not slips.takes_no_body(each)]
+                thieves.update(dict.fromkeys(threads[-1:], tag))
+                suspicions = () if threads else slips.dead_body(tag, block_of(body))
+            whole = (Tag(tag.at, tag.name, tag.attributes, block_of(body)),) if loops else lower(tag, body, suspicions)
+            children[index:] = [whole]
         elif not isinstance(piece, Element):
             children.append(piece)
         elif piece.self_closed or piece.name in vocabulary.HAS_NO_END_TAG:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from typing import Literal
 
-from cfkernel.syntax.source import Position
+from cfkernel.syntax.source import Position, Slip
 
 BinaryOperator = Literal[
     "+", "-", "*", "/", "\\", "%", "^", "&",
@@ -326,6 +326,16 @@ class Rethrow(Statement):
 
 
 @dataclass(frozen=True, slots=True, eq=False)
+class Suspicion:
+    """A tag's `slip`, unless it rests on an `attribute` that the tag has a use for. Only the compiler knows that."""
+
+    slip: Slip
+    attribute: str = ""
+    # Whether that attribute is also laid out in every way as a statement is.
+    like_a_statement: bool = False
+
+
+@dataclass(frozen=True, slots=True, eq=False)
 class Tag(Statement):
     """Any tag with no node of its own, known or not: `<cflock>`, `lock name="a" {}` and `cflock(name="a") {}`.
 
@@ -336,6 +346,7 @@ class Tag(Statement):
     name: str
     attributes: tuple[Argument, ...]
     body: Block | None
+    suspicions: tuple[Suspicion, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -358,7 +369,7 @@ def refusal(at: Position, message: str, hint: str = "") -> Block:
     return (Evaluate(at, Refused(at, message, hint)),)
 
 
-_NO_PARTS = ("at", "program", "notes", "notices")
+_NO_PARTS = ("at", "program", "notes", "notices", "suspicions")
 _PARTS: dict[type[Node], list[str]] = {}
 
 

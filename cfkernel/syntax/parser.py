@@ -12,7 +12,7 @@ from cfkernel.syntax.limits import MAX_CHARACTERS, too_large
 from cfkernel.syntax.lookahead import after_blanks
 from cfkernel.syntax.nodes import Block, Evaluate, Expression, Program
 from cfkernel.syntax.scanner import Scanner
-from cfkernel.syntax.source import ParseError, Position, Source
+from cfkernel.syntax.source import CellBody, ParseError, Position, Source, lines_above
 from cfkernel.syntax.statements import Lowering
 from cfkernel.syntax.text_guard import TextGuard, refuse_pasted_page
 
@@ -24,7 +24,8 @@ _SCRIPT_COMMENT = re.compile(r"(?:^|--->)\s*+/[/*]")
 
 def clean(text: str) -> str:
     """Drops a byte order mark, and makes every line end `\\n`."""
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    cleaned = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return CellBody(cleaned, clean(text.heading)) if isinstance(text, CellBody) else cleaned
 
 
 def starts_with_tag(text: str) -> bool:
@@ -66,6 +67,6 @@ def parse_expression(source: Source) -> Expression:
 
 def _cursor(source: Source, start: Start) -> Cursor:
     if len(source.text) > MAX_CHARACTERS:
-        raise too_large(Position(source, 1, 1), MAX_CHARACTERS, "characters")
+        raise too_large(Position(source, 1 + lines_above(source.text), 1), MAX_CHARACTERS, "characters")
     whole = Frame("text", in_tag=True) if start == "template" else Frame("code")
     return Cursor(Locator(source), Automaton(start), source.text, [whole])

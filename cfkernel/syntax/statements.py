@@ -8,7 +8,7 @@ from typing import Literal
 from lark import Token
 
 from cfkernel.messages import say
-from cfkernel.syntax import nodes, vocabulary
+from cfkernel.syntax import nodes, slips, vocabulary
 from cfkernel.syntax.attributes import (
     Attribute,
     declared_attributes,
@@ -27,6 +27,7 @@ from cfkernel.syntax.words import needs_semicolon
 
 _ACCESS = ("public", "private", "package", "remote")
 _MODIFIERS = {"static": "static", "final": "modifier", "abstract": "modifier"}
+_OF_A_PROPERTY = ("name", "type", "default", "required", "getter", "setter", "hint")
 # What follows a tag's attributes in script: a block, a semicolon, or nothing before the end of the block round it.
 Body = Block | None | Literal["unended"]
 
@@ -191,6 +192,17 @@ class Lowering(ExpressionLowering):
             body = None
         if name == "output":
             self._notice(at, "output")
+        suspicions = tuple(slips.swallowed(at, name, attributes)) if token.type == "TAG" else ()
+        if body is not None:
+            # Before a block, only a word alone can start a statement, as `lock` does.
+            alone = {each.name.lower() for each in attributes if each.value is None}
+            suspicions = tuple(each for each in suspicions if each.attribute in alone)
+        if name == "property":
+            # It is never run, and it can have any attribute.
+            likely = (
+                each.slip for each in suspicions if each.like_a_statement and each.attribute not in _OF_A_PROPERTY
+            )
+            self.notices += [nodes.Notice(slip.at, "slip.semicolon.property") for slip in likely]
         attributes = [*(Attribute(at, word, None).spelled_out("modifier") for word in modifiers), *attributes]
         if name == "param" and token.type == "TAG":
             attributes = last_of_each(spell_out_param(attributes))
@@ -209,7 +221,7 @@ class Lowering(ExpressionLowering):
             return body or ()
         if name in vocabulary.NEEDS_END_TAG:
             body = body or ()
-        return (nodes.Tag(at, name, arguments, body),)
+        return (nodes.Tag(at, name, arguments, body, suspicions),)
 
     def short_tag(self, token: Token, value: Expression | None, more: Sequence[Attribute] | None) -> Block:
         attributes = list(more or ())

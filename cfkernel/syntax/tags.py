@@ -86,7 +86,7 @@ def default_last(cases: Sequence[nodes.Case]) -> tuple[nodes.Case, ...]:
     return (*(case for case in cases if case.values is not None), *defaults)
 
 
-def lower(tag: Element, children: Sequence[Child] | None) -> Child:
+def lower(tag: Element, children: Sequence[Child] | None, suspicions: tuple[nodes.Suspicion, ...] = ()) -> Child:
     """`children` is None for a tag with no body."""
     if tag.name in _PARENTS:
         return replace(tag, body=block_of(children or ()))
@@ -99,7 +99,7 @@ def lower(tag: Element, children: Sequence[Child] | None) -> Child:
     body = None if children is None else block_of(children)
     if tag.name == "output" and not tag.attributes:
         return body or ()
-    return (nodes.Tag(tag.at, tag.name, tag.attributes, body),)
+    return (nodes.Tag(tag.at, tag.name, tag.attributes, body, suspicions),)
 
 
 def _split(children: Sequence[Child], *names: str) -> tuple[list[Element], Block]:

@@ -103,8 +103,10 @@ class Roster:
         error = thread.error
         if error is None:
             return None
-        line = error.position.line if error.position else None
-        return {"type": cut(error.type), "message": cut(error.shown_message), "line": line, "hint": cut(error.hint)}
+        at = error.position
+        fields = {"type": cut(error.type), "message": cut(error.shown_message), "hint": cut(error.hint)}
+        file = at.file_from(self._job.source) if at else ""
+        return fields | {"line": at and at.line} | ({"file": file} if file else {})
 
     def refresh_thread(self, thread: Thread) -> None:
         id = self.id(thread)

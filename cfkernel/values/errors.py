@@ -114,7 +114,7 @@ class Caught(Struct):
 
     def __init__(self, error: CfmlError) -> None:
         at = error.position
-        places = [Struct([("template", at.source.name), ("line", float(at.line)), ("column", 0.0)])] if at else []
+        places = [Struct([("template", at.source.name), ("line", float(at.code_line)), ("column", 0.0)])] if at else []
         fields = {
             "Message": error.message,
             "Detail": error.detail,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from cfkernel.messages import say
 from cfkernel.view.summary import Json
-from cfkernel.view.wording import one_line
+from cfkernel.view.wording import line_text, one_line
 
 if TYPE_CHECKING:
     from cfkernel.analysis.findings import Finding, Findings
@@ -61,7 +61,7 @@ def with_findings(remarks: dict[str, str], findings: list[Json]) -> dict[str, st
 
 
 def _heading(finding: Json) -> tuple[str, str]:
-    return say(f"found.kind.{finding['kind']}"), say("card.line", line=finding["line"])
+    return say(f"found.kind.{finding['kind']}"), line_text(finding)
 
 
 def _box(finding: Json) -> str:

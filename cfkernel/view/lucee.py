@@ -110,7 +110,10 @@ def _sides(comparison: Comparison) -> list[Side]:
         ours: Side = (say("title.ours"), {}, [say("side.unfinished", seconds=f"{comparison.settings.budget:g}")])
     else:
         ours = _side(
-            say("title.ours"), Answer(run.output, error_report(run.error), run.value_text), run.plain_output, mask
+            say("title.ours"),
+            Answer(run.output, error_report(run.error, run.source), run.value_text),
+            run.plain_output,
+            mask,
         )
     answer = next(each.answer for each in comparison.seen if each.verdict is comparison.verdict)
     title = say("title.lucee", version=LUCEE_VERSION, java=comparison.java)

@@ -21,7 +21,7 @@ def stepped_trace(stepper: Stepper) -> Json:
     """What was stepped so far, and its result."""
     run = stepper.execution.run
     trace = trace_with_findings(run, stepper.findings)
-    words, error = Wording(run), error_report(run.error)
+    words, error = Wording(run), error_report(run.error, run.source)
     result = {
         "output": words.quote(run.shown_output, _RESULT_LENGTH),
         "error": words.quote(error_text(error), _RESULT_LENGTH) if error else "",

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import textwrap
 from importlib.resources import files
 from typing import Any
 
@@ -73,8 +74,18 @@ def _listed(names: list[str], unlisted: int) -> str:
 
 
 def error_text(error: Json) -> str:
-    heading = say("card.error.line" if error.get("line") else "card.error", type=error["type"], line=error.get("line"))
-    return f"{heading}: {error['message']}"
+    place = f", {line_text(error)}" if error.get("line") else ""
+    return f"{say('card.error', type=error['type'])}{place}: {error['message']}"
+
+
+def under_its_name(name: str, output: str) -> str:
+    """One request's output among several."""
+    return f"{name}:\n{textwrap.indent(textwrap.dedent(output).strip(chr(10)).rstrip(), '  ')}"
+
+
+def line_text(place: Json) -> str:
+    """For an error or a finding, which has a `file` if its line is not one of the cell's."""
+    return say("card.line.in" if place.get("file") else "card.line", source=place.get("file"), line=place["line"])
 
 
 def value_text(value: Any, summary: Summary, depth: int = 2) -> str:

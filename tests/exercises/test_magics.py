@@ -55,7 +55,7 @@ def test_a_component_as_the_answer(notebook):
 def test_an_answer_that_does_not_compile_replaces_one_that_passed(notebook):
     notebook.run("%%cfexercise one\necho(1);")
     assert notebook.run("%%cfexercise one\necho(1;").error is not None
-    assert "1 | echo(1;" in notebook.run("%cfcheck one --output 1").report
+    assert "2 | echo(1;" in notebook.run("%cfcheck one --output 1").report
 
 
 def test_a_check_with_no_answer_says_what_to_run(notebook):

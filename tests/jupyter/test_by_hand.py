@@ -12,9 +12,9 @@ def cfml_kernel(own_kernel):
 
 
 def test_findings_are_text_where_there_is_no_widget(notebook):
-    assert "Shadowed write, line 5" in notebook.run("%%cfml --no-widget\n" + runs.SCOPES).text
+    assert "Shadowed write, line 6" in notebook.run("%%cfml --no-widget\n" + runs.SCOPES).text
     upgrade = 'lock name="L" type="readonly" { lock name="L" timeout=1 {} }'
-    assert "Deadlock, line 1" in notebook.run("%%cfml --speed 0\n" + upgrade).text
+    assert "Deadlock, line 2" in notebook.run("%%cfml --speed 0\n" + upgrade).text
 
 
 def test_a_tally_lists_each_finding_once(notebook):
@@ -60,7 +60,7 @@ def test_an_interrupt_keeps_what_was_found(notebook):
 @pytest.mark.parametrize(
     ("cell", "message"),
     [
-        ("%%cfstep\nx = ;", "line 1"),
+        ("%%cfstep\nx = ;", "line 2"),
         ("%%cfstep --schedule v1-x\n1", "not a whole schedule"),
         ("%%cfexplore --budget -1\n1", "seconds, above 0"),
         ("%%cfexplore --predict\n1", "expected at least one argument"),

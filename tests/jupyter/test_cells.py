@@ -175,7 +175,7 @@ def test_a_component_from_a_cell_serves_several_requests(notebook):
     assert "Defined Till" in notebook.run("%%cfc Till\ncomponent { function f(p) { total = p; return total; } }").text
     notebook.run("application.till = new Till();")
     cell = notebook.run("%%cfml --requests 2 --speed 0\nwriteOutput('n' & url.request); application.till.f(1);")
-    assert "n1\nn2" in cell.text
+    assert "request 1:\n  n1\nrequest 2:\n  n2" in cell.text
     assert "without var" in cell.text
 
 

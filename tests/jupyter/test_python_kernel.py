@@ -34,7 +34,7 @@ def test_values_pass_in_and_out(python):
         ("%%cfml -i get_ipython\n1", "get_ipython"),
         ("%%cfml -o nowhere\nx = 1;", "nowhere"),
         ("%%cfml -o x --runs 2\nx = 1;", "-o cannot go with --runs"),
-        ("%%cfml\nx = nowhere;", "1 | x = nowhere;"),
+        ("%%cfml\nx = nowhere;", "2 | x = nowhere;"),
         ("%%cfexercise\n1", "required: ID"),
     ],
 )

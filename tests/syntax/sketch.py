@@ -43,6 +43,7 @@ def sketch(value):
             parts = [
                 sketch(part) if field.default is MISSING else f"{field.name}={sketch(part)}"
                 for field in fields(value)[1:]
+                if field.name != "suspicions"
                 if (part := getattr(value, field.name)) != field.default and field.name != "in_tag"
             ]
             return f"{type(value).__name__}({' '.join(parts)})"

@@ -36,4 +36,6 @@ class Goal:
             return True
         if not (execution.over if self.kind == "deadlock" else run.page_done):
             return None
-        return self.fits(Outcome(run.shown_output, error_report(run.error), execution.deadlocked, False, "", ()))
+        return self.fits(
+            Outcome(run.shown_output, error_report(run.error, run.source), execution.deadlocked, False, "", ())
+        )

@@ -159,6 +159,7 @@ class Findings:
                 d.at.source.shown_name,
                 d.cycle,
                 d.weight,
+                d.at.file_from(self._run.source),
             )
             for d in drafts
         ]

@@ -43,9 +43,12 @@ class Finding:
     cycle: list[dict[str, Any]] = field(default_factory=list, hash=False)
     # Of two with one identity, the heavier tells more: a lost update that happened, and not just could.
     weight: float = 0
+    # It is `source` if that is not the cell or file that was run, and otherwise empty.
+    file: str = ""
 
     def as_json(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("kind", "line", "message", "moment", "count", "source", "cycle")}
+        names = ("kind", "line", "message", "moment", "count", "source", "cycle")
+        return {name: getattr(self, name) for name in names} | ({"file": self.file} if self.file else {})
 
 
 @dataclass(slots=True)

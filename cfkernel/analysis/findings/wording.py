@@ -16,7 +16,7 @@ class Wording:
     """A finding is saved with its notebook, so HTTP credentials are masked in it as they are in the trace."""
 
     def __init__(self, run: Run) -> None:
-        self._source = run.source
+        self._source, self._slips = run.source, run.job.slips
         self._masker = Masker(run.traffic.secrets)
 
     def quote(self, text: str, most: int = LONGEST_ARGUMENT) -> str:
@@ -28,8 +28,11 @@ class Wording:
         return say(f"finding.who.{thread.role}", name=self.quote(thread.name))
 
     def line(self, at: Position) -> str:
-        key = "finding.line" if at.source is self._source else "finding.line.elsewhere"
-        return say(key, line=at.line, source=at.source.shown_name)
+        return at.line_from(self._source)
+
+    def slip_at(self, at: Position) -> str:
+        """What to say of code that a tag above it has swallowed, or nothing."""
+        return next((slip.text_from(self._source) for slip in self._slips if slip.covers(at)), "")
 
     def lock(self, lock: Resource) -> str:
         return say(f"finding.lock.{lock.naming}", name=self.quote(lock.label))

@@ -65,7 +65,7 @@ class Collector:
         else:
             raise AssertionError(f"the search's model and the machine disagree on {identity}")
         run = execution.run
-        error = error_report(run.error)
+        error = error_report(run.error, run.source)
         if identity[0] is None:
             error = {"type": ENDLESS, "message": NEVER_ENDS, "line": None, "column": None}
         outcome = Outcome(run.shown_output, error, identity[1], execution.delayed, run.schedule, tuple(trail))

@@ -52,8 +52,9 @@ def _identify(thread: Thread, name: str | None, scope: str | None) -> tuple[Lock
     if name is not None:
         return find_lock(thread.machine, name.strip().upper(), name.strip()), f"lock with name [{name.strip()}]"
     assert thread.site is not None
-    line = thread.site.at.line
-    return find_lock(thread.machine, thread.site, f"(line {line})"), f"lock with name [id-{line}]"
+    at = thread.site.at
+    label = f"({at.line_from(thread.job.source)})"
+    return find_lock(thread.machine, thread.site, label), f"lock with name [id-{at.code_line}]"
 
 
 def _asked_ms(timeout: Value) -> int:

@@ -109,7 +109,7 @@ def _race(race: Conflict, subject: str, words: Wording) -> Draft:
     fix = reason or say(f"finding.fix.{_remedy(variant, write, other)}", **args)
     if not reason and any(map(_is_through_an_attribute, (write, other))):
         fix = say("finding.fix.attribute", otherwise=fix)
-    message = sentence(f"finding.race.{variant}", **args, fix=fix)
+    message = sentence(f"finding.race.{variant}", **args, fix=words.slip_at(other.spot.at) or fix)
     # A line of this cell, and of a write, where there is a choice.
     pair = ((words.place(each.spot.at), each) for each in (write, other))
     at = min(pair, key=lambda item: (item[0][0], isinstance(item[1], Read), item[0][1]))[1].spot.at

@@ -92,8 +92,10 @@ class Results:
         for (kind, _, origin), early in sorted(self._early.items(), key=lambda item: _position(item[1].read)):
             best = first.setdefault((kind, origin), early)
             read, thread = best.read, best.owner.thread
+            slip = words.slip_at(read.spot.at)
             message = sentence(
-                f"finding.{kind}",
+                "slip.unjoined-read" if slip else f"finding.{kind}",
+                slip=slip,
                 reader=words.who(read.actor.thread),
                 name=variable(read, words),
                 line=words.line(read.spot.at),
