@@ -83,7 +83,7 @@ def _words(thread: Thread) -> Words:
             value = _value_text(step.value)
             return Words("write" if value else "write.unknown", {"name": _place(thread, step), "value": value})
         case Inspect() | Mutate():
-            key = ("inspect" if isinstance(step, Inspect) else "mutate") + ".unknown" * (not step.effect.name)
+            key = "inspect" if isinstance(step, Inspect) else "mutate"
             return Words(key, {"name": _name(thread, step.target), "function": step.effect.name})
         case Sleep():
             return Words("sleep", {"ms": step.ms})

@@ -64,6 +64,11 @@ class Opaque(Struct):
         return len(self.as_text())
 
 
+def is_collection(value: Value) -> bool:
+    """Whether it is one of CFML's own structs or arrays: no query, future or other opaque value."""
+    return isinstance(value, Struct | Array) and not isinstance(value, Opaque)
+
+
 class Portrait(Opaque):
     """What a Java object or a future showed at one moment."""
 

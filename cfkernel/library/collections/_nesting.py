@@ -8,6 +8,8 @@ from typing import NamedTuple, TypeAlias
 from cfkernel.values.containers import Value
 
 _Entry: TypeAlias = tuple[str | None, Value]
+# Text, and values that are still to be written, each with its name.
+Layout: TypeAlias = Iterator[str | tuple[str, Value]]
 
 
 class Opened(NamedTuple):
@@ -48,3 +50,20 @@ def pieces(
             if owner is not None:
                 inside.remove(id(owner))
                 yield new_line(len(stack) - 1) + closer
+
+
+def laid_out(
+    name: str, top: Value, parts: Callable[[str, Value], Layout | None], whole: Callable[[str, Value], str]
+) -> Iterator[str]:
+    """For a form that is not JSON's. `whole` writes a value that has no `parts`, and a container inside itself."""
+    unfinished: dict[Value, Layout] = {None: iter([(name, top)])}
+    while unfinished:
+        part = next(next(reversed(unfinished.values())), None)
+        if part is None:
+            unfinished.popitem()
+        elif isinstance(part, str):
+            yield part
+        elif (inside := parts(*part)) is None or part[1] in unfinished:
+            yield whole(*part)
+        else:
+            unfinished[part[1]] = inside

@@ -7,6 +7,7 @@ from functools import partial
 
 from cfkernel.library.checks import joined
 from cfkernel.library.collections._equality import same_in_java
+from cfkernel.library.collections._nesting import Layout, laid_out
 from cfkernel.library.collections.array_changes import add_items, array_insert_at
 from cfkernel.library.collections.arrays import item_at
 from cfkernel.library.collections.structs import set_key, struct_append
@@ -24,7 +25,7 @@ from cfkernel.values.copying import duplicate
 from cfkernel.values.effects import Changes, Effect, Reads
 from cfkernel.values.errors import ILLEGAL_ARGUMENT, OUT_OF_BOUNDS, CfmlError
 from cfkernel.values.functions import Steps
-from cfkernel.values.opaque import Opaque
+from cfkernel.values.opaque import is_collection
 
 _bulk_removal = partial(
     java_method,
@@ -176,40 +177,27 @@ def equals(collection: Value, other: Value) -> bool:
     return same_in_java(collection, other)
 
 
-def _layout(collection: Array | Struct) -> Iterator[Value]:
-    """Its signs, as strings, and its values, each in a tuple."""
+def _layout(collection: Array | Struct) -> Layout:
     if isinstance(collection, Array):
         yield "["
         for index, item in enumerate(collection.items):
-            yield from (", " if index else "", (item,))
+            yield from (", " if index else "", ("", item))
         yield "]"
     else:
         yield "{"
         for index, (key, value) in enumerate(collection.items()):
-            yield from (f"{', ' if index else ''}{key}={{", (value,), "}")
+            yield from (f"{', ' if index else ''}{key}={{", (key, value), "}")
         yield "}"
 
 
-def _pieces(collection: Value) -> Iterator[str]:
-    entered: dict[Value, Iterator[Value]] = {None: iter([(collection,)])}
-    while entered:
-        piece = next(next(reversed(entered.values())), None)
-        if piece is None:
-            entered.popitem()
-        elif isinstance(piece, str):
-            yield piece
-        elif not isinstance(value := piece[0], Array | Struct) or isinstance(value, Opaque):
-            yield to_string(value) if is_simple(value) else type_name(value)
-        elif value in entered:
-            yield "parent reference"
-        else:
-            entered[value] = _layout(value)
+def _whole(_: str, value: Value) -> str:
+    return "parent reference" if is_collection(value) else to_string(value) if is_simple(value) else type_name(value)
 
 
 @java_method("array.toString", "struct.toString", reads=Reads.DEEP, lucee=audits.SHOWS)
 def as_text(collection: Value) -> str:
     """Writes an array or a struct as Java does: `[1, a]` or `{A={1}}`."""
-    return joined(_pieces(collection))
+    return joined(laid_out("", collection, lambda _, each: _layout(each) if is_collection(each) else None, _whole))
 
 
 @java_method("struct.get", "struct.getOrDefault", reads=(Reads.KEY, Reads.TYPE), lucee=audits.ONE_CALL)

@@ -16,11 +16,7 @@ from cfkernel.values.casts import is_simple, to_string
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.effects import Changes, Effect, Reads
 from cfkernel.values.functions import Frame, Steps
-from cfkernel.values.opaque import Opaque
-
-
-def _is_collection(value: Value) -> bool:
-    return isinstance(value, Struct | Array) and not isinstance(value, Opaque)
+from cfkernel.values.opaque import is_collection
 
 
 def _children(owner: Value, path: str) -> Iterator[tuple[Value, str, Value, str]]:
@@ -47,7 +43,7 @@ def _search(top: Struct, scope: str, match: Callable[[Value, str, Value, str], S
             check_size(len(found) + 1)
             found.append(find)
         _, _, value, path = child
-        if _is_collection(value) and id(value) not in entered:
+        if is_collection(value) and id(value) not in entered:
             entered[id(value)] = value
             stack.append(_children(value, path))
     return Array(found)
@@ -103,7 +99,7 @@ def _nest(thread: Thread, effect: Effect, struct: Struct, dotted: str, keep: boo
         key = keys.pop(0)
         yield from inspect(thread, struct, effect, struct.slot(key))
         inner = struct.get(key)
-        if not (isinstance(inner, Struct) and _is_collection(inner)):
+        if not (isinstance(inner, Struct) and is_collection(inner)):
             inner = Struct()
             yield from set_key(thread, effect, struct, key, inner)
         struct = inner
@@ -131,7 +127,7 @@ def struct_key_translate(
         children = list(_children(collection, ""))
         dotted = [key for _, key, _, _ in children if "." in key]
         for _, _, value, _ in children if deep_translation else ():
-            if _is_collection(value) and value not in entered:
+            if is_collection(value) and value not in entered:
                 entered[value] = None
                 pending.append(value)
         count += len(dotted)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import zlib
 
+from cfkernel.library.concurrency import threads
 from cfkernel.library.java.methods import JavaObject, Statics, illegal_argument, method, table
 from cfkernel.library.registry import FUNCTIONS
 from cfkernel.machine import waiting
@@ -14,7 +15,7 @@ from cfkernel.messages import say
 from cfkernel.runtime.environment import SEPARATORS
 from cfkernel.runtime.reporting import report_read
 from cfkernel.values.containers import Value
-from cfkernel.values.errors import INTERRUPTED, CfmlError, Refusal
+from cfkernel.values.errors import Refusal
 from cfkernel.values.functions import Steps
 
 NANOSECONDS = {
@@ -27,12 +28,6 @@ NANOSECONDS = {
     "DAYS": 86_400 * 10**9,
 }
 _LONGEST = 2**63 - 1
-
-
-def _sleep(thread: Thread, ms: int) -> Steps:
-    interrupted = yield from waiting.sleep(thread, min(ms, 2**53))
-    if interrupted:
-        raise CfmlError("sleep interrupted", INTERRUPTED, hint=say("hint.thread.interrupted"))
 
 
 def _converter(name: str, unit: str) -> Value:
@@ -71,7 +66,7 @@ class TimeUnit(JavaObject):
 
     @method("sleep", "long", waits=True)
     def sleep(self, thread: Thread, amount: int) -> Steps | None:
-        return _sleep(thread, self.express(amount, "MILLISECONDS")) if amount > 0 else None
+        return threads.sleep(thread, self.express(amount, "MILLISECONDS")) if amount > 0 else None
 
 
 def microseconds(amount: int | None, unit: TimeUnit | None) -> int | None:
@@ -145,7 +140,7 @@ class Threads(Statics):
     def sleep(self, thread: Thread, ms: int, nanoseconds: int = 0) -> Steps:
         if ms < 0:
             raise illegal_argument("timeout value is negative")
-        return _sleep(thread, ms)
+        return threads.sleep(thread, ms)
 
     @method("interrupted")
     def interrupted(self, thread: Thread) -> Steps:

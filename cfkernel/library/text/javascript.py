@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
 
 from cfkernel.library.checks import joined
+from cfkernel.library.collections._nesting import Layout, laid_out
 from cfkernel.library.registry import builtin
 from cfkernel.values.casts import is_number, to_array, to_date, to_string
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.dates import DateTime, TimeSpan
 from cfkernel.values.effects import Reads
-from cfkernel.values.opaque import Opaque
+from cfkernel.values.opaque import is_collection
 from cfkernel.values.queries import Query
 
 
@@ -28,7 +28,7 @@ def _simple(value: Value) -> str:
     return to_string(value) if is_number(value) else "null"
 
 
-def _parts(name: str, value: Array | Struct, by_column: bool, short: bool) -> Iterator[str | tuple[str, Value]]:
+def _parts(name: str, value: Array | Struct, by_column: bool, short: bool) -> Layout:
     """The statements that build a container: as text, or as a name and the value that it is given."""
     array, struct = ("[]", "{}") if short else ("new Array()", "new Object()")
     if isinstance(value, Query) and by_column:
@@ -49,30 +49,17 @@ def _parts(name: str, value: Array | Struct, by_column: bool, short: bool) -> It
         yield from ((f"{name}[{_quoted(key.lower())}]", item) for key, item in value.items())
 
 
-def _statements(name: str, value: Value, by_column: bool, short: bool) -> Iterator[str]:
-    """A value that is inside itself is null."""
-    unfinished: dict[Value, Iterator[str | tuple[str, Value]]] = {None: iter([(name, value)])}
-    while unfinished:
-        part = next(next(reversed(unfinished.values())), None)
-        if part is None:
-            unfinished.popitem()
-        elif isinstance(part, str):
-            yield part
-        else:
-            name, value = part[0], to_array(part[1]) if isinstance(part[1], bytes) else part[1]
-            has_parts = isinstance(value, Query) or (
-                isinstance(value, Array | Struct) and not isinstance(value, Opaque)
-            )
-            if has_parts and value not in unfinished:
-                unfinished[value] = _parts(name, value, by_column, short)
-            else:
-                yield f"{name}={_simple(value)};"
-
-
 @builtin("toScript", reads=Reads.DEEP)
 def to_script(cfvar: Value, javascript_var: str, output_format: bool = True, as_format: bool = False) -> str:
     """Gives JavaScript that puts a value in a variable.
 
     A query is written by columns or, with `outputFormat` false, by rows. `asFormat` writes `[]` and `{}`.
     """
-    return joined(_statements(javascript_var, cfvar, output_format, as_format))
+
+    def parts(name: str, value: Value) -> Layout | None:
+        value = to_array(value) if isinstance(value, bytes) else value
+        has_parts = isinstance(value, Query) or is_collection(value)
+        return _parts(name, value, output_format, as_format) if has_parts else None
+
+    # A value that is inside itself is null.
+    return joined(laid_out(javascript_var, cfvar, parts, lambda name, value: f"{name}={_simple(value)};"))
