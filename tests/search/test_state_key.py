@@ -68,6 +68,15 @@ PROGRAMS = {
         gate.await(); seen = look(a.d); threadJoin(); echo(seen);""",
         "1 2",
     ),
+    **{
+        f"buffer-given-to-{kind}-{name}": (
+            f"""o = new java.lang.StringBuffer("1"); thread name="a" o=o {{ attributes.o.append(0); }}
+            function f(o) {{ return new java.math.{kind}("10").{name}(o); }} r = f(o); threadJoin(); echo(r);""",
+            outputs,
+        )
+        for kind in ("BigInteger", "BigDecimal")
+        for name, outputs in (("compareTo", "0 1"), ("add", "11 20"), ("divide", "1 10"))
+    },
     "class-used-before-its-init": (
         """m = createObject("java", "java.util.HashMap"); thread name="a" m=m { attributes.m.size(); request.x = 1; }
         request.y = 1; made = m.init(); threadJoin(); made.put("k", 1); echo(m.size());""",

@@ -60,7 +60,9 @@ class BigNumber(JavaType, Precise):
     long_value = method("longValue")(lambda self, thread: wrapped(int(self.digits), 64))
     double_value = method("doubleValue")(lambda self, thread: float(self))
     signum = method("signum")(lambda self, thread: sign(self.digits))
-    compare_to = method("compareTo", "any")(lambda self, thread, other: sign(self.digits, _digits(other)))
+    compare_to = method("compareTo", "any", reads=Reads.DEEP)(
+        lambda self, thread, other: sign(self.digits, _digits(other))
+    )
 
     @method("equals", "any")
     def is_equal(self, thread: Thread, other: Value) -> bool:
@@ -92,7 +94,7 @@ def _on_wholes(name: str, function: Callable[..., Value], count: int = 1) -> Val
     def apply(self: BigInteger, thread: Thread, *others: Value) -> Value:
         return _big(function(int(self.digits), *(int(_digits(each)) for each in others)))
 
-    return method(name, "any " * count)(apply)
+    return method(name, "any " * count, reads=Reads.DEEP)(apply)
 
 
 def _divided(left: int, right: int) -> tuple[int, int]:
@@ -247,7 +249,7 @@ def _on_decimals(name: str, operation: str) -> Value:
         _require(operation != "remainder" or _digits(other), "Division by zero")
         return _decimal(getattr(_context(context), operation)(self.digits, _digits(other)))
 
-    return method(name, "any", *["any any"] * (operation != "remainder"))(apply)
+    return method(name, "any", *["any any"] * (operation != "remainder"), reads=Reads.DEEP)(apply)
 
 
 class BigDecimal(BigNumber):
@@ -281,7 +283,7 @@ class BigDecimal(BigNumber):
         _check_digits(abs(scale) * exponent)
         return _decimal(_EXACT.scaleb(_power(int(_EXACT.scaleb(self.digits, scale)), exponent), -scale * exponent))
 
-    @method("divide", "any", "any any", "any int any")
+    @method("divide", "any", "any any", "any int any", reads=Reads.DEEP)
     def divide(self, thread: Thread, other: Value, *how: Value) -> Value:
         divisor = _digits(other)
         _require(divisor, "Division by zero")
