@@ -17,6 +17,7 @@ from cfkernel.compiler.writer import Operand, Unit, Writer, compile_expression
 from cfkernel.machine.schedule import fingerprint
 from cfkernel.messages import say
 from cfkernel.syntax import nodes
+from cfkernel.syntax.nodes import is_tag
 from cfkernel.syntax.settings import Settings, literal_text
 from cfkernel.syntax.source import ParseError, Position
 from cfkernel.values.components import Definition, Method
@@ -58,14 +59,10 @@ def _listen(node: nodes.Listen, writer: Writer) -> Operand:
     return writer.store(f"yield from listen(T, F, {call.code}, {listener.code})")
 
 
-def _is_tag(node: nodes.Node, *names: str) -> bool:
-    return isinstance(node, nodes.Tag) and node.name in names
-
-
 def _components_in(program: nodes.Program) -> tuple[list[nodes.Tag], list[nodes.Notice]]:
     """The file's own component, then its sub-components; and a notice of any code outside them."""
-    code = [each for each in program.body if not isinstance(each, nodes.Text) and not _is_tag(each, *_PREAMBLE)]
-    tags = [each for each in code if isinstance(each, nodes.Tag) and each.name in _KINDS]
+    code = [each for each in program.body if not isinstance(each, nodes.Text) and not is_tag(each, *_PREAMBLE)]
+    tags = [each for each in code if is_tag(each, *_KINDS)]
     strays = [each for each in code if each not in tags]
     unnamed = [each for each in tags[1:] if Settings(each.attributes).get("name") is None]
     if unnamed or not tags:
@@ -120,7 +117,7 @@ def _without_modifiers(tag: nodes.Tag) -> Iterator[nodes.Statement]:
     if tag.attributes:
         raise ParseError("A static member is set inside a block.", tag.at, say("hint.component.static"))
     for each in tag.body or ():
-        if isinstance(each, nodes.Tag) and each.name in ("final", "public", "private"):
+        if is_tag(each, "final", "public", "private"):
             yield from _without_modifiers(each)
         else:
             yield each
@@ -165,8 +162,8 @@ def _compile(
     program: nodes.Program, tag: nodes.Tag, name: str, notices: tuple[nodes.Notice, ...]
 ) -> tuple[Definition, dict[str, str]]:
     body = tag.body or ()
-    properties = [each for each in body if isinstance(each, nodes.Tag) and each.name == "property"]
-    statics = [each for each in body if isinstance(each, nodes.Tag) and each.name == "static"]
+    properties = [each for each in body if is_tag(each, "property")]
+    statics = [each for each in body if is_tag(each, "static")]
     definition = _declared_by(tag, name, properties)
     definition.imports = imports_in(program)
     functions = [function for each in properties if definition.accessors for function in _accessors(each)]

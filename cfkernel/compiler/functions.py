@@ -16,21 +16,16 @@ from cfkernel.library.lucee_names import LUCEE_FUNCTIONS, WRITTEN_IN_CFML
 from cfkernel.library.registry import COPIER
 from cfkernel.messages import say
 from cfkernel.syntax import nodes
+from cfkernel.syntax.nodes import is_tag
 from cfkernel.syntax.source import ParseError
 from cfkernel.values.functions import Parameter
 
 _OWN_SCOPES = ("LOCAL", "ARGUMENTS", "ATTRIBUTES")
 
 
-def _is_thread(node: nodes.Node) -> bool:
-    return isinstance(node, nodes.Tag) and node.name == "thread"
-
-
 def may_share_frame(node: nodes.Node) -> bool:
-    return (
-        isinstance(node, nodes.Tag)
-        and _is_thread(node)
-        and any((each.name or "").lower() in ("separatescopes", "attributecollection") for each in node.attributes)
+    return is_tag(node, "thread") and any(
+        (each.name or "").lower() in ("separatescopes", "attributecollection") for each in node.attributes
     )
 
 
@@ -40,7 +35,7 @@ def in_same_frame(body: Iterable[nodes.Node]) -> Iterator[nodes.Node]:
     while pending:
         node = pending.pop()
         yield node
-        if isinstance(node, nodes.Tag) and _is_thread(node):
+        if is_tag(node, "thread"):
             pending += node.attributes[::-1]
         elif not isinstance(node, nodes.Function | nodes.Declare):
             pending += list(nodes.children(node))[::-1]
@@ -129,7 +124,7 @@ def _statements(node: nodes.Function, traits: Traits) -> nodes.Block:
 def _code(writer: Writer, node: nodes.Function, closure: bool) -> str:
     """Returns the name of the function's `Code`, which is made once, when the unit loads."""
     for inside in nodes.walk(node) if node.arrow else ():
-        if isinstance(inside, nodes.Tag) and _is_thread(inside) and inside.body is not None:
+        if is_tag(inside, "thread") and inside.body is not None:
             message = "Lucee cannot compile a thread inside an arrow function (missing parent Statement of Statement)."
             raise ParseError(message, inside.at, say("hint.function.arrow"))
     traits = traits_of(node)

@@ -176,9 +176,7 @@ def slipped(thread: Thread, slip: Slip) -> None:
 
 def notice(thread: Thread, at: Position, text: str) -> None:
     file = at.file_from(thread.job.source)
-    text = say("notice.in-file" if file else "notice.at-line", file=file, line=at.line, text=text)
-    if text not in thread.job.notices:
-        thread.job.notices.append(text)
+    thread.job.notify(say("notice.in-file" if file else "notice.at-line", file=file, line=at.line, text=text))
 
 
 _NAMED = (

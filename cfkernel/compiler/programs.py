@@ -20,6 +20,7 @@ from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.runtime.spawning import Body
 from cfkernel.syntax import nodes, parse_expression
+from cfkernel.syntax.nodes import is_tag
 from cfkernel.syntax.source import ParseError, Position, Source
 from cfkernel.values.casts import to_boolean, to_string
 from cfkernel.values.containers import Array, Value
@@ -56,7 +57,7 @@ def imports_in(program: nodes.Program) -> tuple[str, ...]:
     """They hold for the whole text, wherever they stand."""
     if "import" not in program.at.source.text.lower():
         return ()
-    tags = (node for node in nodes.walk(program) if isinstance(node, nodes.Tag) and node.name == "import")
+    tags = (node for node in nodes.walk(program) if is_tag(node, "import"))
     paths = (each.value for tag in tags for each in tag.attributes if str(each.name).lower() == "path")
     return tuple(str(path.value).strip() for path in paths if isinstance(path, nodes.Constant))
 

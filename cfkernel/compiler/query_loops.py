@@ -7,6 +7,7 @@ from cfkernel.compiler.jumps import UNBREAKABLE, block
 from cfkernel.compiler.loops import loop_label, passes, visiting
 from cfkernel.compiler.writer import Writer
 from cfkernel.syntax import nodes
+from cfkernel.syntax.nodes import is_tag
 from cfkernel.syntax.source import ParseError
 from cfkernel.values.errors import did_you_mean
 
@@ -22,7 +23,7 @@ def _given(node: nodes.Tag) -> dict[str, nodes.Expression]:
 
 
 def _names_a_query(node: nodes.Node) -> bool:
-    return isinstance(node, nodes.Tag) and node.name in ("loop", "output") and "query" in _given(node)
+    return is_tag(node, "loop", "output") and "query" in _given(node)
 
 
 def has_query_loop(program: nodes.Program) -> bool:

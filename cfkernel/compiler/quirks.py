@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from cfkernel.compiler.writer import Writer
 from cfkernel.messages import say
 from cfkernel.syntax import nodes
+from cfkernel.syntax.nodes import is_tag
 from cfkernel.syntax.source import Position
 
 Leave = nodes.Break | nodes.Continue
@@ -30,7 +31,7 @@ def _leaves(parts: Iterable[nodes.Node]) -> Iterator[Leave]:
         if isinstance(node, Leave):
             if node.label is None and not (in_switch and isinstance(node, nodes.Break)):
                 yield node
-        elif isinstance(node, nodes.Tag) and node.name in ("loop", "thread"):
+        elif is_tag(node, "loop", "thread"):
             continue
         elif not isinstance(node, nodes.Expression | nodes.Loop | nodes.ForIn):
             inside = in_switch or (isinstance(node, nodes.Switch) and node.breakable)

@@ -15,6 +15,7 @@ from cfkernel.library.language.output import ENCODER
 from cfkernel.messages import say
 from cfkernel.syntax import nodes
 from cfkernel.syntax.expressions import as_spelled
+from cfkernel.syntax.nodes import is_tag
 from cfkernel.syntax.source import ParseError
 
 
@@ -125,7 +126,7 @@ def _try_and_catch(writer: Writer, node: nodes.Try) -> None:
 
 
 def _is_retry(node: nodes.Node) -> bool:
-    return isinstance(node, nodes.Tag) and node.name == "retry"
+    return is_tag(node, "retry")
 
 
 @compile_statement.register

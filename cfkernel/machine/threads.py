@@ -100,6 +100,10 @@ class Job(Declared):
         # What ended the whole run from outside the page: a refusal in any thread, or a deadlock.
         self.halted_by: CfmlError | None = None
 
+    def notify(self, notice: str) -> None:
+        if notice not in self.notices:
+            self.notices.append(notice)
+
     def alive_in(self, machine: Machine) -> list[Thread]:
         return [thread for thread in machine.alive if thread.job is self]
 

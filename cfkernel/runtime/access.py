@@ -307,8 +307,7 @@ def read_whole(
     if not (thread.machine.tracking and container.shared):
         return action()
     action = partial(with_reads, thread, _inside(container, effect, None, sought), action)
-    result = yield from walk(thread, [(container, effect)], action)
-    return result
+    return (yield from walk(thread, [(container, effect)], action))
 
 
 def mutate(

@@ -211,10 +211,9 @@ class Run:
     @property
     def notices(self) -> list[str]:
         """It only grows."""
-        notices = self.job.notices
-        if (doubt := self._replay_doubt()) and doubt not in notices:
-            notices.append(doubt)
-        return notices
+        if doubt := self._replay_doubt():
+            self.job.notify(doubt)
+        return self.job.notices
 
     def began_otherwise_than(self, recorded: Schedule) -> bool:
         """Whether it is known to have read other values from earlier cells. An older digest left out newer steps."""

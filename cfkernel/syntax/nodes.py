@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
-from typing import Literal
+from typing import Literal, TypeGuard
 
 from cfkernel.syntax.source import Position, Slip
 
@@ -363,6 +363,10 @@ class Program(Node):
     body: Block
     open_ended: bool = False
     notices: tuple[Notice, ...] = ()
+
+
+def is_tag(node: Node, *names: str) -> TypeGuard[Tag]:
+    return isinstance(node, Tag) and node.name in names
 
 
 def refusal(at: Position, message: str, hint: str = "") -> Block:

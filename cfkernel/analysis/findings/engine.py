@@ -9,7 +9,6 @@ from cfkernel.analysis.findings.detectors.deadlocks import Deadlocks
 from cfkernel.analysis.findings.detectors.failures import Failures
 from cfkernel.analysis.findings.detectors.handovers import Handovers
 from cfkernel.analysis.findings.detectors.lock_order import LockOrder
-from cfkernel.analysis.findings.detectors.race_messages import conflict_drafts
 from cfkernel.analysis.findings.detectors.races import Races
 from cfkernel.analysis.findings.detectors.results import Results
 from cfkernel.analysis.findings.detectors.shadowing import Shadowing
@@ -19,6 +18,7 @@ from cfkernel.analysis.findings.finding import Draft, Finding, fold
 from cfkernel.analysis.findings.ordering.accesses import AccessTracker
 from cfkernel.analysis.findings.ordering.happens_before import Actor, Order
 from cfkernel.analysis.findings.ordering.untracked import UntrackedLoops
+from cfkernel.analysis.findings.race_messages import conflict_drafts
 from cfkernel.analysis.findings.wording import Wording
 from cfkernel.machine.synchronisers import CALLS
 from cfkernel.machine.threads import Event

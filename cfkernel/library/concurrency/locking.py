@@ -39,7 +39,7 @@ def _invalid(attribute: str, value: str, choices: tuple[str, ...]) -> CfmlError:
 def _identify(thread: Thread, name: str | None, scope: str | None) -> tuple[Lock, str]:
     """The lock, and the words that Lucee's timeout message has for it."""
     if scope is not None and scope.strip().lower() not in SCOPES:
-        raise _invalid("scope", scope, ("request", "application", "session", "server"))
+        raise _invalid("scope", scope, SCOPES)
     if name == "":
         raise CfmlError(
             "invalid attribute definition", "application", detail="attribute [name] can't be a empty string"

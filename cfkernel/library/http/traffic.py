@@ -176,9 +176,8 @@ class Traffic(BaseResource[Thread]):
         if (request.method, address(request.url)) != (recorded.request.method, address(recorded.request.url)):
             raise _not_recorded(request)
         # A request may well hold the time of day, so only its address has to agree.
-        notice = say("notice.other-request", request=_describe(request))
-        if request != recorded.request and notice not in thread.job.notices:
-            thread.job.notices.append(notice)
+        if request != recorded.request:
+            thread.job.notify(say("notice.other-request", request=_describe(request)))
         if recorded.latency is None:
             # The recorded wait was cut short, and this one should be too.
             yield from self._after(thread, request, timeout, timeout, TIMED_OUT)

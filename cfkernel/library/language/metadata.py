@@ -14,6 +14,7 @@ from cfkernel.runtime.objects import named_in
 from cfkernel.runtime.paths import is_path, read_path
 from cfkernel.syntax import nodes
 from cfkernel.syntax.doc_comments import annotations_before
+from cfkernel.syntax.nodes import is_tag
 from cfkernel.syntax.settings import truth_of
 from cfkernel.values.casts import to_string
 from cfkernel.values.components import Component, Definition
@@ -154,7 +155,7 @@ def _of_definition(thread: Thread, definition: Definition, inside: tuple[Definit
     found.set("path", tag.at.source.name)
     if found.delete("modifier"):
         found.set(definition.modifier, True)
-    properties = (each for each in tag.body or () if isinstance(each, nodes.Tag) and each.name == "property")
+    properties = (each for each in tag.body or () if is_tag(each, "property"))
     found.set("properties", Array(list(map(_of_property, properties))))
     for each in definition.methods.values():
         found.get("functions").items.append(function := _of_function(each.function.code))

@@ -7,7 +7,7 @@ from typing import Any
 
 from cfkernel.library.registry import FUNCTIONS, MEMBERS, TAGS, Builtin
 from cfkernel.syntax import nodes
-from cfkernel.syntax.nodes import Node
+from cfkernel.syntax.nodes import Node, is_tag
 from cfkernel.syntax.source import Position
 
 _OWN_SCOPES = ("LOCAL", "THREAD", "ARGUMENTS")
@@ -85,16 +85,12 @@ def _is_blank(node: Node) -> bool:
     return isinstance(node, nodes.Text) and isinstance(node.value, nodes.Constant)
 
 
-def is_tag(node: Node, *names: str) -> bool:
-    return isinstance(node, nodes.Tag) and node.name in names
-
-
 def is_loop(node: Node) -> bool:
     return isinstance(node, nodes.Loop | nodes.ForIn) or is_tag(node, "loop")
 
 
 def starts_thread(node: Node) -> bool:
-    return isinstance(node, nodes.Tag) and node.name == "thread" and bool(node.body)
+    return is_tag(node, "thread") and bool(node.body)
 
 
 def called(node: Node) -> str:

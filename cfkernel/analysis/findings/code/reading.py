@@ -14,7 +14,6 @@ from cfkernel.analysis.findings.code.outline import (
     called,
     counters,
     is_loop,
-    is_tag,
     key_of,
     keys_in,
     local_key,
@@ -24,7 +23,7 @@ from cfkernel.analysis.findings.code.outline import (
 from cfkernel.analysis.findings.code.spots import Level, Spot
 from cfkernel.library.java import WAITING_METHODS
 from cfkernel.syntax import nodes
-from cfkernel.syntax.nodes import Node
+from cfkernel.syntax.nodes import Node, is_tag
 
 _SCOPES = {"VARIABLES", "REQUEST", "APPLICATION", "SESSION", "SERVER", "ATTRIBUTES", "ARGUMENTS", "LOCAL"}
 _BOUNDS = ("<", "<=", ">", ">=")

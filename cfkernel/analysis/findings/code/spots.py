@@ -6,12 +6,12 @@ from collections.abc import Hashable
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from cfkernel.analysis.findings.code.outline import Outline, is_loop, is_tag
+from cfkernel.analysis.findings.code.outline import Outline, is_loop
 from cfkernel.compiler.callers import Caller, callers, callers_key
 from cfkernel.machine.events import Site
 from cfkernel.machine.threads import Event
 from cfkernel.syntax import nodes
-from cfkernel.syntax.nodes import Node
+from cfkernel.syntax.nodes import Node, is_tag
 from cfkernel.syntax.source import Position
 
 MOST_CALLERS = 4

@@ -10,7 +10,6 @@ from cfkernel.analysis.findings.code.outline import (
     builtins_of,
     is_constant,
     is_loop,
-    is_tag,
     is_update,
     key_of,
     keys_in,
@@ -20,7 +19,7 @@ from cfkernel.analysis.findings.code.reading import Reading, is_waited_on_later
 from cfkernel.analysis.findings.code.spots import Level, Spot
 from cfkernel.library.registry import ABSENT, Builtin
 from cfkernel.syntax import nodes
-from cfkernel.syntax.nodes import Node
+from cfkernel.syntax.nodes import Node, is_tag
 from cfkernel.values.effects import Atomicity, Changes
 from cfkernel.values.guards import Guard
 
