@@ -26,6 +26,13 @@ def test_another_thread_may_change_one_only_inside_a_lock(made, change):
     assert run(f"thread {{ thread.box = box = {made}; {change}; }} threadJoin();").error is None
 
 
+@pytest.mark.parametrize(("made", "change"), CHANGES.items())
+def test_a_duplicate_can_be_changed_and_leaves_the_original(made, change):
+    done = run(f"""first = {made}; empty = first.toString(); box = duplicate(first); {change};
+        writeOutput([first.toString() == empty, box.toString() == empty].toList());""")
+    assert (done.error, done.output) == (None, "true,false")
+
+
 def test_a_search_tells_the_orders_of_appends_apart_and_changes_nothing():
     session = Session()
     run('text = new java.lang.StringBuffer("-"); list = new java.util.Vector();', session)

@@ -4,10 +4,11 @@ import pytest
 
 from cfkernel.analysis.search import Budget, explore
 from cfkernel.analysis.search.world import Setting, World
+from cfkernel.library.java import CLASSES
 from cfkernel.machine.threads import Thread
 from cfkernel.session import Mock, Options, Session
 from cfkernel.values.containers import Struct
-from cfkernel.values.fields import APART, PRIVATE, RESULT, STATE
+from cfkernel.values.fields import APART, PRIVATE, RESULT, STATE, Declared
 
 # Which of two values a thread picks is decided by a race that leaves no other mark.
 PICK = """{set_up} request.n = 0;
@@ -129,6 +130,16 @@ def test_a_field_with_no_role_cannot_be_declared_or_assigned():
         type("Novel", (Thread,), {})
     with pytest.raises(AttributeError):
         Session().run("").page.extra = 1
+
+
+def test_every_class_has_the_roles_of_all_its_fields():
+    for name in CLASSES:
+        assert Session().run(f'createObject("java", "{name}")').error is None
+    classes = [Declared]
+    for each in classes:
+        classes += [kind for kind in each.__subclasses__() if kind.__module__.startswith("cfkernel.")]
+    for each in classes[1:]:
+        assert each.roles.keys() == {name for base in each.__mro__ for name in vars(base).get("__slots__", ())}, each
 
 
 def key_of(world, thread):

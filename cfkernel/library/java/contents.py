@@ -40,6 +40,8 @@ class Contents(JavaType):
     def blank(self) -> Value:
         return self.made_by(None)
 
+    empty_twin = blank
+
     def fill(self, source: Value) -> None:
         """Takes what the constructor was given."""
         raise NotImplementedError

@@ -64,6 +64,7 @@ class JavaType:
     methods: ClassVar[dict[str, Method]] = {}
 
     def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
         declared = (method for each in vars(cls).values() for method in getattr(each, "java_methods", ()))
         cls.methods = cls.methods | {method.name.lower(): method for method in declared}
 
