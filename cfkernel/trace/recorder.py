@@ -109,6 +109,9 @@ class Recorder:
             return
         if kind == "spawn":
             self._note_spawn(thread, target)
+        elif kind == "begin" and own:
+            # The keys that Lucee puts in a new session are none of the run's doing.
+            self._compare_with_baseline(thread.request.scopes["session"], own=False)
         elif kind == "shadow":
             event, kind = replace(event, kind="write"), "write"
         if not own:

@@ -17,3 +17,8 @@ def test_later_cells_and_simultaneous_requests_have_the_same_session():
     own = session.run("echo(session.sessionid);").output
     assert session.run("echo(session.sessionid);", Options(requests=2)).output == own * 2
     assert Session().run("echo(session.sessionid);", Options(requests=2)).output == own * 2
+
+
+def test_a_long_loop_brings_no_untouched_session_into_the_trace():
+    run = Session().run('thread name="w" {} threadJoin(); for (i = 1; i <= 5000; i++) x = i;')
+    assert "cfid" not in str(run.trace["events"])
