@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from itertools import islice
+from collections.abc import Mapping
 from typing import NamedTuple, assert_never
 
 from cfkernel.machine.resources import GOES_ON, Words
@@ -23,28 +22,32 @@ from cfkernel.machine.steps import (
     Write,
 )
 from cfkernel.machine.thread_table import ThreadTable
-from cfkernel.machine.threads import Thread, ThreadScope
-from cfkernel.messages import say
+from cfkernel.machine.threads import Thread
+from cfkernel.runtime.access import key_of
+from cfkernel.runtime.names import scope_of
+from cfkernel.syntax import Position
+from cfkernel.trace.event_args import name_of_whole
+from cfkernel.trace.heap_view import HeapView, cut
+from cfkernel.trace.places import place_name
+from cfkernel.trace.recorder import Recorder
 from cfkernel.values.casts import is_simple, to_string
-from cfkernel.values.containers import Arguments, Array, Scope, Struct, Value
+from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.functions import Function
 from cfkernel.values.opaque import Opaque
 from cfkernel.values.running import seen_by
-
-_MOST_SEARCHED = 500
 
 
 class NextStep(NamedTuple):
     key: str
     args: Mapping[str, str | float]
-    line: int | None
+    at: Position | None
 
 
-def next_step(thread: Thread) -> NextStep:
-    """The thread must be ready."""
+def next_step(thread: Thread, recorder: Recorder) -> NextStep:
+    """The thread must be ready. Places have the names that `recorder` will give them."""
     with seen_by(thread):
-        site, words = thread.next_step.site, _words(thread)
-    return NextStep(f"next.{words.key}", words.args, site.at.line if site else None)
+        site, words = thread.next_step.site, _words(thread, recorder)
+    return NextStep(f"next.{words.key}", words.args, site.at if site else None)
 
 
 def is_decision(thread: Thread) -> bool:
@@ -63,12 +66,12 @@ def is_decision(thread: Thread) -> bool:
             # No thread can see the page's status, and a thread that has been started can still be kept waiting.
             return thread.role != "page"
         case Use() | Resume():
-            return _words(thread) != GOES_ON
+            return thread.force_stop or _at_a_resource(thread, step) != GOES_ON
         case _:
             assert_never(step)
 
 
-def _words(thread: Thread) -> Words:
+def _words(thread: Thread, recorder: Recorder) -> Words:
     step = thread.next_step
     if thread.force_stop:
         return Words("interrupted" if isinstance(step, Resume) else "stop")
@@ -78,13 +81,15 @@ def _words(thread: Thread) -> Words:
         case End():
             return Words("fail" if step.fails else "end")
         case Read():
-            return Words("read", {"name": _place(thread, step)})
+            return Words("read", {"name": _place(thread, step, recorder.heap)})
         case Write():
-            value = _value_text(step.value)
-            return Words("write" if value else "write.unknown", {"name": _place(thread, step), "value": value})
+            value, name = _value_text(step.value), _place(thread, step, recorder.heap)
+            return Words("write" if value else "write.unknown", {"name": name, "value": value})
         case Inspect() | Mutate():
-            key = "inspect" if isinstance(step, Inspect) else "mutate"
-            return Words(key, {"name": _name(thread, step.target), "function": step.effect.name})
+            name = name_of_whole(recorder.heap, step.target, step.site)
+            return Words(
+                "inspect" if isinstance(step, Inspect) else "mutate", {"name": name, "function": step.effect.name}
+            )
         case Sleep():
             return Words("sleep", {"ms": step.ms})
         case Spawn():
@@ -93,12 +98,18 @@ def _words(thread: Thread) -> Words:
             return Words("join.all") if step.name is None else Words("join", {"thread": step.name})
         case Signal():
             return Words(step.action, {"thread": step.name})
-        case Use():
-            return step.words(thread)
-        case Resume():
-            return _end_of_wait(thread, step.wait)
+        case Use() | Resume():
+            words = _at_a_resource(thread, step)
+            if "name" not in words.args:
+                return words
+            resource = step.resource if isinstance(step, Use) else step.wait.resource
+            return Words(words.key, {**words.args, "name": recorder.roster.name_of(resource, thread)})
         case _:
             assert_never(step)
+
+
+def _at_a_resource(thread: Thread, step: Use | Resume) -> Words:
+    return step.words(thread) if isinstance(step, Use) else _end_of_wait(thread, step.wait)
 
 
 def _end_of_wait(thread: Thread, wait: Wait) -> Words:
@@ -124,37 +135,14 @@ def _value_text(value: Value) -> str:
     return to_string(value) if is_simple(value) else ""
 
 
-def _place(thread: Thread, step: Read | Write) -> str:
-    """The path that the trace will give this access."""
-    site, target, key = step.site, step.target, step.key
-    if isinstance(target, Scope):
-        owner = target.name
-    elif step.frame is not None:
-        owner = "arguments" if isinstance(target, Arguments) else "local"
-    else:
-        owner = (site and site.owner) or _name(thread, target)
-    if site and site.key == key:
-        return f"{owner}.{site.name}"
-    if isinstance(key, int):
-        return f"{owner}[{key}]"
-    return f'{owner}["{step.index if isinstance(step.index, str) else key}"]'
-
-
-def _name(thread: Thread, wanted: Value) -> str:
-    found = (name for name, value in islice(_named_values(thread), _MOST_SEARCHED) if value is wanted)
-    return next(found, say("next.array" if isinstance(wanted, Array) else "next.struct"))
-
-
-def _named_values(thread: Thread) -> Iterator[tuple[str, Value]]:
-    """The structs and arrays that the thread can reach, those with the shortest paths first."""
-    queue: list[tuple[str, Value]] = [*thread.request.scopes.items(), ("thread", thread.scope)]
-    queue += [("attributes", thread.frame.arguments), ("local", thread.frame.local), ("cfthread", thread.children)]
-    for name, value in queue:
-        yield name, value
-        if isinstance(value, Struct):
-            items = value.as_written() if type(value) in (Struct, ThreadScope) else value.items()
-            inside = [(f"{name}.{key.lower() if key.isupper() else key}", item) for key, item in items]
-        else:
-            items = value.items if isinstance(value, Array) else []
-            inside = [(f"{name}[{position}]", item) for position, item in enumerate(items, 1)]
-        queue += [entry for entry in inside if isinstance(entry[1], Struct | Array)][:_MOST_SEARCHED]
+def _place(thread: Thread, step: Read | Write, heap: HeapView) -> str:
+    """Other threads may have moved since the step was announced, so a bare name or a negative index is found anew."""
+    target, key = step.target, step.key
+    if isinstance(step, Read) and step.frame is not None:
+        target = scope_of(thread, step.frame, str(key))
+    elif isinstance(step, Read) and isinstance(target, Array) and step.index is not None:
+        key = key_of(target, step.index)
+    is_new = isinstance(step, Write) and isinstance(target, Struct) and key not in target.data
+    given = to_string(step.index) if is_new and is_simple(step.index) else ""
+    spelled = cut(given) if given != given.upper() else heap.spell(target, key)
+    return place_name(target, key, step.site, spelled)

@@ -101,6 +101,12 @@ class Stepper:
     def next_due(self) -> Thread | None:
         return self.execution.machine.next_due() if DELAY in self.execution.choices else None
 
+    @property
+    def all_due(self) -> list[Thread]:
+        """Every thread whose wait ends when time passes. The first goes first if the schedule is copied now."""
+        first = self.next_due
+        return self.execution.machine.due_with(first) if first else []
+
     def step(self, path: str) -> None:
         if path != DELAY and path in self.execution.choices:
             self._move([path], tell="first")

@@ -228,6 +228,18 @@ class Scheduler(Declared, Generic[T]):
         }
         return min(timers, key=timers.__getitem__, default=None)
 
+    def due_with(self, first: T) -> list[T]:
+        """`next_due`, and those whose waits end at the same moment, in the order that a replay out of choices takes."""
+        until = first.wait and first.wait.until
+        timers = sorted((timer for timer in self._timers if timer[0] == until), key=lambda timer: timer[1])
+        due = (
+            thread
+            for _, _, thread, wait in timers
+            if thread.wait is wait and wait.until == until and thread.alive and thread.ready_at < 0
+            if not (self.ready and wait.is_timeout)
+        )
+        return sorted(dict.fromkeys(due), key=lambda thread: thread is not self.previous) or [first]
+
     def _next_sleeper(self) -> int | None:
         waits = (thread.wait for thread in self.alive if thread.ready_at < 0)
         due = min(

@@ -65,6 +65,11 @@ def _key(owner: Value, place: str | int) -> Key:
     return owner.slot(place) if isinstance(place, str) else place
 
 
+def key_of(owner: Value, index: Value) -> Key:
+    """The key that a read of `owner[index]` would come to now."""
+    return _key(owner, _place(owner, index))
+
+
 def _fetch(owner: Value, place: str | int) -> Value:
     if isinstance(place, int):
         if isinstance(owner, bytes):
@@ -123,7 +128,7 @@ def read_member(
         return None
     observed = machine.tracking and isinstance(owner, Struct | Array) and owner.shared
     if observed and machine.preemptible:
-        yield Read(site, owner, _key(owner, _place(owner, index)), index)
+        yield Read(site, owner, key_of(owner, index), index)
     if observed and owner.held:
         yield from wait_until_free(thread, [owner])
     place = _place(owner, index)

@@ -50,6 +50,11 @@ def _locate(thread: Thread, frame: Frame, key: str) -> tuple[Struct, Value, bool
     return frame.variables, None, True
 
 
+def scope_of(thread: Thread, frame: Frame, key: str) -> Struct:
+    """Where a read of a bare name would end now."""
+    return _locate(thread, frame, key)[0]
+
+
 def find_name(frame: Frame, key: str) -> Value:
     """What a closure finds in the calls that made it, or else in `variables`. It takes no step."""
     level = frame.outer

@@ -254,9 +254,13 @@ class Run:
         return f"--seed {self.seed}{requests}{' --java 17' * (self.job.java == 17)}{others}"
 
     @property
+    def recorder(self) -> Recorder:
+        assert self._recorder is not None, "this run was started with traced=False"
+        return self._recorder
+
+    @property
     def trace(self) -> dict[str, Any]:
-        recorder = self._recorder
-        assert recorder is not None, "this run was started with traced=False"
+        recorder = self.recorder
         if recorder.__call__ in self._observers:
             self._flush()
         if self.ended or self.given_up:

@@ -4,36 +4,38 @@ from __future__ import annotations
 
 from typing import Any
 
+from cfkernel.machine.events import Site
 from cfkernel.machine.resources import BaseResource
-from cfkernel.machine.threads import Event, Thread, ThreadScope, is_metadata
-from cfkernel.trace.heap_view import HeapView, cut
+from cfkernel.machine.threads import Event, Thread, ThreadScope
+from cfkernel.messages import say
+from cfkernel.trace.heap_view import Container, HeapView, cut
+from cfkernel.trace.places import owner_name, place_name
 from cfkernel.trace.roster import Roster
 from cfkernel.values.components import ComponentScope
-from cfkernel.values.containers import Arguments, Scope, Value
+from cfkernel.values.containers import Array, Scope, Value
+
+
+def name_of_whole(heap: HeapView, container: Container, site: Site | None) -> str:
+    """What a built-in reads or changes: by the path on which the trace first saw it, or else in the code's words."""
+    if (shadow := heap.shadows.get(container)) and shadow.label:
+        return shadow.label
+    if isinstance(container, Scope | ComponentScope | ThreadScope) or (site and site.owner):
+        return owner_name(container, site)
+    return say("next.array" if isinstance(container, Array) else "next.struct")
 
 
 def of_access(heap: HeapView, event: Event) -> dict[str, Any]:
     container, key, site = event.target, event.key, event.site
-    owner = site.owner if site else ""
-    bare = event.kind in ("read", "write") and not owner
-    if isinstance(container, Scope):
-        owner = container.name
-    elif isinstance(container, ComponentScope):
-        owner = f"{container.component.name}.variables"
-    elif bare:
-        owner = "arguments" if isinstance(container, Arguments) else "local"
-    shadow = heap.touch(container, key, owner)
-    if event.kind in ("inspect", "mutate"):
-        return {"name": shadow.label, "function": event.value.name, "object": shadow.id}
+    is_whole = event.kind in ("inspect", "mutate")
+    shadow = heap.touch(
+        container, key, name_of_whole(heap, container, site) if is_whole else owner_name(container, site)
+    )
+    if is_whole:
+        return {"name": name_of_whole(heap, container, site), "function": event.value.name, "object": shadow.id}
     shown = heap.spell(container, key)
-    if site and site.key == key:
-        name = f"{owner}.{site.name}"
-    elif isinstance(container, ThreadScope) and is_metadata(key):
-        name = f"{container.thread.name}.{str(key).lower()}"
-    else:
-        name = f"{owner}[{shown}]" if isinstance(shown, int) else f'{owner}["{shown}"]'
+    name = place_name(container, key, site, shown)
     args = {"name": name, "value": heap.encode(event.value, name), "object": shadow.id, "key": shown}
-    if bare and site:
+    if site and not site.owner:
         args["typed"] = site.name
         variables = event.thread.context
         if container is not variables and key in variables.data:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from html import escape
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from cfkernel.session import Run
 
 MOST_LISTED = 12
+_OUTCOME_LENGTH = 60
 # The classes keep MathJax from reading dollar signs. The tint suits both themes.
 _BOX = (
     '<div class="cf-finding tex2jax_ignore mathjax_ignore" style="font-size:16px;line-height:1.4;margin:6px 0;'
@@ -33,13 +35,15 @@ def trace_with_findings(run: Run, findings: Findings) -> Json:
     return explained(run, findings)[0]
 
 
-def finding_lines(findings: list[Json]) -> list[str]:
-    """A heading, and a line for each finding; or nothing."""
+def finding_lines(findings: list[Json], outcomes: Sequence[Json] = ()) -> list[str]:
+    """A heading, and a line for each finding; or nothing. A search's findings each name one of its `outcomes`."""
     if not findings:
         return []
     lines = [say("found.title.one" if len(findings) == 1 else "found.title", count=len(findings))]
     for finding in findings[:MOST_LISTED]:
         kind, line = _heading(finding)
+        if outcomes:
+            line += ", " + say("found.origin", outcome=one_line(outcomes[finding["outcome"]]["label"], _OUTCOME_LENGTH))
         lines.append("- " + one_line(say("found.row", kind=kind, line=line, message=finding["message"])))
     if len(findings) > MOST_LISTED:
         lines.append(say("found.more", count=len(findings) - MOST_LISTED))

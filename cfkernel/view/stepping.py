@@ -8,10 +8,10 @@ from cfkernel.analysis.stepping import NOTICE_LIMITS, Stepper
 from cfkernel.machine.coroutines import MS
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import catalogue, say
-from cfkernel.session.run import error_report
+from cfkernel.session.run import Run, error_report
 from cfkernel.view.findings import trace_with_findings
 from cfkernel.view.summary import Json
-from cfkernel.view.wording import duration, error_text
+from cfkernel.view.wording import duration, error_text, names_text
 
 _ARGUMENT_LENGTH = 48
 _RESULT_LENGTH = 300
@@ -44,7 +44,10 @@ def steppable_trace(stepper: Stepper) -> Json:
     words = Wording(execution.run)
     since, passed = stepper.last_move or (None, 0)
     moves = {
-        "next": {thread.path: _next(thread, words) for thread in ([] if execution.over else execution.machine.ready)},
+        "next": {
+            thread.path: _next(thread, execution.run, words)
+            for thread in ([] if execution.over else execution.machine.ready)
+        },
         "time": _time(stepper, words),
         "undo": stepper.can_undo,
         "over": execution.over,
@@ -55,19 +58,22 @@ def steppable_trace(stepper: Stepper) -> Json:
     return trace | {"stepping": trace["stepping"] | {"moves": moves}}
 
 
-def _next(thread: Thread, words: Wording) -> Json:
+def _next(thread: Thread, run: Run, words: Wording) -> Json:
     """In `words`, every second piece is the user's own text."""
-    key, args, line = next_step(thread)
+    key, args, at = next_step(thread, run.recorder)
     pieces = re.split(r"\{(\w+)\}", catalogue()[key])
     pieces[1::2] = [
         duration(float(args["ms"])) if name == "time" else words.quote(str(args[name]), _ARGUMENT_LENGTH)
         for name in pieces[1::2]
     ]
-    return {"words": pieces, "line": line}
+    file = at.file_from(run.source) if at else ""
+    return {"words": pieces, "line": at and at.line} | ({"file": file} if file else {})
 
 
 def _time(stepper: Stepper, words: Wording) -> Json:
-    machine, thread = stepper.execution.machine, stepper.next_due
+    machine, due = stepper.execution.machine, stepper.all_due
+    # Of several, one that wakes is sure to. One whose wait runs out may yet get what it waits for from another.
+    thread = next((each for each in due if each.wait and not each.wait.is_timeout), due[0] if due else None)
     if thread is None or thread.wait is None or thread.wait.until is None:
         waits = (each.wait for each in machine.alive if each.ready_at < 0)
         stalled = any(wait and wait.is_timeout and wait.until is not None for wait in waits)
@@ -75,5 +81,6 @@ def _time(stepper: Stepper, words: Wording) -> Json:
     wait = thread.wait
     kind = "timeout" if wait.is_timeout else "loop" if wait.is_busy else wait.label
     time = duration((thread.wait.until - machine.clock) / MS)
-    name = words.quote(thread.shown_name, 24)
-    return {"possible": True, "text": say(f"next.time.{kind}", time=time, thread=name)}
+    names = [words.quote(each.shown_name, 24) for each in (due if wait.is_timeout else [thread])]
+    key = f"next.time.{kind}" + ".several" * (len(names) > 1)
+    return {"possible": True, "text": say(key, time=time, thread=names_text(names))}

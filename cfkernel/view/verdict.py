@@ -123,5 +123,5 @@ def verdict_text(content: Json, replay: Callable[[int], str], *, for_the_rest: s
         paragraphs.append([group["title"], *lines, *([f"  {more}. {for_the_rest}".rstrip()] if more else [])])
     if content["prediction"]:
         paragraphs.append([say("outcome.prediction"), *(f"  {line}" for line in prediction_lines(content))])
-    paragraphs.append(finding_lines(content["findings"]))
+    paragraphs.append(finding_lines(content["findings"], content["outcomes"]))
     return "\n\n".join("\n".join(lines) for lines in paragraphs if lines)

@@ -49,7 +49,7 @@ def test_a_correct_program_raises_nothing_at_any_step(topic):
 def test_two_hundred_threads_that_race_on_one_line_are_one_finding():
     _, [race] = run_with_findings(counter(threads=200, times=20), traced=False)
     assert (race.kind, race.line) == ("race", 3)
-    assert race.count >= 200
+    assert 1 < race.count < 200 * 20
 
 
 def test_a_lost_update_is_claimed_exactly_when_the_count_is_short():
@@ -223,3 +223,36 @@ def test_generated_programs_are_analysed():
         session.advance(until=200)
         found.update(kinds(listed(findings)))
     assert "race" in found
+
+
+def test_the_count_of_a_lost_update_is_the_number_of_updates_that_overwrote_another():
+    counts = {(run.output, race.count) for run, [race] in runs(counter(threads=2, times=1), 40)}
+    assert counts == {("1", 1), ("2", 1)}
+    lost = [(4 - int(run.output), race.count) for run, [race] in runs(counter(threads=4, times=1), 80)]
+    assert all(count == 1 for missing, count in lost if missing == 0)
+    assert all(count <= 3 for _, count in lost)
+    assert max(count for _, count in lost) > 1
+
+
+@pytest.mark.parametrize(
+    ("reader", "writer", "said"),
+    [
+        (
+            "x = Total;",
+            "variables.total = 2;",
+            "read Total at line 2 and thread w changed it at line 3 (as variables.total),",
+        ),
+        (
+            "x = attributes.b.n;",
+            "box.n = 2;",
+            "read attributes.b.n at line 2 and thread w changed it at line 3 (as box.n),",
+        ),
+        ('x = box["n"];', 'box["n"] = 2;', 'read box["n"] at line 2 and thread w changed it at line 3,'),
+        ("x = same.n;", "request.n = 2;", "read same.n at line 2 and thread w changed it at line 3 (as request.n),"),
+    ],
+)
+def test_a_variable_is_spelled_as_on_each_line(reader, writer, said):
+    _, [race] = run_with_findings(f"""total = 1; box = {{n: 1}}; request.n = 1; same = request;
+        thread name="r" b=box {{ {reader} }}
+        thread name="w" {{ {writer} }} threadJoin();""")
+    assert said in race.message

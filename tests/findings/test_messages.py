@@ -92,7 +92,7 @@ def test_the_player_does_not_embed_these_messages():
     ("write", "name"),
     [
         ("request.hitCount = thread.name", "request.hitCount"),
-        ('myStats["pageViews"] = thread.name', "myStats.pageViews"),
+        ('myStats["pageViews"] = thread.name', 'myStats["pageViews"]'),
         ('myStats["a b"] = thread.name', 'myStats["a b"]'),
         ('structInsert(myStats, "topUser", thread.name, true)', "myStats.topUser"),
         ('myStats.put("topUser", thread.name)', "myStats.topUser"),

@@ -82,16 +82,22 @@ def test_the_next_step_at_an_object_has_a_name():
     text = """s = j("Semaphore").init(0); q = j("ArrayBlockingQueue").init(1); ms = j("TimeUnit").MILLISECONDS;
     f = runAsync(() => { s.release(); sleep(1); q.put(1); }); s.acquire(); q.take(); q.poll(5, ms);
     [1, 2, 3].each((n) => n, true, 2);"""
-    execution, named = Execution(Session().scenario(J + text), 1), set()
+    execution, named = Execution(Session().scenario(J + text), 1, traced=True), set()
     while execution.choices:
-        for key, args, _ in map(next_step, filter(is_decision, execution.machine.ready)):
+        for thread in filter(is_decision, execution.machine.ready):
+            key, args, _ = next_step(thread, execution.run.recorder)
             if key.startswith(("next.call", "next.sync")):
                 named.add(say(key, **args))
         execution.take(min(execution.choices))
     assert named == {
-        *("call acquire on s, and wait", "call release on s", "acquire s", "complete its future"),
-        *("call take on q, and wait", "call put on q", "take from q"),
-        *("call poll on q, and wait", "give up waiting at q", "take the next item, if any is left"),
+        *(
+            "call acquire on variables.s, and wait",
+            "call release on variables.s",
+            "acquire variables.s",
+            "complete its future",
+        ),
+        *("call take on variables.q, and wait", "call put on variables.q", "take from variables.q"),
+        *("call poll on variables.q, and wait", "give up waiting at variables.q", "take the next item, if any is left"),
     }
 
 

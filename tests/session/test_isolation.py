@@ -50,7 +50,7 @@ def test_a_next_step_is_worded_in_its_threads_zone():
         Session().scenario(f"thread {{ {TOKYO.replace(' d =', ' request.d =')} }} thread {{ sleep(1); }}")
     )
     Session().run("1")
-    assert next_step(stepper.execution.thread("0.1")).args["value"] == NOON
+    assert next_step(stepper.execution.thread("0.1"), stepper.execution.run.recorder).args["value"] == NOON
 
 
 def hours(zone):

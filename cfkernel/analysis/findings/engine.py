@@ -154,7 +154,7 @@ class Findings:
                 d.at.line,
                 d.message,
                 d.moment,
-                d.count,
+                d.count or 1,
                 (d.kind, d.subject),
                 d.at.source.shown_name,
                 d.cycle,

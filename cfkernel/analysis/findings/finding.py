@@ -53,7 +53,10 @@ class Finding:
 
 @dataclass(slots=True)
 class Draft:
-    """Drafts with the same kind and `subject` fold into the one with the highest `weight`."""
+    """Drafts with the same kind and `subject` fold into the one with the highest `weight`.
+
+    `count` is how often what its sentence tells of happened. It is 0 for a standing danger, which is not counted.
+    """
 
     kind: str
     subject: Hashable

@@ -6,8 +6,10 @@ import re
 
 from cfkernel.analysis.findings.ordering.records import Access
 from cfkernel.analysis.findings.wording import Wording
+from cfkernel.machine.events import Key, Site
 from cfkernel.machine.threads import ThreadScope, is_metadata
-from cfkernel.values.components import ComponentScope
+from cfkernel.messages import say
+from cfkernel.trace.places import owner_name, place_name
 from cfkernel.values.containers import Scope, Struct
 
 _ROUTE = re.compile(r"^(VARIABLES|ATTRIBUTES|ARGUMENTS|LOCAL)\.")
@@ -15,14 +17,10 @@ _INDEX = re.compile(r"\[[^\]]*\]")
 
 
 def container(access: Access) -> str:
-    target, site = access.event.target, access.event.site
-    if isinstance(target, ThreadScope):
-        return target.thread.name
-    if isinstance(target, Scope):
-        return target.name
-    if isinstance(target, ComponentScope):
-        return "variables"
-    return site.owner if site and site.owner else "local"
+    """As its line spells it. A built-in's words are those of its argument, which may only lead to a scope."""
+    event = access.event
+    is_named = event.kind not in ("read", "write") and isinstance(event.target, Scope | ThreadScope)
+    return owner_name(event.target, None if is_named else event.site, as_typed=True)
 
 
 def _typed_key(access: Access) -> str:
@@ -30,23 +28,32 @@ def _typed_key(access: Access) -> str:
     return site.name if site and site.name and site.key == access.event.key else ""
 
 
-def variable(access: Access, words: Wording) -> str:
-    """As it was typed, with the key that a computed index came to."""
-    event, owner = access.event, container(access)
-    key = event.key
-    if typed := _typed_key(access):
-        return words.quote(f"{owner}.{typed}" if event.site and event.site.owner else typed)
+def variable(access: Access, words: Wording, key: Key = None) -> str:
+    """As its line spells it, with the key that a computed index came to. `key` is for an access of the whole."""
+    event = access.event
+    key = key if event.key is None else event.key
+    if key is None:
+        return words.quote(container(access))
+    spelled = key
     if isinstance(key, str) and isinstance(event.target, Struct):
-        if isinstance(event.target, ThreadScope) and is_metadata(key):
-            return words.quote(f"{owner}.{key.lower()}")
-        spelled = event.target.spellings.get(key) or access.spot.outline.spelling(key)
-        spelled = spelled or (key if key in event.target.data else key.lower())
-        return words.quote(f"{owner}.{spelled}" if spelled.isidentifier() else f'{owner}["{spelled}"]')
-    return words.quote(owner if key is None else f"{owner}[{key}]")
+        known = event.target.spellings.get(key) or access.spot.outline.spelling(key)
+        spelled = known or (key if key in event.target.data else key.lower())
+    site = event.site
+    if event.kind not in ("read", "write") and not _typed_key(access):
+        # No line spells this key, so it gets the usual dot.
+        dotted = str(spelled) if str(spelled).isidentifier() else ""
+        site = Site(access.spot.at, container(access), dotted.lower() if is_metadata(key) else dotted, str(key))
+    return words.quote(place_name(event.target, key, site, spelled, as_typed=True))
+
+
+def line_and_name(access: Access, name: str, known_as: str, words: Wording) -> str:
+    """Its line, with its own `name` for the variable if a sentence has called that otherwise."""
+    line = words.line(access.spot.at)
+    return line if name.lower() == known_as.lower() else say("finding.line.as", line=line, name=name)
 
 
 def label(access: Access, *, whole: bool = False) -> str:
     """Equal in every run and thread: no computed key, and no scope that only passes the object along."""
     site, typed = access.event.site, "" if whole else _typed_key(access)
-    owner = container(access) if isinstance(access.event.target, Scope) else site.owner if site else ""
+    owner = access.event.target.name if isinstance(access.event.target, Scope) else site.owner if site else ""
     return _ROUTE.sub("", _INDEX.sub("", ".".join(filter(None, (owner, typed)))).upper())

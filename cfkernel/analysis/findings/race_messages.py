@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from cfkernel.analysis.findings.code.outline import keys_in
 from cfkernel.analysis.findings.detectors.races import Conflict
 from cfkernel.analysis.findings.finding import Draft
-from cfkernel.analysis.findings.naming import container, label, variable
+from cfkernel.analysis.findings.naming import container, label, line_and_name, variable
 from cfkernel.analysis.findings.ordering.happens_before import Actor, exclude_each_other
 from cfkernel.analysis.findings.ordering.records import Access, Cell, ContainerHistory, Read, Write
 from cfkernel.analysis.findings.wording import Wording, is_anonymous, sentence
@@ -64,12 +64,12 @@ def _missing_var(conflict: Conflict, words: Wording) -> Draft:
         first=words.who(conflict.earlier.actor.thread),
         second=words.who(conflict.later.actor.thread),
     )
-    return Draft("missing-var", label(write), first.at, conflict.later.number, message, conflict.count)
+    return Draft("missing-var", label(write), first.at, conflict.later.number, message, count=0)
 
 
 def _loop_variable(conflict: Conflict, words: Wording) -> Draft:
     read, write = conflict.other, conflict.write
-    name = variable(write, words)
+    name = variable(read, words, write.event.key)
     message = sentence(
         "finding.loop-variable" if read.actor.thread.role == "thread" else "finding.loop-variable.closure",
         reader=words.who(read.actor.thread),
@@ -80,31 +80,32 @@ def _loop_variable(conflict: Conflict, words: Wording) -> Draft:
         attribute=name.rpartition(".")[2],
     )
     at = read.spot.at
-    return Draft("loop-variable", label(write), at, read.number, message, conflict.count, weight=-at.line)
+    return Draft("loop-variable", label(write), at, read.number, message, count=0, weight=-at.line)
 
 
 def _race(race: Conflict, subject: str, words: Wording) -> Draft:
     write, other = race.write, race.other
-    named = write if isinstance(race.place, Cell) and write.event.key is not None else None
-    args = {
-        "name": variable(named, words) if named else words.quote(container(write)),
-        "writer": words.who(write.actor.thread),
-        "write": words.line(write.spot.at),
-        "other": words.who(other.actor.thread),
-        "line": words.line(other.spot.at),
-    }
+    key = write.event.key if isinstance(race.place, Cell) else None
     if race.stale is not None:
-        variant, weight, args["read"] = "lost", 4, words.line(race.stale.spot.at)
+        variant, weight = "lost", 4
     elif isinstance(other, Read) and other.reading.checks and write.check is not None:
         variant, weight = "checked", 3
     elif isinstance(other, Write) and (write.unsafely or other.unsafely) and not _share_a_key(write, other):
-        variant, weight, args["name"] = "resized", 2, words.quote(container(write))
+        variant, weight, key = "resized", 2, None
     elif isinstance(other, Read) and write.resizes and other.can_throw:
         variant, weight = "walked", 1
     elif isinstance(other, Write):
         variant, weight = ("updated", 2) if write.updates and other.updates else ("written", 1)
     else:
         variant, weight = "read", 0
+    # Each sentence starts with the stale read or the other thread's access, and names the variable as that does.
+    accesses = {"read": race.stale or other, "line": other, "write": write}
+    names = {
+        role: words.quote(container(each)) if key is None else variable(each, words, key)
+        for role, each in accesses.items()
+    }
+    args = {role: line_and_name(each, names[role], names["read"], words) for role, each in accesses.items()}
+    args |= {"name": names["read"], "writer": words.who(write.actor.thread), "other": words.who(other.actor.thread)}
     reason = _lock_fault(race.stale or write, write, other, words)
     fix = reason or say(f"finding.fix.{_remedy(variant, write, other)}", **args)
     if not reason and any(map(_is_through_an_attribute, (write, other))):
@@ -113,7 +114,9 @@ def _race(race: Conflict, subject: str, words: Wording) -> Draft:
     # A line of this cell, and of a write, where there is a choice.
     pair = ((words.place(each.spot.at), each) for each in (write, other))
     at = min(pair, key=lambda item: (item[0][0], isinstance(item[1], Read), item[0][1]))[1].spot.at
-    return Draft("race", subject, at, race.later.number, message, race.count, weight + bool(reason) / 2)
+    # A lost update is something that happened. The other sentences tell of a danger, however many steps it lies in.
+    count = race.count if variant == "lost" else 0
+    return Draft("race", subject, at, race.later.number, message, count, weight + bool(reason) / 2)
 
 
 def _share_a_key(first: Write, second: Write) -> bool:

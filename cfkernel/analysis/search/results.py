@@ -80,12 +80,13 @@ class Exploration:
         return Prediction(right, missed, [guess for guess in guesses if guess not in right])
 
     def as_json(self) -> dict[str, Any]:
+        places = {id(outcome): index for index, outcome in enumerate(self.outcomes)}
         return {
             "complete": self.complete,
             "stopped": self.stopped,
             "states": self.states,
             "tried_delays": self.tried_delays,
             "used_random": self.used_random,
-            "findings": [finding.as_json() for finding, _ in self.findings],
+            "findings": [finding.as_json() | {"outcome": places[id(at)]} for finding, at in self.findings],
             "outcomes": [outcome.as_json() for outcome in self.outcomes],
         }

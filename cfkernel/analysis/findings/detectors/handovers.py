@@ -96,11 +96,13 @@ class Handovers:
 
     def drafts(self, words: Wording) -> Iterator[Draft]:
         for (variant, spot), (look, change, store, count) in self._lost.items():
-            site = store.event.site
-            name = (site and site.owner) or store.event.target.title
+            name, first = (
+                (each.event.site and each.event.site.owner) or each.event.target.title for each in (store, look)
+            )
+            lost = variant == "lost"
             message = sentence(
                 f"finding.race.calls.{variant}",
-                name=words.quote(name),
+                name=words.quote(first),
                 writer=words.who(store.actor.thread),
                 other=words.who(change.actor.thread),
                 look=look.event.value.method,
@@ -110,7 +112,7 @@ class Handovers:
                 write=words.line(spot.at),
                 fix=say("finding.fix.atomic" if store.event.key == STATE else "finding.fix.map"),
             )
-            yield Draft("race", ("calls", name.upper()), spot.at, store.number, message, count, variant == "lost")
+            yield Draft("race", ("calls", name.upper()), spot.at, store.number, message, count * lost, lost)
 
 
 def _learns_from(event: Event, spot: Spot) -> bool:

@@ -103,7 +103,8 @@ class Results:
                 handle=words.quote(thread.name),
                 join=words.line(read.actor.gave_up[thread][1]) if kind == "join-timeout" else "",
             )
-            yield Draft(kind, words.place(read.spot.at), read.spot.at, read.number, message, early.count)
+            count = early.count if early is best else 0
+            yield Draft(kind, words.place(read.spot.at), read.spot.at, read.number, message, count)
 
 
 def _position(read: Read) -> tuple[int, int]:
