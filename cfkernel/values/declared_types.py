@@ -20,6 +20,7 @@ from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.dates import DateTime
 from cfkernel.values.errors import CfmlError
 from cfkernel.values.functions import Function
+from cfkernel.values.opaque import Opaque
 from cfkernel.values.queries import Query
 
 
@@ -85,7 +86,7 @@ _CHECKS: dict[str, Callable[[Value], bool]] = {
     "string": lambda value: is_simple(value) or isinstance(value, bytes),
     "binary": _is_binary,
     "array": lambda value: isinstance(value, bytes) or _casts(to_array)(value),
-    "struct": lambda value: isinstance(value, Struct) and not isinstance(value, Query),
+    "struct": lambda value: isinstance(value, Struct),
     "query": lambda value: isinstance(value, Query),
     "function": lambda value: isinstance(value, Function),
     "uuid": _looks_like(r"[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{16}|[0-9a-f]{32}"),
@@ -113,4 +114,8 @@ def fits(value: Value, declared: str) -> bool:
     declared = declared.lower()
     if declared.endswith("[]"):
         return isinstance(value, Array) and all(item is None or fits(item, declared[:-2]) for item in value.items)
+    if isinstance(value, Opaque) and declared not in ("any", "object", "array"):
+        if declared in value.may_fit:
+            raise value.misused(f"a value of type {declared}")
+        return declared in value.fits
     return _CHECKS[declared](value) if declared in _CHECKS else isinstance(value, Component) and value.is_a(declared)

@@ -14,6 +14,7 @@ class Opaque(Struct):
     """It is a struct only so that sharing, snapshots, the search and the widget see its state, all of it in `data`.
 
     `copied`: `duplicate` copies it, where Lucee would otherwise hand back the same object.
+    `fits`: the declared types that take it. `may_fit`: those that take it or not by what it holds, which we refuse.
     """
 
     __slots__ = ()
@@ -23,6 +24,8 @@ class Opaque(Struct):
     passes_for_struct: ClassVar[bool] = False
     passes_for_simple: ClassVar[bool] = False
     passes_for_object: ClassVar[bool] = True
+    fits: ClassVar[tuple[str, ...]] = ("string",)
+    may_fit: ClassVar[tuple[str, ...]] = ("binary",)
 
     def empty_twin(self) -> Self:
         twin = type(self).__new__(type(self))

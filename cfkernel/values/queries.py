@@ -35,6 +35,7 @@ class Query(Opaque):
     title = "query"
     copied = True
     passes_for_object = False
+    fits, may_fit = ("query",), ()
 
     def __init__(self, columns: Iterable[tuple[str, list[Value]]] = (), count: int = 0) -> None:
         super().__init__()

@@ -44,6 +44,7 @@ class Future(Promise):
     __slots__ = ()
 
     title = "Future"
+    fits = ()
 
 
 def _microseconds(ms: float) -> int | None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 
 from cfkernel.library.checks import invalid_argument
@@ -176,8 +175,9 @@ def _known(thread: Thread, others: list[Thread | str]) -> list[Thread]:
 
 
 def _join(thread: Thread, names: str, timeout_ms: int, throw_on_error: bool) -> Steps:
-    # Lucee drops the blanks before a comma, and no others.
-    others: list[Thread | str] = [name for name in re.split(r"\s*,", names) if name.strip()]
+    # Lucee trims every name but the last.
+    *first, last = names.split(",")
+    others: list[Thread | str] = [name for name in (*map(str.strip, first), last) if name.strip()]
     yield from waiting.announce(thread, waiting.join_step(thread, others[0] if others else None, timeout_ms))
     if not names.strip():
         others += _joinable(thread)

@@ -72,6 +72,7 @@ class JavaClass(Synchroniser):
     __slots__ = ()
 
     title = "Java class"
+    fits = ("struct",)
 
     def __init__(self, name: str) -> None:
         super().__init__(name=name, instance=None)

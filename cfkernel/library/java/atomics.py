@@ -83,6 +83,7 @@ class AtomicNumber(Atomic):
     initial = 0
     passes_for_simple = True
     passes_for_object = False
+    fits = ("string", "numeric", "number", "boolean", "bool", "date")
 
     def swap(self, value: Value) -> Value:
         if self.holds == "int":

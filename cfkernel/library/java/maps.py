@@ -49,6 +49,7 @@ class ConcurrentHashMap(JavaObject, Synchroniser):
     title = "ConcurrentHashMap"
     contested = copied = passes_for_struct = True
     passes_for_object = False
+    fits, may_fit = ("struct",), ()
     constructors = ("", "int", "int any", "int any int", "any")
 
     def __init__(self, thread: Thread, capacity: Value = 0, *tuning: Value) -> None:

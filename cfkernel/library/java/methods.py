@@ -89,6 +89,7 @@ class Statics(JavaObject):
     __slots__ = ()
 
     constants: ClassVar[dict[str, Value]] = {}
+    fits = ("struct",)
 
     def get(self, key: str) -> Value:
         if key.upper() not in self.constants:

@@ -140,6 +140,7 @@ class StringBuffer(Contents, JavaObject):
     init = constructor("text", "int", "string")
     copied = passes_for_simple = True
     passes_for_object = False
+    may_fit = ("numeric", "number", "binary")
 
     def __init__(self) -> None:
         super().__init__()

@@ -76,7 +76,7 @@ def param(
         from cfkernel.library.text.validation import checked_parameter
 
         form = type.strip().lower()
-        yield from look(thread, thread.site, looks_to_check(value, form) + [(value, AS_TEXT)] * (pattern is not None))
+        yield from look(thread, thread.site, [*looks_to_check(value, form), (value, AS_TEXT)])
         checked = checked_parameter(value, type, min, max, pattern, max_length)
         # "range" stores a number, and "regex" a string.
         if checked.__class__ is not value.__class__:
