@@ -112,7 +112,7 @@ def apply(thread: Thread, frame: Frame, builtin: Builtin, given: Given) -> Steps
     if machine.tracking and (looks := looks_of(builtin, given)):
         if not builtin.takes_steps:
             return (yield from _apply_in_a_step(thread, frame, builtin, given, looks))
-        yield from look(thread, thread.site, looks)
+        yield from look(thread, thread.site, looks, OLDEST_VERSION if builtin.reads_in_v2 else CONTAINER_STEPS)
         given = with_texts_held(builtin, given)
     if not builtin.takes_steps:
         return run_plain(thread, frame, builtin, given)

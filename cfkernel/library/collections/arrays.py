@@ -11,10 +11,12 @@ from cfkernel.library.collections._equality import same, same_simple, simple_key
 from cfkernel.library.collections._varieties import TypedArray, UnsynchronizedArray, array_of
 from cfkernel.library.registry import builtin
 from cfkernel.library.shortcuts import ARRAY_LENGTH, IS_ARRAY, Shortcut
+from cfkernel.machine.schedule import CONTAINER_STEPS
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.runtime.access import inspect, read_whole
 from cfkernel.runtime.calls import call
+from cfkernel.runtime.walks import concurrent_modification
 from cfkernel.values import audits
 from cfkernel.values.casts import cannot_cast, is_simple, parse_boolean_word, to_boolean, to_number, to_string
 from cfkernel.values.containers import Array, Struct, Value
@@ -206,9 +208,17 @@ def _holding(model: Array, items: list[Value]) -> Array:
     return array
 
 
-@builtin("arraySlice", "array.slice", reads=Reads.ITEMS, lucee=audits.CHECKS_THE_SIZE, left_out={"length": 1.0})
-def array_slice(array: Array, offset: int, length: int = 0) -> Array:
+@builtin(
+    "arraySlice",
+    "array.slice",
+    reads=Reads.ITEMS,
+    reads_in_v2=Reads.ITEMS,
+    lucee=audits.several(audits.CHECKS_THE_SIZE[0].reason, "Lucee can also throw an IndexOutOfBoundsException."),
+    left_out={"length": 1.0},
+)
+def array_slice(thread: Thread, effect: Effect, array: Array, offset: int, length: int = 0) -> Steps:
     """Gives a new array of `length` items from position `offset`, or of all the rest."""
+    yield from inspect(thread, array, effect.reading(Reads.SIZE))
     size = len(array.items)
     if not size:
         raise invalid_argument("arraySlice", 1, "array", "Array cannot be empty")
@@ -219,6 +229,9 @@ def array_slice(array: Array, offset: int, length: int = 0) -> Array:
     if start + length > size:
         raise invalid_argument("arraySlice", 3, "length", "Offset+length cannot be greater than size of the array")
     end = start + length if length > 0 else size + length
+    yield from inspect(thread, array, effect, since=CONTAINER_STEPS)
+    if len(array.items) != size:
+        raise concurrent_modification()
     return _holding(array, array.items[start : end if end > 0 else size])
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import islice
 
 from cfkernel.library.checks import joined
 from cfkernel.library.collections._equality import same_in_java
@@ -14,10 +15,10 @@ from cfkernel.library.collections.structs import set_key, struct_append
 from cfkernel.library.java import lists
 from cfkernel.library.language._java import java_method
 from cfkernel.library.registry import ABSENT
-from cfkernel.machine.schedule import CONTAINER_STEPS
+from cfkernel.machine.schedule import CONTAINER_STEPS, OLDEST_VERSION
 from cfkernel.machine.threads import Thread
 from cfkernel.runtime.access import inspect, mutate
-from cfkernel.runtime.looks import array_of
+from cfkernel.runtime.looks import array_of, look
 from cfkernel.values import audits
 from cfkernel.values.casts import is_simple, to_int, to_string, type_name
 from cfkernel.values.containers import Array, Struct, Value
@@ -27,13 +28,7 @@ from cfkernel.values.errors import ILLEGAL_ARGUMENT, OUT_OF_BOUNDS, CfmlError
 from cfkernel.values.functions import Steps
 from cfkernel.values.opaque import is_collection
 
-_bulk_removal = partial(
-    java_method,
-    reads=Reads.DEEP,
-    reads_in_v2=Reads.ITEMS,
-    changes=Changes.ALL,
-    lucee=audits.several("It finds and removes each item in turn.", audits.JUST_ONE_STEP),
-)
+_REMOVES_EACH = audits.several("It finds and removes each item in turn.", "Here it finds them all first.")
 
 
 def _check_place(array: Array, index: int) -> None:
@@ -134,19 +129,40 @@ def remove_item(thread: Thread, effect: Effect, array: Array, value: Value) -> S
     return (yield from mutate(thread, array, effect, removal, since=CONTAINER_STEPS))
 
 
-@_bulk_removal("array.removeAll")
-def remove_all(array: Array, others: Array) -> bool:
+def _remove_found(
+    thread: Thread, effect: Effect, array: Array, others: Array, find: Callable[[Array, Array], list[int]]
+) -> Steps:
+    looks = [(each, effect.reading(Reads.DEEP)) for each in (array, others)]
+    yield from look(thread, thread.site, looks, OLDEST_VERSION if array.shared or others.shared else CONTAINER_STEPS)
+    indexes = find(array, others)
+    found = bool(indexes)
+    while indexes:
+        yield from mutate(thread, array, effect, partial(_remove_at, array, indexes.pop()), since=CONTAINER_STEPS)
+    return found
+
+
+def _first_of_each(array: Array, others: Array) -> list[int]:
+    found: set[int] = set()
+    for value in others.items:
+        found.update(islice((index for index in _indexes(array, value) if index not in found), 1))
+    return sorted(found)
+
+
+def _not_among(array: Array, others: Array) -> list[int]:
+    has = _test_for(others)
+    return [index for index, item in enumerate(array.items) if item is not None and not has(item)]
+
+
+@java_method("array.removeAll", reads=Reads.DEEP, changes=Changes.ALL, lucee=_REMOVES_EACH)
+def remove_all(thread: Thread, effect: Effect, array: Array, others: Array) -> Steps:
     """For each item of `others`, removes the first item that is exactly the same."""
-    removed = [_remove_at(array, next(_indexes(array, value), None)) for value in list(others.items)]
-    return any(removed)
+    return (yield from _remove_found(thread, effect, array, others, _first_of_each))
 
 
-@_bulk_removal("array.retainAll")
-def retain_all(array: Array, others: Array) -> bool:
+@java_method("array.retainAll", reads=Reads.DEEP, changes=Changes.ALL, lucee=_REMOVES_EACH)
+def retain_all(thread: Thread, effect: Effect, array: Array, others: Array) -> Steps:
     """Removes the items that `others` does not have, and tells whether there were any."""
-    size = len(array.items)
-    array.items[:] = filter(_test_for(others), list(array.items))
-    return len(array.items) < size
+    return (yield from _remove_found(thread, effect, array, others, _not_among))
 
 
 @java_method("array.subList", reads=Reads.ITEMS, lucee=audits.CHECKS_THE_SIZE)
