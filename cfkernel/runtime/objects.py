@@ -15,12 +15,14 @@ from cfkernel.runtime.looks import look_at_items
 from cfkernel.runtime.reporting import note_read
 from cfkernel.values.components import Component, ComponentScope, Definition
 from cfkernel.values.containers import Arguments, Struct
+from cfkernel.values.effects import Effect, Reads
 from cfkernel.values.errors import CfmlError, Refusal, did_you_mean
 from cfkernel.values.functions import Frame, Function, Steps
 from cfkernel.values.key_order import LINKED, STATIC
 
 # Far fewer than calls, since constructors run in one chain of generators.
 MOST_NESTED_CONSTRUCTORS = 40
+_LOOKUP = Effect("call", Reads.KEY)
 
 
 def named_in(thread: Thread, frame: Frame, name: str, imports: Sequence[str] = ()) -> Definition | None:
@@ -109,8 +111,9 @@ def _may_look_inside(caller: Component | None, component: Component, name: str) 
 
 def call_method(thread: Thread, frame: Frame, component: Component, name: str, given: Given, safe: bool) -> Steps:
     """Finding the method is no step of its own."""
-    note_read(thread, component, name.upper())
     method = component.get(name)
+    is_declared = isinstance(method, Function) and method.code.kind == "function"
+    note_read(thread, component, name.upper(), None if is_declared else _LOOKUP)
     if method is None and _may_look_inside(current_component(frame), component, name):
         note_read(thread, component.variables, name.upper())
         method = component.variables.get(name)

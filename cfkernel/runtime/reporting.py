@@ -25,10 +25,10 @@ def report_read(thread: Thread, kind: EventKind, site: Site | None, target: Refe
     thread.machine.emit(kind, thread, site, target, key, value)
 
 
-def note_read(thread: Thread, value: Value, key: Key = None) -> None:
-    """Reports a read that is part of another step, as when a tag opens its `attributeCollection`."""
+def note_read(thread: Thread, value: Value, key: Key = None, effect: Effect | None = None) -> None:
+    """Reports a read that is part of another step. Findings judge it only if it has an `effect`."""
     if thread.machine.tracking and isinstance(value, Struct | Array) and value.shared:
-        report_read(thread, "implicit-read", thread.site, value, key, None)
+        report_read(thread, "implicit-read", thread.site, value, key, effect)
 
 
 def _check_guard(thread: Thread, target: Unguarded) -> None:

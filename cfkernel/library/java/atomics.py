@@ -8,6 +8,7 @@ from cfkernel.library.java.methods import CONCURRENT, Given, JavaObject, equals,
 from cfkernel.machine.synchronisers import Operation, Synchroniser
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
+from cfkernel.runtime.access import AS_TEXT
 from cfkernel.runtime.reporting import note_read
 from cfkernel.values.casts import to_string
 from cfkernel.values.containers import Value, share
@@ -49,7 +50,7 @@ class Atomic(JavaObject, Synchroniser):
     @method("toString")
     def text(self, thread: Thread) -> Operation:
         def describe() -> str:
-            note_read(thread, self.data["value"])
+            note_read(thread, self.data["value"], effect=AS_TEXT)
             return "null" if self.data["value"] is None else to_string(self.data["value"])
 
         return Operation(describe)
