@@ -123,7 +123,7 @@ def _tag_forms(tag):
     for chosen in tag.parameters:
         used = [chosen, *(each for each in tag.parameters if each.required and each is not chosen)]
         if chosen.takes_containers or chosen is next((each for each in tag.parameters if each.type == "string"), None):
-            given = ", ".join(f"{each.name}=a{place}" for place, each in enumerate(used))
+            given = ", ".join(f"{(*each.aliases, each.name)[0]}=a{place}" for place, each in enumerate(used))
             code = f"cf{tag.name}({given})" + (" {}" if tag.leave else ";")
             yield Operation(f"cf{tag.name}", code, tuple(each.type for each in used))
 
@@ -238,7 +238,7 @@ def _on(random, sample, changes):
 
 
 def _result(run):
-    return run.shown_output, run.error and run.error.message
+    return run and (run.shown_output, run.error and run.error.message)
 
 
 def _rival(random, call):
@@ -249,7 +249,7 @@ def _rival(random, call):
     change, alone = None, _result(call.trial())
     for change in islice(_on(random, call.sample, True), 6):
         after = call.trial(*change.pieces)
-        if not isinstance(after.error, Refusal) and _result(after) != alone:
+        if after and not isinstance(after.error, Refusal) and _result(after) != alone:
             break
     return change
 
