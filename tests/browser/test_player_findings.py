@@ -4,11 +4,13 @@ from playwright.sync_api import expect
 from view import runs
 from view.stage import action, open_html, open_run, role
 
+from cfkernel.analysis.findings import Findings
 from cfkernel.analysis.search import Exploration, Outcome, explore
 from cfkernel.analysis.stepping import Stepper
 from cfkernel.session import Session
 from cfkernel.view import exploration
 from cfkernel.view.exploration import ExplorationView
+from cfkernel.view.findings import trace_with_findings
 from cfkernel.view.stepping import steppable_trace
 
 TWO_FINDINGS = runs.RACE + '\nthread name="t3" { throw(message="oops"); } threadJoin("t3");'
@@ -74,3 +76,24 @@ def test_a_shadowed_write_opens_on_a_sentence_that_says_what_the_name_reached_an
     expect(role(page, "note")).to_have_text(
         "The code says total, which here means local.total. It hides variables.total, which this step did not touch."
     )
+
+
+def test_an_opened_outcome_has_its_own_findings_and_the_searchs_say_where_they_are_from(page):
+    view = ExplorationView(explore(Session().scenario(runs.RACE)), 10)
+    assert open_html(page, view.bundle()["text/html"]) == []
+    overall = page.locator(".search > .findings")
+    expect(overall).to_contain_text("in the outcome “1”")
+    page.locator('[data-outcome="2"]').click()
+    action(page, "findings").click()
+    expect(role(page.locator(".player"), "message")).to_have_text(view.trace(1)["findings"][0]["message"])
+    assert overall.bounding_box()["y"] > page.locator(".player").bounding_box()["y"]
+
+
+def test_a_finding_and_an_error_name_a_components_file(page):
+    session = Session()
+    session.components.define("A", "component {\nfunction f() { nothing++; }\n}")
+    run = session.start('a = new A(); thread name="t" { a.f(); } threadJoin();')
+    findings = Findings(run)
+    open_run(page, trace_with_findings(session.finish(run), findings))
+    expect(role(page, "error")).to_contain_text("expression error, A.cfc, line 2")
+    expect(page.locator("[data-finding] header")).to_contain_text("A.cfc, line 2")

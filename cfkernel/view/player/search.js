@@ -140,6 +140,8 @@ class Search {
     const { complete, title, notes, prediction, groups, findings, outcomes } = this.#verdict;
     const show = (/** @type {number} */ index) => this.#choose(findings[index].outcome, findings[index]);
     const historyOf = (/** @type {number} */ index) => new History(outcomes[findings[index].outcome].trace?.events);
+    const origin = (/** @type {number} */ index) =>
+      words.say("found.origin", { outcome: clip(outcomes[findings[index].outcome].label, 48) });
     const search = html`<section
       class="surface search"
       lang=${words.say("language")}
@@ -156,8 +158,8 @@ class Search {
         <p class="note" data-role="caveat">${notes.join(" ")}</p>
       </div>
       ${prediction.length ? this.#prediction() : ""}${groups.map((group) => this.#group(group))}
-      ${findingList(this.#lister, findings, { show, historyOf })}
       ${this.#open >= 0 ? this.#opened() : groups.length ? html`<p class="quiet">${words.say("outcome.help")}</p>` : ""}
+      ${findingList(this.#lister, findings, { show, historyOf, origin })}
     </section>`;
     render(search, this.#shell.root);
   }

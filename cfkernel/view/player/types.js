@@ -29,10 +29,10 @@
  * @typedef {{state: "open" | "won" | "missed", text: string, verdict: string}} Goal
  *
  * @typedef {{thread: string, holds: string | null, waits_for: string, wait: "lock" | "join"}} Link
- * @typedef {{kind: string, line: number, message: string, moment: number, count: number, cycle: Link[]}} Finding
+ * @typedef {{kind: string, line: number, file?: string, message: string, moment: number, count: number, cycle: Link[]}} Finding
  *
  * @typedef {object} Moves
- * @property {Record<string, {words: string[], line: number | null}>} next
+ * @property {Record<string, {words: string[], line: number | null, file?: string}>} next
  * @property {{possible: boolean, text: string}} time
  * @property {boolean} undo
  * @property {boolean} over
@@ -66,7 +66,7 @@
  * @property {number | null} [started]
  * @property {number | null} [ended]
  * @property {Record<string, ObjectId>} [scopes]
- * @property {{type: string, message: string, line?: number | null, hint?: string | null} | null} [error]
+ * @property {{type: string, message: string, line?: number | null, file?: string, hint?: string | null} | null} [error]
  * @property {boolean} [noticed]
  * @property {boolean} [stopped]
  *

@@ -8,6 +8,7 @@ import { html } from "lit-html";
 import { slotOf } from "../heap.js";
 import { failedUnnoticed, reason } from "../wording.js";
 import { icon } from "./icons.js";
+import { lineOf } from "./parts.js";
 import { linesOf } from "./source.js";
 import { scopeTree } from "./tree.js";
 
@@ -107,7 +108,7 @@ function failure({ words }, thread) {
   </p>`;
   return html`<div class="failure" data-role="error">
     ${failedUnnoticed(thread) ? alarm : ""}
-    <p><b>${words.say(error.line ? "card.error.line" : "card.error", error)}</b></p>
+    <p><b>${words.say("card.error", error)}${error.line ? `, ${lineOf(words, error)}` : ""}</b></p>
     <p>${error.message}</p>
     ${error.hint ? html`<p><i>${error.hint}</i></p>` : ""}
   </div>`;

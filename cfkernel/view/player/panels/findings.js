@@ -6,7 +6,7 @@
 
 import { html } from "lit-html";
 import { icon } from "./icons.js";
-import { firstOf, nameTag } from "./parts.js";
+import { firstOf, lineOf, nameTag } from "./parts.js";
 import { markedSentence } from "./sentence.js";
 
 const AT_FIRST = 4;
@@ -111,22 +111,23 @@ function currentFinding({ header, history, moment, viewer }) {
  * @param {(index: number) => History} options.historyOf The run that a finding belongs to, for its threads' colours.
  * @param {(index: number) => unknown} [options.remark] Given only where all belong to one run. Elsewhere a count
  *   would be taken for a number of runs, and is left out.
+ * @param {(index: number) => string} [options.origin] Given where they belong to several runs: it says to which.
  */
-export function findingList(lister, all, { show, historyOf, remark }) {
+export function findingList(lister, all, { show, historyOf, remark, origin }) {
   if (!all.length) return "";
   const { words } = lister;
   const [shown, more] = firstOf(lister, "findings", all, AT_FIRST);
   const items = shown.map((finding, index) => {
-    const { kind, line, message, count, cycle } = finding;
+    const { kind, message, count, cycle } = finding;
     const here = remark?.(index);
-    const times = remark && count > 1 ? ` · ${words.say("found.times", { count: words.number(count) })}` : "";
+    const times = count > 1 ? ` · ${words.say("found.times", { count: words.number(count) })}` : "";
     // The whole box takes the click, but a learner who selects its text has not asked for a jump.
     const click = (/** @type {Event} */ { target }) =>
       (target instanceof HTMLButtonElement || !getSelection()?.toString()) && show(index);
     return html`<li class="finding" data-finding=${kind} aria-current=${Boolean(here)} @click=${click}>
       <header>
         <b>${icon("warning")} ${words.say(`found.kind.${kind}`)}</b>
-        <span class="quiet">${words.say("card.line", { line })}${times}</span>
+        <span class="quiet">${lineOf(words, finding)}${origin ? `, ${origin(index)}` : times}</span>
         <button data-action="show">${words.say("found.show")}</button>
       </header>
       <p data-role="message">${message}</p>

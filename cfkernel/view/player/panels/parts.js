@@ -42,3 +42,12 @@ export function firstOf({ words, viewer, change }, name, items, atFirst) {
   const label = words.say("scope.more", { count });
   return [items.slice(0, shown), html`<button class="more" data-action="more" @click=${showMore}>${label}</button>`];
 }
+
+/**
+ * A line, with its file if that is not the cell.
+ * @param {import("../words.js").Words} words
+ * @param {{line?: number | null, file?: string}} place
+ */
+export function lineOf(words, { line, file }) {
+  return words.say(file ? "card.line.in" : "card.line", { line, source: file });
+}
