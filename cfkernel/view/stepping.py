@@ -11,10 +11,11 @@ from cfkernel.messages import catalogue, say
 from cfkernel.session.run import Run, error_report
 from cfkernel.view.findings import trace_with_findings
 from cfkernel.view.summary import Json
-from cfkernel.view.wording import duration, error_text, names_text
+from cfkernel.view.wording import duration, error_text
 
 _ARGUMENT_LENGTH = 48
 _RESULT_LENGTH = 300
+_MOST_NAMED = 3
 
 
 def stepped_trace(stepper: Stepper) -> Json:
@@ -82,5 +83,8 @@ def _time(stepper: Stepper, words: Wording) -> Json:
     kind = "timeout" if wait.is_timeout else "loop" if wait.is_busy else wait.label
     time = duration((thread.wait.until - machine.clock) / MS)
     names = [words.quote(each.shown_name, 24) for each in (due if wait.is_timeout else [thread])]
-    key = f"next.time.{kind}" + ".several" * (len(names) > 1)
-    return {"possible": True, "text": say(key, time=time, thread=names_text(names))}
+    if len(names) == 1:
+        return {"possible": True, "text": say(f"next.time.{kind}", time=time, thread=names[0])}
+    named, rest = names[:_MOST_NAMED], len(names) - _MOST_NAMED
+    last = say("next.time.others", count=f"{rest:,}") if rest > 0 else named.pop()
+    return {"possible": True, "text": say("next.time.timeout.several", time=time, thread=", ".join(named), last=last)}

@@ -55,7 +55,7 @@ def _facts(thread: Json, summary: Summary) -> Json:
         "time": duration(left),
         "thread": summary.thread_name(wait.get("thread", "")),
         "lock": summary.lock_name(wait.get("lock", "")),
-        "holders": names_text(list(map(summary.thread_name, lock.get("holders", ()))), lock.get("more_holders") or 0),
+        "holders": _listed(list(map(summary.thread_name, lock.get("holders", ()))), lock.get("more_holders") or 0),
     }
 
 
@@ -67,7 +67,7 @@ def _fill(template: str, /, **args: object) -> str:
     return re.sub(r"\{(\w+)\}", lambda found: str(args[found[1]]), template)
 
 
-def names_text(names: list[str], unlisted: int = 0) -> str:
+def _listed(names: list[str], unlisted: int) -> str:
     shown = names[: RULES["names_listed"]]
     count = len(names) - len(shown) + unlisted
     return say("list.more", names=", ".join(shown), count=f"{count:,}") if count else ", ".join(shown)

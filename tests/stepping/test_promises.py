@@ -117,7 +117,9 @@ def test_two_equal_deadlines_are_both_named_and_the_first_gives_up_in_a_replay()
     stepper = Stepper(session().scenario(runs.DEADLOCK))
     for path in ("0.1", "0.2", "0.2", "0.1"):
         stepper.step(path)
-    assert moves(stepper)["time"]["text"].endswith("until the waits of ana, ben run out. You choose who gives up first")
+    assert moves(stepper)["time"]["text"].endswith(
+        "until the waits of ana and ben run out. You choose who gives up first"
+    )
     replay = session().run(runs.DEADLOCK, Options(schedule=stepper.execution.run.schedule))
     assert replay.output == "TERMINATED COMPLETED"
 
@@ -143,7 +145,8 @@ def check_the_promise(stepper):
     if promise.endswith(" wakes"):
         assert promise.split()[-2] in {names[event["by"]] for event in events if event["kind"] == "wake"}
     elif " wait" in promise:
-        named = promise.split(" of ")[1].split(" times out")[0].split(" run out")[0].split(" and ")[0].split(", ")
+        named = promise.split(" of ")[1].split(" times out")[0].split(" run out")[0]
+        named = [name for name in named.replace(" and ", ", ").split(", ") if not name.endswith(" more")]
         giving_up = [names[path] for path, offer in moves(stepper)["next"].items() if "give up" in offer["words"][0]]
         # A page that is alone gives up without being asked.
         assert (set(named) <= set(giving_up) and len(giving_up[:3]) == len(named)) or named == ["page"]
