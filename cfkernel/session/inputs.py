@@ -32,6 +32,9 @@ class Inputs:
         if type(target) is Scope and target.name == "session" and event.key in (None, *DATED_KEYS):
             # The schedule must then hold the date.
             self._job.read_date = True
+        if self._job.threads[0].ended is not None:
+            # A search goes on observing after the page has ended, and a replay of its schedule does not.
+            return
         if kind not in ("read", "write", "inspect", "mutate"):
             return
         if target in self._old or (isinstance(target, ThreadScope) and target.thread.job is not self._job):

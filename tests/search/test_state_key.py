@@ -118,6 +118,13 @@ def test_a_schedule_holds_the_date_if_the_session_showed_it(text, dated):
     assert (Options(schedule=outcome.schedule).checked_schedule().date is not None) == dated
 
 
+def test_what_a_thread_reads_after_the_page_is_not_in_the_schedule():
+    session, text = Session(), "thread { x = request.old; } 1"
+    session.run("request.old = 1;")
+    [outcome] = explore(session.scenario(text)).outcomes
+    assert session.run(text, Options(schedule=outcome.schedule)).notices == []
+
+
 def test_a_date_that_another_thread_was_given_cannot_be_changed():
     text = """function start() { var d = now(); thread name="a" d=d { sleep(5); } d.setDay(1); } start();"""
     assert "other threads can reach" in Session().run(text).error.message

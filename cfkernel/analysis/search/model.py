@@ -84,7 +84,7 @@ class Model:
         """The effect of letting time pass, if it can."""
         layout = self.layout
         if self._is_plain(state):
-            key = state & (layout.timers | layout.ready | layout.field(("elapsed",)).mask)
+            key = state & (layout.timers | layout.ready | layout.asleep | layout.field(("elapsed",)).mask)
             if key not in self._plain_pauses:
                 self._plain_pauses[key] = plain_pause(layout, state)
             if pause := self._plain_pauses[key]:
