@@ -159,7 +159,7 @@ class StringBuffer(Contents, JavaObject):
     index_of = _of_its_text("indexOf", java_strings.index_of, "string", "string int")
     last_index_of = _of_its_text("lastIndexOf", java_strings.last_index_of, "string", "string int")
 
-    @method("append", "printed", changes=Changes.ALL)
+    @method("append", "printed", changes=Changes.APPEND)
     def append(self, thread: Thread, value: str) -> Value:
         tail = units(value)
         check_length(len(self.data["text"]) + len(tail))
@@ -205,6 +205,11 @@ class StringBuilder(StringBuffer, Unguarded):
     __slots__ = ()
 
     title = "StringBuilder"
+
+    @method("append", "printed", changes=Changes.ALL)
+    def append(self, thread: Thread, value: str) -> Value:
+        """With no monitor, two of these race."""
+        return super().append(thread, value)
 
 
 OFFERED = (String, Character, StringBuffer, StringBuilder)

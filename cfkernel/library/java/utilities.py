@@ -151,7 +151,7 @@ class Random(Contents, JavaObject):
     def set_seed(self, thread: Thread, seed: int) -> None:
         self.data["state"] = float(first_state(seed))
 
-    @method("nextInt", "", "int", changes=Changes.ALL)
+    @method("nextInt", "", "int", changes=Changes.TAKE)
     def next_int(self, thread: Thread, bound: int | None = None) -> int:
         if bound is None:
             return wrapped(self._next(thread, 32), 32)
@@ -163,11 +163,11 @@ class Random(Contents, JavaObject):
             pass
         return drawn % bound
 
-    @method("nextDouble", changes=Changes.ALL)
+    @method("nextDouble", changes=Changes.TAKE)
     def next_double(self, thread: Thread) -> float:
         return ((self._next(thread, 26) << 27) + self._next(thread, 27)) / 2**53
 
-    @method("nextBoolean", changes=Changes.ALL)
+    @method("nextBoolean", changes=Changes.TAKE)
     def next_boolean(self, thread: Thread) -> bool:
         return bool(self._next(thread, 1))
 
