@@ -35,6 +35,7 @@ def test_values_pass_in_and_out(python):
         ("%%cfml -o nowhere\nx = 1;", "nowhere"),
         ("%%cfml -o x --runs 2\nx = 1;", "-o cannot go with --runs"),
         ("%%cfml\nx = nowhere;", "2 | x = nowhere;"),
+        ("\n\n%%cfml --seed 1\n\nx = nowhere;", "5 | x = nowhere;"),
         ("%%cfexercise\n1", "required: ID"),
     ],
 )

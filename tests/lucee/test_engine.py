@@ -13,6 +13,7 @@ from cfkernel.lucee.comparison import compare
 from cfkernel.lucee.engine import Site
 from cfkernel.lucee.settings import Settings
 from cfkernel.session import Mock, Session
+from cfkernel.session.magic_lines import leading_magic
 from cfkernel.view import lucee as view
 
 pytestmark = pytest.mark.lucee
@@ -146,3 +147,11 @@ def test_recording_changes_only_what_is_stale(lucee, tmp_path, capsys):
     assert recorded["race"]["seen"] == ["a", "b"]
     assert cases.read_text().startswith(text.partition("output =")[0])
     assert record([*common, "--check"], lucee) == 0
+
+
+def test_lucees_lines_are_numbered_as_in_the_editor(lucee):
+    session = Session()
+    session.components.define("Bad", leading_magic("%%cfc Bad\ncomponent {\nb = c;\n}").body)
+    for code, place in (("a = 1;\nb = c;", (None, 3)), ("new Bad();", ("Bad.cfc", 3))):
+        report = compare(lucee, session, leading_magic(f"%%lucee\n{code}").body, Settings()).as_json()
+        assert [(each.get("file"), each["line"]) for each in (report["error"], report["ours"]["error"])] == [place] * 2
