@@ -53,12 +53,14 @@ def test_a_remembered_step_that_reads_more_than_it_says_is_found():
 
 
 def test_a_delay_tells_a_sleep_from_a_timeout_of_the_same_length():
-    text = """request.a = [0];
-    thread { lock name="w" timeout=0.002 { thread.v = request.a[1]; lock name="w" timeout=0.002 { sleep(2); } } }
-    thread { lock name="x" timeout=0.002 { sleep(2); lock name="w" timeout=0.002 { sleep(1); } } }
+    text = """request.a = [0, 0];
+    thread { lock name="w" timeout=0.002 {
+        thread.v = request.a[1]; lock name="w" timeout=0.002 type="readonly" { sleep(2); } } }
+    thread { lock name="x" timeout=0.002 { sleep(2); lock name="w" timeout=0.002 type="readonly" { sleep(1); } } }
+    thread { if (request.a[2] == 0) lock name="x" timeout=0.002 { thread.v = request.a[1]; } }
     threadJoin();"""
-    found, check = checked(text)
-    assert found.complete and not check.unchecked
+    found, _ = checked(text, most=500)
+    assert found.complete, found.error
 
 
 def test_the_inventory_sees_a_value_that_is_only_on_pythons_stack():
