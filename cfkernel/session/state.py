@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from datetime import datetime, timedelta
+from functools import cached_property
 from typing import Any
 
 from cfkernel.machine.coroutines import MS
@@ -31,11 +32,14 @@ def _fresh_request() -> Request:
 class State:
     def __init__(self, host: Host) -> None:
         self.machine = Machine(Seeded(0), host)
-        self.request = _fresh_request()
         self.spellings: dict[str, str] = {}
         # The latest job of each cell, whose threads a re-run replaces.
         self.jobs: dict[str, Job] = {}
         self._date, self._dated_at = datetime.min, 0
+
+    @cached_property
+    def request(self) -> Request:
+        return _fresh_request()
 
     def date_now(self) -> datetime:
         """The simulated server keeps UTC. Virtual time can run ahead of it, and dates never go backwards."""

@@ -75,13 +75,16 @@ class Encoder:
         self._tables = tables
         self._seen: dict[int, int] = {}
         self._parts: dict[Declared, int] = {}
+        self._resources: dict[Resource, tuple[str, Hashable]] = {}
         self._owner: Thread | None = None
 
     def thread_id(self, thread: Thread) -> str:
         return thread.path if thread.job is self._job else f"earlier {thread.name.upper()}"
 
     def resource_id(self, resource: Resource) -> tuple[str, Hashable]:
-        return ("resource", self.key(resource))
+        if resource not in self._resources:
+            self._resources[resource] = ("resource", self.key(resource))
+        return self._resources[resource]
 
     def name(self, shared: Reference) -> Name:
         name = self.names.get(id(shared))
@@ -122,6 +125,8 @@ class Encoder:
         return self.fields(thread, PRIVATE, RESULT)
 
     def _value(self, value: Any) -> Hashable:
+        if value is None:
+            return None
         kind = type(value)
         if kind is str:
             return value if len(value) <= LONGEST_KEPT else text_key(value)
@@ -129,15 +134,13 @@ class Encoder:
             return _NAN if value != value else value or ("zero", copysign(1, value))
         if kind is int:
             return (value,)
-        if value is None:
-            return None
         if kind is bool:
             return _TRUE if value else _FALSE
         rule = _RULES.get(kind) or _RULES.setdefault(kind, _rule_for(kind))
         return rule(self, value)
 
     def _each(self, items: Iterable[Any]) -> Hashable:
-        return ("list", *map(self._value, items))
+        return ("list", *[self._value(item) for item in items])
 
     def _again(self, value: object) -> Hashable:
         """An object that this part has met before, as its number; or else None."""

@@ -13,6 +13,7 @@ from cfkernel.machine.resources import BaseResource, Touch
 from cfkernel.machine.synchronisers import SETTINGS
 from cfkernel.machine.threads import Event, Resource, Thread, ThreadScope
 from cfkernel.runtime.names import search_order
+from cfkernel.runtime.resizing import size_of
 from cfkernel.syntax.source import Position
 from cfkernel.values.casts import is_simple
 from cfkernel.values.containers import Array, Reference, Struct
@@ -243,7 +244,7 @@ class Watcher:
         """A step that fails emits no event, and a search for a name looks into scopes where it finds nothing."""
         footprint.on_data = True
         if isinstance(step, steps.Write | steps.Mutate):
-            self._key_counts[step.target] = _size(step.target)
+            self._key_counts[step.target] = size_of(step.target)
         if isinstance(step, steps.Read | steps.Write) and step.frame is not None:
             scopes = search_order(thread, step.frame)
             finds_nothing = isinstance(step, steps.Read) and step.target.get(step.key) is None
@@ -327,7 +328,7 @@ class Watcher:
 
     def _write(self, footprint: Footprint, thread: Thread, target: Any, key: Key, blind: bool) -> None:
         name = self._encoder.name(target)
-        resized = self._key_counts.get(target) != _size(target)
+        resized = self._key_counts.get(target) != size_of(target)
         footprint.reads.add(("keys", name))
         if isinstance(target, Array):
             key = None if resized else key
@@ -352,7 +353,3 @@ def keys_in(shared: Struct | Array, key: Key) -> Iterable[Key]:
         return shared.data if key is None else (key,)
     separate = range(1, min(len(shared.items), SEPARATE_ITEMS) + 1)
     return (key,) if key in separate else separate
-
-
-def _size(container: Struct | Array) -> int:
-    return len(container.items if isinstance(container, Array) else container.data)

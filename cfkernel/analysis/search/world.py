@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
+from operator import attrgetter
+from types import NoneType
 from typing import Any, NamedTuple
 
 from cfkernel.analysis.execution import Execution
@@ -12,7 +14,8 @@ from cfkernel.analysis.search.encoding import ROOT, Encoder, Tables, text_key
 from cfkernel.analysis.search.footprint import SEPARATE_ITEMS, Footprint, Part, Watcher, keys_in
 from cfkernel.machine.steps import Wait
 from cfkernel.machine.strategies import DELAY
-from cfkernel.machine.threads import Resource, Thread
+from cfkernel.machine.thread_table import ThreadTable
+from cfkernel.machine.threads import Request, Resource, Thread, ThreadScope
 from cfkernel.session import Scenario
 from cfkernel.values.containers import Array, Reference, Struct, Value
 from cfkernel.values.errors import Refusal
@@ -20,6 +23,9 @@ from cfkernel.values.fields import RESULT, STATE
 
 ABSENT = ("absent",)
 _SIMPLE = frozenset((str, float, bool))
+# What another thread's step could change of a thread's `Control`; and whether such values are the same while equal.
+_outward = attrgetter("wait", "ended", *Thread.fields_with(STATE))
+_UNCHANGING = frozenset((str, int, bool, NoneType, Wait, Request, ThreadScope, ThreadTable)).issuperset
 # One step of a loop that computes runs many passes, and a budget in states must feel them.
 PASSES_PER_STEP = 32
 # A thread that is alone runs on, as one step that serves one state. Single steps serve many, but cost more to learn.
@@ -96,7 +102,7 @@ class World:
         """Whatever is shared at the start counts as unchanged until a step writes it, and needs only its name."""
         encoder = self.encoder
         for shared in encoder.fresh:
-            encoder.key([*(each for each in shared.contents() if type(each) not in _SIMPLE), *shared.views(STATE)])
+            encoder.key([each for each in shared.contents() if type(each) not in _SIMPLE])
         encoder.fresh.clear()
 
     def root_parts(self) -> dict[Part, Hashable]:
@@ -144,10 +150,10 @@ class World:
     def step(self, choice: str, *, alone: bool) -> tuple[Footprint, dict[Part, Hashable]]:
         encoder, named = self.encoder, len(self.encoder.named)
         parts: dict[Part, Hashable] = {}
-        footprint, changed = self._watched(choice, alone)
+        footprint, changed, same = self._watched(choice, alone)
         if choice == DELAY:
             return footprint, self.control_parts(self.job.threads)
-        for each in self._changes(footprint, changed):
+        for each in self._changes(footprint, changed, same):
             parts |= each
         footprint.names_objects = len(encoder.named) - named
         for thread in self.machine.alive:
@@ -158,22 +164,22 @@ class World:
     def step_again(self, choice: str, known: Footprint) -> None:
         """Takes a known step, and encodes only until the objects that it shares have their names."""
         encoder, wanted = self.encoder, len(self.encoder.named) + known.names_objects
-        footprint, changed = self._watched(choice, known.alone)
-        changes = self._changes(footprint, changed)
+        changes = self._changes(*self._watched(choice, known.alone))
         while len(encoder.named) < wanted and next(changes, None) is not None:
             pass
         encoder.fresh.clear()
 
-    def _watched(self, choice: str, alone: bool) -> tuple[Footprint, list[Thread]]:
-        """Takes a step. Returns its footprint, and its thread with those that it started."""
+    def _watched(self, choice: str, alone: bool) -> tuple[Footprint, list[Thread], set[Thread]]:
+        """Takes a step. Returns its footprint, its thread with those that it started, and those that look as before."""
         machine, footprint = self.machine, Footprint()
         self.encoder.namer = ROOT if choice == DELAY else choice
         self.watcher.footprint = footprint
         if choice == DELAY:
             self.take(choice)
             self.watcher.footprint = None
-            return footprint, []
+            return footprint, [], set()
         thread, older = self.execution.thread(choice), len(self.job.threads)
+        before = {other: _outward(other) for other in self.job.threads if other is not thread}
         footprint.alone = footprint.everything = alone
         self.job.read_clock = self.job.read_time_left = False
         while footprint.steps == 0 or (alone and machine.ready == [thread] and len(machine.alive) == 1):
@@ -182,9 +188,12 @@ class World:
             self.take(choice)
             self.watcher.after_step(thread, self.setting.reads_clock)
         self.watcher.footprint = None
-        return footprint, [thread, *self.job.threads[older:]]
+        same = {other for other, was in before.items() if was == _outward(other) and _UNCHANGING(map(type, was))}
+        return footprint, [thread, *self.job.threads[older:]], same
 
-    def _changes(self, footprint: Footprint, changed: list[Thread]) -> Iterator[dict[Part, Hashable]]:
+    def _changes(
+        self, footprint: Footprint, changed: list[Thread], same: Container[Thread]
+    ) -> Iterator[dict[Part, Hashable]]:
         """The parts that a step may have changed. Those that most often hold newly shared objects come first."""
         encoder = self.encoder
         for thread in changed[1:]:
@@ -194,7 +203,7 @@ class World:
         for shared, key in [(each, None) for each in encoder.named] if everywhere else footprint.written:
             yield self._heap_parts(shared, key)
         yield from self._fresh_parts()
-        yield self.control_parts(self.job.threads)
+        yield self.control_parts(self.job.threads, same)
         for thread in (*changed[1:], changed[0], *(self.machine.alive if footprint.changes_anything else ())):
             yield self.private_parts([thread])
         yield from self._fresh_parts()
@@ -232,8 +241,8 @@ class World:
             parts["at", name, each] = encoder.key(data[each]) if each in data else ABSENT
         return parts
 
-    def control_parts(self, threads: Iterable[Thread]) -> dict[Part, Hashable]:
-        """Threads as others see them, resources, and time."""
+    def control_parts(self, threads: Iterable[Thread], same: Container[Thread] = ()) -> dict[Part, Hashable]:
+        """Threads as others see them, resources, and time. Those that are the `same` as before need no `Control`."""
         machine, encoder, setting = self.machine, self.encoder, self.setting
         parts: dict[Part, Hashable] = {}
         for thread in threads:
@@ -242,7 +251,8 @@ class World:
             parts["ready", path] = ready
             parts["timer", path] = self._timer(thread)
             parts["asleep", path] = not ready and wait is not None and wait.until is not None and not wait.is_timeout
-            parts["control", path] = self._control(thread)
+            if thread not in same:
+                parts["control", path] = self._control(thread)
             parts["joiners", path] = frozenset(joiner.path for joiner in thread.joiners)
         for resource in machine.resources.values():
             parts[encoder.resource_id(resource)] = self._resource(resource)
