@@ -13,9 +13,11 @@ from cfkernel.machine.threads import Job, Machine, Request
 from cfkernel.runtime.environment import SEPARATORS
 from cfkernel.values.containers import Scope, Struct, Value, share
 from cfkernel.values.errors import CfmlError
+from cfkernel.values.guards import Guard
+from cfkernel.values.key_order import Table
 from cfkernel.values.fields import DERIVED, FIXED, GIVEN, PRIVATE, Declared
 
-_ATOMS = frozenset((str, float, int, bool))
+_ATOMS = frozenset((str, float, int, bool, Table, Guard))
 _UNSET = object()
 LUCEE_VERSION = "7.0.2.106-RC"
 
@@ -81,7 +83,7 @@ class _Copier:
     def value(self, original: Any) -> Any:
         kind: Any = type(original)
         if kind is dict:
-            return {key: each if type(each) in _ATOMS else self.value(each) for key, each in original.items()}
+            return {key: each if type(each) in _ATOMS else self.value(each) for key, each in original.items()} if original else {}
         if kind is list or kind is tuple:
             return kind([each if type(each) in _ATOMS else self.value(each) for each in original])
         if not isinstance(original, Declared | CfmlError):
@@ -99,5 +101,7 @@ class _Copier:
                 continue
             kept = original.fields_with(GIVEN, PRIVATE, DERIVED)
             for name in original.roles:
-                if (field := getattr(original, name, _UNSET)) is not _UNSET:
+                if type(field := getattr(original, name, _UNSET)) in _ATOMS:
+                    setattr(twin, name, field)
+                elif field is not _UNSET:
                     setattr(twin, name, self._copies.get(id(field), field) if name in kept else self.value(field))
