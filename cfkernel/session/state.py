@@ -13,9 +13,9 @@ from cfkernel.machine.threads import Job, Machine, Request
 from cfkernel.runtime.environment import SEPARATORS
 from cfkernel.values.containers import Scope, Struct, Value, share
 from cfkernel.values.errors import CfmlError
+from cfkernel.values.fields import DERIVED, FIXED, GIVEN, PRIVATE, Declared
 from cfkernel.values.guards import Guard
 from cfkernel.values.key_order import Table
-from cfkernel.values.fields import DERIVED, FIXED, GIVEN, PRIVATE, Declared
 
 _ATOMS = frozenset((str, float, int, bool, Table, Guard))
 _UNSET = object()
@@ -83,7 +83,11 @@ class _Copier:
     def value(self, original: Any) -> Any:
         kind: Any = type(original)
         if kind is dict:
-            return {key: each if type(each) in _ATOMS else self.value(each) for key, each in original.items()} if original else {}
+            return (
+                {key: each if type(each) in _ATOMS else self.value(each) for key, each in original.items()}
+                if original
+                else {}
+            )
         if kind is list or kind is tuple:
             return kind([each if type(each) in _ATOMS else self.value(each) for each in original])
         if not isinstance(original, Declared | CfmlError):

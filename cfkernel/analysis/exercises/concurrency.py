@@ -12,7 +12,7 @@ from cfkernel.analysis.exercises.verdict import SEED, Witness
 from cfkernel.analysis.search.budget import Budget
 from cfkernel.analysis.search.footprint import Footprint
 from cfkernel.analysis.search.model import Model, Reorder
-from cfkernel.analysis.search.packing import Effect, Trail
+from cfkernel.analysis.search.packing import Trail, Transition
 from cfkernel.analysis.search.walk import Visitor, walk
 from cfkernel.analysis.search.world import Relearn, Setting
 from cfkernel.machine.steps import Access
@@ -55,11 +55,11 @@ class _Timed(Model):
         if self._replayer.world.execution.run.elapsed_ms > self._most_ms:
             raise _Found(self._replayer.world.execution)
 
-    def _learn(self, state: int, choice: str, trail: Trail) -> tuple[Effect, int]:
-        effect, mask = super()._learn(state, choice, trail)
+    def _learn(self, state: int, choice: str, trail: Trail) -> tuple[Transition, int]:
+        transition, mask = super()._learn(state, choice, trail)
         self._look_at_clock()
-        effect.final = effect.final or self._replayer.world.execution.run.page_done
-        return effect, mask
+        transition.final = transition.final or self._replayer.world.execution.run.page_done
+        return transition, mask
 
 
 def too_slow(scenario: Scenario, most_ms: int, budget: Budget) -> tuple[float, Witness] | None:
@@ -108,13 +108,13 @@ class _Staffed(Model):
             own = self.layout.actors[thread.path].own
             self._working.setdefault(own, set()).add(state & own)
 
-    def _learn(self, state: int, choice: str, trail: Trail) -> tuple[Effect, int]:
+    def _learn(self, state: int, choice: str, trail: Trail) -> tuple[Transition, int]:
         leaving = choice != DELAY and self._at_work(self._replayer.reach(trail).execution.thread(choice))
-        effect, mask = super()._learn(state, choice, trail)
+        transition, mask = super()._learn(state, choice, trail)
         if leaving:
-            self._leaving.add(effect.footprint)
-        self._note(state & effect.keep | effect.bits)
-        return effect, mask
+            self._leaving.add(transition.footprint)
+        self._note(state & transition.keep | transition.bits)
+        return transition, mask
 
     def _matters(self, footprint: Footprint) -> bool:
         return footprint in self._leaving or super()._matters(footprint)
@@ -144,7 +144,7 @@ def most_at_work(scenario: Scenario, at_work: AtWork, wanted: int, budget: Budge
 
     execution.play(_HoldAtWork(at_work), enough)
 
-    def visit(model: Model, state: int, _trail: Trail, _effects: list[Effect]) -> None:
+    def visit(model: Model, state: int, _trail: Trail, _transitions: list[Transition]) -> None:
         nonlocal most
         assert isinstance(model, _Staffed)
         most = max(most, model.busy(state))

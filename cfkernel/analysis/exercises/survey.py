@@ -17,14 +17,14 @@ from cfkernel.analysis.search.budget import Budget
 from cfkernel.analysis.search.contention import overlap
 from cfkernel.analysis.search.footprint import Mark, mark_of
 from cfkernel.analysis.search.model import Model
-from cfkernel.analysis.search.packing import Effect, Trail, effects_of
+from cfkernel.analysis.search.packing import Trail, Transition, transitions_of
 from cfkernel.analysis.search.tidy import spelled_out
 from cfkernel.session import Scenario
 
-_Way = tuple[list[str], Trail, tuple[Effect, ...]]
+_Way = tuple[list[str], Trail, tuple[Transition, ...]]
 
 
-def _conflict(first: Effect, second: Effect) -> bool:
+def _conflict(first: Transition, second: Transition) -> bool:
     return any(
         (one.writes or other.writes) and overlap(one.place, other.place)
         for one in first.footprint.accesses
@@ -36,23 +36,23 @@ class Survey:
     """A search's visitor."""
 
     def __init__(self) -> None:
-        self._seen: set[Effect | tuple[Effect, ...]] = set()
+        self._seen: set[Transition | tuple[Transition, ...]] = set()
         self._steps: dict[Mark, _Way] = {}
         self._clashes: dict[Hashable, _Way] = {}
 
-    def __call__(self, model: Model, _state: int, trail: Trail, effects: list[Effect]) -> None:
+    def __call__(self, model: Model, _state: int, trail: Trail, transitions: list[Transition]) -> None:
         seen = self._seen
-        for effect in effects:
-            if effect not in seen:
-                seen.add(effect)
-                for mark in effect.footprint.marks:
-                    self._steps.setdefault(mark, (model.prefix, trail, (effect,)))
-        for pair in permutations([effect for effect in effects if effect.footprint.on_data], 2):
+        for transition in transitions:
+            if transition not in seen:
+                seen.add(transition)
+                for mark in transition.footprint.marks:
+                    self._steps.setdefault(mark, (model.prefix, trail, (transition,)))
+        for pair in permutations([transition for transition in transitions if transition.footprint.on_data], 2):
             if pair not in seen:
                 seen.add(pair)
                 if _conflict(*pair):
                     # Values count, since two threads that store the same one are excused.
-                    key = tuple(frozenset(effect.footprint.marks.items()) for effect in pair)
+                    key = tuple(frozenset(transition.footprint.marks.items()) for transition in pair)
                     self._clashes.setdefault(key, (model.prefix, trail, pair))
 
     def kinds_of_event(self, path: str) -> set[str]:
@@ -68,7 +68,7 @@ class Survey:
             findings = Findings(execution.run)
             execution.run.observe(lambda event: covered.add(mark_of(event)))
             # The first of two accesses can end the run, as when its thread is refused.
-            execution.follow(prefix + spelled_out([*effects_of(trail), *ahead]))
+            execution.follow(prefix + spelled_out([*transitions_of(trail), *ahead]))
             execution.finish()
             yield findings, Witness(scenario, tuple(execution.trail))
             budget.steps += len(execution.trail)

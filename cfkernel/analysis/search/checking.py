@@ -10,7 +10,7 @@ from reprlib import Repr
 
 from cfkernel.analysis.search.inventory import Inventory
 from cfkernel.analysis.search.model import Model
-from cfkernel.analysis.search.packing import Trail, effects_of
+from cfkernel.analysis.search.packing import Trail, transitions_of
 from cfkernel.analysis.search.replaying import Replayer
 from cfkernel.analysis.search.world import ABSENT, World, shown
 
@@ -79,21 +79,21 @@ class _Checker:
         # For each key, the first way to it and, once there has been a second, the hash of its inventory.
         self._ways: dict[int, Trail] = {}
         self._hashes: dict[int, int] = {}
-        # The first way on which each effect was taken.
+        # The first way on which each transition was taken.
         self._origins: dict[Hashable, Trail] = {}
         self._walked: set[int] = set()
 
     def is_new(self, trail: Trail) -> bool:
         """A walk that starts again goes many of the same ways."""
         count = len(self._walked)
-        self._walked.add(hash(tuple(effects_of(trail))))
+        self._walked.add(hash(tuple(transitions_of(trail))))
         return len(self._walked) > count
 
     def check_step(self, state: int, trail: Trail) -> None:
         """Takes the trail's last step for real. The whole heap is compared, in case a write went unreported."""
         assert trail is not None
-        before, effect, _ = trail
-        origin = self._origins.setdefault(effect, trail)
+        before, transition, _ = trail
+        origin = self._origins.setdefault(transition, trail)
         world = self._replayer.reach(before)
 
         def expect(path: object, remembered: object, real: object) -> None:
@@ -104,14 +104,14 @@ class _Checker:
                 schedules = (self._replayed(origin).execution.run.schedule, world.execution.run.schedule)
                 raise Mismatch("A remembered step differs from the real one", str(path), (remembered, real), schedules)
 
-        footprint, parts = world.step(effect.choice, alone=effect.footprint.alone)
+        footprint, parts = world.step(transition.choice, alone=transition.footprint.alone)
         self._replayer.moved_to(trail)
-        expect("the run's end", effect.final, world.execution.over)
-        if effect.page is not None:
-            expect("the page's outcome", effect.page, shown(world.execution))
-        if effect.final:
+        expect("the run's end", transition.final, world.execution.over)
+        if transition.page is not None:
+            expect("the page's outcome", transition.page, shown(world.execution))
+        if transition.final:
             return
-        expect("its accesses", effect.footprint.accesses, effect.footprint.accesses | footprint.accesses)
+        expect("its accesses", transition.footprint.accesses, transition.footprint.accesses | footprint.accesses)
         layout = self.model.layout
         for part, value in parts.items():
             if part[0] not in ("cleared", "keys", "at"):

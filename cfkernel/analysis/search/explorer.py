@@ -11,7 +11,7 @@ from cfkernel.analysis.search.budget import Budget, Full, Spent
 from cfkernel.analysis.search.checking import Mismatch, StateCheck
 from cfkernel.analysis.search.collector import Collector, TooMany
 from cfkernel.analysis.search.model import Model, Reorder
-from cfkernel.analysis.search.packing import effects_of
+from cfkernel.analysis.search.packing import transitions_of
 from cfkernel.analysis.search.results import Exploration
 from cfkernel.analysis.search.sleepless import Sleepless, TimeMatters, with_sleeps
 from cfkernel.analysis.search.tidy import spelled_out, with_few_switches
@@ -145,7 +145,7 @@ def _confirm(model: Sleepless, collector: Collector, ending: Ending) -> None:
     if collector.has(identity):
         return
     for order in (with_few_switches, list):
-        execution = with_sleeps(model.setting, model.prefix, spelled_out(order(effects_of(ending.trail))))
+        execution = with_sleeps(model.setting, model.prefix, spelled_out(order(transitions_of(ending.trail))))
         if execution.over and (shown(execution), execution.deadlocked) == identity:
             collector.offer(identity, [execution.trail], final=True, delayed=True)
             return
@@ -153,7 +153,7 @@ def _confirm(model: Sleepless, collector: Collector, ending: Ending) -> None:
 
 
 def _collect(model: Model, collector: Collector, ending: Ending) -> None:
-    trails = (model.prefix + spelled_out(order(effects_of(ending.trail))) for order in (with_few_switches, list))
+    trails = (model.prefix + spelled_out(order(transitions_of(ending.trail))) for order in (with_few_switches, list))
     collector.offer((ending.page, ending.deadlock), trails, final=ending.final, delayed=model.delays)
 
 

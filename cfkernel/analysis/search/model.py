@@ -1,6 +1,6 @@
 """The program as a graph of packed states, learned from the real machine one unknown step at a time.
 
-A state is one integer with a field for each part. A step depends only on the parts that it read, so its effect is
+A state is one integer with a field for each part. A step depends only on the parts that it read, so its transition is
 remembered under those fields and used again in every state that agrees on them. A generator cannot be copied, so an
 unknown step costs a replay; there are hundreds of those where there are tens of thousands of states.
 """
@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from cfkernel.analysis.search.contention import Contention
 from cfkernel.analysis.search.footprint import STATUS, Footprint
-from cfkernel.analysis.search.packing import Actor, Effect, Layout, Trail
+from cfkernel.analysis.search.packing import Actor, Layout, Trail, Transition
 from cfkernel.analysis.search.pauses import may_be_deadlocked, plain_pause
 from cfkernel.analysis.search.persistence import Persistence
 from cfkernel.analysis.search.replaying import Replayer
@@ -30,10 +30,10 @@ class Model:
         self.layout = layout = Layout()
         self.deadlocked = layout.field(("deadlocked",)).mask
         self._ready_sets: dict[int, tuple[Actor, ...]] = {}
-        # The effects of letting time pass: as the machine showed them, and as worked out from the timers.
-        self._pauses: dict[int, Effect | None] = {}
-        self._plain_pauses: dict[int, Effect | None] = {}
-        self._effects: list[Effect] = []
+        # The transitions of letting time pass: as the machine showed them, and as worked out from the timers.
+        self._pauses: dict[int, Transition | None] = {}
+        self._plain_pauses: dict[int, Transition | None] = {}
+        self._transitions: list[Transition] = []
         self._contention = Contention()
         self._persistence = Persistence(layout, self._contention)
         self._interrupts = self._disturbed = self._status_observed = False
@@ -61,27 +61,27 @@ class Model:
             actors = self._ready_sets[flags] = tuple(each for each in self.layout.actors.values() if flags & each.ready)
         return actors
 
-    def enough(self, state: int, effects: list[Effect], taken: list[Effect]) -> list[Effect]:
+    def enough(self, state: int, transitions: list[Transition], taken: list[Transition]) -> list[Transition]:
         """Those of a state's steps that lose no outcome, as far as is known. With all of them goes any delay."""
-        if len(effects) < 2 or self._status_observed or self._disturbed:
-            return effects
-        return self._persistence.smallest(state, effects, taken, self.delays)
+        if len(transitions) < 2 or self._status_observed or self._disturbed:
+            return transitions
+        return self._persistence.smallest(state, transitions, taken, self.delays)
 
-    def effect(self, state: int, actor: Actor, trail: Trail) -> Effect:
+    def transition(self, state: int, actor: Actor, trail: Trail) -> Transition:
         tables = actor.tables.get(state & actor.own)
         if tables is not None:
             for mask, table in tables.items():
-                effect = table.get(state & mask)
-                if effect is not None:
-                    return effect
-        effect, mask = self._learn(state, actor.path, trail)
-        actor.tables.setdefault(state & actor.own, {}).setdefault(mask, {})[state & mask] = effect
-        self._persistence.add(state & actor.own, effect)
-        self._weigh(effect)
-        return effect
+                transition = table.get(state & mask)
+                if transition is not None:
+                    return transition
+        transition, mask = self._learn(state, actor.path, trail)
+        actor.tables.setdefault(state & actor.own, {}).setdefault(mask, {})[state & mask] = transition
+        self._persistence.add(state & actor.own, transition)
+        self._weigh(transition)
+        return transition
 
-    def pause(self, state: int, trail: Trail) -> Effect | None:
-        """The effect of letting time pass, if it can."""
+    def pause(self, state: int, trail: Trail) -> Transition | None:
+        """The transition of letting time pass, if it can."""
         layout = self.layout
         if self._is_plain(state):
             key = state & (layout.timers | layout.ready | layout.asleep | layout.field(("elapsed",)).mask)
@@ -110,13 +110,13 @@ class Model:
     @property
     def has_sleepers(self) -> bool:
         asleep = self.layout.asleep
-        return bool(self.start & asleep) or any(effect.bits & asleep for effect in self._effects)
+        return bool(self.start & asleep) or any(transition.bits & asleep for transition in self._transitions)
 
     def allow_delays(self) -> None:
         self.delays = True
         self._reconsider()
 
-    def _learn(self, state: int, choice: str, trail: Trail) -> tuple[Effect, int]:
+    def _learn(self, state: int, choice: str, trail: Trail) -> tuple[Transition, int]:
         world, layout = self._replayer.reach(trail), self.layout
         page_was_alive = world.execution.run.page.alive
         footprint, parts = world.step(choice, alone=world.runs_on(choice))
@@ -139,16 +139,16 @@ class Model:
                 mask |= 0 if part in footprint.overwritten else place
                 if part[0] == "ready" and value:
                     woken.add(part[1])
-        effect = Effect(choice, ~written, bits, footprint, frozenset(woken), final=world.execution.over)
-        if effect.final or (page_was_alive and not world.execution.run.page.alive):
-            effect.page = shown(world.execution)
+        transition = Transition(choice, ~written, bits, footprint, frozenset(woken), final=world.execution.over)
+        if transition.final or (page_was_alive and not world.execution.run.page.alive):
+            transition.page = shown(world.execution)
         footprint.reads, footprint.written = set(), {}
-        self._replayer.moved_to((trail, effect, 0))
-        return effect, EVERYTHING if footprint.everything else mask
+        self._replayer.moved_to((trail, transition, 0))
+        return transition, EVERYTHING if footprint.everything else mask
 
-    def _weigh(self, effect: Effect) -> None:
-        self._effects.append(effect)
-        footprint = effect.footprint
+    def _weigh(self, transition: Transition) -> None:
+        self._transitions.append(transition)
+        footprint = transition.footprint
         grew = self._contention.add(footprint.accesses)
         if grew or footprint.interrupts > self._interrupts or footprint.disturbs > self._disturbed:
             self._disturbed = self._disturbed or footprint.disturbs
@@ -156,15 +156,15 @@ class Model:
             self._status_observed = self._interrupts or any(key == STATUS for _, key in self._contention.places)
             if self._reconsider():
                 raise Reorder
-        effect.matters = self._matters(footprint)
+        transition.matters = self._matters(footprint)
 
     def _reconsider(self) -> bool:
         """Returns whether a step that went first now matters."""
         mistaken = False
-        for effect in self._effects:
-            effect.matters = self._matters(effect.footprint)
-            mistaken = mistaken or (effect.matters and effect.went_first)
-            effect.went_first = effect.went_first and not effect.matters
+        for transition in self._transitions:
+            transition.matters = self._matters(transition.footprint)
+            mistaken = mistaken or (transition.matters and transition.went_first)
+            transition.went_first = transition.went_first and not transition.matters
         return mistaken
 
     def _matters(self, footprint: Footprint) -> bool:

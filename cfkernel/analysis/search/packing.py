@@ -16,7 +16,7 @@ _NOT_CONTROL = ("own", "keys", "at")
 
 
 @dataclass(slots=True, eq=False)
-class Effect:
+class Transition:
     """What a choice does: `state & keep | bits`. `page` is what the page showed, if this ended it or the run."""
 
     choice: str
@@ -31,16 +31,16 @@ class Effect:
     went_first: bool = False
 
 
-# The way to a state, as a chain back to the start: the chain so far, the last effect, and the chain's length.
-Trail: TypeAlias = "tuple[Trail, Effect, int] | None"
+# The way to a state, as a chain back to the start: the chain so far, the last transition, and the chain's length.
+Trail: TypeAlias = "tuple[Trail, Transition, int] | None"
 
 
-def effects_of(trail: Trail) -> list[Effect]:
-    effects = []
+def transitions_of(trail: Trail) -> list[Transition]:
+    transitions = []
     while trail is not None:
-        trail, effect, _ = trail
-        effects.append(effect)
-    return effects[::-1]
+        trail, transition, _ = trail
+        transitions.append(transition)
+    return transitions[::-1]
 
 
 @dataclass(slots=True, eq=False)
@@ -65,7 +65,7 @@ class Field:
 
 @dataclass(slots=True, eq=False)
 class Actor:
-    """Where a thread's parts lie. For each of its own states, it has tables of effects by the fields that they read."""
+    """Where a thread's parts lie. For each of its own states, it has transitions by the fields that they read."""
 
     path: str
     own: int
@@ -74,7 +74,7 @@ class Actor:
     asleep: int
     control: Field
     timer: Field
-    tables: dict[int, dict[int, dict[int, Effect]]] = field(default_factory=dict)
+    tables: dict[int, dict[int, dict[int, Transition]]] = field(default_factory=dict)
 
 
 class Layout:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from graphlib import CycleError, TopologicalSorter
 
 from cfkernel.analysis.search.footprint import Footprint
-from cfkernel.analysis.search.packing import Actor, Effect, Layout
+from cfkernel.analysis.search.packing import Actor, Layout, Transition
 from cfkernel.analysis.search.world import Timer
 from cfkernel.machine.scheduler import HORIZON
 from cfkernel.machine.strategies import DELAY
@@ -21,7 +21,7 @@ def may_be_deadlocked(layout: Layout, state: int) -> bool:
     return len(known) < len(waits)
 
 
-def plain_pause(layout: Layout, state: int) -> Effect | None:
+def plain_pause(layout: Layout, state: int) -> Transition | None:
     """A stall if some thread is ready, and otherwise a jump to the next timer; or None if the machine must be asked."""
     stalls = bool(state & layout.ready)
     timers: dict[Actor, Timer] = {
@@ -46,4 +46,4 @@ def plain_pause(layout: Layout, state: int) -> Effect | None:
         if state & elapsed.mask:
             written |= elapsed.mask
             bits |= elapsed.holding(elapsed.of(state) + passed)
-    return Effect(DELAY, ~written, bits, Footprint(), frozenset())
+    return Transition(DELAY, ~written, bits, Footprint(), frozenset())

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 
 from cfkernel.analysis.search.contention import Contention
-from cfkernel.analysis.search.packing import Actor, Effect, Layout
+from cfkernel.analysis.search.packing import Actor, Layout, Transition
 
 _EVERYONE = -1
 
@@ -23,19 +23,19 @@ class Persistence:
         # For each of a thread's own states: all that it and its future children can touch, and the states before it.
         self._futures: dict[int, int] = {}
         self._before: dict[int, set[int]] = {}
-        self._rivals: dict[Effect, int] = {}
+        self._rivals: dict[Transition, int] = {}
         self._thread_bits: dict[Hashable, int] = {}
         # The threads' own states in which no set was smaller than all. Taking all is always right.
         self._irreducible: set[int] = set()
         self.version = 0
 
-    def add(self, own: int, effect: Effect) -> None:
+    def add(self, own: int, transition: Transition) -> None:
         """Takes a new step, and the state of its own from which the thread took it."""
         self._rivals.clear()
-        footprint, bit = effect.footprint, self._contention.bit
+        footprint, bit = transition.footprint, self._contention.bit
         touched = sum(map(bit, footprint.accesses | footprint.dealt_with))
-        for path in (effect.choice, *effect.woken):
-            if after := effect.bits & self._layout.actors[path].own:
+        for path in (transition.choice, *transition.woken):
+            if after := transition.bits & self._layout.actors[path].own:
                 self._before.setdefault(after, set()).add(own)
                 touched |= self._futures.get(after, 0)
         grown = [own]
@@ -46,22 +46,24 @@ class Persistence:
                 self.version += 1
                 grown += self._before.get(each, ())
 
-    def smallest(self, state: int, effects: list[Effect], taken: list[Effect], delays: bool) -> list[Effect]:
+    def smallest(
+        self, state: int, transitions: list[Transition], taken: list[Transition], delays: bool
+    ) -> list[Transition]:
         """Of the steps that are ready, a persistent set that adds fewest to those `taken`."""
         if state & self._layout.own in self._irreducible:
-            return effects
+            return transitions
         futures, own_bit = self._futures, self._thread_bit
         alive = [actor for actor in self._layout.actors.values() if state & actor.alive]
         ahead = [(own_bit(actor.path), futures.get(state & actor.own, 0)) for actor in alive]
         # For each thread, the others that belong in any set with it.
         needs: dict[int, int] = {}
-        for effect in effects:
-            rivals = self._rivals_of(effect)
-            if rivals == _EVERYONE or (delays and self._races_a_delay(effect)):
-                needs[own_bit(effect.choice)] = _EVERYONE
+        for transition in transitions:
+            rivals = self._rivals_of(transition)
+            if rivals == _EVERYONE or (delays and self._races_a_delay(transition)):
+                needs[own_bit(transition.choice)] = _EVERYONE
             else:
-                needs[own_bit(effect.choice)] = sum([bit for bit, future in ahead if future & rivals])
-        ready, done = sum(needs), sum([own_bit(effect.choice) for effect in taken])
+                needs[own_bit(transition.choice)] = sum([bit for bit, future in ahead if future & rivals])
+        ready, done = sum(needs), sum([own_bit(transition.choice) for transition in taken])
         best, fewest = ready, (ready & ~done).bit_count()
         for seed in list(needs):
             chosen = unread = seed
@@ -78,24 +80,24 @@ class Persistence:
                     break
         if best == ready and not taken:
             self._irreducible.add(state & self._layout.own)
-        return [effect for effect in effects if own_bit(effect.choice) & best]
+        return [transition for transition in transitions if own_bit(transition.choice) & best]
 
     def _thread_bit(self, path: str) -> int:
         return self._thread_bits.setdefault(path, 1 << len(self._thread_bits))
 
-    def _races_a_delay(self, effect: Effect) -> bool:
+    def _races_a_delay(self, transition: Transition) -> bool:
         """A delay counts against timeouts once nobody is ready, so a step that stops its thread changes it."""
-        return effect.footprint.timing or bool(~effect.keep & self._layout.actors[effect.choice].ready)
+        return transition.footprint.timing or bool(~transition.keep & self._layout.actors[transition.choice].ready)
 
     def _waited_for(self, actor: Actor, state: int, delays: bool) -> int:
         """No timer fires while a chosen thread is ready, unless by a delay."""
         blockers = None if delays and state & actor.asleep else self._layout.blockers(actor, state)
         return _EVERYONE if blockers is None else sum(map(self._thread_bit, set(blockers)))
 
-    def _rivals_of(self, effect: Effect) -> int:
-        rivals = self._rivals.get(effect)
+    def _rivals_of(self, transition: Transition) -> int:
+        rivals = self._rivals.get(transition)
         if rivals is None:
-            footprint, contention, rivals = effect.footprint, self._contention, 0
+            footprint, contention, rivals = transition.footprint, self._contention, 0
             for access in footprint.accesses:
                 rivals |= contention.rivals.get(access, 0)
             if footprint.ties:
@@ -103,5 +105,5 @@ class Persistence:
                 rivals |= sum(map(contention.bit, footprint.dealt_with))
             if footprint.everything or (footprint.ties and not footprint.on_resource):
                 rivals = _EVERYONE
-            self._rivals[effect] = rivals
+            self._rivals[transition] = rivals
         return rivals

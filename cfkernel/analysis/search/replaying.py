@@ -19,22 +19,22 @@ class Replayer:
 
     def reach(self, trail: Trail) -> World:
         """Goes onwards if the machine stands on the trail, and otherwise from the start."""
-        at, effects, link = self._at, [], trail
+        at, transitions, link = self._at, [], trail
         while link is not None and not (at is not None and link[0] is at[0] and link[1] is at[1]):
-            effects.append(link[1])
+            transitions.append(link[1])
             link = link[0]
         if link is None and at is not None:
             self.world = self._new_world()
             if self._root_names_objects:
                 self.world.root_parts()
         world, self._at = self.world, trail
-        for effect in reversed(effects):
-            if effect.footprint.names_objects:
-                world.step_again(effect.choice, effect.footprint)
+        for transition in reversed(transitions):
+            if transition.footprint.names_objects:
+                world.step_again(transition.choice, transition.footprint)
                 continue
-            for _ in range(max(1, effect.footprint.steps)):
+            for _ in range(max(1, transition.footprint.steps)):
                 world.setting.budget.check()
-                world.repeat(effect.choice)
+                world.repeat(transition.choice)
         return world
 
     def moved_to(self, trail: Trail) -> None:

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from cfkernel.analysis.execution import Execution
 from cfkernel.analysis.search.model import Model
-from cfkernel.analysis.search.packing import Effect, Trail
+from cfkernel.analysis.search.packing import Trail, Transition
 from cfkernel.analysis.search.world import Setting, World
 from cfkernel.machine.scheduler import HORIZON
 from cfkernel.machine.steps import Join, Use
@@ -99,13 +99,13 @@ class Sleepless(Model):
     def new_world(self) -> World:
         return _SleeplessWorld(self.setting, self._lengths)
 
-    def _learn(self, state: int, choice: str, trail: Trail) -> tuple[Effect, int]:
-        effect, mask = super()._learn(state, choice, trail)
-        if effect.footprint.interrupts or self.setting.reads_clock:
+    def _learn(self, state: int, choice: str, trail: Trail) -> tuple[Transition, int]:
+        transition, mask = super()._learn(state, choice, trail)
+        if transition.footprint.interrupts or self.setting.reads_clock:
             raise TimeMatters
-        return effect, mask
+        return transition, mask
 
-    def pause(self, state: int, trail: Trail) -> Effect | None:
+    def pause(self, state: int, trail: Trail) -> Transition | None:
         pause = super().pause(state, trail)
         if state & self.layout.timers:
             after = state if pause is None else state & pause.keep | pause.bits

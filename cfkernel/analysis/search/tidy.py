@@ -7,13 +7,13 @@ from collections.abc import Hashable
 
 from cfkernel.analysis.search.contention import overlap
 from cfkernel.analysis.search.footprint import Place
-from cfkernel.analysis.search.packing import Effect
+from cfkernel.analysis.search.packing import Transition
 from cfkernel.machine.strategies import DELAY
 
 LONGEST = 600
 
 
-def _predecessors(effects: list[Effect]) -> list[int]:
+def _predecessors(transitions: list[Transition]) -> list[int]:
     """For each step, the earlier ones that must stay before it, as bits."""
     needs = []
     barriers = 0
@@ -21,12 +21,12 @@ def _predecessors(effects: list[Effect]) -> list[int]:
     by_thread: dict[str, int] = defaultdict(int)
     by_dealing: dict[Hashable, int] = defaultdict(int)
     by_access: dict[Hashable, dict[tuple[Place, bool], int]] = defaultdict(lambda: defaultdict(int))
-    for index, effect in enumerate(effects):
-        footprint, bit = effect.footprint, 1 << index
-        need = barriers | by_thread[effect.choice]
-        if effect.choice == DELAY or footprint.everything:
+    for index, transition in enumerate(transitions):
+        footprint, bit = transition.footprint, 1 << index
+        need = barriers | by_thread[transition.choice]
+        if transition.choice == DELAY or footprint.everything:
             need, barriers = bit - 1, barriers | bit
-        for path in (effect.choice, *effect.woken):
+        for path in (transition.choice, *transition.woken):
             by_thread[path] |= bit
         for each in footprint.dealt_with:
             need |= by_dealing[each]
@@ -41,18 +41,18 @@ def _predecessors(effects: list[Effect]) -> list[int]:
     return needs
 
 
-def spelled_out(effects: list[Effect]) -> list[str]:
-    return [effect.choice for effect in effects for _ in range(max(1, effect.footprint.steps))]
+def spelled_out(transitions: list[Transition]) -> list[str]:
+    return [transition.choice for transition in transitions for _ in range(max(1, transition.footprint.steps))]
 
 
-def with_few_switches(effects: list[Effect]) -> list[Effect]:
+def with_few_switches(transitions: list[Transition]) -> list[Transition]:
     """Stays on a thread for as long as it can, and then takes the one that can go furthest."""
-    if len(effects) > LONGEST:
-        return effects
-    needs = _predecessors(effects)
+    if len(transitions) > LONGEST:
+        return transitions
+    needs = _predecessors(transitions)
     queues: dict[str, list[int]] = {}
-    for index, effect in enumerate(effects):
-        queues.setdefault(effect.choice, []).append(index)
+    for index, transition in enumerate(transitions):
+        queues.setdefault(transition.choice, []).append(index)
 
     def stretch(choice: str, done: int) -> list[int]:
         taken = []
@@ -65,11 +65,11 @@ def with_few_switches(effects: list[Effect]) -> list[Effect]:
 
     order: list[int] = []
     done = 0
-    while len(order) < len(effects):
+    while len(order) < len(transitions):
         options = [stretch(choice, done) for choice in queues]
         # The page is on the machine already when the first choice comes.
         best = options[0] if not order and options[0] else max(options, key=len)
-        del queues[effects[best[0]].choice][: len(best)]
+        del queues[transitions[best[0]].choice][: len(best)]
         order += best
         done |= sum(1 << index for index in best)
-    return [effects[index] for index in order]
+    return [transitions[index] for index in order]

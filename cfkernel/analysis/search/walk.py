@@ -7,12 +7,12 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from cfkernel.analysis.search.model import Model
-from cfkernel.analysis.search.packing import Effect, Trail
+from cfkernel.analysis.search.packing import Trail, Transition
 from cfkernel.analysis.search.world import Shown
 
 STATES_PER_BREATH = 200
 # It hears of each state that branches, with its steps, and of each step that goes first, at least once.
-Visitor = Callable[[Model, int, Trail, list[Effect]], None]
+Visitor = Callable[[Model, int, Trail, list[Transition]], None]
 # A state, the trail to it, the state that it came from, and the thread that ran last.
 _Entry = tuple[int, Trail, int | None, str]
 
@@ -42,23 +42,27 @@ class _Frontier:
         self._model = model
         self._reduces = reduces
         # The states in which only some steps were taken: the way there, all the steps, and those taken.
-        self._reduced: dict[int, tuple[Trail, str, list[Effect], list[Effect]]] = {}
+        self._reduced: dict[int, tuple[Trail, str, list[Transition], list[Transition]]] = {}
         self._checked_at = -1
 
-    def branch(self, state: int, trail: Trail, last: str, effects: list[Effect], taken: list[Effect]) -> None:
+    def branch(
+        self, state: int, trail: Trail, last: str, transitions: list[Transition], taken: list[Transition]
+    ) -> None:
         model, depth = self._model, 1 if trail is None else trail[2] + 1
-        new = model.enough(state, effects, taken) if self._reduces else effects
+        new = model.enough(state, transitions, taken) if self._reduces else transitions
         if taken:
-            new = [effect for effect in new if effect not in taken]
-        can_stay = any(effect.choice == last for effect in new)
-        for effect in reversed(new):
-            entry = (state & effect.keep | effect.bits, (trail, effect, depth), state, effect.choice)
-            (self.later if can_stay and effect.choice != last else self.now).append(entry)
-        if len(taken) + len(new) < len(effects):
-            self._reduced[state] = (trail, last, effects, taken + new)
-        elif (not effects or (model.delays and state & model.layout.asleep)) and (pause := model.pause(state, trail)):
+            new = [transition for transition in new if transition not in taken]
+        can_stay = any(transition.choice == last for transition in new)
+        for transition in reversed(new):
+            entry = (state & transition.keep | transition.bits, (trail, transition, depth), state, transition.choice)
+            (self.later if can_stay and transition.choice != last else self.now).append(entry)
+        if len(taken) + len(new) < len(transitions):
+            self._reduced[state] = (trail, last, transitions, taken + new)
+        elif (not transitions or (model.delays and state & model.layout.asleep)) and (
+            pause := model.pause(state, trail)
+        ):
             entry = (state & pause.keep | pause.bits, (trail, pause, depth), state, last)
-            (self.later if effects else self.now).append(entry)
+            (self.later if transitions else self.now).append(entry)
 
     def refill(self) -> None:
         """Before the walk ends, it takes the steps that it left out and that have since turned out to be needed."""
@@ -82,7 +86,7 @@ def walk(model: Model, visit: Visitor | None = None) -> Iterator[Ending | Breath
         yield Ending(model.page_at_start, bool(model.start & model.deadlocked), True, None)
         return
     budget, check = model.setting.budget, model.setting.check
-    ready_in, effect_of = model.ready, model.effect
+    ready_in, transition_of = model.ready, model.transition
     # For each state met: a trail to it, and the states that lead to it.
     visited: dict[int, tuple[Trail, list[int]]] = {}
     page_ends: set[int] = set()
@@ -108,25 +112,25 @@ def walk(model: Model, visit: Visitor | None = None) -> Iterator[Ending | Breath
             if steps != budget.steps:
                 steps = budget.steps
                 yield Breath.AFTER_STEPS
-            effects = []
+            transitions = []
             for actor in ready_in(state):
-                effect = effect_of(state, actor, trail)
-                if not effect.matters:
-                    if visit is not None and not effect.went_first:
-                        visit(model, state, trail, [effect])
-                    effect.went_first = True
+                transition = transition_of(state, actor, trail)
+                if not transition.matters:
+                    if visit is not None and not transition.went_first:
+                        visit(model, state, trail, [transition])
+                    transition.went_first = True
                     depth += 1
-                    state, trail = state & effect.keep | effect.bits, (trail, effect, depth)
+                    state, trail = state & transition.keep | transition.bits, (trail, transition, depth)
                     if depth % STATES_PER_BREATH == 0:
                         budget.check_now()
                         yield Breath.COUNTED
                     break
-                effects.append(effect)
+                transitions.append(transition)
             else:
                 visited[state] = (trail, [])
                 if visit is not None:
-                    visit(model, state, trail, effects)
-                frontier.branch(state, trail, last, effects, [])
+                    visit(model, state, trail, transitions)
+                frontier.branch(state, trail, last, transitions, [])
                 budget.states += 1
                 if budget.states % STATES_PER_BREATH == 0:
                     budget.check_now()
