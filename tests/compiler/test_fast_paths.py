@@ -2,7 +2,7 @@
 
 import pytest
 
-from cfkernel.compiler import fast_loops, runtime
+from cfkernel.compiler import fast_loops, namespace
 from cfkernel.compiler.writer import Writer
 from cfkernel.library.registry import FUNCTIONS
 from cfkernel.machine.coroutines import PASSES_PER_SLICE
@@ -139,8 +139,8 @@ def test_what_an_untracked_loop_stores_is_shared():
     ["s &= s", "s = s & s", f"s = '{'#s#' * 2000}'", "a[1e9] = 1", "a[1e300] = 1", "a.append(1)", "a[a.len() + 1] = 1"],
 )
 def test_limits_hold(growth, monkeypatch):
-    monkeypatch.setitem(runtime.NAMESPACE, "ARRAY_LIMIT", 5000)
-    for module in ("runtime.access", "library.checks", "compiler.namespace"):
+    monkeypatch.setitem(namespace.NAMESPACE, "ARRAY_LIMIT", 5000)
+    for module in ("namespace.access", "library.checks", "compiler.namespace"):
         monkeypatch.setattr(f"cfkernel.{module}.ARRAY_LIMIT", 5000)
     run = Session().run(untracked(f"s = 'x'; a = []; while (true) {growth};"), traced=False)
     assert run.error.type == "limit"

@@ -24,7 +24,7 @@ PROGRAMS = {
     "a row from a struct": (in_two_threads("q.addRow({n: i});"), {"1,2", "2,1", "1", "2", "1,", "2,"}, "q"),
     "a row from an array": (in_two_threads("q.addRow([i]);"), {"1,2", "2,1", ",1", ",2"}, "q"),
     "row 0": (in_two_threads("q.setRow(0, [i]);"), {"1,2", "2,1", ",1", ",2"}, "q"),
-    "the last row": (in_two_threads('q.addRow().setCell("n", i);'), {"1,2", "2,1", ",1", ",2"}, "q"),
+    "the last row": (in_two_threads('q.addRow().setCell("n", i);'), {"1,2", "2,1", ",1", ",2"}, "q.addRow()"),
     "a row of its own": (in_two_threads('q.setCell("n", i, queryAddRow(q));'), {"1,2", "2,1"}, None),
     "under a lock": (in_two_threads('lock name="q" timeout=5 { q.addRow({n: i}); }'), {"1,2", "2,1"}, None),
     "one cell": (in_two_threads("q.n[2]++;", "[0, 0]"), {"0,1", "0,2"}, "q.n[2]"),

@@ -35,7 +35,7 @@ def compared(page, *answers, notebook=None, budget=30):
 
 
 def failed(kind, message, output="", stopped=None):
-    return Answer(output, {"type": kind, "message": message, "line": 1, "column": None}, stopped=stopped)
+    return Answer(output, {"type": kind, "message": message, "line": 1, "column": None, "file": None}, stopped=stopped)
 
 
 @pytest.mark.parametrize(
