@@ -1,3 +1,6 @@
 import js from "@eslint/js";
 
-export default [js.configs.recommended, { languageOptions: { globals: { structuredClone: "readonly" } } }];
+const names = "AbortController KeyboardEvent addEventListener clearInterval setInterval setTimeout structuredClone";
+const globals = Object.fromEntries(names.split(" ").map((name) => [name, "readonly"]));
+
+export default [js.configs.recommended, { languageOptions: { globals } }];

@@ -2,8 +2,9 @@ import { LanguageSupport } from "@codemirror/language";
 import { EditorExtensionRegistry, IEditorExtensionRegistry, IEditorLanguageRegistry } from "@jupyterlab/codemirror";
 
 import { cellLanguage, commentStyle, magicCells, pageLanguage } from "./language.js";
+import reveal from "./reveal.js";
 
-export default {
+const highlighter = {
   id: "cfkernel-highlighter:plugin",
   description: "Highlights CFML in cells and files.",
   autoStart: true,
@@ -35,3 +36,5 @@ export default {
     });
   },
 };
+
+export default [highlighter, reveal];

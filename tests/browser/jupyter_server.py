@@ -23,6 +23,7 @@ MODULES = {"lab": "jupyterlab", "notebook": "notebook"}
 THEMES = {"light": "JupyterLab Light", "dark": "JupyterLab Dark"}
 KERNELSPECS = {
     "cfkernel": {"name": "cfkernel", "display_name": "CFML (cfkernel)", "language": "cfml"},
+    "cfkernel-ms": {"name": "cfkernel-ms", "display_name": "CFML (cfkernel, Bahasa Melayu)", "language": "cfml"},
     "python3": {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"},
 }
 # Port 0 lets the system choose, so servers started at the same moment cannot collide.

@@ -62,6 +62,11 @@ class Lab:
     def press(self, command):
         self.page.locator(f'.jp-NotebookPanel:visible [data-command="notebook:{command}"]').first.click()
 
+    def menu(self, title, *items):
+        self.page.locator(".lm-MenuBar-itemLabel").get_by_text(title, exact=True).click()
+        for item in items:
+            self.page.locator(".lm-Menu-itemLabel").get_by_text(item, exact=True).click()
+
     def save(self):
         """Saves, and gives the file's text."""
         with self.page.expect_response(lambda r: r.request.method == "PUT" and f"contents/{self.name}" in r.url):

@@ -4,10 +4,12 @@ import pytest
 from playwright.sync_api import expect
 from view import runs
 from view.runs import first_event, lost_update, trace_of
-from view.stage import card, entry, open_run, role
+from view.stage import action, card, entry, mount_live, open_run, role, seek
 
+from cfkernel.analysis.stepping import Stepper
 from cfkernel.messages import LANGUAGE_VARIABLE
 from cfkernel.session import Options, Session
+from cfkernel.view.stepping import steppable_trace
 from cfkernel.view.summary import Summary
 from cfkernel.view.wording import entries_text
 
@@ -75,3 +77,55 @@ def test_markers_give_way_to_a_long_line(page):
     open_run(page, trace_of("\n".join([*lines, "threadJoin();"])))
     heights = page.locator("[data-source-line]").evaluate_all("lines => lines.map((line) => line.offsetHeight)")
     assert len(set(heights)) == 1
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["download-the-customer-invoices-of-2024", "download-the-customer-invoices-of-2025"],
+        ["download-the-invoices-north-and-send-them-by-mail", "download-the-invoices-south-and-send-them-by-mail"],
+        [f"warehouse-{side}-of-the-river-and-its-shelf-{shelf}-stock-counter" for side in "ew" for shelf in "12"],
+    ],
+)
+def test_long_names_stay_distinct(page, names):
+    source = "".join(f'thread name="{name}" {{ sleep(10); }}' for name in names) + "threadJoin();"
+    stepper = Stepper(Session().scenario(source))
+    stepper.run_thread("0")
+    page.set_viewport_size({"width": 850, "height": 720})
+    mount_live(page, steppable_trace(stepper))
+    for place in ".lane-name bdi", ".card .name", ".markers .tag", ".turn .tag":
+        labels = page.locator(place)
+        assert len(set(labels.all_inner_texts())) == len(names) + 1, place
+        assert labels.evaluate_all("labels => labels.every((label) => label.scrollWidth <= label.clientWidth)"), place
+
+
+def test_an_empty_scope_takes_no_room(page):
+    open_run(page, trace_of('thread name="t" { thread.a = 1; } threadJoin();'))
+    expect(card(page, "t").locator("[data-scope]")).to_have_count(1)
+
+
+def test_panes_follow_the_step_and_leave_a_viewer_who_scrolls_them(page):
+    keys = "".join(f"    thread.k{n} = {n};\n    local.v{n} = {n};\n" for n in range(30))
+    trace = trace_of("".join(f'thread name="t{n}" {{\n{keys}}}\n' for n in range(5)) + "threadJoin();")
+    page.set_viewport_size({"width": 850, "height": 700})
+    open_run(page, trace)
+    page.locator(".player").scroll_into_view_if_needed()
+    line = page.locator('.line[aria-current="step"]')
+    for by, value in ("0.5", 29), ("0.1", 3), ("0.3", 20):
+        seek(page, trace, first_event(trace, "write", by=by, value=value))
+        expect(line).to_be_in_viewport(ratio=0.95)
+        expect(page.locator('.card [data-mark="changed"]').last).to_be_in_viewport(ratio=0.95)
+    page.locator(".source").evaluate("source => source.scrollTo(0, 0)")
+    action(page, "speed").click()
+    expect(line).not_to_be_in_viewport()
+
+
+def test_each_requests_output_stands_under_its_name(page):
+    source = 'application.n = (application.n ?: 0) + 1; writeOutput("visitor #application.n#");'
+    stepper = Stepper(Session().scenario(source, Options(requests=2)))
+    for path in "0", "0.2", "0.1", "0":
+        stepper.run_thread(path)
+    open_run(page, steppable_trace(stepper))
+    for name, output in {"request 1": "visitor 2", "request 2": "visitor 1"}.items():
+        expect(role(card(page, name), "output")).to_have_text(output)
+        expect(page.locator(f'[data-request="{name}"]')).to_have_text(f"{name} {output}")

@@ -18,6 +18,7 @@ import { shorten } from "./names.js";
  * @property {number[]} steps
  * @property {number | null} end
  * @property {"completed" | "failed" | "stopped"} ending
+ * @property {string} output All that a request wrote.
  * @property {number | null} failure The step of its latest error.
  *
  * @typedef {{kind: "start" | "join" | "handover", tail: string, from: number, head: string, to: number}} Arrow
@@ -58,6 +59,8 @@ export class History {
       const step = this.events.push(event) - 1;
       for (const [kind, id, fields] of event.changes ?? []) {
         if (kind === "thread") this.#noteThread(id, fields, event, step);
+        const writer = kind === "output" && this.lives.get(id);
+        if (writer && writer.role === "request") writer.output += fields;
         if (kind === "lock") this.#noteLock(id, fields, step);
       }
       this.lives.get(event.by)?.steps.push(step);
@@ -162,6 +165,7 @@ export class History {
       steps: [],
       end: null,
       ending: "completed",
+      output: "",
       failure: null,
     };
     this.lives.set(id, life);

@@ -130,6 +130,8 @@ export class Player {
 
   destroy() {
     this.#resizes.disconnect();
+    // With a key, the player that replaces this one goes on presenting.
+    if (!this.#options.key) this.#presentation.show(false);
     this.#presentation.release();
     cancelAnimationFrame(this.#frameRequest);
     clearTimeout(this.#playTimer);
@@ -138,12 +140,14 @@ export class Player {
 
   /** @param {() => unknown} edit */
   #change = (edit) => {
+    const { findingsOpen } = this.#viewer;
     edit();
     this.#steered = true;
     remember(this.#options.key, this.#viewer);
     clearTimeout(this.#playTimer);
     this.#playTimer = 0;
     this.#draw();
+    if (this.#viewer.findingsOpen && !findingsOpen) this.#reveal();
   };
 
   #leave = () => this.#change(() => (this.#viewer.presenting = false));
@@ -151,8 +155,15 @@ export class Player {
   /** @param {Request} request */
   #send = (request) => {
     this.#options.send?.(request);
-    if (!this.#viewer.presenting) this.#shell.host.scrollIntoView({ block: "nearest" });
+    this.#reveal();
   };
+
+  /** Scrolling a player that is taller than the window would only take the pressed button away. */
+  #reveal() {
+    const { host } = this.#shell;
+    const fits = host.offsetHeight <= innerHeight - barsAround(host) + 1;
+    if (fits && !this.#viewer.presenting) host.scrollIntoView({ block: "nearest" });
+  }
 
   #drawSoon() {
     cancelAnimationFrame(this.#frameRequest);
@@ -166,7 +177,7 @@ export class Player {
     const appearing = !this.#width;
     if (appearing && !this.#steered) this.#takeOverViewer();
     const { presenting } = this.#viewer;
-    const focused = presenting || (appearing ? this.#viewer.focused : host.matches(":focus-within"));
+    const focused = presenting || (appearing ? this.#viewer.focused : this.#hasFocus);
     this.#presentation.show(presenting);
     const { scale } = this.#presentation;
     const width = root.clientWidth;
@@ -282,11 +293,16 @@ export class Player {
     event.preventDefault();
   };
 
+  /** `:focus-within` does not see into a modal dialog. */
+  get #hasFocus() {
+    return Boolean(this.#shell.host.shadowRoot?.activeElement);
+  }
+
   /** Being replaced also takes the focus away, so look a moment later. */
   #onFocus = () => {
     const { host } = this.#shell;
     queueMicrotask(() => {
-      if (host.clientWidth) this.#viewer.focused = host.matches(":focus-within");
+      if (host.clientWidth) this.#viewer.focused = this.#hasFocus;
     });
   };
 

@@ -6,7 +6,7 @@ import { html } from "lit-html";
 import { repeat } from "lit-html/directives/repeat.js";
 import { failedUnnoticed } from "../wording.js";
 import { card } from "./card.js";
-import { findings } from "./findings.js";
+import { findings, findingsAreOpen } from "./findings.js";
 import { groups } from "./groups.js";
 import { locks, sharedScopes } from "./shared.js";
 import { source } from "./source.js";
@@ -19,9 +19,10 @@ const MOST_BESIDE_SHARED = 4;
 /** @param {Frame} frame */
 export function panes(frame) {
   const many = frame.history.lives.size > MOST_BESIDE_SHARED;
+  const full = many || findingsAreOpen(frame);
   return html`<div class="panes" ?data-many=${many}>
-    <div class="code">${source(frame)}${many ? shared(frame) : ""}</div>
-    <div class="board">${findings(frame)}${many ? "" : shared(frame)}${cards(frame)}</div>
+    <div class="code">${source(frame)}${full ? shared(frame) : ""}</div>
+    <div class="board">${findings(frame)}${full ? "" : shared(frame)}${cards(frame)}</div>
   </div>`;
 }
 

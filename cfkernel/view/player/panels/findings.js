@@ -24,7 +24,7 @@ function title(words, count) {
  * A deadlock that the learner has just walked into is shown unasked.
  * @param {Frame} frame
  */
-function isOpen({ header: { stepping, findings = [] }, viewer, transport }) {
+export function findingsAreOpen({ header: { stepping, findings = [] }, viewer, transport }) {
   const stuck = stepping && transport.following && findings.some(({ kind }) => kind === "deadlock");
   return findings.length > 0 && (viewer.findingsOpen ?? Boolean(stuck));
 }
@@ -45,7 +45,7 @@ export function findings(frame) {
         : "",
   });
   const close = words.say("found.close");
-  return html`<div class="drawer" ?hidden=${!isOpen(frame)}>
+  return html`<div class="drawer" ?hidden=${!findingsAreOpen(frame)}>
     ${list}
     <button
       data-action="close-findings"
@@ -65,7 +65,7 @@ export function findingsButton(frame) {
   return html`<button
     class="caution"
     data-action="findings"
-    aria-expanded=${isOpen(frame)}
+    aria-expanded=${findingsAreOpen(frame)}
     title=${words.say("found.keys")}
     @click=${() => nextFinding(frame)}
   >

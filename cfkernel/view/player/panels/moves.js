@@ -5,11 +5,13 @@
 import { html, noChange } from "lit-html";
 import { CLICKS } from "../keyboard.js";
 import { reason } from "../wording.js";
+import { clip } from "../words.js";
 import { icon } from "./icons.js";
 import { firstOf, threadTag } from "./parts.js";
 
 /** The page has 0, and the first nine threads have the other digits. */
 const DIGITS = 10;
+const LONGEST_RESULT = 300;
 /** @type {Record<string, string>} */
 const LETTERS = { t: "pass-time", u: "undo", r: "finish" };
 
@@ -37,9 +39,9 @@ export function moves(frame) {
           ${action(frame, "undo", offered.undo)}${action(frame, "restart", offered.undo)}
           ${action(frame, "finish", !offered.over)}${action(frame, "pass-time", offered.time.possible, stuck)}
         </div>
+        <p class="quiet" data-role="time">${offered.over ? "" : offered.time.text}</p>
       </header>
       <div class="turns">${threads.map((thread) => turn(frame, offered, thread))}${more}</div>
-      <p class="quiet" data-role="time">${offered.over ? "" : offered.time.text}</p>
       ${offered.notice ? html`<p class="notice" data-role="notice">${offered.notice}</p>` : ""}${result(frame)}
     </div>
     ${transport.following ? "" : earlier(frame)}
@@ -158,12 +160,22 @@ function goal({ header }) {
 }
 
 /** @param {Frame} frame */
-function result({ words, header }) {
+function result(frame) {
+  const { words, header, history } = frame;
   const outcome = header.stepping?.result;
   if (!outcome) return "";
   const { output, error, deadlock } = outcome;
-  return html`<div class="result" data-role="result">
-    ${words.say("step.result")} ${output ? html`<code>${output}</code>` : words.say("step.silent")}
+  const written = (/** @type {string} */ text) => (text ? html`<code>${text}</code>` : words.say("step.silent"));
+  const requests = [...history.lives.values()]
+    .filter(({ role }) => role === "request")
+    .map(
+      ({ id, name, output }) =>
+        html`<span data-request=${name}
+          >${threadTag(frame, id)} ${written(clip(output.trim(), LONGEST_RESULT))}</span
+        > `,
+    );
+  return html`<div class="result" data-role="result" tabindex="0">
+    ${requests.length ? requests : html`${words.say("step.result")} ${written(output)}`}
     ${deadlock ? html`<p>${icon("warning")} ${words.say("step.deadlock")}</p>` : ""}
     ${error ? html`<p>${icon("warning")} ${error}</p>` : ""}
   </div>`;
