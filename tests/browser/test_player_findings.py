@@ -97,3 +97,12 @@ def test_a_finding_and_an_error_name_a_components_file(page):
     open_run(page, trace_with_findings(session.finish(run), findings))
     expect(role(page, "error")).to_contain_text("expression error, A.cfc, line 2")
     expect(page.locator("[data-finding] header")).to_contain_text("A.cfc, line 2")
+
+
+def test_a_next_step_names_a_components_file(page):
+    session = Session()
+    session.components.define("A", "component {\nn = 0; function f() { n++; }\n}")
+    stepper = Stepper(session.scenario('a = new A(); thread name="t" { a.f(); } threadJoin();'))
+    stepper.step("0.1")
+    open_run(page, steppable_trace(stepper))
+    expect(page.locator('[data-turn="t"]')).to_contain_text("A.cfc, line 2")

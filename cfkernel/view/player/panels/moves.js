@@ -7,7 +7,7 @@ import { CLICKS } from "../keyboard.js";
 import { reason } from "../wording.js";
 import { clip } from "../words.js";
 import { icon } from "./icons.js";
-import { firstOf, threadTag } from "./parts.js";
+import { firstOf, lineOf, threadTag } from "./parts.js";
 
 /** The page has 0, and the first nine threads have the other digits. */
 const DIGITS = 10;
@@ -91,7 +91,7 @@ function turn(frame, offered, { id, digit }) {
     <button data-action="step" aria-disabled=${!next} aria-keyshortcuts=${digit} @click=${ask("step")}>
       <span class="who">
         ${digit ? html`<kbd>${digit}</kbd>` : ""}${threadTag(frame, id)}
-        <small>${next?.line ? words.say("card.line", next) : ""}</small>
+        <small>${next?.line ? lineOf(words, next) : ""}</small>
       </span>
       <span data-role="next">
         ${
