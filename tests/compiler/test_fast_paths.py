@@ -140,7 +140,7 @@ def test_what_an_untracked_loop_stores_is_shared():
 )
 def test_limits_hold(growth, monkeypatch):
     monkeypatch.setitem(namespace.NAMESPACE, "ARRAY_LIMIT", 5000)
-    for module in ("namespace.access", "library.checks", "compiler.namespace"):
+    for module in ("runtime.access", "library.checks", "compiler.namespace"):
         monkeypatch.setattr(f"cfkernel.{module}.ARRAY_LIMIT", 5000)
     run = Session().run(untracked(f"s = 'x'; a = []; while (true) {growth};"), traced=False)
     assert run.error.type == "limit"
