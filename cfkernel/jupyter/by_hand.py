@@ -1,6 +1,5 @@
 """The outputs of `%%cfstep` and `%%cfexplore`, which go on answering the learner after their cell has returned."""
 
-import asyncio
 from collections.abc import Callable, Sequence
 
 from cfkernel.analysis.exercises import Goal
@@ -8,7 +7,7 @@ from cfkernel.analysis.search import Budget, explore
 from cfkernel.analysis.stepping import Stepper
 from cfkernel.jupyter.failures import cfml_failure, failure
 from cfkernel.jupyter.frontend import Area, Frontend
-from cfkernel.jupyter.live import LiveControls
+from cfkernel.jupyter.live import Line
 from cfkernel.messages import say
 from cfkernel.session import Scenario
 from cfkernel.view import saved
@@ -19,66 +18,57 @@ from cfkernel.view.summary import Json
 
 # The kernel never hears that a cell was deleted, and each control holds a copy of the notebook's state.
 MOST_CONTROLS = 50
-COPY_SECONDS = 0.25
 _QUIET_SECONDS = 0.4
 
 
 class _Controls:
-    """A live widget in a slot, over a saved copy that is renewed after each move."""
+    """A recording that is renewed after each move, and the line by which its player asks for moves."""
 
-    def __init__(self, stepper: Stepper | None, search: ExplorationView | None) -> None:
+    def __init__(self, stepper: Stepper | None, search: ExplorationView | None, area: Area) -> None:
         self._stepper = stepper
         self._search = search
+        self._area = area
         self._outcome = 0
-        self._widget: LiveControls | None = None
-        self._renewal: asyncio.TimerHandle | None = None
+        self._moves = 0
+        self._line: Line | None = None
 
-    def show(self, frontend: Frontend, area: Area) -> None:
-        if frontend.cell_id is None:
-            # A terminal, or nbconvert: nobody will click, and an open widget would be saved with the notebook.
-            area.settle(self._saved())
-            return
-        loop = asyncio.get_running_loop()
-        self._widget = LiveControls(
-            # JupyterLab may send a widget's messages to another OS thread.
-            lambda request: loop.call_soon_threadsafe(self._answer, request),
-            search=self._search.content if self._search else None,
-            shown={"trace": steppable_trace(self._stepper)} if self._stepper else {},
-        )
-        area.settle(self._widget.slot())
-        self._copy = Area(frontend)
-        self._renew_copy()
+    def show(self, frontend: Frontend) -> None:
+        # In a terminal or under nbconvert, nobody will click.
+        if frontend.cell_id is not None:
+            self._line = Line(frontend, [self._area], self._answer)
+        self._area.settle(self._recording())
 
     def close(self) -> None:
-        if self._widget is not None:
-            self._renew_copy()
-            self._widget.close()
-            self._widget = None
+        if self._line is not None:
+            line, self._line = self._line, None
+            self._area.draw(self._recording())
+            line.close()
 
-    def _saved(self) -> dict[str, str]:
-        trace = stepped_trace(self._stepper) if self._stepper else {}
-        if self._search is None:
-            return saved.bundle(trace)
-        return self._search.bundle({"outcome": self._outcome, "trace": trace} if trace else None)
+    def _shown(self) -> Json | None:
+        if self._stepper is None:
+            return None
+        return {"outcome": self._outcome, "trace": (steppable_trace if self._line else stepped_trace)(self._stepper)}
 
-    def _renew_copy(self) -> None:
-        if self._widget is not None:
-            self._copy.draw(self._widget.as_copy(self._saved()))
+    def _recording(self) -> dict[str, str]:
+        shown = self._shown()
+        live = self._line.address | {"seen": self._moves} if self._line else None
+        if self._search is not None:
+            return self._search.bundle(shown, live)
+        assert shown is not None
+        return saved.bundle(shown["trace"], live)
 
     def _answer(self, request: Json) -> None:
-        if self._widget is None:
-            return
+        assert self._line is not None
         try:
-            shown = self._carry_out(request)
+            if request.get("type") == "hello":
+                if request.get("seen") != self._moves:
+                    self._line.tell({"type": "missed", "seen": self._moves, "shown": self._shown()})
+            elif shown := self._carry_out(request):
+                # The recording goes first, so that whatever the learner has seen is there to be saved.
+                self._area.draw(self._recording())
+                self._line.tell({"type": "shown", "seen": self._moves, "shown": shown})
         except Exception as fault:
-            shown = self._widget.shown | {"fault": bug_report(fault)}
-        if shown is None:
-            return
-        # A widget does not send a value that equals the last one, and the browser may have moved on since.
-        self._widget.shown = shown | {"answer": self._widget.shown.get("answer", 0) + 1}
-        if self._renewal is not None:
-            self._renewal.cancel()
-        self._renewal = asyncio.get_running_loop().call_later(COPY_SECONDS, self._renew_copy)
+            self._line.tell({"type": "fault", "text": bug_report(fault)})
 
     def _carry_out(self, request: Json) -> Json | None:
         """Returns what to show next."""
@@ -95,7 +85,8 @@ class _Controls:
                 move()
             case _:
                 return None
-        return {"outcome": self._outcome, "trace": steppable_trace(self._stepper)}
+        self._moves += 1
+        return self._shown()
 
 
 def _move(stepper: Stepper, request: Json) -> Callable[[], None] | None:
@@ -118,7 +109,7 @@ class ByHand:
         self._controls: dict[str | None, _Controls] = {}
 
     def step(self, scenario: Scenario, frontend: Frontend, goal: Goal | None) -> None:
-        self._show(_Controls(Stepper(scenario, goal=goal), None), frontend, Area(frontend))
+        self._show(_Controls(Stepper(scenario, goal=goal), None, Area(frontend)), frontend)
 
     def explore(self, scenario: Scenario, frontend: Frontend, seconds: float, guesses: Sequence[str]) -> None:
         area = Area(frontend)
@@ -135,7 +126,7 @@ class ByHand:
         except BaseException:
             area.draw({})
             raise
-        self._show(_Controls(None, view), frontend, area)
+        self._show(_Controls(None, view, area), frontend)
         if result.stopped == "interrupt":
             # The cells that are queued behind this one must stop too.
             raise failure("KeyboardInterrupt", say("explore.interrupted"))
@@ -144,8 +135,8 @@ class ByHand:
         if controls := self._controls.pop(frontend.cell_id, None):
             controls.close()
 
-    def _show(self, controls: _Controls, frontend: Frontend, area: Area) -> None:
-        controls.show(frontend, area)
+    def _show(self, controls: _Controls, frontend: Frontend) -> None:
+        controls.show(frontend)
         self._controls[frontend.cell_id] = controls
         if len(self._controls) > MOST_CONTROLS:
             self._controls.pop(next(iter(self._controls))).close()

@@ -3,9 +3,13 @@
 import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any, Self
 
-Bundle = Mapping[str, object]
+from cfkernel.view.embed import SCRIPT, outputs
+from cfkernel.view.portable import portable
+
+Bundle = Mapping[str, str]
 _BLANK: Bundle = {"text/plain": ""}
 
 
@@ -14,13 +18,14 @@ class Frontend:
     """`redraws` is false for a terminal's IPython, which can only add to what it has printed.
 
     `may_be_console` marks a client that takes typed input but has no cells. `jupyter console` is one, and it ignores
-    changes to an output.
+    changes to an output. `request` is the id of the message that asked for the cell to be run.
     """
 
     shell: Any
     cell_id: str | None
     redraws: bool
     may_be_console: bool
+    request: str | None = None
 
     @classmethod
     def of(cls, shell: Any) -> Self:
@@ -29,31 +34,32 @@ class Frontend:
         request = shell.get_parent()
         cell_id = request.get("metadata", {}).get("cellId")
         takes_input = bool(request.get("content", {}).get("allow_stdin"))
-        return cls(shell, cell_id, redraws=True, may_be_console=takes_input and cell_id is None)
+        asked = request.get("header", {}).get("msg_id")
+        return cls(shell, cell_id, redraws=True, may_be_console=takes_input and cell_id is None, request=asked)
 
 
 class Area:
-    """One output of a cell. It appears when it first has content, and can be redrawn after the cell has returned."""
+    """A place among a cell's outputs. It appears when it first has content, and can be redrawn at any later time."""
 
     def __init__(self, frontend: Frontend) -> None:
         self._frontend = frontend
-        self._display_id: str | None = None
-        self._shown: Bundle = {}
+        self._outputs: list[_Output] = []
+        self._drawn: Bundle = {}
 
     def reserve(self) -> None:
         """Takes its place now, so that content to come stands above the outputs that follow."""
-        if self._display_id is None and self._frontend.redraws:
-            self._add(_BLANK)
+        if not self._outputs and self._frontend.redraws:
+            self._outputs.append(_Output(self._frontend, _BLANK))
 
     def draw(self, bundle: Bundle) -> None:
-        if bundle == self._shown or not self._frontend.redraws:
+        if bundle == self._drawn or not self._frontend.redraws:
             return
-        if self._display_id is None and not self._frontend.may_be_console:
-            self._add(bundle)
-        else:
-            self.reserve()
-            self._replace(bundle or _BLANK)
-        self._shown = bundle
+        for output, part in zip_longest(list(self._outputs), outputs(bundle) if bundle else []):
+            if output is None:
+                output = _Output(self._frontend, _BLANK if self._frontend.may_be_console else part)
+                self._outputs.append(output)
+            output.replace(part or _BLANK)
+        self._drawn = bundle
 
     def settle(self, bundle: Bundle) -> None:
         """The last drawing before the cell returns, in a way that every client shows."""
@@ -62,15 +68,34 @@ class Area:
             return
         self.draw({})
         if bundle:
-            self._add(bundle)
-            self._shown = bundle
+            parts = outputs(bundle) if self._frontend.redraws else [{"text/plain": bundle["text/plain"]}]
+            self._outputs = [_Output(self._frontend, part) for part in parts]
+            self._drawn = bundle
 
-    def _add(self, bundle: Bundle) -> None:
-        self._display_id = uuid.uuid4().hex
-        self._frontend.shell.display_pub.publish(dict(bundle), transient={"display_id": self._display_id})
+    def send_again(self) -> None:
+        """For a browser that was away. It would run a script again, and a script never changes."""
+        for output in self._outputs:
+            if SCRIPT not in output.shown:
+                output.publish(update=True)
 
-    def _replace(self, bundle: Bundle) -> None:
-        self._frontend.shell.display_pub.publish(dict(bundle), transient={"display_id": self._display_id}, update=True)
+
+class _Output:
+    def __init__(self, frontend: Frontend, bundle: Mapping[str, object]) -> None:
+        self._frontend = frontend
+        self._id = uuid.uuid4().hex
+        self.shown = bundle
+        self.publish(update=False)
+
+    def replace(self, bundle: Mapping[str, object]) -> None:
+        if bundle != self.shown:
+            self.shown = bundle
+            self.publish(update=True)
+
+    def publish(self, *, update: bool) -> None:
+        """A notebook does not save a display id, so the metadata repeats it, for the lab extension to go by."""
+        frontend = self._frontend
+        mark = {"cfkernel": {"version": 1, "id": self._id, "request": frontend.request}} if frontend.cell_id else {}
+        frontend.shell.display_pub.publish(dict(self.shown), mark, transient={"display_id": self._id}, update=update)
 
 
 @dataclass(frozen=True, repr=False)
@@ -83,4 +108,4 @@ class Shown:
         return self.bundle["text/plain"]
 
     def _repr_html_(self) -> str | None:
-        return self.bundle.get("text/html")
+        return portable(self.bundle["text/html"]) if "text/html" in self.bundle else None

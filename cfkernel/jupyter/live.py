@@ -1,43 +1,104 @@
-"""A widget that stays on screen without leaving a reference to itself in the notebook.
+"""Keeps the players of unfinished outputs in touch with the kernel. docs/outputs.md describes the messages."""
 
-A widget output is only a reference to a model in the kernel, and reopens as "model not found". So it is on show only
-while its cell is busy. If threads or controls go on after that, two plain HTML outputs take its place: an empty slot,
-into which `live.js` draws the widget, and a self-contained copy, which is hidden for as long as the slot is filled.
-"""
+from __future__ import annotations
 
-from importlib.resources import files
+import asyncio
+import uuid
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import TYPE_CHECKING
 
-from cfkernel.jupyter.frontend import Bundle
-from cfkernel.messages import say
-from cfkernel.view.embed import built
-from cfkernel.view.widget import ControlWidget, KeyedWidget, RunWidget
+from cfkernel.jupyter.frontend import Area, Frontend
+from cfkernel.jupyter.interrupts import interrupt_held
+from cfkernel.view.summary import Json
 
-_SCRIPT = built("player.js") + files("cfkernel.jupyter").joinpath("live.js").read_text(encoding="utf-8")
+if TYPE_CHECKING:
+    from cfkernel.jupyter.channel import Channel
+
+# The kernel never hears that a cell was deleted.
+_MOST_CLOSED = 50
 
 
-class _InSlot(KeyedWidget):
-    def slot(self) -> Bundle:
-        html = f'<cfkernel-live data-key="{self.key}" style="display:block;width:100%"></cfkernel-live>'
-        return {"text/html": html, "text/plain": ""}
+class Line:
+    """One output's share of the channel. Once closed, it can still bring its `areas` up to date in a browser."""
 
-    def as_copy(self, saved: dict[str, str]) -> Bundle:
-        html = f'<div data-cfkernel-copy="{self.key}" style="width:100%">{saved["text/html"]}</div>'
-        return saved | {"text/html": html}
+    def __init__(self, frontend: Frontend, areas: Sequence[Area], on_request: Callable[[Json], object]) -> None:
+        self.frontend, self.areas = frontend, areas
+        self.on_request: Callable[[Json], object] | None = on_request
+        self.key = uuid.uuid4().hex
+        self._exchange = _exchange()
+        self._exchange.add(self)
+        self.tell({"type": "opened"})
+
+    @property
+    def address(self) -> Json:
+        """What a recording needs, to find this line again."""
+        return {"channel": self._exchange.channel.name, "key": self.key}
+
+    def tell(self, message: Json) -> None:
+        self._exchange.channel.tell(message | {"key": self.key})
 
     def close(self) -> None:
-        """ipywidgets leaves the layout's own model open."""
-        if self.comm is not None:
-            self.layout.close()
-        super().close()
+        self.on_request = None
+        self.tell({"type": "closed"})
 
 
-class LiveWidget(_InSlot, RunWidget):
-    _esm = _SCRIPT + "export default () => alsoInSlots(cfkernelPlayer.widget());"
+class _Exchange:
+    def __init__(self) -> None:
+        # The widget packages are slow to import, and a run that ends before its first frame needs none of them.
+        with interrupt_held():
+            from cfkernel.jupyter.channel import Channel
+        loop = asyncio.get_running_loop()
+        # JupyterLab may send a widget's messages to another OS thread, which must not touch the session.
+        self.channel: Channel = Channel(lambda request: loop.call_soon_threadsafe(self._answer, request))
+        self._lines: dict[str, Line] = {}
 
-    def reference(self) -> Bundle:
-        view = {"version_major": 2, "version_minor": 0, "model_id": self.model_id}
-        return {"application/vnd.jupyter.widget-view+json": view, "text/plain": say("notice.running")}
+    def add(self, line: Line) -> None:
+        closed = [each for each in self._lines.values() if each.on_request is None]
+        rerun = [each for each in closed if each.frontend.cell_id == line.frontend.cell_id]
+        for each in [*closed[:-_MOST_CLOSED], *rerun]:
+            self._lines.pop(each.key, None)
+        self._lines[line.key] = line
+
+    def _answer(self, request: Json) -> None:
+        match request:
+            case {"type": "ping"}:
+                self.channel.tell({"type": "pong"})
+            case {"type": "catch-up", "requests": list(wanted)}:
+                for each in self._lines.values():
+                    for area in each.areas if each.frontend.request in wanted else ():
+                        area.send_again()
+            case {"key": str(key)}:
+                if (line := self._lines.get(key)) and line.on_request:
+                    line.on_request(request)
+                else:
+                    self.channel.tell({"type": "closed", "key": key})
 
 
-class LiveControls(_InSlot, ControlWidget):
-    _esm = _SCRIPT + "export default () => whileKernelAnswers(cfkernelPlayer.controlWidget());"
+@cache
+def _exchange() -> _Exchange:
+    return _Exchange()
+
+
+class Batches:
+    """Cuts a growing trace into messages: the events from index `start` on, and the trace's other fields."""
+
+    def __init__(self) -> None:
+        self._sent = 0
+        self._header: Json = {}
+
+    def news(self, trace: Json) -> Json | None:
+        batch = self.since(trace, self._sent)
+        header, before = batch["header"], self._header
+        if not batch["events"] and header == before:
+            return None
+        self._sent, self._header = len(trace["events"]), dict(header)
+        if header["sources"] == before.get("sources"):
+            del header["sources"]
+        return batch
+
+    @staticmethod
+    def since(trace: Json, start: int) -> Json:
+        header = {name: value for name, value in trace.items() if name != "events"}
+        header["sources"] = list(header["sources"])
+        return {"type": "batch", "start": start, "events": trace["events"][start:], "header": header}

@@ -1,28 +1,26 @@
 """The outputs of one run, from its first step until its last thread ends."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from cfkernel.analysis.findings import Findings
 from cfkernel.jupyter.frontend import Area, Frontend
-from cfkernel.jupyter.interrupts import interrupt_held
+from cfkernel.jupyter.live import Batches, Line
 from cfkernel.jupyter.results import page_bundle
 from cfkernel.messages import say
 from cfkernel.session import Run
 from cfkernel.session.run import mask_for
-from cfkernel.view import errors, output, saved, text
+from cfkernel.view import errors, output, saved
 from cfkernel.view.findings import trace_with_findings, with_findings
 from cfkernel.view.summary import Json
 from cfkernel.view.wording import duration
 
-if TYPE_CHECKING:
-    from cfkernel.jupyter.live import LiveWidget
-
 FRAME_SECONDS = 0.1
-COPY_SECONDS = 2.0
+RECORDING_SECONDS = 0.25
+# A busy kernel cannot hear that a browser has come back, so it also sends a recording that has no new steps.
+_REPEAT_SECONDS = 2.0
+# Making recordings gets at most this share of the time.
+_RECORDING_SHARE = 0.1
 _MOST_LOG_LINES = 1_000
 # Each drawing sends an output whole, so a large one is drawn less often.
 _CHARACTERS_A_SECOND = 300_000
@@ -38,12 +36,15 @@ class RunView:
         self._frontend = frontend
         self._with_player = with_player
         self._on_stop = on_stop
-        self._notices, self._output, self._player, self._copy, self._remarks = (Area(frontend) for _ in range(5))
-        self._widget: LiveWidget | None = None
+        self._areas = [Area(frontend) for _ in range(4)]
+        self._notices, self._output, self._player, self._remarks = self._areas
+        self._line: Line | None = None
+        self._batches = Batches()
+        self._recorded_state = ""
         self._returned = False
         self._error_was_raised = False
-        self._notices_shown = self._copied_events = 0
-        self._next_frame = self._next_text = self._next_copy = 0.0
+        self._notices_shown = self._recorded_events = 0
+        self._next_frame = self._next_text = self._next_recording = self._next_repeat = 0.0
 
     def refresh(self) -> None:
         """Shows what is new, if a drawing is due."""
@@ -54,18 +55,19 @@ class RunView:
             self._next_text = now + max(FRAME_SECONDS, self._draw_text() / _CHARACTERS_A_SECOND)
         if now >= self._next_frame and self._has_player:
             self._next_frame = now + FRAME_SECONDS
-            widget = self._fed_widget()
-            if not self._returned:
+            self._send_news()
+            stale = len(self.run.trace["events"]) != self._recorded_events
+            if now >= self._next_recording and (stale or (not self._returned and now >= self._next_repeat)):
                 self._output.reserve()
-                self._player.draw(widget.reference())
-            elif now >= self._next_copy and len(self.run.trace["events"]) != self._copied_events:
-                self._copy.draw(widget.as_copy(self._saved_player()))
+                self._player.draw(self._recording())
 
     def cell_returns(self) -> None:
         self._notices.settle(self._masked_remarks(self.run.notices))
         self._output.settle(page_bundle(self.run))
         if self._has_player:
-            self._settle_player()
+            if not self.run.ended:
+                self._send_news()
+            self._player.settle(self._recording())
         self._error_was_raised = self.run.error is not None
         self._remarks.settle(self._remarks_bundle())
         if not self.run.ended:
@@ -77,11 +79,12 @@ class RunView:
     def close(self) -> None:
         """The last drawing, once the cell has returned and the run has ended."""
         self._draw_text()
-        if self._widget is not None:
-            self._fed_widget()
-            self._copy.draw({})
-            self._player.draw(self._saved_player())
-            self._close_widget()
+        if self._has_player and self._recorded_state != self.run.trace["state"]:
+            self._player.draw(self._recording())
+        if self._line is not None:
+            self._send_news()
+            self._line.close()
+            self._line = None
 
     @property
     def _trace(self) -> Json:
@@ -90,17 +93,6 @@ class RunView:
     @property
     def _has_player(self) -> bool:
         return self._with_player and self.run.has_threads
-
-    def _settle_player(self) -> None:
-        if not self._frontend.redraws:
-            self._player.settle({"text/plain": text.table(self._trace)})
-        elif self.run.ended:
-            self._player.settle(self._saved_player())
-            self._close_widget()
-        else:
-            widget = self._fed_widget()
-            self._player.settle(widget.slot())
-            self._copy.settle(widget.as_copy(self._saved_player()))
 
     def _draw_text(self) -> int:
         """Returns how many characters that took."""
@@ -115,26 +107,28 @@ class RunView:
             self._remarks.draw(remarks)
         return sum(map(len, [*page.values(), *remarks.values()]))
 
-    def _fed_widget(self) -> LiveWidget:
-        if self._widget is None:
-            # The widget packages are slow to import, and a run that ends before its first frame needs none of them.
-            with interrupt_held():
-                from cfkernel.jupyter.live import LiveWidget
-            self._widget = LiveWidget()
-            self._widget.on_stop(self._on_stop)
-        self._widget.show(self._trace)
-        return self._widget
+    def _send_news(self) -> None:
+        """Only a notebook's cell has someone to listen, and nbconvert would save an open widget."""
+        if self._line is None and self._frontend.cell_id is not None:
+            self._line = Line(self._frontend, self._areas, self._answer)
+        if self._line is not None and (batch := self._batches.news(self._trace)):
+            self._line.tell(batch)
 
-    def _close_widget(self) -> None:
-        if self._widget is not None:
-            self._widget.close()
-            self._widget = None
+    def _answer(self, request: Json) -> None:
+        match request:
+            case {"type": "stop"}:
+                self._on_stop()
+            case {"type": "hello", "seen": int(events)} if self._line is not None:
+                self._line.tell(Batches.since(self._trace, events))
 
-    def _saved_player(self) -> dict[str, str]:
-        trace = self._trace
-        bundle = saved.bundle(trace, self._widget.key if self._widget else None)
-        self._copied_events = len(trace["events"])
-        self._next_copy = time.monotonic() + max(COPY_SECONDS, len(bundle["text/html"]) / _CHARACTERS_A_SECOND)
+    def _recording(self) -> dict[str, str]:
+        began, trace = time.monotonic(), self._trace
+        bundle = saved.bundle(trace, self._line.address if self._line and not self.run.ended else None)
+        self._recorded_events, self._recorded_state = len(trace["events"]), trace["state"]
+        now = time.monotonic()
+        sending = len(bundle["text/html"]) / _CHARACTERS_A_SECOND
+        self._next_recording = now + max(RECORDING_SECONDS, (now - began) / _RECORDING_SHARE, sending)
+        self._next_repeat = now + _REPEAT_SECONDS
         return bundle
 
     def _remarks_bundle(self) -> dict[str, str]:

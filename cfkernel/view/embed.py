@@ -1,15 +1,21 @@
-"""Puts the built player into HTML, around a static stand-in that shows wherever scripts do not run."""
+"""Packs what the player shows, and the player itself, beside a static stand-in for wherever scripts do not run."""
 
 import base64
 import gzip
 import json
 import zlib
+from collections.abc import Mapping
 from functools import cache
+from html import escape
 from importlib.resources import files
 
-from cfkernel.messages import catalogue
+from cfkernel.messages import catalogue, say
+from cfkernel.view.portable import portable
 from cfkernel.view.summary import Json
 
+PICTURE, SCRIPT = "image/svg+xml", "application/javascript"
+# An untrusted JupyterLab shows no SVG output, so our extension draws the one that has this type beside it.
+_SAFE_PICTURE = "application/vnd.cfkernel.picture+json"
 _SHARED = "globalThis.cfkernelCode"
 _RUN_TOPICS = {
     *("language", "event", "reason", "time", "list", "lock"),
@@ -29,30 +35,65 @@ def player_messages(*, run_only: bool = False) -> dict[str, str]:
     return {key: text for key, text in catalogue().items() if key.partition(".")[0] in topics}
 
 
-def upgradable(static_html: str, content: Json, key: str | None = None, *, shared: bool = False) -> str:
-    """`static_html`, and a script that replaces it with the player showing `content`: a `trace`, `tally` or `search`.
+def recording(static_html: str, text: str, content: Json, picture: str = "") -> dict[str, str]:
+    """Every form of `content`, which is a `trace`, a `tally` or a `search`. Show it by `outputs` or `as_html`."""
+    forms = {
+        "text/html": _holder(static_html, content, under_picture=bool(picture)),
+        "text/plain": text,
+        SCRIPT: _script(_player("trace" in content, say("language"))),
+    }
+    return forms | {PICTURE: picture} if picture else forms
 
-    The user's text reaches the script only as base64, so nothing in it can end the element. With `shared`, the
-    player's code is left out of a `trace`, for a page that has `shared_player()`.
+
+def outputs(bundle: Mapping[str, str]) -> list[dict[str, object]]:
+    """A recording is up to three outputs, and any other bundle is one.
+
+    nbconvert's sanitiser prints an `img` or a `script` inside HTML as text. As outputs of their own, it shows the
+    picture and drops the script. Also, the script's output stays still while the other two are renewed.
     """
-    run_only = "trace" in content
-    version, code = _packed("run.js" if run_only else "player.js")
-    data = _pack(json.dumps({**content, "messages": player_messages(run_only=run_only)}, separators=(",", ":")))
-    arguments = json.dumps({"version": version, "data": data, "key": key}).replace("<", "\\u003c")
-    player = _SHARED if shared else json.dumps(code)
-    script = f"{{const saved={arguments};saved.code={player};{built('loader.js').strip()}}}"
-    return f"<div><div>{static_html}</div><script>{script}</script></div>"
+    rest: dict[str, object] = dict(bundle)
+    if "text/html" in bundle:
+        rest["text/html"] = portable(bundle["text/html"])
+    picture, script = rest.pop(PICTURE, None), rest.pop(SCRIPT, None)
+    before: list[dict[str, object]] = [{PICTURE: picture, _SAFE_PICTURE: {"version": 1}}] if picture else []
+    after = [{SCRIPT: script}] if script else []
+    return [{"text/plain": ""} | each for each in [*before, rest, *after]]
+
+
+def as_html(forms: Mapping[str, str]) -> str:
+    """A recording for a page of our own, laid out as a notebook lays out its outputs."""
+    picture = ""
+    if PICTURE in forms:
+        source = f"data:{PICTURE};base64,{base64.b64encode(forms[PICTURE].encode()).decode()}"
+        picture = f'<div><img alt="{escape(say("timeline.label"))}" style="max-width:100%" src="{source}"></div>'
+    script = f"{{const element=document.currentScript.parentElement;{forms[SCRIPT]}}}"
+    return f"<div>{picture}<div>{forms['text/html']}</div><div><script>{script}</script></div></div>"
 
 
 def shared_player() -> str:
-    """The player for a page's shared traces."""
-    return f"<script>{_SHARED}={json.dumps(_packed('run.js')[1])}</script>"
+    """The player for a page's `shared_run`s."""
+    return f"<script>{_SHARED}={_player(True, say('language'))}</script>"
+
+
+def shared_run(trace: Json) -> str:
+    return as_html({"text/html": _holder("", {"trace": trace}), SCRIPT: _script(_SHARED)})
+
+
+def _holder(static_html: str, content: Json, *, under_picture: bool = False) -> str:
+    """The user's text reaches the player only as base64, so nothing in it can end an attribute or an element."""
+    packed = _pack(json.dumps({"version": 1, **content}, separators=(",", ":")))
+    return f'<div data-cfkernel-recording="{packed}"{" data-picture" * under_picture}>{static_html}</div>'
+
+
+def _script(player: str) -> str:
+    return f"{{const player={player};{built('loader.js').strip()}}}"
 
 
 @cache
-def _packed(name: str) -> tuple[int, str]:
-    code = built(name)
-    return zlib.crc32(code.encode()), _pack(code)
+def _player(run_only: bool, _language: str) -> str:
+    messages = json.dumps(player_messages(run_only=run_only), separators=(",", ":"))
+    code = f"{built('run.js' if run_only else 'player.js')};return e=>cfkernelPlayer.play(e,{messages})"
+    return json.dumps({"checksum": zlib.crc32(code.encode()), "code": _pack(code)})
 
 
 def _pack(text: str) -> str:

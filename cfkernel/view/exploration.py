@@ -11,7 +11,7 @@ from cfkernel.analysis.findings import Finding, Findings
 from cfkernel.analysis.search import Exploration
 from cfkernel.messages import say
 from cfkernel.trace.masking import Masker
-from cfkernel.view.embed import upgradable
+from cfkernel.view.embed import recording
 from cfkernel.view.findings import explained, finding_lines
 from cfkernel.view.static import findings_html, html_table, literal, paragraph
 from cfkernel.view.summary import Json
@@ -79,10 +79,10 @@ class ExplorationView:
         for entry in self.content["findings"]:
             entry.update(traced.get((entry["outcome"], entry["kind"], entry["line"], entry["moment"]), {}))
 
-    def bundle(self, taken_over: Json | None = None) -> dict[str, str]:
+    def bundle(self, taken_over: Json | None = None, live: Json | None = None) -> dict[str, str]:
         """`taken_over` is `{outcome, trace}`: a run that the learner went on with by hand."""
-        html = upgradable(self._static(), {"search": self.content | {"takenOver": taken_over}})
-        return {"text/html": html, "text/plain": verdict_text(self.content, self.replay_line)}
+        shown = {"search": self.content | {"takenOver": taken_over}, "live": live}
+        return recording(self._static(), verdict_text(self.content, self.replay_line), shown)
 
     def _static(self) -> str:
         content = self.content

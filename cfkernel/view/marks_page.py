@@ -5,7 +5,7 @@ from importlib.resources import files
 
 from cfkernel.grading import Mark, Marks
 from cfkernel.messages import say
-from cfkernel.view.embed import shared_player, upgradable
+from cfkernel.view.embed import shared_player, shared_run
 from cfkernel.view.wording import one_line
 
 _SIGNS = {"passed": "✓", "failed": "✗", "undecided": "?"}
@@ -87,10 +87,7 @@ def marks_page(marks: Marks, notebook: str) -> bytes:
             _details(f"mark-{learner}-{column}", marks.exercises[column], mark, runs.get(mark))
             for column, mark in enumerate(row)
         ]
-    parts += [
-        f'<template id="run-{runs[mark]}">{upgradable("", {"trace": trace}, shared=True)}</template>'
-        for mark, trace in traces.items()
-    ]
+    parts += [f'<template id="run-{runs[mark]}">{shared_run(trace)}</template>' for mark, trace in traces.items()]
     style = files("cfkernel.view").joinpath("marks_page.css").read_text(encoding="utf-8")
     return (
         f'<!doctype html>\n<html lang="{say("language")}"><head><meta charset="utf-8">'

@@ -47,22 +47,6 @@ _TAG_NAME = re.compile(r"\w+")
 _LEADING_LINES = re.compile(r"\A\s*\n")
 _BLANK_LINES = re.compile(r"\n(?:[ \t]*\n)+")
 
-_STYLE = (
-    ".cf-output :is(p,li,dd,h1,h2,h3,h4,h5,h6){white-space:normal}"
-    ".cf-output>:last-child{margin-bottom:0}"
-    "div.cf-output table{margin:4px 0;font-size:inherit}"
-    "div.cf-output table.cf-dump{--cf-tint:128 128 128;border-collapse:collapse;table-layout:auto;color:inherit}"
-    "div.cf-output table.cf-dump-struct{--cf-tint:66 133 244}"
-    "div.cf-output table.cf-dump-array{--cf-tint:30 160 100}"
-    "div.cf-output table.cf-dump-simple{--cf-tint:225 130 30}"
-    "div.cf-output table.cf-dump>*>tr:nth-child(n){background:none}"
-    "div.cf-output table.cf-dump>*>tr>:is(th,td){border:1px solid rgb(var(--cf-tint)/.6);padding:3px 9px;"
-    "text-align:left;vertical-align:top;white-space:pre-wrap;overflow-wrap:break-word}"
-    "div.cf-output table.cf-dump>*>tr>th{background:rgb(var(--cf-tint)/.16);font-weight:600}"
-    "div.cf-output table.cf-dump>caption,div.cf-output table.cf-dump>thead>tr>th{caption-side:top;color:inherit;"
-    "background:rgb(var(--cf-tint)/.38);padding:3px 9px;text-align:left;font-weight:700;white-space:nowrap}"
-    "div.cf-output table.cf-dump table.cf-dump{margin:2px 0}"
-)
 # These keep MathJax, old and new, from reading "$5 and $6" as a formula.
 _NO_MATHS = "tex2jax_ignore mathjax_ignore"
 _PAGE_BOX = f'<div class="cf-output {_NO_MATHS}" style="white-space:pre-wrap;font-size:15px">{{}}</div>'
@@ -112,9 +96,8 @@ def bundle(output: str, plain_output: str, mask: Callable[[str], str] = str) -> 
     if len(output) > MOST_CHARACTERS:
         cut = "\n" + say("notice.output-cut", count=len(output))
         body, text = body + cut, text + cut
-    style = f"<style>{_STYLE}</style>" if "<" in body else ""
     note = _REMARK_BOX.format(escape(say("notice.masked"))) if masked != written else ""
-    return {"text/html": style + _PAGE_BOX.format(body) + note, "text/plain": text}
+    return {"text/html": _PAGE_BOX.format(body) + note, "text/plain": text}
 
 
 def remarks(lines: Sequence[str], mask: Callable[[str], str] = str) -> dict[str, str]:

@@ -76,7 +76,7 @@ class _Picture:
         return "".join(
             [
                 f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {height}" width="{_WIDTH}">',
-                f"<style>{_STYLE}</style>",
+                f"<title>{escape(say('timeline.label'))}</title><style>{_STYLE}</style>",
                 '<marker id="tip" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="8" markerHeight="8" orient="auto">',
                 '<path d="M0 0 8 4 0 8z"/></marker><rect width="100%" height="100%" rx="10" fill="#f4f6fa"/>',
                 f'<text x="{_LEFT}" y="25">{escape(axis)}</text>',

@@ -2,19 +2,19 @@
 
 from html import escape
 
-_CELL = "text-align:left;vertical-align:top;padding:4px 10px"
+_TABLE = "font-size:15px;margin:8px 0;text-align:left"
 
 
 def literal(text: str) -> str:
     """The user's text. MathJax leaves `code` alone, so dollar signs stay dollar signs."""
-    return f'<code style="background-color:transparent;color:inherit;padding:0">{escape(text)}</code>'
+    return text and f'<code style="background-color:transparent;color:inherit;padding:0">{escape(text)}</code>'
 
 
 def html_table(headings: list[str], rows: list[list[str]]) -> str:
     """`headings` are text; the cells of `rows` are HTML."""
-    head = "".join(f'<th style="{_CELL}">{escape(heading)}</th>' for heading in headings)
-    body = "".join("<tr>" + "".join(f'<td style="{_CELL}">{cell}</td>' for cell in row) + "</tr>" for row in rows)
-    return f'<table style="font-size:15px;margin:8px 0"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
+    head = "".join(f"<th>{escape(heading)}</th>" for heading in headings)
+    body = "".join("<tr>" + "".join(f"<td>{cell}</td>" for cell in row) + "</tr>" for row in rows)
+    return f'<table style="{_TABLE}"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
 
 
 def paragraph(html: str, *, alarming: bool = False) -> str:

@@ -7,7 +7,7 @@ from typing import Protocol
 
 from cfkernel.analysis.findings import Finding
 from cfkernel.messages import say
-from cfkernel.view.embed import upgradable
+from cfkernel.view.embed import recording
 from cfkernel.view.findings import finding_lines
 from cfkernel.view.static import findings_html, html_table, literal, paragraph
 from cfkernel.view.summary import Json
@@ -63,10 +63,8 @@ def bundle(tally: Tally, findings_of: Callable[[int], list[Finding]] = lambda _:
     ]
     content = {"title": title, "outcomes": rows, "findings": findings}
     lines = finding_lines(findings)
-    return {
-        "text/html": upgradable(_static(title, rows) + findings_html(lines), {"tally": content}),
-        "text/plain": "\n\n".join(filter(None, [_text(title, rows), "\n".join(lines)])),
-    }
+    text = "\n\n".join(filter(None, [_text(title, rows), "\n".join(lines)]))
+    return recording(_static(title, rows) + findings_html(lines), text, {"tally": content})
 
 
 def _title(runs: int, outcomes: int) -> str:
@@ -112,7 +110,8 @@ def _static(title: str, rows: list[Json]) -> str:
 
 
 def _bar(share: float) -> str:
-    return f'<div style="background-color:#2f7fdc;height:18px;width:{max(round(share * _BAR_PIXELS), 2)}px"></div>'
+    pixels = max(round(share * _BAR_PIXELS), 2)
+    return f'<span style="display:block;background-color:#2f7fdc;height:18px;width:{pixels}px"></span>'
 
 
 def _text(title: str, rows: list[Json]) -> str:

@@ -24,12 +24,12 @@ def columns(headings: list[str], rows: list[list[str]]) -> list[str]:
     filled = [column for column in zip(headings, *rows, strict=True) if any(column[1:])]
     padded = []
     for heading, *cells in filled:
-        width = max(map(_width, [heading, *cells]))
-        padded.append([cell + " " * (width - _width(cell)) for cell in [heading, "-" * width, *cells]])
+        width = max(map(text_width, [heading, *cells]))
+        padded.append([cell + " " * (width - text_width(cell)) for cell in [heading, "-" * width, *cells]])
     return ["  ".join(line).rstrip() for line in zip(*padded, strict=True)]
 
 
-def _width(text: str) -> int:
+def text_width(text: str) -> int:
     return sum(
         2 if unicodedata.east_asian_width(character) in "WF" else 1
         for character in text

@@ -1,6 +1,7 @@
 import { LanguageSupport } from "@codemirror/language";
 import { EditorExtensionRegistry, IEditorExtensionRegistry, IEditorLanguageRegistry } from "@jupyterlab/codemirror";
 
+import keeper from "./keeper.js";
 import { cellLanguage, commentStyle, magicCells, pageLanguage } from "./language.js";
 import reveal from "./reveal.js";
 
@@ -37,4 +38,4 @@ const highlighter = {
   },
 };
 
-export default [highlighter, reveal];
+export default [highlighter, keeper, reveal];

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-# Long enough for a live widget to be made, and then replaced by the saved player.
+# Long enough for the run to be shown live.
 LIVE = 'thread name="t" { thread.n = 1; sleep(150); } threadJoin();'
 BACKGROUND = 'thread name="t" { while (true) sleep(100); }'
 STEPPED = '%%cfstep\nthread name="t" { request.n = 1; } threadJoin();'
@@ -61,7 +61,7 @@ class Reruns:
             # Chromium's cache keeps each saved picture as an SVG document, whose nodes count as the page's.
             self.devtools.send("Network.clearBrowserCache")
             self.devtools.send("HeapProfiler.collectGarbage")
-        dom = self.devtools.send("AccessTracker.getDOMCounters")
+        dom = self.devtools.send("Memory.getDOMCounters")
         return {
             "DOM nodes": dom["nodes"],
             "listeners": dom["jsEventListeners"],

@@ -1,8 +1,10 @@
 """The kernel and its widget in real JupyterLab: live, in the background, saved, untrusted and exported."""
 
 import json
+import re
 import subprocess
 import sys
+from contextlib import contextmanager
 
 import httpx
 import nbformat
@@ -42,11 +44,21 @@ class Lab:
         self.stage = self.card.locator('[data-scope="thread"] [data-key="stage" i] [data-role="value"]')
         self.stop = self.player.locator('[data-action="stop"]')
         self.prompts = self.notebook.locator(".jp-InputPrompt")
+        self.errors = []
+        page.on("pageerror", lambda error: self.errors.append(f"{error.message}\n{error.stack}"))
+        page.on("console", lambda message: message.type == "error" and self.errors.append(message.text))
 
     def create(self, sources, kernel="cfkernel"):
         self.server.write_notebook(self.name, sources, kernel)
         self.open()
-        expect(self.page.locator("#jp-main-statusbar")).to_contain_text("| Idle")
+        self.expect_idle()
+
+    def expect_idle(self):
+        if self.server.app == "lab":
+            expect(self.page.locator("#jp-main-statusbar")).to_contain_text("| Idle")
+        else:
+            expect(self.page.locator(".jp-KernelName")).to_contain_text("CFML")
+            expect(self.page.locator(".jp-Notebook-ExecutionIndicator")).to_have_attribute("data-status", "idle")
 
     def open(self):
         self.page.goto(self.server.notebook_url(self.name) + "&reset")
@@ -67,10 +79,15 @@ class Lab:
         for item in items:
             self.page.locator(".lm-Menu-itemLabel").get_by_text(item, exact=True).click()
 
+    def restart(self):
+        self.menu("Kernel", "Restart Kernel…")
+        with self.page.expect_response(lambda response: "/restart" in response.url):
+            self.page.locator(".jp-Dialog button.jp-mod-accept").click()
+
     def save(self):
         """Saves, and gives the file's text."""
         with self.page.expect_response(lambda r: r.request.method == "PUT" and f"contents/{self.name}" in r.url):
-            self.page.keyboard.press("ControlOrMeta+s")
+            self.menu("File", "Save Notebook")
         return (self.server.root / self.name).read_text(encoding="utf-8")
 
     def close(self):
@@ -103,16 +120,24 @@ class Lab:
         expect(self.card).to_have_attribute("data-status", "RUNNING")
 
 
-@pytest.fixture
-def lab(page, server, request):
+@contextmanager
+def lab_on(page, server, name):
     expect.set_options(timeout=PATIENCE)
     page.set_default_timeout(PATIENCE)
     page.set_viewport_size({"width": 1400, "height": 1500})
     page.on("dialog", lambda dialog: dialog.accept())
-    lab = Lab(page, server, f"{request.function.__name__}.ipynb")
-    yield lab
-    lab.close()
-    expect.set_options(timeout=None)
+    lab = Lab(page, server, name)
+    try:
+        yield lab
+    finally:
+        lab.close()
+        expect.set_options(timeout=None)
+
+
+@pytest.fixture
+def lab(page, server, request):
+    with lab_on(page, server, f"{request.function.__name__}.ipynb") as opened:
+        yield opened
 
 
 def test_a_run_is_live_and_still_plays_when_reopened(lab):
@@ -149,10 +174,9 @@ def test_background_threads_stay_live_until_stop_is_pressed(lab, kernel):
     lab.page.wait_for_function(
         "([value, goal]) => Number(value.textContent) > goal", arg=[lab.stage.element_handle(), seen + 15]
     )
-    assert same_element.is_visible(), "renewing the saved copy must not disturb the viewer"
+    assert same_element.is_visible(), "renewing the recording must not disturb the viewer"
     lab.stop.click()
     expect(lab.stop).to_have_count(0)
-    expect(lab.notebook.locator("cfkernel-live")).to_have_count(0)
     expect(lab.card).to_have_attribute("data-status", "TERMINATED")
 
 
@@ -172,13 +196,11 @@ def test_a_notebook_saved_while_threads_go_on_needs_no_kernel(lab):
     expect(lab.stop).to_have_count(0)
 
 
-def test_a_restart_leaves_the_saved_copy_in_place_of_the_live_one(lab):
+def test_a_restart_leaves_a_recording(lab):
     lab.create([ENDLESS])
     lab.run()
     expect(lab.stop).to_be_visible()
-    lab.press("restart-kernel")
-    with lab.page.expect_response(lambda response: "/restart" in response.url):
-        lab.page.locator(".jp-Dialog button.jp-mod-accept").click()
+    lab.restart()
     expect(lab.stop).to_have_count(0)
     expect(lab.player).to_contain_text("Not finished")
 
@@ -216,7 +238,7 @@ def test_an_untrusted_notebook_shows_a_picture_and_a_table(lab, executed):
     assert WIDGET not in json.dumps(json.loads(text)["cells"])
     (lab.server.root / lab.name).write_text(text, encoding="utf-8")
     lab.open()
-    expect(lab.notebook.get_by_role("row").filter(has_text="COMPLETED").filter(has_text="tea")).to_be_visible()
+    expect(lab.notebook.get_by_text(re.compile("tea +COMPLETED"))).to_be_visible()
     picture = lab.notebook.locator(".jp-OutputArea img")
     expect(picture).to_be_visible()
     assert picture.evaluate("image => image.naturalWidth") > 0

@@ -1,7 +1,5 @@
 """Findings, stepping and exploring in real JupyterLab."""
 
-from contextlib import contextmanager
-
 import pytest
 from browser.test_lab import WIDGET, lab, server  # noqa: F401
 from playwright.sync_api import expect
@@ -35,14 +33,6 @@ def start(lab, source):
     lab.create([source])
     lab.run()
     lab.expect_returned()
-
-
-@contextmanager
-def saved_copy_renewed(lab):
-    script = "document.querySelector('[data-cfkernel-copy] script')?.textContent"
-    before = lab.page.wait_for_function(script).json_value()
-    yield
-    lab.page.wait_for_function(f"before => ({script} ?? before) !== before", arg=before)
 
 
 @pytest.mark.parametrize("kernel", ["cfkernel", "python3"])
@@ -96,33 +86,10 @@ def test_a_deadlock_is_drawn_and_time_ends_it(lab):
     expect_next(lab, ana="take lock fork")
 
 
-def test_stepping_goes_on_after_a_reload_and_only_plays_with_no_kernel(lab):
-    start(lab, "%%cfstep\n" + runs.FIXED_WITH_SLEEP)
-    with saved_copy_renewed(lab):
-        action(turn(lab, "t2"), "step").click()
-    with saved_copy_renewed(lab):
-        press(lab, "t")
-    expect(role(lab.player, "sentence")).to_have_text("t2 woke up")
-    assert WIDGET not in lab.save()
-
-    lab.open()
-    action(turn(lab, "t2"), "step").click()
-    expect_next(lab, t2="write 1 to request.n")
-
-    lab.reopen_with_no_kernel()
-    expect(role(lab.player, "offline")).to_contain_text("run the cell again")
-    expect(role(lab.player, "sentence")).to_have_text("t2 woke up")
-    expect(lab.player.locator("[data-turn]")).to_have_count(0)
-    action(lab.player, "back").click()
-    expect(role(lab.player, "sentence")).to_have_text("t2 went to sleep for 100 ms")
-
-
 def test_a_restart_takes_the_controls_away(lab):
     start(lab, "%%cfstep\n" + runs.RACE)
     expect_next(lab, t1="read request.n")
-    lab.press("restart-kernel")
-    with lab.page.expect_response(lambda response: "/restart" in response.url):
-        lab.page.locator(".jp-Dialog button.jp-mod-accept").click()
+    lab.restart()
     expect(role(lab.player, "offline")).to_be_visible()
 
 
@@ -162,7 +129,7 @@ def test_an_outcome_that_was_not_kept_comes_from_the_kernel(lab):
     lab.create([no_room, "%%cfexplore\n" + runs.RACE], "python3")
     lab.run(0)
     lab.run(1)
-    expect(lab.notebook.locator("cfkernel-live .search")).to_be_visible()
+    expect(lab.notebook.locator(".search")).to_be_visible()
     lab.notebook.locator("[data-finding]:visible").click()
     expect(role(lab.player, "here")).to_contain_text("request.n")
 

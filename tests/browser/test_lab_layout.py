@@ -79,7 +79,7 @@ def opened(lab, index, kind):
     lab.expect_returned(index)
     if kind in ("explore", "tally"):
         if kind == "explore":
-            expect(cell.locator("cfkernel-live .search")).to_be_visible()
+            expect(cell.locator(".search")).to_be_visible()
         action(cell, "watch").locator("visible=true").first.click()
         expect(player).to_be_in_viewport(ratio=0.99)
     if kind in ("step", "puzzle"):

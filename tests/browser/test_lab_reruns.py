@@ -25,4 +25,4 @@ def test_nothing_grows_with_the_runs(page, server, name):
         counts.append(cell.counts())
         growing = [kind for kind in growing if counts[-1][kind] - counts[-2][kind] >= RUNS]
     assert growing == [], counts
-    assert page.evaluate("modelsMade()") >= RUNS
+    assert page.evaluate("modelsMade()") <= 2, "the kernel's one channel, and its layout"

@@ -95,7 +95,7 @@ def test_live_in_jupyterlab(lab, requests):
     lab.notebook.locator(".jp-Cell .cm-content").nth(1).fill(f"{PAGE}\nwhile (true) sleep(2000);")
     lab.page.keyboard.press("Control+Enter")
     expect(lab.player).to_have_attribute("data-state", "running")
-    expect(lab.notebook.locator("table.cf-dump").first).to_contain_text(MARKUP)
+    expect(lab.notebook.locator(".cf-dump").first).to_contain_text(MARKUP)
     assert_only_text(lab.page, requests)
 
 
@@ -112,7 +112,7 @@ def test_an_export_of_every_view(page, requests, notebook, scripts):
         # The stand-ins, which a player replaces too soon for a test to see.
         page.add_init_script("globalThis.DecompressionStream = undefined")
         open_html(page, html)
-        assert page.locator("td code", has_text="</script></style>").count() >= len(VIEWS)
+        assert page.locator("[role=cell] code", has_text="</script></style>").count() >= len(VIEWS)
         assert page.locator("[data-got-in]").count() == 0
         assert page.evaluate("globalThis.ran") is None
         assert [url for url in requests if "never." in url] == []

@@ -11,6 +11,7 @@ from view.stage import action, card, entry, open_html, open_run, role, seek
 
 from cfkernel.session import Options, Session
 from cfkernel.view import saved, tally
+from cfkernel.view.embed import as_html
 from cfkernel.view.summary import Summary
 from cfkernel.view.wording import reason
 
@@ -201,7 +202,7 @@ def test_a_page_opens_from_a_file(page, tmp_path):
     page.context.set_offline(True)
     page.goto(path.as_uri())
     expect(card(page, "t1")).to_have_attribute("data-status", "COMPLETED")
-    expect(page.locator("table")).to_have_count(0)
+    expect(page.locator("table")).to_be_hidden()
 
 
 def test_the_static_view_stays_when_the_player_cannot_start(page):
@@ -218,7 +219,7 @@ def race_tally():
 def test_an_outcome_of_a_tally_opens_in_the_player(page):
     counted = race_tally()
     lost = next(outcome for outcome in counted.outcomes if outcome.output.strip() == "1")
-    open_html(page, tally.bundle(counted)["text/html"])
+    open_html(page, as_html(tally.bundle(counted)))
     expect(role(page, "caveat")).to_contain_text("not a real server's odds")
     row = page.locator('[data-outcome="1"]')
     expect(row).to_have_attribute("data-count", str(lost.count))
@@ -231,7 +232,7 @@ def test_an_outcome_of_a_tally_opens_in_the_player(page):
 
 def test_past_its_budget_a_tally_keeps_only_the_replay_line(page, monkeypatch):
     monkeypatch.setattr(tally, "TRACE_BUDGET", 1)
-    open_html(page, tally.bundle(race_tally())["text/html"])
+    open_html(page, as_html(tally.bundle(race_tally())))
     expect(action(page, "watch").first).to_be_enabled()
     expect(action(page, "watch").last).to_be_disabled()
     expect(role(page, "replay")).to_have_count(2)

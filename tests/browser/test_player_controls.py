@@ -7,6 +7,7 @@ from view.runs import first_event, lost_update, trace_of, up_to
 from view.stage import action, add_output, card, mount_live, open_run, role, seek
 
 from cfkernel.view import saved
+from cfkernel.view.embed import as_html
 
 
 def expect_step(page, step):
@@ -140,13 +141,14 @@ def test_a_saved_output_takes_over_the_viewers_place(page, clock):
     action(page, "steps").click()
     action(page.locator('[data-scope="application"]'), "toggle").click()
     action(page, "play").click()
+    recording = as_html(saved.bundle(trace, {"channel": "gone", "key": "run"}))
     # A copy that is out of sight must not take the place.
-    add_output(page, f"<div hidden>{saved.bundle(trace, 'run')['text/html']}</div>")
+    add_output(page, f"<div hidden>{recording}</div>")
     expect(page.locator("[data-cfkernel]")).to_have_count(2)
     for step in 7, 8:
         clock.run_for(500)
         page.evaluate("document.body.replaceChildren()")
-        add_output(page, saved.bundle(trace, "run")["text/html"])
+        add_output(page, recording)
         expect_step(page, step)
         expect(action(page, "pause")).to_be_visible()
         expect(page.locator(".player")).to_be_focused()

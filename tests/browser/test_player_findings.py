@@ -2,13 +2,14 @@
 
 from playwright.sync_api import expect
 from view import runs
-from view.stage import action, open_html, open_run, role
+from view.stage import action, mount_live, open_html, open_run, role
 
 from cfkernel.analysis.findings import Findings
 from cfkernel.analysis.search import Exploration, Outcome, explore
 from cfkernel.analysis.stepping import Stepper
 from cfkernel.session import Session
 from cfkernel.view import exploration
+from cfkernel.view.embed import as_html
 from cfkernel.view.exploration import ExplorationView
 from cfkernel.view.findings import trace_with_findings
 from cfkernel.view.stepping import steppable_trace
@@ -38,7 +39,7 @@ def test_a_click_or_a_key_goes_to_each_findings_moment(page):
 def test_markup_in_a_finding_or_a_next_step_stays_text(page):
     trouble = open_run(page, runs.explained_trace(runs.MARKED_UP))
     expect(role(page, "message")).to_contain_text("<b>t</b>")
-    open_run(page, steppable_trace(Stepper(Session().scenario(runs.MARKED_UP))))
+    mount_live(page, steppable_trace(Stepper(Session().scenario(runs.MARKED_UP))))
     expect(role(page, "next").last).to_have_text("take lock <i>l</i>")
     assert trouble == []
 
@@ -48,7 +49,7 @@ def test_a_move_is_told_by_its_decision_and_then_what_came_with_it(page):
     stepper.run_thread("0.2")
     for _ in range(3):
         stepper.step("0.1")
-    open_run(page, steppable_trace(stepper))
+    mount_live(page, steppable_trace(stepper))
     expect(role(page, "sentence")).to_have_text("t1 ended")
     expect(role(page, "note")).to_contain_text("Then page saw that t1 had ended;")
 
@@ -59,7 +60,7 @@ def test_700_outcomes_are_folded(page, monkeypatch):
     sample = real.outcomes[0]
     outcomes = [Outcome(str(n), None, n == 699, False, sample.schedule, sample.trail) for n in range(700)]
     view = ExplorationView(Exploration(real.scenario, real.seed, outcomes), 10)
-    assert open_html(page, view.bundle()["text/html"]) == []
+    assert open_html(page, as_html(view.bundle())) == []
     expect(action(page, "watch").first).to_have_text("Deadlock. After a timeout: 699")
     assert page.locator(".search").bounding_box()["height"] < 450
     action(page, "more").click()
@@ -80,7 +81,7 @@ def test_a_shadowed_write_opens_on_a_sentence_that_says_what_the_name_reached_an
 
 def test_an_opened_outcome_has_its_own_findings_and_the_searchs_say_where_they_are_from(page):
     view = ExplorationView(explore(Session().scenario(runs.RACE)), 10)
-    assert open_html(page, view.bundle()["text/html"]) == []
+    assert open_html(page, as_html(view.bundle())) == []
     overall = page.locator(".search > .findings")
     expect(overall).to_contain_text("in the outcome “1”")
     page.locator('[data-outcome="2"]').click()

@@ -13,25 +13,30 @@ from view.stage import action, card, open_html, role
 
 from cfkernel.session import Options, Session
 from cfkernel.view import saved, tally
+from cfkernel.view.embed import outputs
 
 SLOW = 60_000
 # Each stage waits for a file that the test makes, so the kernel is busy all along.
 FEED = """import json, pathlib, time
-from IPython.display import display
-from cfkernel.view import saved, widget
+from cfkernel.jupyter.frontend import Area, Frontend
+from cfkernel.jupyter.live import Batches, Line
+from cfkernel.view import saved
 def wait_for(name):
     while not pathlib.Path(name).exists(): time.sleep(0.05)
 early, middle, whole = json.loads(pathlib.Path("traces.json").read_text())
-live = widget.RunWidget()
-live.show(early)
-live.show(middle)
-first = display(live, display_id=True)
+frontend, batches = Frontend.of(get_ipython()), Batches()
+first, second = Area(frontend), Area(frontend)
+line = Line(frontend, [], lambda request: None)
+first.draw(saved.bundle(early, line.address))
+first.draw(saved.bundle(middle, line.address))
+batches.news(middle)
 wait_for("second")
-second = display(live, display_id=True)
-live.show(whole)
+second.draw(saved.bundle(whole, line.address))
+line.tell(batches.news(whole))
 wait_for("save")
-second.update({"text/plain": ""}, raw=True)
-first.update(saved.bundle(whole, live.key), raw=True)"""
+second.draw({})
+first.draw(saved.bundle(whole))
+line.close()"""
 
 
 @pytest.fixture(scope="module", params=["lab", "notebook"])
@@ -41,12 +46,12 @@ def server(request, tmp_path_factory):
 
 
 def notebook_with(*bundles):
-    outputs = [nbformat.v4.new_output("display_data", data=bundle) for bundle in bundles]
-    cell = nbformat.v4.new_code_cell("", outputs=outputs)
+    shown = [nbformat.v4.new_output("display_data", data=bundle) for each in bundles for bundle in outputs(each)]
+    cell = nbformat.v4.new_code_cell("", outputs=shown)
     return nbformat.v4.new_notebook(cells=[cell], metadata={"kernelspec": KERNELSPECS["python3"]})
 
 
-def test_late_views_keys_and_the_change_to_a_saved_output(page, server):
+def test_late_views_keys_and_the_end_of_a_run(page, server):
     trace = trace_of(runs.LOCKS)
     stages = [up_to(trace, trace["events"][2]), up_to(trace, first_event(trace, "lock-wait")), trace]
     (server.root / "traces.json").write_text(json.dumps(stages), encoding="utf-8")
@@ -71,7 +76,8 @@ def test_late_views_keys_and_the_change_to_a_saved_output(page, server):
     action(players.first, "forward").click()
 
     (server.root / "save").touch()
-    expect(page.locator(".jp-RenderedHTML .player")).to_have_attribute("data-step", "5", timeout=SLOW)
+    expect(players).to_have_count(1, timeout=SLOW)
+    expect(players).to_have_attribute("data-step", "5")
     page.keyboard.press("ArrowRight")
     expect(players).to_have_attribute("data-step", "6")
     with page.expect_request(lambda request: request.method == "PUT" and "live.ipynb" in request.url):
@@ -83,10 +89,10 @@ def test_an_untrusted_notebook_keeps_the_picture_the_table_and_the_bars(page, se
     nbformat.write(notebook_with(*bundles), server.root / "untrusted.ipynb")
     page.goto(server.notebook_url("untrusted.ipynb"))
     run, bars = (page.locator(".jp-RenderedHTML:visible").nth(index) for index in (0, 1))
-    expect(run.locator("td", has_text="TERMINATED")).to_be_visible(timeout=SLOW)
-    expect(run.locator("td").last).to_have_text(runs.MARKUP)
-    expect(run.locator("img")).to_have_js_property("naturalWidth", 860)
-    assert bars.locator("td div").first.bounding_box()["width"] == 240
+    expect(run.get_by_text("TERMINATED", exact=True)).to_be_visible(timeout=SLOW)
+    expect(run.get_by_text(runs.MARKUP, exact=True)).to_be_visible()
+    expect(page.locator(".jp-OutputArea img")).to_have_js_property("naturalWidth", 860)
+    assert bars.locator('[style*="background-color:#2f7fdc"]').first.bounding_box()["width"] == 240
     expect(page.locator(".player:visible")).to_have_count(0)
 
 

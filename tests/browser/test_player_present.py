@@ -7,6 +7,7 @@ from view.runs import lost_update, up_to
 from view.stage import action, add_output, mount_live, open_run, role
 
 from cfkernel.view import saved
+from cfkernel.view.embed import as_html
 
 REFUSALS = {
     "granted": "",
@@ -60,7 +61,7 @@ def test_present_goes_on_when_a_live_run_gives_way_to_the_saved_one(page):
     mount_live(page, up_to(trace, trace["events"][-3]), key="run")
     action(page, "present").click()
     page.evaluate("player.destroy()")
-    add_output(page, saved.bundle(trace, "run")["text/html"])
+    add_output(page, as_html(saved.bundle(trace, {"channel": "gone", "key": "run"})))
     expect(page.locator("dialog .player")).to_have_attribute("data-state", "ended")
     page.keyboard.press("PageUp")
     expect(role(page, "position")).to_contain_text(f"Step {len(trace['events']) - 1} of")

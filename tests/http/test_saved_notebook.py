@@ -1,4 +1,4 @@
-"""What a notebook holds once a real kernel has run it: outputs, the players' data and the widgets' state."""
+"""What a notebook holds once a real kernel has run it: its outputs, and the players' data."""
 
 import pytest
 from safety.saved_text import executed, unpacked
@@ -50,10 +50,8 @@ def test_an_output_shows_dots_for_a_credential(notebook, name):
     assert [secret for secret in (TOKEN, COOKIE, UNSENT) if secret.lower() in text.lower()] == []
 
 
-def test_the_widgets_state_holds_no_credential(notebook):
-    state = unpacked(notebook.metadata.widgets)
-    assert "batch" in state
-    assert TOKEN not in state
+def test_it_has_no_widget_state(notebook):
+    assert "widgets" not in notebook.metadata
 
 
 def test_it_holds_no_variable_that_its_cells_did_not_touch(notebook):

@@ -1,5 +1,8 @@
 """A real kernel, driven as JupyterLab drives it."""
 
+import base64
+import gzip
+import json
 import re
 import time
 import uuid
@@ -35,6 +38,15 @@ class Cell:
         return "".join(output.get("data", {}).get("text/html", "") for output in self.outputs)
 
     @property
+    def recording(self):
+        found = re.search(r'data-cfkernel-recording="([^"]+)"', self.html)
+        return json.loads(gzip.decompress(base64.b64decode(found[1]))) if found else {}
+
+    @property
+    def live(self):
+        return self.recording.get("live")
+
+    @property
     def error(self):
         return next((output for output in self.outputs if "ename" in output), None)
 
@@ -48,6 +60,8 @@ class Notebook:
         self.manager, self.client = manager, client
         self.cells = {}
         self.open_comms = {}
+        self.told = []
+        self.open_lines = set()
 
     def start(self, code, cell_id=None, console=False):
         metadata = {} if console else {"cellId": cell_id or uuid.uuid4().hex}
@@ -65,6 +79,17 @@ class Notebook:
         message = self.client.session.msg(kind, content, metadata=metadata)
         self.client.shell_channel.send(message)
         return message["header"]["msg_id"]
+
+    def tell(self, live, **request):
+        """Sends what the player of a recording would."""
+        content = {"key": live["key"], **request}
+        self.send("comm_msg", {"comm_id": live["channel"], "data": {"method": "custom", "content": content}})
+
+    def hear(self, kind):
+        """The next message of this type that the players get."""
+        self.told.clear()
+        self.until(lambda: self.told and self.told[-1]["type"] == kind)
+        return self.told[-1]
 
     def ask(self, kind, **content):
         request = self.send(kind, content)
@@ -84,6 +109,12 @@ class Notebook:
             self.open_comms[content["comm_id"]] = content["data"]["state"]
         elif kind == "comm_close":
             self.open_comms.pop(content["comm_id"], None)
+        elif kind == "comm_msg" and (told := content["data"].get("content")):
+            self.told.append(told)
+            if told["type"] == "opened":
+                self.open_lines.add(told["key"])
+            elif told["type"] == "closed":
+                self.open_lines.discard(told["key"])
         elif kind == "update_display_data":
             for cell in self.cells.values():
                 for output in cell.outputs:

@@ -19,7 +19,7 @@ def cfml_kernel(kernel_folder):
 
 @pytest.fixture(scope="module")
 def own_kernel(kernel_folder):
-    """For tests that leave controls open, since others wait for every widget to close."""
+    """For tests that leave controls open, since others wait for every line to close."""
     with notebook_on("cfkernel", kernel_folder) as running:
         yield running
 
@@ -27,6 +27,7 @@ def own_kernel(kernel_folder):
 @pytest.fixture
 def notebook(cfml_kernel):
     cfml_kernel.cells.clear()
+    cfml_kernel.told.clear()
     yield cfml_kernel
     # A busy thread that is left behind would slow all the tests that follow.
     assert cfml_kernel.run("%cfreset").error is None

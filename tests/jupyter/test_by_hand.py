@@ -31,20 +31,20 @@ def test_it_changes_nothing_and_saves_no_widget(notebook, magic):
 
 
 def test_running_the_cell_again_closes_its_controls(notebook):
-    before = set(notebook.open_comms)
+    before = set(notebook.open_lines)
     notebook.run("%%cfstep\n" + runs.RACE, cell_id="same")
-    assert set(notebook.open_comms) > before
+    assert set(notebook.open_lines) > before
     notebook.run("1", cell_id="same")
-    assert set(notebook.open_comms) == before
+    assert set(notebook.open_lines) == before
 
 
 def test_a_console_gets_text_and_no_controls(notebook):
-    before = set(notebook.open_comms)
+    before = set(notebook.open_lines)
     assert (
         "Stepping needs this cell to be run in JupyterLab" in notebook.run("%%cfstep\n" + runs.RACE, console=True).text
     )
     assert "Right: 2" in notebook.run("%%cfexplore --predict 2\n" + runs.RACE, console=True).text
-    assert set(notebook.open_comms) == before
+    assert set(notebook.open_lines) == before
 
 
 def test_an_interrupt_keeps_what_was_found(notebook):

@@ -44,7 +44,7 @@ def growth(notebook, cell_for):
         for run in range(RUNS):
             notebook.run(cell_for(stretch * RUNS + run), cell_id="again")
         counts.append(census(notebook))
-        comms.add(len(notebook.open_comms))
+        comms.add(len(notebook.open_comms) + len(notebook.open_lines))
     assert len(comms) == 1
     least = reduce(and_, (after - before for before, after in pairwise(counts)))
     return {kind: more for kind, more in least.items() if more >= RUNS}

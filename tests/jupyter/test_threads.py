@@ -14,35 +14,32 @@ def status(cell, name):
     return found and found[1]
 
 
-def holds_widget(cell):
-    return any(WIDGET in output.get("data", {}) for output in cell.outputs)
-
-
-def test_the_widget_gives_way_to_a_saved_player_below_the_output(notebook):
+def test_a_run_is_recorded_below_the_output_while_its_cell_is_busy(notebook):
     cell = notebook.start('thread name="t" { sleep(1000); } thread action="join"; writeOutput("after");')
-    notebook.until(lambda: holds_widget(cell))
+    notebook.until(lambda: cell.live)
     assert not cell.done
+    assert status(cell, "t") == "RUNNING"
     notebook.until(lambda: cell.done)
-    assert not holds_widget(cell)
+    assert not cell.live
     assert cell.texts[0] == "after"
     assert status(cell, "t") == "COMPLETED"
-    assert "<script>" in cell.html
-    assert notebook.open_comms == {}
+    assert WIDGET not in str(cell.messages)
+    assert not notebook.open_lines
 
 
 def test_a_race_that_is_over_at_once_needs_no_widget(notebook):
     cell = notebook.run('thread name="t" { request.n = 1; }')
     assert status(cell, "t") == "COMPLETED"
-    assert "comm_open" not in {message["msg_type"] for message in cell.messages}
+    assert not {"comm_open", "comm_msg"} & {message["msg_type"] for message in cell.messages}
 
 
 def test_a_background_thread_goes_on_and_renews_its_outputs(notebook):
     cell = notebook.run('thread name="t" { sleep(1000); writeLog("late"); }')
-    assert (status(cell, "t"), holds_widget(cell)) == ("RUNNING", False)
-    notebook.until(lambda: not notebook.open_comms)
+    assert (status(cell, "t"), cell.recording["trace"]["state"]) == ("RUNNING", "background")
+    notebook.until(lambda: not notebook.open_lines)
     assert status(cell, "t") == "COMPLETED"
     assert "late" in cell.texts[-1]
-    assert cell.html.count("<script>") == 1
+    assert cell.html.count("data-cfkernel-recording") == 1
 
 
 def test_a_later_cell_can_interrupt_a_background_thread(notebook):
@@ -54,15 +51,14 @@ def test_a_later_cell_can_interrupt_a_background_thread(notebook):
 
 def test_a_refusal_in_the_background_is_shown(notebook):
     cell = notebook.run('thread name="t" { sleep(300); cfhttp(url="https://nowhere.example/"); }')
-    notebook.until(lambda: not notebook.open_comms)
+    notebook.until(lambda: not notebook.open_lines)
     assert "%%cfmock https://nowhere.example/" in cell.texts[-1]
 
 
 def test_the_stop_button_stops_the_background(notebook):
     cell = notebook.run(TICKER)
-    [widget] = [comm for comm, state in notebook.open_comms.items() if "batch" in state]
-    notebook.send("comm_msg", {"comm_id": widget, "data": {"method": "custom", "content": {"type": "stop"}}})
-    notebook.until(lambda: not notebook.open_comms)
+    notebook.tell(cell.live, type="stop")
+    notebook.until(lambda: not notebook.open_lines)
     assert status(cell, "ticker") == "TERMINATED"
     assert notebook.run("before = request.n; sleep(200); request.n - before").texts == ["0"]
 
@@ -102,11 +98,11 @@ def test_the_interrupt_stops_the_cell_and_its_threads_and_keeps_variables(notebo
         thread name="holder" {{ lock name="door" timeout=1 {{ while (true) sleep(2000); }} }}
         thread name="busy" {{ while (true) {{ thread.n = rand(); }} }}
         {wait}""")
-    notebook.until(lambda: holds_widget(cell))
+    notebook.until(lambda: cell.live)
     notebook.manager.interrupt_kernel()
     notebook.until(lambda: cell.done)
     assert cell.report.startswith("Interrupted.")
-    assert (status(cell, "holder"), status(cell, "busy"), holds_widget(cell)) == ("TERMINATED", "TERMINATED", False)
+    assert (status(cell, "holder"), status(cell, "busy"), cell.live) == ("TERMINATED", "TERMINATED", None)
     assert notebook.run('lock name="door" timeout=1 { writeOutput(kept); }').texts == ["yes"]
 
 

@@ -16,7 +16,7 @@ CODE = RUN.source.partition("\n")[2]
 
 
 def texts(cell):
-    return [output.data["text/plain"] for output in cell.outputs]
+    return [text for output in cell.outputs if (text := output.data["text/plain"])]
 
 
 def test_its_trace_is_drawn_as_it_was():

@@ -4,7 +4,7 @@ from functools import cache
 
 from cfkernel.analysis.findings import Findings
 from cfkernel.session import Options, Session
-from cfkernel.view import saved
+from cfkernel.view import embed, saved
 from cfkernel.view.findings import trace_with_findings
 
 RACE = """request.n = 0;
@@ -145,7 +145,8 @@ LESSONS = {
 
 
 def saved_size(source):
-    return sum(len(part.encode()) for part in saved.bundle(explained_trace(source)).values())
+    shown = embed.outputs(saved.bundle(explained_trace(source)))
+    return sum(len(str(part).encode()) for output in shown for part in output.values())
 
 
 @cache

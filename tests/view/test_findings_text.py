@@ -23,7 +23,7 @@ def explored(source, *guesses, budget=None):
 
 
 def embedded(html):
-    return gzip.decompress(base64.b64decode(re.search(r'"data": "([^"]+)"', html)[1])).decode()
+    return gzip.decompress(base64.b64decode(re.search(r'recording="([^"]+)"', html)[1])).decode()
 
 
 def test_every_kind_of_finding_has_a_title():
@@ -106,7 +106,7 @@ def test_a_page_that_never_ends_is_an_outcome(body, label):
 def test_markup_in_an_outcome_or_a_guess_stays_text():
     html = explored(f'writeOutput("{runs.MARKUP}");', runs.MARKUP + "!").bundle()["text/html"]
     document = BeautifulSoup(html, "html.parser")
-    assert [tag.name for tag in document.select("script, img")] == ["script"]
+    assert document.select("script, img") == []
     assert document.td.text == runs.MARKUP
 
 

@@ -1,4 +1,3 @@
-import base64
 from xml.etree import ElementTree
 
 import pytest
@@ -6,7 +5,7 @@ from bs4 import BeautifulSoup
 from view import runs
 from view.runs import trace_of
 
-from cfkernel.view import saved, text
+from cfkernel.view import embed, saved, text
 
 
 def parsed(html):
@@ -14,9 +13,7 @@ def parsed(html):
 
 
 def picture_text(trace):
-    scheme, data = parsed(saved.bundle(trace)["text/html"]).img["src"].split(",")
-    assert scheme == "data:image/svg+xml;base64"
-    return [each.text for each in ElementTree.fromstring(base64.b64decode(data)).findall(".//{*}text")]
+    return [each.text for each in ElementTree.fromstring(saved.bundle(trace)[embed.PICTURE]).findall(".//{*}text")]
 
 
 @pytest.mark.parametrize("source", runs.LESSONS.values(), ids=list(runs.LESSONS))
@@ -31,7 +28,9 @@ def test_a_run_with_no_events_can_be_saved():
 
 def test_the_bundle_has_no_widget_reference_and_is_the_same_each_time():
     trace = trace_of(runs.LOCKS)
-    assert saved.bundle(trace) == {"text/html": saved.bundle(trace)["text/html"], "text/plain": text.table(trace)}
+    assert saved.bundle(trace) == saved.bundle(trace)
+    assert set(saved.bundle(trace)) == {embed.PICTURE, "text/html", "text/plain", embed.SCRIPT}
+    assert saved.bundle(trace)["text/plain"] == text.table(trace)
 
 
 def test_the_picture_names_the_threads_and_their_waits():
@@ -45,7 +44,7 @@ def test_the_picture_of_a_race_shows_the_values():
 
 def test_markup_stays_text():
     trace = trace_of(runs.MARKED_UP)
-    for html in saved.bundle(trace, key=runs.MARKUP)["text/html"], saved.page(trace, runs.MARKUP):
+    for html in embed.as_html(saved.bundle(trace, {"key": runs.MARKUP})), saved.page(trace, runs.MARKUP):
         document = parsed(html)
         assert [tag.name for tag in document.select("script, img, b, i, u")] == ["img", "script"]
         assert runs.MARKUP in [cell.text for cell in document.select("td")]

@@ -37,7 +37,7 @@ def test_the_static_table_keeps_markup_as_text_and_names_errors_and_silence():
         f"lock error, line 3: {MARKUP}",
         "(no output)",
     ]
-    assert [tag.name for tag in document.select("script, img")] == ["script"]
+    assert document.select("script, img") == []
     assert "not a real server's odds" in document.select("p")[-1].text
 
 

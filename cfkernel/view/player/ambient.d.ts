@@ -4,10 +4,11 @@ declare module "*.css" {
 }
 
 /** What `embed.py` puts before the loader. */
-declare const saved: { version: number; code: string; data: string; key: string | null };
+declare const player: { checksum: number; code: string };
+/** What a notebook gives to a script output: the element to draw in. */
+declare const element: HTMLElement | undefined;
 
 /** Shared by every copy of the player on a page, since each output brings its own. */
 declare var cfkernelViewers: Map<string, import("./viewer.js").Viewer> | undefined;
 declare var cfkernelKeyGuard: ((event: KeyboardEvent) => void) | undefined;
-declare var cfkernelBuilds: Map<number, Promise<typeof import("./index.js")>> | undefined;
-declare var cfkernelModules: Map<string, Promise<any>> | undefined;
+declare var cfkernelPlayers: Map<number, Promise<(element: HTMLElement) => void>> | undefined;

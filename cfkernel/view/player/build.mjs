@@ -30,7 +30,7 @@ await build({
   plugins: [stylesAsText],
 });
 await build({ ...common, entryPoints: ["loader.js"] });
-await build({ ...common, entryPoints: ["widget-loader.js"], format: "esm" });
+await build({ ...common, entryPoints: ["widget.js"], format: "esm" });
 
 const licence = await readFile(new URL("../../../node_modules/lit-html/LICENSE", import.meta.url), "utf8");
 await writeFile(new URL("../built/LICENSE-lit-html.txt", import.meta.url), licence);

@@ -1,3 +1,6 @@
-/** The smaller bundle that a saved run carries: the player, with no tally, search or widget. */
+/** The smaller bundle that a saved run carries: the player, with no tally or search. */
 
-export { mount } from "./player.js";
+import { mount } from "./player.js";
+import { playWith } from "./recording.js";
+
+export const play = playWith(({ trace }, stage, options) => trace && mount(stage, trace, options));

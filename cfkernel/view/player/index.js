@@ -1,7 +1,14 @@
 /** What the built bundle offers, as `cfkernelPlayer`. */
 
-export { controlWidget } from "./control-widget.js";
-export { mount } from "./player.js";
-export { mountSearch } from "./search.js";
-export { mountTally } from "./tally.js";
-export { widget } from "./widget.js";
+import { mount } from "./player.js";
+import { playWith } from "./recording.js";
+import { mountSearch } from "./search.js";
+import { mountTally } from "./tally.js";
+
+export { mount };
+
+export const play = playWith(({ trace, tally, search }, stage, options) => {
+  if (trace) return mount(stage, trace, options);
+  if (search) return mountSearch(stage, search, options);
+  mountTally(stage, tally, options.messages);
+});
