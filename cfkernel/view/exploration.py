@@ -96,7 +96,7 @@ class ExplorationView:
             parts.append(html_table([group["title"], say("tally.replay")], [[*map(literal, row)] for row in rows]))
             parts.append(paragraph(escape(more)) if more else "")
         parts += [
-            findings_html(finding_lines(content["findings"])),
+            findings_html(finding_lines(content["findings"], content["outcomes"])),
             paragraph(f"<em>{escape(say('explore.static'))}</em>"),
         ]
         return "".join(parts)

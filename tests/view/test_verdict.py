@@ -16,3 +16,4 @@ def test_each_finding_is_one_of_the_outcome_that_it_names():
         (finding["message"], 1)
     ]
     assert ", in the outcome “1”: A lost update" in view.bundle()["text/plain"]
+    assert ", in the outcome “1”: A lost update" in view.bundle()["text/html"]
