@@ -1,4 +1,4 @@
-"""The browser that the benchmarks execution."""
+"""The browser that the benchmarks drive."""
 
 import os
 import shutil
