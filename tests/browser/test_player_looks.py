@@ -120,6 +120,18 @@ def test_panes_follow_the_step_and_leave_a_viewer_who_scrolls_them(page):
     expect(line).not_to_be_in_viewport()
 
 
+def test_a_tall_scope_hides_neither_the_steps_lock_nor_a_short_scope(page):
+    keys = "".join(f"key{n} = {n};\n" for n in range(30))
+    trace = trace_of("request.drink = 'teh tarik kurang manis';\n" + keys + runs.FIVE)
+    page.set_viewport_size({"width": 850, "height": 700})
+    open_run(page, trace)
+    page.locator(".player").scroll_into_view_if_needed()
+    seek(page, trace, first_event(trace, "lock"))
+    expect(page.locator('[data-lock="till"]')).to_be_in_viewport(ratio=0.95)
+    short = page.locator('.shared [data-scope="request"]')
+    assert short.locator(".rows").first.bounding_box()["y"] - short.bounding_box()["y"] < 30
+
+
 def test_each_requests_output_stands_under_its_name(page):
     source = 'application.n = (application.n ?: 0) + 1; writeOutput("visitor #application.n#");'
     stepper = Stepper(Session().scenario(source, Options(requests=2)))

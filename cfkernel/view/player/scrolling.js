@@ -6,7 +6,7 @@ const FOLLOWED = {
   ".source": [".line:has(.tag)", '[aria-current="step"]'],
   ".lanes": ['[aria-current="step"]'],
   ".card": [".failure", MARKED],
-  ".shared": [MARKED],
+  ".shared": ['[aria-current="step"]', MARKED],
   ".cards": ['[aria-current="step"]'],
   ".findings": ['[aria-current="true"]'],
 };

@@ -2,7 +2,7 @@
 
 /** @import { Frame, Lock } from "../types.js" */
 
-import { html } from "lit-html";
+import { html, nothing } from "lit-html";
 import { icon } from "./icons.js";
 import { firstOf, threadTag } from "./parts.js";
 import { scopeTree } from "./tree.js";
@@ -38,12 +38,14 @@ export function locks(frame) {
 
 /**
  * @param {Frame} frame
- * @param {Lock} lock
+ * @param {Lock} shown
  */
-function lock(frame, { name, mode, holders = [], waiting = [], more_holders = 0, more_waiting = 0 }) {
-  const { words } = frame;
+function lock(frame, shown) {
+  const { words, moment, event } = frame;
+  const { name, mode, holders = [], waiting = [], more_holders = 0, more_waiting = 0 } = shown;
+  const current = shown === moment.locks.get(event?.args?.lock ?? "");
   const held = holders.length > 0;
-  return html`<div class="lock" data-lock=${name} ?data-held=${held}>
+  return html`<div class="lock" data-lock=${name} ?data-held=${held} aria-current=${current ? "step" : nothing}>
     <p>
       ${icon(held ? "lock" : "unlocked")} <code>${name}</code>
       <span class="quiet">${words.say(held ? `lock.${mode}` : "lock.free")}</span>
