@@ -23,7 +23,7 @@ def cells(tmp_path_factory):
 
 
 def texts(cell):
-    return [output.data["text/plain"] for output in cell.outputs]
+    return [text for output in cell.outputs if (text := output.data["text/plain"])]
 
 
 def test_the_tour_is_saved_without_outputs():
