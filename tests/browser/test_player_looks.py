@@ -132,6 +132,23 @@ def test_a_tall_scope_hides_neither_the_steps_lock_nor_a_short_scope(page):
     assert short.locator(".rows").first.bounding_box()["y"] - short.bounding_box()["y"] < 30
 
 
+def test_a_ring_of_three_threads_is_seen_whole(page):
+    trace = runs.explained_trace(
+        """function mix(first, second) { lock name=first timeout=1 { sleep(1); lock name=second timeout=1 {} } }
+        thread name="aina" { mix("red", "yellow"); }
+        thread name="ben" { mix("yellow", "blue"); }
+        thread name="chong" { mix("blue", "red"); }
+        threadJoin();"""
+    )
+    page.set_viewport_size({"width": 850, "height": 600})
+    open_run(page, trace)
+    page.locator(".player").scroll_into_view_if_needed()
+    action(page, "findings").click()
+    ring = role(page, "cycle").first
+    expect(ring.locator(".holder")).to_have_count(3)
+    expect(ring.locator("> div")).to_be_in_viewport(ratio=0.99)
+
+
 def test_each_requests_output_stands_under_its_name(page):
     source = 'application.n = (application.n ?: 0) + 1; writeOutput("visitor #application.n#");'
     stepper = Stepper(Session().scenario(source, Options(requests=2)))

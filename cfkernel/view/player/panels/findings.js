@@ -130,8 +130,8 @@ export function findingList(lister, all, { show, historyOf, remark, origin }) {
         <span class="quiet">${lineOf(words, finding)}${origin ? `, ${origin(index)}` : times}</span>
         <button data-action="show">${words.say("found.show")}</button>
       </header>
-      <p data-role="message">${message}</p>
       ${cycle.length ? ring(words, finding, historyOf(index)) : ""}
+      <p data-role="message">${message}</p>
       ${here ? html`<p class="here" data-role="here">${here}</p>` : ""}
     </li>`;
   });
@@ -174,7 +174,7 @@ function ring(words, { kind, cycle }, history) {
       </span>
       <span class=${last ? "return" : "arrow"}><span>${wish(link)}</span></span>`;
   });
-  return html`<div class="cycle" tabindex="0" data-role="cycle" ?data-long=${cycle.length > 3}>
+  return html`<div class="cycle" tabindex="0" data-role="cycle" ?data-long=${cycle.length > 2}>
     <div>${nodes}</div>
   </div>`;
 }
