@@ -54,7 +54,7 @@ def test_from_an_empty_cache_to_a_killed_kernel(tmp_path, monkeypatch, web):
         web.breaks_after = None
         first = notebook.run("%%lucee\necho(6 * 7);")
         assert "Fetching Lucee" in drawn(first)
-        assert (first.text.startswith("The same."), first.html.count(">42<")) == (True, 2)
+        assert (first.text.startswith("The same."), first.html.count("\n42</pre>")) == (True, 2)
         (jvm,) = jvms(notebook)
 
         assert "needs total from an earlier cell" in notebook.run("%%lucee\necho(total);").text
