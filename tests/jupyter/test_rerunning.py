@@ -2,11 +2,14 @@
 
 import ast
 from collections import Counter
+from contextlib import ExitStack
 from functools import reduce
 from itertools import pairwise
 from operator import and_
 
 import pytest
+
+from .client import notebook_on
 
 RUNS = 6
 THREAD = "thread name='t' { request.n = [1].len(); } threadJoin();"
@@ -30,8 +33,21 @@ CENSUS = """(lambda gc, linecache, Counter: (gc.collect(), gc.collect(), {
 }))(__import__("gc"), __import__("linecache"), __import__("collections").Counter)[-1].__repr__()"""
 
 
+@pytest.fixture(scope="module")
+def cfml_kernel(tmp_path_factory):
+    """A kernel with IPython's own `user_expressions`, which are Python, so that it can be asked for a census."""
+    folder = tmp_path_factory.mktemp("counted")
+    (folder / "site").mkdir()
+    patch = "from cfkernel.jupyter.kernel import CfmlShell\ndel CfmlShell.user_expressions\n"
+    (folder / "site" / "sitecustomize.py").write_text(patch, encoding="utf-8")
+    with ExitStack() as stack:
+        with pytest.MonkeyPatch.context() as environment:
+            environment.setenv("PYTHONPATH", str(folder / "site"))
+            running = stack.enter_context(notebook_on("cfkernel", folder))
+        yield running
+
+
 def census(notebook):
-    """A client, unlike a cell, may ask for the value of a Python expression."""
     reply = notebook.ask("execute_request", code="", silent=True, user_expressions={"census": CENSUS})
     counts = ast.literal_eval(ast.literal_eval(reply["user_expressions"]["census"]["data"]["text/plain"]))
     return Counter(counts)
