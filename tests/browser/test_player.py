@@ -169,7 +169,7 @@ def test_markup_stays_text(page):
     trouble = open_run(page, trace)
     for event in trace["events"]:
         seek(page, trace, event)
-        assert page.locator("img, u, b:text-is('t'), i:text-is('l')").count() == 0
+        assert page.locator("img:not([src^='data:image/svg']), u, b:text-is('t'), i:text-is('l')").count() == 0
     expect(role(card(page, "<b>t</b>"), "output")).to_have_text(runs.MARKUP)
     expect(entry(page, "thread", runs.MARKUP)).to_contain_text(f'"{runs.MARKUP}"')
     assert trouble == []

@@ -105,5 +105,5 @@ def test_a_next_step_names_a_components_file(page):
     session.components.define("A", "component {\nn = 0; function f() { n++; }\n}")
     stepper = Stepper(session.scenario('a = new A(); thread name="t" { a.f(); } threadJoin();'))
     stepper.step("0.1")
-    open_run(page, steppable_trace(stepper))
+    mount_live(page, steppable_trace(stepper))
     expect(page.locator('[data-turn="t"]')).to_contain_text("A.cfc, line 2")
