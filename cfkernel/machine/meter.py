@@ -26,7 +26,7 @@ class Metered(Protocol):
 
 
 class Meter:
-    """It changes nothing in a run that is within its limits. Another OS thread may `look`."""
+    """It changes nothing in a run that is within its limits."""
 
     def __init__(self, memory: Callable[[], int], seconds: Callable[[], float]) -> None:
         self._memory, self._seconds = memory, seconds
