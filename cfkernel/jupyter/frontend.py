@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any, Self
 
+from cfkernel.jupyter.interrupts import interrupt_held
 from cfkernel.view.embed import SCRIPT, outputs
 from cfkernel.view.portable import portable
 
@@ -49,15 +50,14 @@ class Area:
     def reserve(self) -> None:
         """Takes its place now, so that content to come stands above the outputs that follow."""
         if not self._outputs and self._frontend.redraws:
-            self._outputs.append(_Output(self._frontend, _BLANK))
+            self._add(_BLANK)
 
     def draw(self, bundle: Bundle) -> None:
         if bundle == self._drawn or not self._frontend.redraws:
             return
         for output, part in zip_longest(list(self._outputs), outputs(bundle) if bundle else []):
             if output is None:
-                output = _Output(self._frontend, _BLANK if self._frontend.may_be_console else part)
-                self._outputs.append(output)
+                output = self._add(_BLANK if self._frontend.may_be_console else part)
             output.replace(part or _BLANK)
         self._drawn = bundle
 
@@ -71,6 +71,12 @@ class Area:
             parts = outputs(bundle) if self._frontend.redraws else [{"text/plain": bundle["text/plain"]}]
             self._outputs = [_Output(self._frontend, part) for part in parts]
             self._drawn = bundle
+
+    def _add(self, bundle: Mapping[str, object]) -> "_Output":
+        # An output that was sent but not kept could never be drawn again, and would look live for good.
+        with interrupt_held(insist=False):
+            self._outputs.append(_Output(self._frontend, bundle))
+        return self._outputs[-1]
 
     def send_again(self) -> None:
         """For a browser that was away. It would run a script again, and a script never changes."""
@@ -88,8 +94,9 @@ class _Output:
 
     def replace(self, bundle: Mapping[str, object]) -> None:
         if bundle != self.shown:
-            self.shown = bundle
-            self.publish(update=True)
+            with interrupt_held(insist=False):
+                self.shown = bundle
+                self.publish(update=True)
 
     def publish(self, *, update: bool) -> None:
         """A notebook does not save a display id, so the metadata repeats it, for the lab extension to go by."""

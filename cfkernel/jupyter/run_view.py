@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from cfkernel.analysis.findings import Findings
 from cfkernel.jupyter.frontend import Area, Frontend
+from cfkernel.jupyter.interrupts import interrupt_held
 from cfkernel.jupyter.live import Batches, Line
 from cfkernel.jupyter.results import page_bundle
 from cfkernel.messages import say
@@ -110,7 +111,8 @@ class RunView:
     def _send_news(self) -> None:
         """Only a notebook's cell has someone to listen, and nbconvert would save an open widget."""
         if self._line is None and self._frontend.cell_id is not None:
-            self._line = Line(self._frontend, self._areas, self._answer)
+            with interrupt_held(insist=False):
+                self._line = Line(self._frontend, self._areas, self._answer)
         if self._line is not None and (batch := self._batches.news(self._trace)):
             self._line.tell(batch)
 

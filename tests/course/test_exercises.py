@@ -2,6 +2,8 @@
 
 import math
 
+import pytest
+
 from cfkernel.analysis.execution import Execution
 from cfkernel.analysis.exercises import Goal, check
 from cfkernel.analysis.search import Budget, Outcome, explore
@@ -12,6 +14,7 @@ from .lessons import Reader, each_lesson, lesson
 
 
 @each_lesson
+@pytest.mark.notebooks
 def test_each_answer_gets_its_verdict(name):
     reader, surprises = Reader(), []
     for code in lesson(name).code("cfml", "starter", "solution", "right", "wrong"):

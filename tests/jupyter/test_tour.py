@@ -10,6 +10,8 @@ from nbclient import NotebookClient
 
 from .client import WIDGET
 
+pytestmark = pytest.mark.notebooks
+
 TOUR = Path(__file__).parents[2] / "notebooks" / "tour.ipynb"
 
 
