@@ -6,11 +6,17 @@ import math
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
-from cfkernel.messages import say
+from cfkernel.messages import LANGUAGES, language, say
+from cfkernel.messages.parsers import Later
 from cfkernel.values.usage import UsageError
 
 if TYPE_CHECKING:
     from cfkernel.analysis.search import Reduction
+
+
+def add_language_option(parser: ArgumentParser) -> None:
+    """For a command. `cli.main` has acted on it before any parser runs, so that help and complaints follow it too."""
+    parser.add_argument("--language", choices=LANGUAGES, default=language(), help=Later("help.language"))
 
 
 def add_server_options(parser: ArgumentParser) -> None:

@@ -3,12 +3,17 @@
 import argparse
 import atexit
 import gc
+import os
 import sys
 from collections.abc import Sequence
+from itertools import pairwise, takewhile
 
 from cfkernel.cli import explore, grade, install, lab, lucee, run
 from cfkernel.cli.pages import INTERRUPTED
 from cfkernel.machine.garbage import rarer_collections
+from cfkernel.messages import LANGUAGE_VARIABLE, LANGUAGES, say
+from cfkernel.messages.parsers import Later, Parser
+from cfkernel.run_options import add_language_option
 
 INTERNAL_FAULT = 70
 
@@ -23,12 +28,20 @@ class _ShowVersion(argparse.Action):
         parser.exit()
 
 
+def _choose_language(words: Sequence[str]) -> None:
+    """`--language` counts wherever it stands. The variable carries it to worker processes and to JupyterLab."""
+    for word, following in pairwise([*takewhile(lambda word: word != "--", words), ""]):
+        option, attached, value = word.partition("=")
+        if option == "--language" and (chosen := value if attached else following) in LANGUAGES:
+            os.environ[LANGUAGE_VARIABLE] = chosen
+
+
 def main(argv: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(
-        prog="cfkernel", description="Watch, rewind and replay CFML threads.", allow_abbrev=False
-    )
-    parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
-    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
+    _choose_language(sys.argv[1:] if argv is None else argv)
+    parser = Parser(prog="cfkernel", description=Later("help.cfkernel"))
+    add_language_option(parser)
+    parser.add_argument("--version", action=_ShowVersion, nargs=0, help=Later("help.cfkernel.version"))
+    subparsers = parser.add_subparsers(title=Later("help.cfkernel.commands"), metavar="COMMAND")
     for command in (lab, run, explore, lucee, grade, install):
         command.add_command(subparsers)
     args = parser.parse_args(argv)
@@ -41,7 +54,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         with rarer_collections():
             status: int = args.handler(args)
     except KeyboardInterrupt:
-        print("Interrupted.", file=sys.stderr)
+        print(say("command.interrupted"), file=sys.stderr)
         return INTERRUPTED
     except Exception as fault:
         from cfkernel.view.errors import bug_report

@@ -23,7 +23,6 @@ def add_command(subparsers: argparse._SubParsersAction[argparse.ArgumentParser])
         help="list every outcome that a page can have",
         description="List every outcome that a page can have. Ctrl+C stops the search and keeps what it has found.",
         epilog="Exit status: 0 whatever the outcomes are, or 1 for a page that cannot be run, or 2 for a wrong call.",
-        allow_abbrev=False,
     )
     add_search_options(parser)
     parser.add_argument("--check-states", action="store_true", help="check the search itself against real runs (slow)")

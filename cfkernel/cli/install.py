@@ -6,6 +6,8 @@ import shutil
 import sys
 from pathlib import Path
 
+from cfkernel.run_options import add_language_option
+
 SHARE = Path(__file__).parent.parent / "share"
 KERNELSPECS = {"cfkernel": "kernelspec", "cfkernel-ms": "kernelspec-ms"}
 HIGHLIGHTER_NAME = "cfkernel-highlighter"
@@ -30,6 +32,7 @@ def add_command(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]
         "--sys-prefix", dest="prefix", action="store_const", const=sys.prefix, help="in this Python environment"
     )
     where.add_argument("--prefix", metavar="DIR", help="in the Python environment at DIR")
+    add_language_option(parser)
     parser.set_defaults(handler=install)
 
 

@@ -19,7 +19,6 @@ def add_command(subparsers: argparse._SubParsersAction[argparse.ArgumentParser])
         description="Run a page on real Lucee, with your full rights. It needs Java, and fetches Lucee on first use. "
         "Lucee's output goes to standard output, and the comparison to standard error.",
         epilog="Exit status: 0, or 1 for an error on Lucee's page, or 2 for a wrong call or no Lucee.",
-        allow_abbrev=False,
         conflict_handler="resolve",
     )
     take_a_page(parser, run_on_lucee)

@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cfkernel.run_options import add_server_options
+from cfkernel.run_options import add_language_option, add_server_options
 from cfkernel.values.usage import UsageError
 
 if TYPE_CHECKING:
@@ -30,6 +30,7 @@ def take_a_page(parser: argparse.ArgumentParser, handler: Handler) -> None:
     parser.add_argument("--sql", type=Path, action="append", metavar="FILE", help="SQL that sets up the database")
     parser.add_argument("--json", action="store_true", help="print one JSON object, and nothing else")
     add_server_options(parser)
+    add_language_option(parser)
     parser.set_defaults(handler=partial(_handle, parser.prog, handler))
 
 

@@ -24,7 +24,6 @@ def add_command(subparsers: argparse._SubParsersAction[argparse.ArgumentParser])
         help="run a .cfm page or a .cfs script",
         description="Run a page at full speed. Its output goes to standard output, and all else to standard error.",
         epilog="Exit status: 0, or 1 for a CFML error on the page, or 2 for a wrong call.",
-        allow_abbrev=False,
     )
     add_replay_options(parser)
     parser.add_argument("--html", type=Path, metavar="OUT", help="also write the run's player, as one HTML file")

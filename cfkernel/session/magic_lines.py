@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from cfkernel.library.http.mocks import Mock
 from cfkernel.messages import say
+from cfkernel.messages.parsers import Parser
 from cfkernel.syntax.characters import CURLY_QUOTES, INVISIBLE, describe, is_dash
 from cfkernel.syntax.source import CellBody, heading_of
 from cfkernel.values.errors import did_you_mean
@@ -34,20 +35,20 @@ def leading_magic(cell: str) -> MagicCall | None:
     return MagicCall(found[1].lower(), found[2].strip(), CellBody(cell[found.end() :], heading_of(cell) + found[0]))
 
 
-class MagicParser(argparse.ArgumentParser):
+class MagicParser(Parser):
     """Without `escapes` a backslash is an ordinary character, as it is in CFML."""
 
     def __init__(self, name: str, description: str, *, escapes: bool = True) -> None:
         self.options: list[str] = []
         self._escapes = escapes
-        super().__init__(name, description=description, add_help=False, allow_abbrev=False)
+        super().__init__(name, description=description, add_help=False)
 
     def add_argument(self, *names: str, **settings: Any) -> argparse.Action:
         self.options += [name for name in names if name.startswith("-")]
         return super().add_argument(*names, **settings)
 
-    def error(self, message: str) -> NoReturn:
-        raise UsageError(f"{self.prog}: {message}\n{self.format_usage().rstrip()}")
+    def refuse(self, complaint: str) -> NoReturn:
+        raise UsageError(f"{self.prog}: {complaint}\n{self.format_usage().rstrip()}")
 
     def read(self, line: str) -> argparse.Namespace:
         lexer = shlex.shlex(_QUOTED_OR_ODD.sub(self._plain, line), posix=True)
@@ -55,12 +56,12 @@ class MagicParser(argparse.ArgumentParser):
         try:
             words = list(lexer)
         except ValueError:
-            self.error(say("usage.open-quote.escape" if self._escapes else "usage.open-quote"))
+            self.refuse(say("usage.open-quote.escape" if self._escapes else "usage.open-quote"))
         if "--help" in words or "-h" in words:
             raise UsageError(self.format_help().rstrip())
         args, left_over = self.parse_known_args(words)
         if left_over:
-            self.error(self._complaint(left_over[0].partition("=")[0]))
+            self.refuse(self._complaint(left_over[0].partition("=")[0]))
         return args
 
     def _plain(self, found: re.Match[str]) -> str:
@@ -71,7 +72,7 @@ class MagicParser(argparse.ArgumentParser):
         starts_word = not before.strip() or before == "="
         starts_option = is_dash(text) and re.match(r"-?[a-z]", found.string[after : after + 2])
         if starts_word and (text in CURLY_QUOTES or starts_option):
-            self.error(" ".join(describe(text, "a magic") or ()))
+            self.refuse(" ".join(describe(text, "a magic") or ()))
         # A joiner after another such character is part of an emoji or a script.
         return " " if text.isspace() else "" if before.isascii() and re.match(f"[{INVISIBLE}]", text) else text
 
