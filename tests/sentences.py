@@ -1,0 +1,187 @@
+"""Finds English in the package that could reach a learner without passing through a catalogue.
+
+Each piece of prose in the source is followed through variables, parameters and results to where it ends. It may stay
+if it ends in an error that CFML catches (those are Lucee's, Java's or PostgreSQL's words), in one of Python's own
+exceptions (those are for developers), or with a program: in generated code, a pattern or a comparison. It may never
+end in a hint, a refusal, a syntax error or a placeholder of a message. Prose that ends anywhere else is reported,
+unless its statement has a comment `# verbatim: WHY`. To list them: `python tests/sentences.py [FOLDER...]`.
+"""
+
+import ast
+import builtins
+import re
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+PACKAGE = Path(__file__).parents[1] / "cfkernel"
+OURS, THEIRS, PROGRAM = "ours", "theirs", "program"
+ENDS = {
+    **dict.fromkeys(["say", "say_in", "Words", "worded", "Refusal", "ParseError", "UsageError", "Caveat"], OURS),
+    **dict.fromkeys(["print", "add_argument", "add_parser", "ArgumentParser", "ArgumentTypeError"], OURS),
+    **dict.fromkeys(["CfmlError", "SqlError", "Failure"], THEIRS),
+    **{name: PROGRAM for name in dir(builtins) if name.endswith("Error")},
+    **dict.fromkeys(["compile", "match", "fullmatch", "search", "findall", "startswith", "endswith"], PROGRAM),
+}
+_SMALL_WORDS = re.compile(
+    r"(?<![\w.$%#/<-])(the|an?|is|are|was|be|has|have|no|not|of|to|in|on|at|by|for|from|with|and|or|it|its|this|that"
+    r"|than|must|can|cannot|needs?|does|only|too|your?)(?![\w=(-])",
+    re.IGNORECASE,
+)
+_FIELD = "_"
+
+
+def wording(node):
+    """The text of a string, with a stand-in for each of its fields."""
+    if isinstance(node, ast.JoinedStr):
+        return "".join(part.value if isinstance(part, ast.Constant) else _FIELD for part in node.values)
+    return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else ""
+
+
+def is_prose(text):
+    """Words with a small English word among them, or that start as a sentence does. Lists of names have neither."""
+    text = re.sub(r"<[a-z/][^<>]*=[^<>]*>", "", text)
+    if not re.search(r"[A-Za-z][,:]? +[\w`\"'(<\[{%-]|[\w`\"')>\]}] +[A-Za-z]", text):
+        return False
+    small = [word for word in _SMALL_WORDS.findall(text) if word == "A" or not word.isupper()]
+    return bool(small or re.match(r"\W*[A-Z][a-z]+,? ([a-z]+\b(?![A-Z])|_)", text) or re.search(r" [a-z]+[.?!]$", text))
+
+
+def is_python(text):
+    """Whether it is Python, or a clause of it. Plain words, such as `x is missing`, are not taken for it."""
+    if not re.search(r"\w\(|\w\.\w|[=\[]|\bNone\b|yield from|^(el)?if .*:", text):
+        return False
+    text = re.sub(r"\{\w*\}", _FIELD, text).strip()
+    forms = ("{}", "{} _", "_ {}", "_ {} _", "if _: _\n{} _", "if _: _\n{}", "try: _\n{}", "{}\nfinally: _")
+    for form in forms:
+        try:
+            ast.parse(form.format(text))
+        except SyntaxError:
+            continue
+        return True
+    return False
+
+
+def _name(node):
+    return getattr(node, "id", None) or getattr(node, "attr", None)
+
+
+class Scan:
+    def __init__(self, sources):
+        """`sources` has the text of each module, by its path in the package."""
+        self.prose = []
+        self.functions, self.calls, self.reads = defaultdict(list), defaultdict(list), defaultdict(list)
+        for path, text in sources.items():
+            module = ast.parse(text)
+            module.path, module.lines, module.parent = path, text.split("\n"), None
+            self._index(module, module, module)
+
+    def _index(self, node, module, scope):
+        node.module, node.scope = module, scope
+        if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
+            self.reads[_name(node)].append(node)
+        elif isinstance(node, ast.Call):
+            self.calls[_name(node.func)].append(node)
+        elif isinstance(node, ast.FunctionDef):
+            self.functions[node.parent.name if node.name == "__init__" else node.name].append(node)
+            scope = node if scope is module else scope
+        elif not isinstance(node.parent, ast.Expr | ast.JoinedStr) and is_prose(wording(node)):
+            self.prose.append(node)
+        for child in ast.iter_child_nodes(node):
+            child.parent = node
+            self._index(child, module, scope)
+
+    def strays(self):
+        for node in self.prose:
+            ends = self.ends(node)
+            if OURS in ends or not (ends or is_python(wording(node)) or self._is_marked(node)):
+                yield node
+
+    def _is_marked(self, node):
+        statement, lines = node, node.module.lines
+        while not isinstance(statement, ast.stmt):
+            statement = statement.parent
+        above = lines[statement.lineno - 2].lstrip()
+        return above.startswith("# verbatim: ") or "  # verbatim: " in lines[node.lineno - 1]
+
+    def ends(self, start):
+        """The kinds of place that it reaches first."""
+        seen, front = {start}, [start]
+        while front:
+            reached = {after for node in front for after in self._next(node)} - seen
+            if ends := {each for each in reached if isinstance(each, str)}:
+                return ends
+            seen |= reached
+            front = reached
+        return set()
+
+    def _next(self, node):
+        parent = node.parent
+        match parent:
+            case ast.Assert() | ast.Compare() | ast.MatchValue():
+                return [PROGRAM] if wording(node) else []
+            case ast.IfExp(test=test) if test is node:
+                return []
+            case ast.keyword():
+                return self._passed(parent.parent, parent.arg) if isinstance(parent.parent, ast.Call) else []
+            case ast.Call(args=args) if node in args:
+                return self._passed(parent, args.index(node))
+            case ast.Assign() | ast.AnnAssign() | ast.AugAssign() | ast.NamedExpr():
+                return [use for each in getattr(parent, "targets", None) or [parent.target] for use in self._uses(each)]
+            case ast.For() | ast.comprehension() if node is parent.iter:
+                return self._uses(parent.target)
+            case ast.Return():
+                while not isinstance(parent, ast.FunctionDef):
+                    parent = parent.parent
+                return self._visible(self.calls[parent.name], parent)
+            case ast.Attribute(attr=attr) if not any(hasattr(kind, attr) for kind in (str, dict)):
+                return []
+            case ast.expr():
+                return [parent]
+        return []
+
+    def _uses(self, target):
+        if isinstance(target, ast.Attribute):
+            return [OURS] if target.attr == "hint" else []
+        names = [each.id for each in ast.walk(target) if isinstance(each, ast.Name)]
+        return [use for name in names for use in self._reads(name, target)]
+
+    def _reads(self, name, at):
+        if at.scope is at.module:
+            return self._visible(self.reads[name], at)
+        return [use for use in self.reads[name] if use.scope is at.scope and isinstance(use, ast.Name)]
+
+    def _visible(self, nodes, at):
+        """Those in the same module, or else all, since a name that a module lacks is imported."""
+        return [node for node in nodes if node.module is at.module] or nodes
+
+    def _passed(self, call, place):
+        name = _name(call.func)
+        if place == "hint" and not call.module.path.startswith("sql/"):
+            return [OURS]
+        if name in ENDS:
+            return [ENDS[name]]
+        if isinstance(call.func, ast.Attribute) and name in ("append", "extend") and isinstance(call.func.value, ast.Name):
+            return self._uses(call.func.value)
+        uses = []
+        for function in self._visible(self.functions[name], call):
+            taken = [each for each in function.args.posonlyargs + function.args.args if each.arg not in ("self", "cls")]
+            if isinstance(place, int):
+                parameter = taken[place] if place < len(taken) else function.args.vararg
+            else:
+                parameter = next((each for each in taken + function.args.kwonlyargs if each.arg == place), None)
+            uses += self._reads(parameter.arg, parameter) if parameter else []
+        return uses or [call]
+
+
+def package_sources():
+    paths = sorted(PACKAGE.rglob("*.py"))
+    return {path.relative_to(PACKAGE).as_posix(): path.read_text(encoding="utf-8") for path in paths}
+
+
+def strays(sources):
+    return [f"{node.module.path}:{node.lineno}: {wording(node)!r}" for node in Scan(sources).strays()]
+
+
+if __name__ == "__main__":
+    print(*(line for line in strays(package_sources()) if line.startswith(tuple(sys.argv[1:]) or "")), sep="\n")
