@@ -29,6 +29,9 @@ _SMALL_WORDS = re.compile(
     re.IGNORECASE,
 )
 _FIELD = "_"
+_FUNCTION = ast.FunctionDef | ast.AsyncFunctionDef
+# Further than this, names that only happen to be alike would lead anywhere.
+_MOST_STEPS = 16
 
 
 def wording(node):
@@ -74,31 +77,39 @@ class Scan:
         for path, text in sources.items():
             module = ast.parse(text)
             module.path, module.lines, module.parent = path, text.split("\n"), None
+            module.name = f"cfkernel.{path.removesuffix('.py').replace('/', '.')}"
+            module.imports = set()
             self._index(module, module, module)
 
     def _index(self, node, module, scope):
-        node.module, node.scope = module, scope
+        node.home, node.scope = module, scope
         if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
             self.reads[_name(node)].append(node)
+        elif isinstance(node, ast.ImportFrom):
+            module.imports |= {node.module, *(f"{node.module}.{each.name}" for each in node.names)}
         elif isinstance(node, ast.Call):
             self.calls[_name(node.func)].append(node)
-        elif isinstance(node, ast.FunctionDef):
+        elif isinstance(node, _FUNCTION):
             self.functions[node.parent.name if node.name == "__init__" else node.name].append(node)
             scope = node if scope is module else scope
-        elif not isinstance(node.parent, ast.Expr | ast.JoinedStr) and is_prose(wording(node)):
+        elif (text := wording(node)) and not isinstance(node.parent, ast.Expr | ast.JoinedStr) and is_prose(text):
             self.prose.append(node)
         for child in ast.iter_child_nodes(node):
+            if isinstance(child, ast.expr_context | ast.operator | ast.cmpop | ast.boolop | ast.unaryop):
+                continue
             child.parent = node
             self._index(child, module, scope)
 
     def strays(self):
         for node in self.prose:
+            if is_python(wording(node)):
+                continue
             ends = self.ends(node)
-            if OURS in ends or not (ends or is_python(wording(node)) or self._is_marked(node)):
+            if OURS in ends or not (ends or self._is_marked(node)):
                 yield node
 
     def _is_marked(self, node):
-        statement, lines = node, node.module.lines
+        statement, lines = node, node.home.lines
         while not isinstance(statement, ast.stmt):
             statement = statement.parent
         above = lines[statement.lineno - 2].lstrip()
@@ -107,7 +118,7 @@ class Scan:
     def ends(self, start):
         """The kinds of place that it reaches first."""
         seen, front = {start}, [start]
-        while front:
+        for _ in range(_MOST_STEPS):
             reached = {after for node in front for after in self._next(node)} - seen
             if ends := {each for each in reached if isinstance(each, str)}:
                 return ends
@@ -131,7 +142,7 @@ class Scan:
             case ast.For() | ast.comprehension() if node is parent.iter:
                 return self._uses(parent.target)
             case ast.Return():
-                while not isinstance(parent, ast.FunctionDef):
+                while not isinstance(parent, _FUNCTION):
                     parent = parent.parent
                 return self._visible(self.calls[parent.name], parent)
             case ast.Attribute(attr=attr) if not any(hasattr(kind, attr) for kind in (str, dict)):
@@ -147,17 +158,19 @@ class Scan:
         return [use for name in names for use in self._reads(name, target)]
 
     def _reads(self, name, at):
-        if at.scope is at.module:
+        if at.scope is at.home:
             return self._visible(self.reads[name], at)
         return [use for use in self.reads[name] if use.scope is at.scope and isinstance(use, ast.Name)]
 
     def _visible(self, nodes, at):
-        """Those in the same module, or else all, since a name that a module lacks is imported."""
-        return [node for node in nodes if node.module is at.module] or nodes
+        """Those in the same module, or else in modules that either one imports."""
+        home = at.home
+        near = [node for node in nodes if node.home is home]
+        return near or [node for node in nodes if node.home.name in home.imports or home.name in node.home.imports]
 
     def _passed(self, call, place):
         name = _name(call.func)
-        if place == "hint" and not call.module.path.startswith("sql/"):
+        if place == "hint" and not call.home.path.startswith("sql/"):
             return [OURS]
         if name in ENDS:
             return [ENDS[name]]
@@ -180,7 +193,7 @@ def package_sources():
 
 
 def strays(sources):
-    return [f"{node.module.path}:{node.lineno}: {wording(node)!r}" for node in Scan(sources).strays()]
+    return [f"{node.home.path}:{node.lineno}: {wording(node)!r}" for node in Scan(sources).strays()]
 
 
 if __name__ == "__main__":

@@ -1,7 +1,8 @@
 """The message catalogues: flat keys, with `{name}` placeholders, that Python and the player both read.
 
 Hints, notices and the words round an error are in `errors.LANGUAGE.json`: write `hint=say("hint.KEY", name=...)`.
-Nothing that CFML can read may depend on the language: for an error's own message, see `CfmlError.worded`.
+Nothing that CFML can read may depend on the language, so an error's own message is `Words`, as is whatever is made at
+import or kept with compiled code. tests/sentences.py finds English that is in no catalogue.
 """
 
 import json
@@ -22,6 +23,27 @@ class Caveat(str):
     """A notice that bears on what a search or a proof means, so that a search repeats it."""
 
     __slots__ = ()
+
+
+class Words:
+    """A message that has no language yet. As text it is in the reader's, and it may fill a placeholder of another."""
+
+    __slots__ = ("args", "key")
+
+    def __init__(self, key: str, /, **args: object) -> None:
+        self.key = key
+        self.args = args
+
+    def __str__(self) -> str:
+        return say(self.key, **self.args)
+
+    def __repr__(self) -> str:
+        return f"Words({self.key!r}, **{self.args!r})"
+
+
+def english(text: str | Words) -> str:
+    """As CFML reads it."""
+    return say_in("en", text.key, **text.args) if isinstance(text, Words) else text
 
 
 def language() -> str:
@@ -47,6 +69,9 @@ def say(key: str, /, **args: object) -> str:
 
 
 def say_in(language: str, key: str, /, **args: object) -> str:
+    for name, part in args.items():
+        if isinstance(part, Words):
+            args[name] = say_in(language, part.key, **part.args)
     return _template(language, key).format_map(args)
 
 
