@@ -21,14 +21,12 @@ def add_language_option(parser: ArgumentParser) -> None:
 
 def add_server_options(parser: ArgumentParser) -> None:
     add_requests_options(parser)
-    parser.add_argument(
-        "--java", type=int, default=21, metavar="N", help="17 makes terminate a forced stop (default: 21)"
-    )
+    parser.add_argument("--java", type=int, default=21, metavar="N", help=Later("help.java"))
     add_network_option(parser)
 
 
 def add_requests_options(parser: ArgumentParser) -> None:
-    parser.add_argument("--requests", type=int, metavar="N", help="run it as N simultaneous requests")
+    parser.add_argument("--requests", type=int, metavar="N", help=Later("help.requests"))
     add_request_option(parser)
 
 
@@ -39,19 +37,17 @@ def add_request_option(parser: ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="[USER@]PATH[?QUERY]",
-        help="one of several simultaneous requests; the code itself then runs as a last one",
+        help=Later("help.request"),
     )
 
 
 def add_network_option(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--network", action="store_true", help="let cfhttp send real requests to URLs that have no mock"
-    )
+    parser.add_argument("--network", action="store_true", help=Later("help.network"))
 
 
 def add_replay_options(parser: ArgumentParser) -> None:
-    parser.add_argument("--seed", type=int, metavar="N", help="repeat the run that has this seed")
-    parser.add_argument("--schedule", metavar="S", help="repeat the run that has this schedule")
+    parser.add_argument("--seed", type=int, metavar="N", help=Later("help.seed"))
+    parser.add_argument("--schedule", metavar="S", help=Later("help.schedule"))
 
 
 def add_search_options(parser: ArgumentParser) -> None:
@@ -61,14 +57,12 @@ def add_search_options(parser: ArgumentParser) -> None:
         action="extend",
         default=[],
         metavar="TEXT",
-        help="the outputs you expect, deadlock or error",
+        help=Later("help.predict"),
     )
-    parser.add_argument("--fix", action="store_true", help="also look for small edits that remove the bad outcomes")
-    parser.add_argument("--budget", type=float, default=10.0, metavar="SECONDS", help="when to give up (default: 10)")
-    parser.add_argument("--seed", type=int, metavar="N", help="the seed of the random numbers (default: 1)")
-    parser.add_argument(
-        "--without", action="append", default=[], metavar="NAME", help="switch off this reduction of the search, or all"
-    )
+    parser.add_argument("--fix", action="store_true", help=Later("help.fix"))
+    parser.add_argument("--budget", type=float, default=10.0, metavar="SECONDS", help=Later("help.budget"))
+    parser.add_argument("--seed", type=int, metavar="N", help=Later("help.search-seed"))
+    parser.add_argument("--without", action="append", default=[], metavar="NAME", help=Later("help.without"))
 
 
 def search_seconds(args: Namespace) -> float:

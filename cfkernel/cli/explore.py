@@ -8,6 +8,8 @@ import sys
 from typing import TYPE_CHECKING, Any
 
 from cfkernel.cli.pages import INTERRUPTED, open_page, print_output, run_command, take_a_page
+from cfkernel.messages import say
+from cfkernel.messages.parsers import Later
 from cfkernel.run_options import add_search_options, search_reductions, search_seconds
 
 if TYPE_CHECKING:
@@ -20,12 +22,12 @@ _BAR_CHARACTERS, _MOST_SO_FAR = 20, 12
 def add_command(subparsers: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
     parser = subparsers.add_parser(
         "explore",
-        help="list every outcome that a page can have",
-        description="List every outcome that a page can have. Ctrl+C stops the search and keeps what it has found.",
-        epilog="Exit status: 0 whatever the outcomes are, or 1 for a page that cannot be run, or 2 for a wrong call.",
+        help=Later("help.command.explore"),
+        description=Later("help.command.explore.about"),
+        epilog=Later("help.command.explore.status"),
     )
     add_search_options(parser)
-    parser.add_argument("--check-states", action="store_true", help="check the search itself against real runs (slow)")
+    parser.add_argument("--check-states", action="store_true", help=Later("help.command.explore.check-states"))
     take_a_page(parser, explore_file)
 
 
@@ -48,9 +50,7 @@ def explore_file(args: argparse.Namespace) -> int:
     if not args.json:
         _print_verdict(result, args)
         if check and not result.error:
-            print_output(
-                f"Checked against real runs: {check.steps} steps, and {check.pairs} pairs of states with one key.\n"
-            )
+            print_output(say("command.states-checked", steps=check.steps, pairs=check.pairs) + "\n")
     repair = _find_fixes(result, args, bar) if args.fix else None
     if args.json:
         extras = {"check": check.as_json()} if check else {}
@@ -89,7 +89,6 @@ class _Bar:
         self._found.append(outcome)
 
     def draw(self, share: float) -> None:
-        from cfkernel.messages import say
         from cfkernel.view.verdict import label
 
         line = _filled(share)
@@ -127,7 +126,6 @@ def _report(result: Exploration, guesses: list[str]) -> dict[str, Any]:
 
 
 def _print_verdict(result: Exploration, args: argparse.Namespace) -> None:
-    from cfkernel.messages import say
     from cfkernel.view import errors
     from cfkernel.view.story import Stories, story_text
     from cfkernel.view.verdict import verdict, verdict_text

@@ -6,32 +6,31 @@ import shutil
 import sys
 from pathlib import Path
 
+from cfkernel.messages import say
+from cfkernel.messages.parsers import Later
 from cfkernel.run_options import add_language_option
 
 SHARE = Path(__file__).parent.parent / "share"
 KERNELSPECS = {"cfkernel": "kernelspec", "cfkernel-ms": "kernelspec-ms"}
 HIGHLIGHTER_NAME = "cfkernel-highlighter"
 
-# Copying the widgets' front ends as well would hide the versions that the other environment's own kernels rely on.
-DONE = """\
-Registered the kernels in {kernels}
-Registered the highlighter in {highlighter}
-For live widgets, run this in the environment that has Jupyter, and then restart Jupyter:
-    python -m pip install anywidget=={anywidget}"""
-
 
 def add_command(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
     parser = subparsers.add_parser(
         "install",
-        help="register the kernel for a Jupyter in another environment",
-        description="Register the kernel, run by this Python, and the highlighter for a Jupyter installed elsewhere.",
+        help=Later("help.command.install"),
+        description=Later("help.command.install.about"),
     )
     where = parser.add_mutually_exclusive_group()
-    where.add_argument("--user", action="store_true", help="for every Jupyter that you start (the default)")
+    where.add_argument("--user", action="store_true", help=Later("help.command.install.user"))
     where.add_argument(
-        "--sys-prefix", dest="prefix", action="store_const", const=sys.prefix, help="in this Python environment"
+        "--sys-prefix",
+        dest="prefix",
+        action="store_const",
+        const=sys.prefix,
+        help=Later("help.command.install.sys-prefix"),
     )
-    where.add_argument("--prefix", metavar="DIR", help="in the Python environment at DIR")
+    where.add_argument("--prefix", metavar="DIR", help=Later("help.command.install.prefix"))
     add_language_option(parser)
     parser.set_defaults(handler=install)
 
@@ -46,17 +45,21 @@ def install(args: argparse.Namespace) -> int:
     elif (prefix := Path(args.prefix).expanduser()).is_dir():
         data = prefix.resolve() / "share" / "jupyter"
     else:
-        print(f"cfkernel install: there is no folder {prefix}", file=sys.stderr)
+        print(say("command.install.no-folder", folder=prefix), file=sys.stderr)
         return 2
 
     highlighter = data / "labextensions" / HIGHLIGHTER_NAME
     try:
-        kernels = " and ".join(map(str, register_kernels(data)))
+        english, malay = register_kernels(data)
         _replace(highlighter, SHARE / "labextension")
     except OSError as error:
-        print(f"cfkernel install: cannot write to {data}: {error}", file=sys.stderr)
+        print(say("command.install.cannot-write", folder=data, reason=error), file=sys.stderr)
         return 2
-    print(DONE.format(kernels=kernels, highlighter=highlighter, anywidget=version("anywidget")), file=sys.stderr)
+    # Copying the widgets' front ends as well would hide the versions that the other environment's own kernels rely on.
+    done = say(
+        "command.install.done", english=english, malay=malay, highlighter=highlighter, anywidget=version("anywidget")
+    )
+    print(done, file=sys.stderr)
     return 0
 
 

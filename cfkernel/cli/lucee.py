@@ -9,16 +9,16 @@ import sys
 from cfkernel.cli.pages import open_page, print_output, take_a_page
 from cfkernel.lucee.settings import Settings, add_lucee_options
 from cfkernel.messages import say
+from cfkernel.messages.parsers import Later
 from cfkernel.values.usage import UsageError
 
 
 def add_command(subparsers: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
     parser = subparsers.add_parser(
         "lucee",
-        help="run a page on real Lucee, beside our result",
-        description="Run a page on real Lucee, with your full rights. It needs Java, and fetches Lucee on first use. "
-        "Lucee's output goes to standard output, and the comparison to standard error.",
-        epilog="Exit status: 0, or 1 for an error on Lucee's page, or 2 for a wrong call or no Lucee.",
+        help=Later("help.command.lucee"),
+        description=Later("help.command.lucee.about"),
+        epilog=Later("help.command.lucee.status"),
         conflict_handler="resolve",
     )
     take_a_page(parser, run_on_lucee)

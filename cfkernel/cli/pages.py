@@ -12,6 +12,9 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from cfkernel.messages import say
+from cfkernel.messages.parsers import Later
+from cfkernel.messages.system import reason_of
 from cfkernel.run_options import add_language_option, add_server_options
 from cfkernel.values.usage import UsageError
 
@@ -25,10 +28,10 @@ Handler = Callable[[argparse.Namespace], int]
 
 def take_a_page(parser: argparse.ArgumentParser, handler: Handler) -> None:
     """A `UsageError` from the handler is a wrong call."""
-    parser.add_argument("file", metavar="FILE", type=Path, help="a .cfm page or a .cfs script, in UTF-8")
-    parser.add_argument("--mocks", type=Path, metavar="FILE", help="a JSON list of replies for cfhttp")
-    parser.add_argument("--sql", type=Path, action="append", metavar="FILE", help="SQL that sets up the database")
-    parser.add_argument("--json", action="store_true", help="print one JSON object, and nothing else")
+    parser.add_argument("file", metavar="FILE", type=Path, help=Later("help.command.file"))
+    parser.add_argument("--mocks", type=Path, metavar="FILE", help=Later("help.command.mocks"))
+    parser.add_argument("--sql", type=Path, action="append", metavar="FILE", help=Later("help.command.sql"))
+    parser.add_argument("--json", action="store_true", help=Later("help.command.json"))
     add_server_options(parser)
     add_language_option(parser)
     parser.set_defaults(handler=partial(_handle, parser.prog, handler))
@@ -54,7 +57,7 @@ def open_page(args: argparse.Namespace) -> tuple[Session, str, Style | None]:
     from cfkernel.session.components import STYLES
 
     if args.file.suffix.lower() in (".cfc", ".ipynb"):
-        raise UsageError(f"{args.file} is not a page. Give a .cfm page or a .cfs script.")
+        raise UsageError(say("command.no-page", file=args.file))
     text = _read(args.file)
     session = Session(args.file.parent)
     if args.mocks:
@@ -78,9 +81,9 @@ def _read(path: Path) -> str:
     try:
         return read_text(path)
     except OSError as error:
-        raise UsageError(f"cannot read {path}: {error.strerror}") from None
+        raise UsageError(say("command.cannot-read", file=path, reason=reason_of(error))) from None
     except NotUtf8Error as error:
-        raise UsageError(f"{path}, line {error.line}: this is not UTF-8 text. Save the file as UTF-8.") from None
+        raise UsageError(say("command.not-utf8", file=path, line=error.line)) from None
 
 
 def print_output(text: str) -> None:

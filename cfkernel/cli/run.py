@@ -11,6 +11,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cfkernel.cli.pages import open_page, print_output, run_command, take_a_page
+from cfkernel.messages import say
+from cfkernel.messages.parsers import Later
+from cfkernel.messages.system import reason_of
 from cfkernel.run_options import add_replay_options
 from cfkernel.values.usage import UsageError
 
@@ -21,12 +24,12 @@ if TYPE_CHECKING:
 def add_command(subparsers: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
     parser = subparsers.add_parser(
         "run",
-        help="run a .cfm page or a .cfs script",
-        description="Run a page at full speed. Its output goes to standard output, and all else to standard error.",
-        epilog="Exit status: 0, or 1 for a CFML error on the page, or 2 for a wrong call.",
+        help=Later("help.command.run"),
+        description=Later("help.command.run.about"),
+        epilog=Later("help.command.run.status"),
     )
     add_replay_options(parser)
-    parser.add_argument("--html", type=Path, metavar="OUT", help="also write the run's player, as one HTML file")
+    parser.add_argument("--html", type=Path, metavar="OUT", help=Later("help.command.run.html"))
     take_a_page(parser, run_file)
 
 
@@ -42,7 +45,7 @@ def run_file(args: argparse.Namespace) -> int:
 
     session, text, style = open_page(args)
     if args.html and args.html.exists() and _may_be_read(args.html, args):
-        raise UsageError(f"--html would write over {args.html}, which this run reads. Give another name.")
+        raise UsageError(say("command.would-overwrite", file=args.html))
     options = Options.given(args)
     run = session.start(text, options, name=args.file.name, style=style)
     findings = Findings(run)
@@ -95,4 +98,4 @@ def _write_player(trace: dict[str, Any], args: argparse.Namespace) -> None:
     try:
         args.html.write_text(saved.page(trace, args.file.name), encoding="utf-8", errors="replace")
     except OSError as error:
-        raise UsageError(f"cannot write {args.html}: {error.strerror}") from None
+        raise UsageError(say("command.cannot-write", file=args.html, reason=reason_of(error))) from None

@@ -7,6 +7,7 @@ from cfkernel.analysis.exercises import Goal
 from cfkernel.analysis.exercises.rules import CFCHECK, exercise_id
 from cfkernel.lucee.settings import add_lucee_options
 from cfkernel.messages import say
+from cfkernel.messages.parsers import Later
 from cfkernel.run_options import (
     add_network_option,
     add_replay_options,
@@ -30,22 +31,20 @@ def _speed(text: str) -> float:
 def _names(text: str) -> list[str]:
     names = [name for name in text.split(",") if name]
     if not names or not all(name.isidentifier() for name in names):
-        raise argparse.ArgumentTypeError(f"{text!r} is not the name of a variable")
+        raise argparse.ArgumentTypeError(say("python.no-name", text=repr(text)))
     return names
 
 
-CFML = MagicParser("%%cfml", "Runs the cell as CFML.")
-CFEXERCISE = MagicParser("%%cfexercise", "Keeps the cell as the answer to an exercise, and runs it once.")
+CFML = MagicParser("%%cfml", Later("help.cfml"))
+CFEXERCISE = MagicParser("%%cfexercise", Later("help.cfexercise"))
 CFEXERCISE.add_argument("id", type=exercise_id, metavar="ID")
 for _parser in (CFML, CFEXERCISE):
     add_replay_options(_parser)
-    _parser.add_argument("--runs", type=count, metavar="N", help="tally the outcomes of N seeds, changing nothing")
+    _parser.add_argument("--runs", type=count, metavar="N", help=Later("help.cfml.runs"))
+    _parser.add_argument("--speed", type=_speed, default=1.0, metavar="X", help=Later("help.cfml.speed"))
+    _parser.add_argument("--no-widget", action="store_true", help=Later("help.cfml.no-widget"))
     _parser.add_argument(
-        "--speed", type=_speed, default=1.0, metavar="X", help="run the clock X times as fast; 0: no waiting"
-    )
-    _parser.add_argument("--no-widget", action="store_true", help="show the page's output without the threads")
-    _parser.add_argument(
-        "-i", dest="inputs", type=_names, action="extend", default=[], metavar="NAME", help="copy a Python variable in"
+        "-i", dest="inputs", type=_names, action="extend", default=[], metavar="NAME", help=Later("help.cfml.in")
     )
     _parser.add_argument(
         "-o",
@@ -54,31 +53,29 @@ for _parser in (CFML, CFEXERCISE):
         action="extend",
         default=[],
         metavar="NAME",
-        help="copy a variable out to Python",
+        help=Later("help.cfml.out"),
     )
 
-CFSTEP = MagicParser("%%cfstep", "Makes you the scheduler: you choose which thread takes each step. Changes nothing.")
-CFSTEP.add_argument("--seed", type=int, metavar="N", help="the seed of the random numbers")
-CFSTEP.add_argument("--schedule", metavar="S", help="start where this schedule ends")
-CFSTEP.add_argument("--goal", type=Goal, metavar="GOAL", help='what wins: an output, "not OUTPUT", deadlock or error')
+CFSTEP = MagicParser("%%cfstep", Later("help.cfstep"))
+CFSTEP.add_argument("--seed", type=int, metavar="N", help=Later("help.cfstep.seed"))
+CFSTEP.add_argument("--schedule", metavar="S", help=Later("help.cfstep.schedule"))
+CFSTEP.add_argument("--goal", type=Goal, metavar="GOAL", help=Later("help.cfstep.goal"))
 
-CFEXPLORE = MagicParser("%%cfexplore", "Lists every outcome that the cell can have. Changes nothing.")
+CFEXPLORE = MagicParser("%%cfexplore", Later("help.cfexplore"))
 add_search_options(CFEXPLORE)
 
 for _parser in (CFML, CFEXERCISE, CFSTEP, CFEXPLORE):
     add_server_options(_parser)
 
-LUCEE = MagicParser("%%lucee", "Runs the cell on real Lucee, with your full rights, and shows it beside our result.")
+LUCEE = MagicParser("%%lucee", Later("help.lucee"))
 add_lucee_options(LUCEE)
 add_requests_options(LUCEE)
 add_network_option(LUCEE)
 
-CFTHREADS = MagicParser("%cfthreads", "Shows the notebook's threads.")
-CFTHREADS.add_argument("--stop", action="store_true", help="first stop those that are alive")
+CFTHREADS = MagicParser("%cfthreads", Later("help.cfthreads"))
+CFTHREADS.add_argument("--stop", action="store_true", help=Later("help.cfthreads.stop"))
 
-CFRESET = MagicParser(
-    "%cfreset", "Stops every thread and forgets all variables, functions and tables. Mocks and components stay."
-)
+CFRESET = MagicParser("%cfreset", Later("help.cfreset"))
 
 PARSERS = {
     parser.prog: parser

@@ -6,6 +6,8 @@ from cfkernel.jupyter.arguments import PARSERS
 from cfkernel.jupyter.cursor import dotted_path, live_value, members_of, open_call, open_tag
 from cfkernel.jupyter.results import value_bundle
 from cfkernel.library.registry import FUNCTIONS, TAGS, Builtin, TagEntry
+from cfkernel.messages import say
+from cfkernel.messages.library_help import translated_help
 from cfkernel.session import Session
 from cfkernel.values.functions import Function
 
@@ -49,8 +51,9 @@ def _word_help(before: str, session: Session, *, called: bool) -> str:
 
 
 def _function_help(function: Builtin) -> str:
-    members = f"\n\nAs a member: {', '.join(f'{member}()' for member in function.members)}" if function.members else ""
-    return f"{function.signature}\n\n{function.help}{members}"
+    members = ", ".join(f"{member}()" for member in function.members)
+    as_member = [say("inspect.members", members=members)] if members else []
+    return "\n\n".join([function.signature, translated_help(function.help), *as_member])
 
 
 def _own_function_help(name: str, function: Function) -> str:
@@ -58,11 +61,13 @@ def _own_function_help(name: str, function: Function) -> str:
         ("required " if each.required else "") + ("" if each.type == "any" else f"{each.type} ") + each.name
         for each in function.code.parameters
     )
-    return f"{name}({', '.join(parameters)})\n\nA function defined in this notebook."
+    return f"{name}({', '.join(parameters)})\n\n{say('inspect.own')}"
 
 
 def _tag_help(tag: TagEntry) -> str:
     lines = [
         f"  {name}: {' | '.join(tag.choices[name])}" if name in tag.choices else f"  {name}" for name in tag.attributes
     ]
-    return "\n".join([f"<cf{tag.name}>", "", tag.help, *(["", "Attributes:", *lines] if lines else [])])
+    return "\n".join(
+        [f"<cf{tag.name}>", "", translated_help(tag.help), *(["", say("inspect.attributes"), *lines] if lines else [])]
+    )

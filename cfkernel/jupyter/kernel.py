@@ -16,6 +16,7 @@ from cfkernel.jupyter.frontend import Shown
 from cfkernel.jupyter.history import CellHistory, OneNameCompiler
 from cfkernel.jupyter.inspection import explain
 from cfkernel.jupyter.magics import Magics, is_silent
+from cfkernel.messages import say
 from cfkernel.session.magic_lines import MagicCall, leading_magic
 
 
@@ -79,7 +80,7 @@ class CfmlKernel(IPythonKernel):
 
     implementation = "cfkernel"
     implementation_version = version("cfkernel")
-    banner = f"cfkernel {implementation_version}: CFML threads on a simulated machine"
+    banner = say("kernel.banner", version=implementation_version)
     help_links = traitlets.List[dict[str, str]]([])
     language_info = {  # noqa: RUF012
         "name": "cfml",

@@ -160,15 +160,15 @@ class Magics:
         python = self._python_variables
         if python is None:
             if args.inputs or args.outputs:
-                raise UsageError("-i and -o pass values from and to Python, so they need a Python kernel.")
+                raise UsageError(say("python.no-kernel"))
             return {}
         if (args.inputs or args.outputs) and args.requests is not None:
-            raise UsageError("-i and -o cannot go with --requests, since each request has variables of its own.")
+            raise UsageError(say("python.requests"))
         if args.outputs and args.runs is not None:
-            raise UsageError("-o cannot go with --runs, since a tally changes no variable.")
+            raise UsageError(say("python.runs"))
         for name in args.inputs:
             if name not in python:
-                raise UsageError(f"-i {name}: Python has no such variable. {did_you_mean(name, python)}".rstrip())
+                raise UsageError(say("python.no-variable", name=name, hint=did_you_mean(name, python)).rstrip())
         return python
 
     def _cell_name(self) -> str:

@@ -7,6 +7,7 @@ import math
 from dataclasses import dataclass
 
 from cfkernel.messages import say
+from cfkernel.messages.parsers import Later
 from cfkernel.values.usage import UsageError
 
 DEFAULT_TIMEOUT = 60.0
@@ -39,12 +40,10 @@ class Settings:
 
 def add_lucee_options(parser: argparse.ArgumentParser) -> None:
     usual = Settings()
-    parser.add_argument("--runs", type=int, default=usual.runs, metavar="N", help="tally N runs on Lucee")
-    parser.add_argument("--seed", type=int, metavar="N", help="the seed of our run")
-    for name, default, what in (
-        ("--timeout", usual.timeout, "one run on Lucee"),
-        ("--budget", usual.budget, "our search"),
+    parser.add_argument("--runs", type=int, default=usual.runs, metavar="N", help=Later("help.lucee.runs"))
+    parser.add_argument("--seed", type=int, metavar="N", help=Later("help.lucee.seed"))
+    for name, default, key in (
+        ("--timeout", usual.timeout, "help.lucee.timeout"),
+        ("--budget", usual.budget, "help.lucee.budget"),
     ):
-        parser.add_argument(
-            name, type=float, default=default, metavar="SECONDS", help=f"the limit for {what} (default: {default:g})"
-        )
+        parser.add_argument(name, type=float, default=default, metavar="SECONDS", help=Later(key, default=default))

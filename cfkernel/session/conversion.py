@@ -11,6 +11,7 @@ from numbers import Real
 from typing import Any
 
 from cfkernel.machine.threads import ThreadScope
+from cfkernel.messages import say
 from cfkernel.values.casts import to_string
 from cfkernel.values.components import Component
 from cfkernel.values.containers import Array, Scope, Struct, Value
@@ -25,14 +26,14 @@ MOST_DEPTH = 100
 def from_python(value: object, depth: int = 0) -> Value:
     """Only plain data crosses, and as a copy: CFML never holds a Python object."""
     if depth > MOST_DEPTH:
-        raise UsageError(f"The value holds itself, or is nested more than {MOST_DEPTH} deep.")
+        raise UsageError(say("python.too-deep", most=MOST_DEPTH))
     if value is None or isinstance(value, bool):
         return value
     if isinstance(value, str):
         return _plain(value)
     if isinstance(value, Real | Decimal):
         if isinstance(value, int) and abs(value) > 2**53:
-            raise UsageError("CFML's numbers would round a whole number as large as this. Pass it as a string.")
+            raise UsageError(say("python.too-large"))
         return float(value)
     if isinstance(value, datetime):
         return DateTime((value.astimezone(UTC) if value.tzinfo else value).replace(tzinfo=None))
@@ -41,13 +42,13 @@ def from_python(value: object, depth: int = 0) -> Value:
     if isinstance(value, Mapping):
         struct = Struct(((_plain(key), from_python(item, depth + 1)) for key, item in value.items()), ordered=True)
         if struct.size() < len(value):
-            raise UsageError("Two keys differ only in case, and a CFML struct would keep just one of them.")
+            raise UsageError(say("python.keys"))
         return struct
     if isinstance(value, bytes | bytearray):
         return memoryview(value).tobytes()
     if isinstance(value, Sequence):
         return Array([from_python(item, depth + 1) for item in value])
-    raise UsageError(f"CFML has no value like a {type(value).__name__}. Pass strings, numbers, dates, lists and dicts.")
+    raise UsageError(say("python.type", type=type(value).__name__))
 
 
 def _plain(value: object) -> str:
@@ -64,7 +65,7 @@ def to_python(value: Value, spellings: Mapping[str, str], *, for_json: bool = Fa
             if item in inside or len(inside) > MOST_DEPTH:
                 if for_json:
                     return "…"
-                raise UsageError(f"The value holds itself, or is nested more than {MOST_DEPTH} deep.")
+                raise UsageError(say("python.too-deep", most=MOST_DEPTH))
             inside.add(item)
             converted = contents(item)
             inside.remove(item)
@@ -72,7 +73,7 @@ def to_python(value: Value, spellings: Mapping[str, str], *, for_json: bool = Fa
         if isinstance(item, Function):
             if for_json:
                 return f"function {item.code.name}"
-            raise UsageError("A CFML function cannot be passed to Python.")
+            raise UsageError(say("python.function"))
         if isinstance(item, DateTime):
             return str(item) if for_json else item.moment
         if isinstance(item, bytes) and for_json:

@@ -142,7 +142,7 @@ class Folder:
             try:
                 self._contents[name] = self._host.read(self._real(name))
             except OSError as fault:
-                raise CfmlError(f"{name} cannot be read: {fault.strerror}.", "template") from None
+                raise CfmlError.worded("folder.cannot-read", "template", name=name, reason=fault.strerror) from None
             is_code = name.lower().endswith(CODE_SUFFIXES)
             text = self._contents[name][: None if is_code else _SEARCHED_BYTES].decode(errors="replace")
             self.secrets.update(file_secrets(text, is_code=is_code))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from cfkernel.library.http.mocks import Mock
 from cfkernel.messages import say
-from cfkernel.messages.parsers import Parser
+from cfkernel.messages.parsers import Later, Parser
 from cfkernel.syntax.characters import CURLY_QUOTES, INVISIBLE, describe, is_dash
 from cfkernel.syntax.source import CellBody, heading_of
 from cfkernel.values.errors import did_you_mean
@@ -89,22 +89,20 @@ def count(text: str) -> int:
     return int(text)
 
 
-CFMOCK = MagicParser("%%cfmock", "Makes the cell's text the reply that cfhttp gets from a URL.")
+CFMOCK = MagicParser("%%cfmock", Later("help.cfmock"))
 CFMOCK.add_argument("url", metavar="URL")
-CFMOCK.add_argument("--method", metavar="M", help="answer only this method (default: any)")
-CFMOCK.add_argument("--status", type=int, default=200, metavar="N", help="the reply's status (default: 200)")
-CFMOCK.add_argument("--latency", type=int, default=100, metavar="MS", help="how long a reply takes (default: 100)")
-CFMOCK.add_argument("--fail-first", type=int, default=0, metavar="N", help="answer 503 the first N times in each run")
+CFMOCK.add_argument("--method", metavar="M", help=Later("help.cfmock.method"))
+CFMOCK.add_argument("--status", type=int, default=200, metavar="N", help=Later("help.cfmock.status"))
+CFMOCK.add_argument("--latency", type=int, default=100, metavar="MS", help=Later("help.cfmock.latency"))
+CFMOCK.add_argument("--fail-first", type=int, default=0, metavar="N", help=Later("help.cfmock.fail-first"))
 
-CFC = MagicParser("%%cfc", "Defines a component.")
+CFC = MagicParser("%%cfc", Later("help.cfc"))
 CFC.add_argument("name", metavar="NAME")
 
-CFSQL = MagicParser("%%cfsql", "Runs the cell as SQL on the notebook's database, and shows the rows.")
+CFSQL = MagicParser("%%cfsql", Later("help.cfsql"))
 
-CFFILE = MagicParser(
-    "%%cffile", "Makes the cell's text a file of the simulated server, and not of the disk.", escapes=False
-)
-CFFILE.add_argument("path", metavar="PATH", help="from the notebook's folder, such as shop/cart.cfm")
+CFFILE = MagicParser("%%cffile", Later("help.cffile"), escapes=False)
+CFFILE.add_argument("path", metavar="PATH", help=Later("help.cffile.path"))
 
 
 def mock_of(args: argparse.Namespace, text: str) -> Mock:

@@ -296,7 +296,7 @@ class Session:
 
     def set_variable(self, name: str, value: object) -> None:
         if not is_path(name) or not name.isidentifier() or name.lower() in self.scopes():
-            raise UsageError(f"{name} cannot be the name of a CFML variable.")
+            raise UsageError(say("python.no-cfml-name", name=name))
         converted = from_python(value)
         share(converted)
         self._state.spellings[name.upper()] = name
@@ -309,5 +309,5 @@ class Session:
             value = scopes["cfthread"].get(name) or scopes.get(name.lower())
         if value is None:
             hint = did_you_mean(name, map(self.spell, scopes["variables"].keys()))
-            raise UsageError(f"There is no CFML variable named {name}. {hint}".strip())
+            raise UsageError(say("python.no-cfml-variable", name=name, hint=hint).strip())
         return to_python(value, self._state.spellings)

@@ -152,9 +152,9 @@ class _Search:
         except Refusal as refusal:
             result.error = refusal
         except (Mismatch, Overlooked) as fault:
-            result.error = Refusal(f"This is a bug in cfkernel, not in your code. {fault}", INTERNAL)
+            result.error = Refusal.worded("searching.bug", INTERNAL, fault=fault)
         except (RecursionError, MemoryError):
-            result.error = Refusal("The program's data is too large, or nested too deeply, to search.", "limit")
+            result.error = Refusal.worded("searching.too-large", "limit")
 
     def _proving(self, visit: Visitor | None) -> Slices[None]:
         setting, budget, result = self._setting, self._budget, self._result
