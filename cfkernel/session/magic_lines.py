@@ -3,6 +3,7 @@
 import argparse
 import re
 import shlex
+from collections.abc import Iterator
 from typing import Any, NamedTuple, NoReturn
 
 from cfkernel.library.http.mocks import Mock
@@ -33,6 +34,21 @@ def leading_magic(cell: str) -> MagicCall | None:
     if found is None:
         return None
     return MagicCall(found[1].lower(), found[2].strip(), CellBody(cell[found.end() :], heading_of(cell) + found[0]))
+
+
+def magics_in(cell: str) -> Iterator[MagicCall]:
+    """Line magics may stand above a cell's CFML or its cell magic."""
+    while magic := leading_magic(cell):
+        yield magic
+        cell = "" if magic.name.startswith("%%") else magic.body
+
+
+def answer_in(cell: str) -> tuple[str, str] | None:
+    """The id of the exercise that a cell answers, and the answer. A wrong option on its line does not matter."""
+    for magic in magics_in(cell):
+        if magic.name == "%%cfexercise" and magic.line:
+            return magic.line.split()[0].strip("\"'").lower(), magic.body
+    return None
 
 
 class MagicParser(Parser):
