@@ -20,9 +20,10 @@ NOTEBOOKS = COURSE.parent / "notebooks"
 LANGUAGES = ("en", "ms")
 PINS = {"output", "error", "outcomes", "finding", "lucee"}
 SETTINGS = {
-    "cfml": PINS,
+    "cfml": PINS | {"locked"},
     "python": PINS,
     "puzzle": set(),
+    "given": set(),
     "starter": {"why", "options"},
     "solution": set(),
     "right": set(),
@@ -30,6 +31,7 @@ SETTINGS = {
     "check": set(),
 }
 EXERCISE_PARTS = ("starter", "solution", "right", "wrong", "check")
+NAMED = (*EXERCISE_PARTS, "given")
 KERNELS = {
     "en": {"name": "cfkernel", "display_name": "CFML (cfkernel)", "language": "cfml"},
     "ms": {"name": "cfkernel-ms", "display_name": "CFML (cfkernel, Bahasa Melayu)", "language": "cfml"},
@@ -116,8 +118,8 @@ def _code(info: str, text: str, where: str) -> Code:
     kind, *words = shlex.split(info) or [""]
     if kind not in SETTINGS:
         raise SourceError(f"{where}: a fence is one of {', '.join(SETTINGS)}")
-    exercise = words.pop(0) if kind in EXERCISE_PARTS and words else ""
-    if kind in EXERCISE_PARTS and not re.fullmatch(r"[\w-]+", exercise):
+    exercise = words.pop(0) if kind in NAMED and words else ""
+    if kind in NAMED and not re.fullmatch(r"[\w-]+", exercise):
         raise SourceError(f"{where}: {kind} needs the exercise's id")
     settings = dict(word.partition("=")[::2] for word in words)
     if unknown := settings.keys() - SETTINGS[kind]:
@@ -156,9 +158,14 @@ def _cell(lesson: Lesson, piece: Prose | Code, language: str, solutions: bool) -
     if piece.kind == "starter":
         name = f"answer-{piece.exercise}"
         answer = lesson.part("solution", piece.exercise) if solutions else piece
-        line = f"%%cfexercise {piece.exercise} {piece.settings.get('options', '')}".rstrip()
+        set_up = re.findall(r"--with \S+", lesson.part("check", piece.exercise).text)[:1]
+        line = " ".join(["%%cfexercise", piece.exercise, *set_up, piece.settings.get("options", "")]).rstrip()
         metadata = {"deletable": False, "nbgrader": _nbgrader(name, solution=True)}
         return nbformat.v4.new_code_cell(f"{line}\n{answer.text}", id=name, metadata=metadata)
+    if piece.kind == "given":
+        name = f"given-{piece.exercise}"
+        metadata = {"deletable": False, "editable": False, "nbgrader": _nbgrader(name, locked=True)}
+        return nbformat.v4.new_code_cell(f"%%cfgiven {piece.exercise}\n{piece.text}", id=name, metadata=metadata)
     if piece.kind == "check":
         name = f"check-{piece.exercise}"
         marking = _nbgrader(name, grade=True, locked=True, points=1)
@@ -166,7 +173,8 @@ def _cell(lesson: Lesson, piece: Prose | Code, language: str, solutions: bool) -
         metadata = {"deletable": False, "editable": False, "jupyter": {"source_hidden": True}, "nbgrader": marking}
         return nbformat.v4.new_code_cell(piece.text, id=name, metadata=metadata)
     tags = {"tags": ["raises-exception"]} if "error" in piece.settings else {}
-    return nbformat.v4.new_code_cell(piece.text, id=_content_id(piece.text), metadata=tags)
+    lock = {"deletable": False, "editable": False} if "locked" in piece.settings else {}
+    return nbformat.v4.new_code_cell(piece.text, id=_content_id(piece.text), metadata=tags | lock)
 
 
 def _content_id(text: str) -> str:

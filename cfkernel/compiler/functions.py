@@ -123,6 +123,11 @@ def _statements(node: nodes.Function, traits: Traits) -> nodes.Block:
     return node.body
 
 
+def watched_name(node: nodes.Function, assigned_to: str) -> str:
+    """What an exercise's rules call it. A closure goes by the last word of what it is assigned to."""
+    return (node.name or assigned_to.rpartition(".")[2]).lower()
+
+
 def _code(writer: Writer, node: nodes.Function, closure: bool) -> str:
     """Returns the name of the function's `Code`, which is made once, when the unit loads."""
     for inside in nodes.walk(node) if node.arrow else ():
@@ -155,9 +160,13 @@ def _code(writer: Writer, node: nodes.Function, closure: bool) -> str:
     _note_unlocked_scopes(inner, parts)
     for index, parameter in enumerate(node.parameters):
         _prepare_argument(inner, name, index, parameter)
-    if (traits.silent and traits.buffers) or traits.cached_within:
+    own_name = watched_name(node, writer.unit.assigned_to.get(node, ""))
+    is_watched = own_name in node.at.source.watched
+    if (traits.silent and traits.buffers) or traits.cached_within or is_watched:
         block(wrapped := new_writer(), statements)
         steps = f"{wrapped.finish(CALL)}({CALL})"
+        if is_watched:
+            steps = f"watched(T, {own_name!r}, {steps})"
         if traits.silent and traits.buffers:
             steps = f"buffered(T, {steps})"
         if traits.cached_within:

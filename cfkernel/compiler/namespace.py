@@ -25,6 +25,7 @@ from cfkernel.runtime.calls import Given, buffered, check_argument, check_result
 from cfkernel.runtime.environment import Cgi
 from cfkernel.runtime.reach import has_text
 from cfkernel.runtime.reporting import await_turn
+from cfkernel.runtime.watching import watched
 from cfkernel.syntax.source import Position, Slip
 from cfkernel.values import casts, operators
 from cfkernel.values.components import Component, ComponentScope
@@ -218,7 +219,7 @@ _NAMED = (
     *(type, int, float, str, len, range),
     session_of,
     *(Array, Struct, Cgi, Code, Component, Function, LightFrame, NoneType, CfmlError, Refusal, Unwind),
-    *(check_argument, check_result, buffered, cached, declare),
+    *(check_argument, check_result, buffered, cached, watched, declare),
 )
 NAMESPACE: dict[str, Any] = {each.__name__: each for each in _NAMED} | {
     "__builtins__": {},

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -16,6 +17,7 @@ from cfkernel.compiler.query_loops import has_query_loop
 from cfkernel.compiler.quirks import announce_notices
 from cfkernel.compiler.writer import Unit, Writer
 from cfkernel.library.registry import builtin
+from cfkernel.machine.calls import CallLog
 from cfkernel.machine.threads import Thread
 from cfkernel.messages import say
 from cfkernel.runtime.spawning import Body
@@ -46,6 +48,8 @@ class Page:
     afterwards: Body | None = None
     # Whether `body` is more than `source` has.
     staged: bool = False
+    # Gives each run its count of the calls that an exercise watches.
+    new_call_log: Callable[[], CallLog[Thread]] | None = None
 
 
 def shown_expression(program: nodes.Program) -> nodes.Expression | None:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from cfkernel.analysis.exercises import Rules
+from cfkernel.analysis.exercises.cases import Case, cases
 from cfkernel.analysis.exercises.staging import session_with, stage
 from cfkernel.library.http.mocks import Mocks
 from cfkernel.messages import say
@@ -99,10 +100,8 @@ def read_exercises(path: Path, withheld: Collection[Path] = ()) -> list[Exercise
 def _tried(exercise: Exercise) -> Exercise:
     # With no answer, set-up that needs the learner's component is bound to fail.
     with suppress(CfmlError):
-        session = session_with(
-            exercise.mocks, exercise.components, exercise.folder, None, exercise.withheld, exercise.sql
-        )
-        stage(exercise.rules, "", session)
+        example = Case.example(exercise.rules, exercise.mocks, exercise.components, {}, exercise.sql)
+        stage(next(cases(example, "", None)), "", exercise.folder, None, exercise.withheld)
     return exercise
 
 

@@ -4,7 +4,7 @@ import argparse
 import math
 
 from cfkernel.analysis.exercises import Goal
-from cfkernel.analysis.exercises.rules import CFCHECK, exercise_id
+from cfkernel.analysis.exercises.rules import CFCHECK, CFGIVEN, exercise_id
 from cfkernel.lucee.settings import add_lucee_options
 from cfkernel.messages import say
 from cfkernel.messages.parsers import Later
@@ -38,6 +38,7 @@ def _names(text: str) -> list[str]:
 CFML = MagicParser("%%cfml", Later("help.cfml"))
 CFEXERCISE = MagicParser("%%cfexercise", Later("help.cfexercise"))
 CFEXERCISE.add_argument("id", type=exercise_id, metavar="ID")
+CFEXERCISE.add_argument("--with", dest="set_up", type=exercise_id, metavar="NAME", help=Later("help.cfexercise.with"))
 for _parser in (CFML, CFEXERCISE):
     add_replay_options(_parser)
     _parser.add_argument("--runs", type=count, metavar="N", help=Later("help.cfml.runs"))
@@ -79,5 +80,19 @@ CFRESET = MagicParser("%cfreset", Later("help.cfreset"))
 
 PARSERS = {
     parser.prog: parser
-    for parser in (CFML, CFSTEP, CFEXPLORE, CFEXERCISE, CFCHECK, CFMOCK, CFC, CFFILE, CFSQL, LUCEE, CFTHREADS, CFRESET)
+    for parser in (
+        CFML,
+        CFSTEP,
+        CFEXPLORE,
+        CFGIVEN,
+        CFEXERCISE,
+        CFCHECK,
+        CFMOCK,
+        CFC,
+        CFFILE,
+        CFSQL,
+        LUCEE,
+        CFTHREADS,
+        CFRESET,
+    )
 }

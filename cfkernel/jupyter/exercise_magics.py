@@ -19,6 +19,7 @@ class Exercises:
 
     def __init__(self, session: Session) -> None:
         self.answers: dict[str, str] = {}
+        self.given: dict[str, str] = {}
         self._components: dict[str, str] = {}
         self._sql: dict[str, str] = {}
         # The components that are answers, for which no fix is offered.
@@ -56,6 +57,7 @@ class Exercises:
                 self.answers[rules.id],
                 mocks=self._session.mocks.all(),
                 components=self._components,
+                given=self.given,
                 sql=self._sql.values(),
                 folder=self._session.components.folder,
                 progress=progress,

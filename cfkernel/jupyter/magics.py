@@ -67,6 +67,7 @@ class Magics:
             "%%cfml": self._cfml,
             "%%cfstep": self._cfstep,
             "%%cfexplore": self._cfexplore,
+            "%%cfgiven": self._cfgiven,
             "%%cfexercise": self._cfexercise,
             CHECK: lambda args, _: self._exercises.check(Rules.of(args), self._frontend()),
             "%%cfmock": self._cfmock,
@@ -270,9 +271,26 @@ class Magics:
         self._live_runs.resume()
         self._new_area().settle(sql_results.bundle(results))
 
+    def _cfgiven(self, args: argparse.Namespace, text: str) -> None:
+        self._exercises.given[args.name] = text
+        self._set_up(args.name)
+        self._say(say("remark.given", name=args.name))
+
+    def _set_up(self, name: str) -> None:
+        if name not in self._exercises.given:
+            raise UsageError(say("check.no-given", name=name))
+        label = f"{arguments.CFGIVEN.prog} {name}"
+        run = self.session.start(self._exercises.given[name], name=label, cell_id=label)
+        with self._live_runs.page_run(run, Frontend.of(_NOBODY), speed=0, with_player=False):
+            pass
+        if run.error is not None:
+            raise cfml_failure(run.error, mask_for(run))
+
     def _cfexercise(self, args: argparse.Namespace, text: str) -> Shown | None:
         self._exercises.answers[args.id] = text
         if (component := component_in(text)) is None:
+            if args.set_up is not None:
+                self._set_up(args.set_up)
             return self._cfml(args, text, fixable=False)
         (self._put if component[0].startswith("/") else self._define)(*component)
         self._exercises.keep_answer_component(component[0])

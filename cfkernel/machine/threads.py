@@ -9,6 +9,7 @@ from datetime import datetime, timedelta
 from random import Random
 from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 
+from cfkernel.machine.calls import CallLog
 from cfkernel.machine.coroutines import MS, SECOND, Coroutine
 from cfkernel.machine.events import BaseEvent, Site
 from cfkernel.machine.limits import Usage
@@ -144,7 +145,7 @@ class Job(Declared):
         "least_limit": DERIVED,
         "was_served": DERIVED,
         "titles": DERIVED,
-        **dict.fromkeys(("staged", "may_be_served"), GIVEN),
+        **dict.fromkeys(("staged", "calls", "may_be_served"), GIVEN),
         "clock_site": DERIVED,
         "outbox": DERIVED,
         **dict.fromkeys(("drifted", "components_used", "logs", "notices", "usage", "source", "slips"), DERIVED),
@@ -167,6 +168,7 @@ class Job(Declared):
         self.threads: list[Thread] = []
         self.logs: list[str] = []
         self.outbox: Outbox[Thread] | None = None
+        self.calls: CallLog[Thread] | None = None
         self.notices: list[str] = []
         self.usage = Usage()
         # The cell or file that is run. Messages name any other.

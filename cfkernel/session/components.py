@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache, partial
 from pathlib import Path, PurePath
 
@@ -73,6 +73,8 @@ class Components:
         self.folder = folder
         self.view = Folder(folder, host, withheld)
         self.spellings: dict[str, str] = {}
+        # For each file, in lower case, the functions whose calls an exercise counts. Set it before the file is used.
+        self.watched: Mapping[str, frozenset[str]] = {}
         self._definitions: dict[tuple[str, str, str, str], Definition] = {}
         self._templates: dict[tuple[str, str, str], Template] = {}
         self._forget()
@@ -136,11 +138,14 @@ class Components:
         key = (file, name, text := clean(text), heading_of(text))
         if key not in self._definitions:
             try:
-                self._definitions[key], spellings = compile_component(parse(Source(file, text)), name)
+                self._definitions[key], spellings = compile_component(parse(self._source(file, text)), name)
             except ParseError as fault:
                 raise template_error(fault) from None
             self.spellings.update(spellings)
         return self._definitions[key]
+
+    def _source(self, name: str, text: str) -> Source:
+        return Source(name, text, self.watched.get(name.lower(), frozenset()))
 
     def template(self, name: str) -> Template | None:
         """Raises CfmlError if it does not parse."""
@@ -156,7 +161,7 @@ class Components:
         if known is None or source not in (None, known.source):
             style = STYLES.get(_suffix(name)) if source else style_of(name)
             try:
-                program = parse(source or Source(name, text), style)
+                program = parse(source or self._source(name, text), style)
             except ParseError as fault:
                 raise template_error(fault) from None
             compiled = cache(partial(_body, program, self.spellings))

@@ -19,6 +19,7 @@ from cfkernel.machine.strategies import Replay, Seeded, choice_name
 from cfkernel.machine.threads import Job, Observer, Thread
 from cfkernel.machine.timeouts import has_outlasted
 from cfkernel.messages import say
+from cfkernel.runtime.watching import holding_to_quotas
 from cfkernel.server.requests import serve
 from cfkernel.server.tenancies import all_in
 from cfkernel.session.components import Components
@@ -108,7 +109,11 @@ class Run:
         machine.observers.append(self._inputs.__call__)
         if page.staged:
             job.staged = Template(self.source, self.source.name, lambda _: page.body)
-        launch(self.page, serve(self.page, page.body, self._request_count or 0, self._addresses, page.afterwards))
+        steps = serve(self.page, page.body, self._request_count or 0, self._addresses, page.afterwards)
+        if page.new_call_log is not None:
+            job.calls = page.new_call_log()
+            steps = holding_to_quotas(self.page, job.calls, steps)
+        launch(self.page, steps)
         if self._recorder is not None:
             # Python calls a bound method at half the cost of an object.
             self.observe(self._recorder.__call__)

@@ -33,10 +33,14 @@ def lines_above(text: str) -> int:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Source:
-    """One cell or file. Its text has `\\n` line ends, and may be a `CellBody`."""
+    """One cell or file. Its text has `\\n` line ends, and may be a `CellBody`.
+
+    `watched` has the functions in it whose calls an exercise counts, in lower case.
+    """
 
     name: str
     text: str
+    watched: frozenset[str] = frozenset()
 
     @property
     def shown_text(self) -> str:

@@ -16,7 +16,7 @@ def title(rules: Rules, verdict: Verdict) -> str:
 
 def verdict_bundle(rules: Rules, verdict: Verdict) -> dict[str, str]:
     sign, colour = _LOOKS[verdict.status]
-    hint = "" if verdict.status == "passed" else rules.hint_in(say("language"))
+    hint = "" if verdict.status == "passed" or not verdict.wants_hint else rules.hint_in(say("language"))
     lines = [verdict.message, hint and say("check.hint", hint=hint), verdict.witness and say("check.watch")]
     said = [one_line(line) for line in lines if line]
     heading = f"{sign} {title(rules, verdict)}"

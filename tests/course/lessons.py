@@ -24,6 +24,7 @@ for _name in ("--seed", "--requests", "--runs"):
 _OPTIONS.add_argument("--java", type=int, default=21)
 _OPTIONS.add_argument("--schedule")
 _OPTIONS.add_argument("--goal")
+_OPTIONS.add_argument("--request", dest="pages", action="append", default=[])
 
 
 @cache
@@ -43,7 +44,9 @@ class Cell:
     @property
     def options(self):
         args = self.args
-        return Options(seed=args.seed, schedule=args.schedule, java=args.java, requests=args.requests)
+        return Options(
+            seed=args.seed, schedule=args.schedule, java=args.java, requests=args.requests, pages=tuple(args.pages)
+        )
 
     @property
     def changes_state(self):
@@ -57,9 +60,20 @@ class Reader:
     session: Session = field(default_factory=Session)
     mocks: list = field(default_factory=list)
     components: dict = field(default_factory=dict)
+    given: dict = field(default_factory=dict)
+    sql: list = field(default_factory=list)
+
+    @property
+    def set_up(self):
+        """As `check` takes it."""
+        return {"mocks": self.mocks, "components": self.components, "given": self.given, "sql": self.sql}
 
     def read(self, code):
         text = code.text
+        if code.kind == "given":
+            self.given[code.exercise] = text
+            assert self.session.run(text, traced=False).error is None, code.where
+            return None
         while (magic := leading_magic(text)) and not magic.name.startswith("%%"):
             if magic.name == "%cfreset":
                 self.session.reset()
@@ -74,6 +88,11 @@ class Reader:
         elif name == "%%cfc":
             self.components[line] = body
             self.session.components.define(line, body)
+        elif name == "%%cffile":
+            self.components[f"/{self.session.put_file(line, body)}"] = body
+        elif name == "%%cfsql":
+            self.sql.append(body)
+            self.session.run_sql(body)
         elif body.strip():
             return Cell(code, name, _OPTIONS.parse_known_args(shlex.split(line))[0], body)
         return None

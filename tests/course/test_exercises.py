@@ -17,12 +17,12 @@ from .lessons import Reader, each_lesson, lesson
 @pytest.mark.notebooks
 def test_each_answer_gets_its_verdict(name):
     reader, surprises = Reader(), []
-    for code in lesson(name).code("cfml", "starter", "solution", "right", "wrong"):
-        if code.kind == "cfml":
+    for code in lesson(name).code("cfml", "given", "starter", "solution", "right", "wrong"):
+        if code.kind in ("cfml", "given"):
             reader.read(code)
             continue
         rules = lesson(name).part("check", code.exercise).text
-        verdict = check(rules, code.text, mocks=reader.mocks, components=reader.components)
+        verdict = check(rules, code.text, **reader.set_up)
         if verdict.reason != code.settings.get("why", "ok"):
             surprises.append(f"{code.where}: {verdict.reason}: {verdict.message}")
     assert not surprises, "\n".join(surprises)
@@ -41,7 +41,7 @@ def in_order(scenario, seed):
 @each_lesson
 def test_each_puzzle_can_be_won_but_not_in_order(name):
     reader = Reader()
-    for code in lesson(name).code("cfml", "puzzle"):
+    for code in lesson(name).code("cfml", "given", "puzzle"):
         cell = reader.read(code)
         if code.kind == "puzzle":
             goal, scenario = Goal(cell.args.goal), reader.session.scenario(cell.body, cell.options)

@@ -66,7 +66,7 @@ def assert_cell(session, cell):
 @each_lesson
 def test_the_pins_hold(name):
     reader = Reader()
-    for code in lesson(name).code("cfml"):
+    for code in lesson(name).code("cfml", "given"):
         if cell := reader.read(code):
             assert_cell(reader.session, cell)
 
@@ -90,7 +90,7 @@ def fits(answer, pins):
 @each_lesson
 def test_the_pins_hold_on_real_lucee(name, lucee):
     reader = Reader()
-    for code in lesson(name).code("cfml"):
+    for code in lesson(name).code("cfml", "given"):
         cell, pins = reader.read(code), code.settings
         if cell is None or pins.get("lucee") == "no" or not pins.keys() & {"output", "error", "outcomes"}:
             continue

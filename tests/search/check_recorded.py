@@ -16,8 +16,10 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from course.lessons import NAMES, Reader, lesson
 from test_cases import CASES, session_for
 
+from cfkernel.analysis.exercises.cases import Case
+from cfkernel.analysis.exercises.cases import cases as cases_of
 from cfkernel.analysis.exercises.rules import Rules
-from cfkernel.analysis.exercises.staging import session_with, stage
+from cfkernel.analysis.exercises.staging import stage
 from cfkernel.analysis.search import Budget, Reduction, StateCheck, explore
 from cfkernel.session import Options, Session
 from cfkernel.values.errors import CfmlError
@@ -55,14 +57,15 @@ def course(names=NAMES):
 def answers(names=NAMES):
     for name in names:
         reader = Reader()
-        for code in lesson(name).code("cfml", "starter", "solution", "right", "wrong"):
-            if code.kind == "cfml":
+        for code in lesson(name).code("cfml", "given", "starter", "solution", "right", "wrong"):
+            if code.kind in ("cfml", "given"):
                 reader.read(code)
                 continue
             rules = Rules.parse(lesson(name).part("check", code.exercise).text)
             # Some wrong answers do not compile.
             with suppress(CfmlError):
-                yield code.where, stage(rules, code.text, session_with(reader.mocks, reader.components, None))
+                example = next(cases_of(Case.example(rules, **reader.set_up), code.text, None))
+                yield code.where, stage(example, code.text).scenario
 
 
 def scripts(files):

@@ -93,6 +93,15 @@ def work_rule(survey: Survey) -> AtWork:
     return at_work
 
 
+def in_slow_call(names: frozenset[str]) -> AtWork:
+    def at_work(thread: Thread) -> bool:
+        log, wait = thread.job.calls, thread.wait
+        assert log is not None
+        return wait is not None and wait.is_latency and not names.isdisjoint(log.inside.get(thread, ()))
+
+    return at_work
+
+
 class _Staffed(Model):
     """It knows in which of its own states a thread is at work, and lets no step out of one go first."""
 

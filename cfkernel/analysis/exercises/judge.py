@@ -7,10 +7,12 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from cfkernel.analysis.exercises.concurrency import most_at_work, too_slow, work_rule
+from cfkernel.analysis.exercises.cases import Case, cases
+from cfkernel.analysis.exercises.concurrency import in_slow_call, most_at_work, too_slow, work_rule
 from cfkernel.analysis.exercises.effort import effort_of
+from cfkernel.analysis.exercises.names import lacking_a_name
 from cfkernel.analysis.exercises.rules import Rules
-from cfkernel.analysis.exercises.staging import session_with, stage
+from cfkernel.analysis.exercises.staging import Staged, stage
 from cfkernel.analysis.exercises.verdict import Reason, Verdict
 from cfkernel.analysis.findings import Finding
 from cfkernel.analysis.search import Budget, Exploration, Outcome, explore, shortfall
@@ -21,10 +23,13 @@ from cfkernel.analysis.witness import Witness
 from cfkernel.machine.host import Host
 from cfkernel.machine.lifecycle import INTERNAL
 from cfkernel.messages import say
-from cfkernel.session import Mock, Scenario
+from cfkernel.runtime.watching import CROWDED, WRONG_COUNT
+from cfkernel.session import Mock
 from cfkernel.values.errors import CfmlError, Refusal
 
 _QUOTED_LENGTH = 200
+_QUOTAS: dict[str, Reason] = {WRONG_COUNT: "calls", CROWDED: "crowded"}
+_GRAVEST_FIRST = ("deadlock", "error", "output", "calls", "crowded")
 Progress = Callable[[float], None]
 
 
@@ -34,19 +39,37 @@ def check(
     *,
     mocks: Iterable[Mock] = (),
     components: Mapping[str, str] | None = None,
+    given: Mapping[str, str] | None = None,
     sql: Iterable[str] = (),
     folder: Path | None = None,
     progress: Progress | None = None,
     host: Host | None = None,
     withheld: Collection[Path] = (),
 ) -> Verdict:
-    """`folder` and `withheld` are a session's. `progress` hears what share of the present search's budget is used."""
+    """`given` has the `%%cfgiven` cells by name. `folder` and `withheld` are a session's.
+
+    `progress` hears what share of the present search's budget is used.
+    """
     rules = Rules.parse(rules) if isinstance(rules, str) else rules
-    try:
-        session = session_with(mocks, components or {}, folder, host, withheld, sql)
-        return _Judge(rules, stage(rules, answer, session), progress).verdict()
-    except CfmlError as error:
-        return _could_not_run(error)
+    passes = []
+    for case in cases(Case.example(rules, mocks, components or {}, given or {}, sql), answer, host):
+        try:
+            verdict = _Judge(case.rules, answer, stage(case, answer, folder, host, withheld), progress).verdict()
+        except CfmlError as error:
+            verdict = lacking_a_name(error, answer, in_every_schedule=True) or _could_not_run(error)
+        if verdict.status != "passed":
+            return _about(case, verdict)
+        passes.append(verdict.message)
+    # The longest has every assumption.
+    said = [max(passes, key=len), *[say("check.ok.cases", count=len(passes))] * (len(passes) > 1)]
+    return Verdict("ok", " ".join(said))
+
+
+def _about(case: Case, verdict: Verdict) -> Verdict:
+    changes = [say("check.case.change", old=old, new=new) for old, new in case.changes.items() if old != new]
+    if not changes:
+        return verdict
+    return replace(verdict, message=f"{say('check.case', changes='; '.join(changes))} {verdict.message}")
 
 
 def _could_not_run(error: CfmlError) -> Verdict:
@@ -65,9 +88,10 @@ def _quoted(text: str) -> str:
 
 
 class _Judge:
-    def __init__(self, rules: Rules, scenario: Scenario, progress: Progress | None) -> None:
+    def __init__(self, rules: Rules, answer: str, staged: Staged, progress: Progress | None) -> None:
         self._rules = rules
-        self._scenario = scenario
+        self._answer = answer
+        self._scenario, self._watched = staged
         self._progress = progress
         self._survey = Survey()
 
@@ -88,7 +112,7 @@ class _Judge:
         if failure is not None:
             return replace(failure, findings=tuple(dict.fromkeys(finding.kind for finding, _ in found)))
         # What a thread's work is can be told only from a complete search.
-        tests = [self._hidden_finding, *([self._serial] if result.complete else []), self._slow]
+        tests = [self._hidden_finding, *([self._serial] if result.complete else []), self._apart, self._slow]
         if complete := result.complete:
             tests += [self._shortcut, lambda: self._never(result)]
         for test in tests:
@@ -111,7 +135,12 @@ class _Judge:
         faults = [(fault, outcome) for outcome in result.outcomes if (fault := self._fault_in(outcome))]
         if not faults:
             return None
-        (reason, message), outcome = min(faults, key=lambda each: ("deadlock", "error", "output").index(each[0][0]))
+        (reason, message), outcome = min(faults, key=lambda each: _GRAVEST_FIRST.index(each[0][0]))
+        if reason == "error":
+            saw_all = result.complete and not self._rules.no_delays
+            always = saw_all and all(each.error == outcome.error for each in result.outcomes)
+            if verdict := lacking_a_name(self._error_of(outcome), self._answer, in_every_schedule=always):
+                return verdict
         if outcome.needs_delay and result.complete:
             message += " " + say("check.delay")
         return Verdict(reason, message, self._witness(outcome))
@@ -121,13 +150,22 @@ class _Judge:
         if outcome.deadlock or (error is not None and error["type"] == ENDLESS):
             if not rules.allows("deadlock"):
                 return "deadlock", say("check.deadlock" if outcome.deadlock else "check.endless")
-        elif error is not None and not rules.allows("error"):
+        elif error is not None and error["type"] not in _QUOTAS and not rules.allows("error"):
             return "error", say("check.error", message=_quoted(error["message"]))
-        if rules.accepts(outcome.output):
-            return None
-        wanted = [*map(_quoted, rules.outputs), *([say("check.pattern", pattern=rules.matches)] * bool(rules.matches))]
-        key = "check.output" if rules.then is None else "check.output.then"
-        return "output", say(key, output=_quoted(outcome.output), wanted=say("check.or").join(wanted))
+        key, output = "check.output" if rules.then is None else "check.output.then", _quoted(outcome.output)
+        if missing := rules.not_shown(outcome.output):
+            return "output", say(key, output=output, wanted=say("check.shows", text=_quoted(missing[0])))
+        if not rules.accepts(outcome.output):
+            pattern = [say("check.pattern", pattern=rules.matches)] * bool(rules.matches)
+            return "output", say(
+                key, output=output, wanted=say("check.or").join([*map(_quoted, rules.outputs), *pattern])
+            )
+        if error is not None and error["type"] in _QUOTAS and (broken := self._error_of(outcome)):
+            return _QUOTAS[error["type"]], broken.shown_message
+        return None
+
+    def _error_of(self, outcome: Outcome) -> CfmlError | None:
+        return self._witness(outcome).replay()[0].run.error
 
     @staticmethod
     def _first_finding(found: list[tuple[Finding, Witness]]) -> Verdict | None:
@@ -152,6 +190,13 @@ class _Judge:
         most, witness = most_at_work(self._scenario, work_rule(self._survey), wanted, self._budget())
         message = say("check.serial" if most else "check.serial.none", wanted=wanted, most=most)
         return None if most >= wanted else Verdict("serial", message, witness)
+
+    def _apart(self) -> Verdict | None:
+        for rule in self._watched.together:
+            most, witness = most_at_work(self._scenario, in_slow_call(rule.names), rule.least, self._budget())
+            if most < rule.least:
+                return Verdict("serial", say("check.apart", what=rule.label, wanted=rule.least, most=most), witness)
+        return None
 
     def _slow(self) -> Verdict | None:
         most = self._rules.within

@@ -5,17 +5,26 @@ from __future__ import annotations
 import argparse
 import re
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from cfkernel.analysis.findings import KINDS
+from cfkernel.messages import say
+from cfkernel.messages.parsers import Later
 from cfkernel.server.addresses import FORM
 from cfkernel.session.magic_lines import CHECK, MagicParser, count
 
 DEFAULT_STATES = 50_000
+_MOST_BESIDE_SHOWN = 200
+# 5 is not shown by 25, 2.5, 5.5 or -5, but it is by RM5 and by 5.00.
+_WHOLE = (
+    r"(?<!\d)(?<![^\W\d](?=[^\W\d]))(?<!\d\.(?=\d))(?<!(?<!\w)-(?=\d))"
+    r"{}(?!\d|(?<=[^\W\d])[^\W\d]|(?<=\d)\.\d*[1-9])"
+)
 
 
 def exercise_id(text: str) -> str:
     if not re.fullmatch(r"\w[\w.-]*", text):
-        raise argparse.ArgumentTypeError(f"use letters, digits, dots and hyphens, not {text!r}")
+        raise argparse.ArgumentTypeError(say("rules.id", text=repr(text)))
     return text.lower()
 
 
@@ -23,32 +32,67 @@ def _pattern(text: str) -> str:
     try:
         re.compile(text)
     except re.error as error:
-        raise argparse.ArgumentTypeError(f"this is not a regular expression: {error}") from None
+        raise argparse.ArgumentTypeError(say("rules.pattern", error=error)) from None
     return text
 
 
-CFCHECK = MagicParser(CHECK, "Judges the answer to an exercise over every schedule.", escapes=False)
+class Variation(NamedTuple):
+    """A value of the example, and what may stand for it: one of `choices`, or a number between two."""
+
+    old: str
+    choices: tuple[str, ...]
+    numbers: tuple[int, int] | None
+
+
+def _variation(text: str) -> Variation:
+    old, _, new = (part.strip() for part in text.partition("="))
+    ends = re.fullmatch(r"(-?[0-9]{1,15})\s*\.\.\s*(-?[0-9]{1,15})", new)
+    if not old or not new or (ends and int(ends[1]) > int(ends[2])):
+        raise argparse.ArgumentTypeError(say("rules.vary.form", text=text))
+    if ends:
+        return Variation(old, (), (int(ends[1]), int(ends[2])))
+    return Variation(old, tuple(choice.strip() for choice in new.split("|")), None)
+
+
+CFGIVEN = MagicParser("%%cfgiven", Later("help.cfgiven"))
+CFGIVEN.add_argument("name", type=exercise_id, metavar="NAME")
+
+CFCHECK = MagicParser(CHECK, Later("help.cfcheck"), escapes=False)
 _add = CFCHECK.add_argument
 _add("id", type=exercise_id, metavar="ID")
-_add("--output", dest="outputs", action="append", default=[], metavar="TEXT", help="an output that is accepted")
-_add("--sometimes", action="append", default=[], metavar="TEXT", help="an output that some schedule must give")
-_add("--matches", type=_pattern, metavar="REGEX", help="accept any output that matches as a whole")
-_add("--given", metavar="CODE", help="set-up, which runs before the answer")
-_add("--page", metavar="CODE", help="code that uses the answer's component or functions")
-_add("--then", metavar="CODE", help="a last look at the state; only its output is judged")
-_add("--concurrent", type=count, metavar="N", help="some schedule has N threads at work together")
-_add("--within", type=count, metavar="MS", help="every schedule with no delay ends the page in this time")
-_add("--at-least", type=count, metavar="MS", help="the page takes this long, or longer")
-_add("--work", type=count, metavar="MS", help="the threads' sleeps and HTTP calls add up to this, or more")
-_add("--results", type=count, metavar="N", help="the page reads results from N threads, or more")
-_add("--no-delays", action="store_true", help="delay no thread past another's sleep")
-_add("--allow", action="append", default=[], choices=(*KINDS, "error"), metavar="KIND", help="a finding, or error")
-_add("--requests", type=count, metavar="N", help="run the answer as N simultaneous requests")
-_add("--request", dest="pages", action="append", default=[], metavar=FORM, help="a request to run before the answer")
-_add("--java", type=int, default=21, metavar="N", help="17 makes terminate a forced stop (default: 21)")
-_add("--states", type=count, default=DEFAULT_STATES, metavar="N", help="each search's budget (default: %(default)s)")
-_add("--hint", default="", metavar="TEXT", help="shown with a failure")
-_add("--hint-ms", default="", metavar="TEXT", help="the hint in Malay")
+_add("--output", dest="outputs", action="append", default=[], metavar="TEXT", help=Later("help.cfcheck.output"))
+_add("--sometimes", action="append", default=[], metavar="TEXT", help=Later("help.cfcheck.sometimes"))
+_add("--matches", type=_pattern, metavar="REGEX", help=Later("help.cfcheck.matches"))
+_add("--shows", action="append", default=[], metavar="TEXT", help=Later("help.cfcheck.shows"))
+_add("--with", dest="set_up", type=exercise_id, metavar="NAME", help=Later("help.cfcheck.with"))
+_add("--vary", action="append", default=[], type=_variation, metavar="OLD=NEW", help=Later("help.cfcheck.vary"))
+_add("--calls", action="append", default=[], metavar="NAME=N", help=Later("help.cfcheck.calls"))
+_add("--together", action="append", default=[], metavar="NAME=N", help=Later("help.cfcheck.together"))
+_add("--crowd", action="append", default=[], metavar="NAME=N", help=Later("help.cfcheck.crowd"))
+_add("--given", metavar="CODE", help=Later("help.cfcheck.given"))
+_add("--page", metavar="CODE", help=Later("help.cfcheck.page"))
+_add("--then", metavar="CODE", help=Later("help.cfcheck.then"))
+_add("--concurrent", type=count, metavar="N", help=Later("help.cfcheck.concurrent"))
+_add("--within", type=count, metavar="MS", help=Later("help.cfcheck.within"))
+_add("--at-least", type=count, metavar="MS", help=Later("help.cfcheck.at-least"))
+_add("--work", type=count, metavar="MS", help=Later("help.cfcheck.work"))
+_add("--results", type=count, metavar="N", help=Later("help.cfcheck.results"))
+_add("--no-delays", action="store_true", help=Later("help.cfcheck.no-delays"))
+_add(
+    "--allow", action="append", default=[], choices=(*KINDS, "error"), metavar="KIND", help=Later("help.cfcheck.allow")
+)
+_add("--requests", type=count, metavar="N", help=Later("help.cfcheck.requests"))
+_add("--request", dest="pages", action="append", default=[], metavar=FORM, help=Later("help.cfcheck.request"))
+_add("--java", type=int, default=21, metavar="N", help=Later("help.cfcheck.java"))
+_add(
+    "--states",
+    type=count,
+    default=DEFAULT_STATES,
+    metavar="N",
+    help=Later("help.cfcheck.states", default=DEFAULT_STATES),
+)
+_add("--hint", default="", metavar="TEXT", help=Later("help.cfcheck.hint"))
+_add("--hint-ms", default="", metavar="TEXT", help=Later("help.cfcheck.hint-ms"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +101,12 @@ class Rules:
     outputs: list[str]
     sometimes: list[str]
     matches: str | None
+    shows: list[str]
+    set_up: str | None
+    vary: list[Variation]
+    calls: list[str]
+    together: list[str]
+    crowd: list[str]
     given: str | None
     page: str | None
     then: str | None
@@ -81,8 +131,17 @@ class Rules:
 
     @classmethod
     def of(cls, args: argparse.Namespace) -> Rules:
-        outputs, sometimes = ([" ".join(text.split()) for text in texts] for texts in (args.outputs, args.sometimes))
-        return replace(cls(**vars(args)), outputs=list(dict.fromkeys(outputs + sometimes)), sometimes=sometimes)
+        outputs, sometimes, shows = (
+            [" ".join(text.split()) for text in texts] for texts in (args.outputs, args.sometimes, args.shows)
+        )
+        accepted = list(dict.fromkeys(outputs + sometimes))
+        return replace(cls(**vars(args)), outputs=accepted, sometimes=sometimes, shows=shows)
+
+    def not_shown(self, output: str) -> list[str]:
+        """An output that lists every possible answer shows none."""
+        if len(output) > sum(map(len, self.shows)) + _MOST_BESIDE_SHOWN:
+            return self.shows
+        return [text for text in self.shows if not re.search(_WHOLE.format(re.escape(text)), output, re.IGNORECASE)]
 
     def accepts(self, output: str) -> bool:
         if self.matches is None:

@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
+from typing import NamedTuple
 
-from cfkernel.analysis.exercises.rules import Rules
+from cfkernel.analysis.exercises.cases import Case
+from cfkernel.analysis.exercises.quotas import Watched, watched_in
+from cfkernel.analysis.exercises.rules import CFGIVEN, Rules
 from cfkernel.analysis.exercises.verdict import DATE, SEED
 from cfkernel.compiler import Page
 from cfkernel.machine.host import Host
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import say
 from cfkernel.runtime.spawning import Body
 from cfkernel.session import Mock, Options, Scenario, Session, UsageError
-from cfkernel.session.components import file_name
+from cfkernel.session.components import component_file, file_name
 from cfkernel.session.magic_lines import CFC, CFFILE, leading_magic
 from cfkernel.session.notebook import compile_source
 from cfkernel.syntax import Source, clean
@@ -38,9 +42,11 @@ def session_with(
     host: Host | None = None,
     withheld: Collection[Path] = (),
     sql: Iterable[str] = (),
+    watched: Mapping[str, frozenset[str]] | None = None,
 ) -> Session:
     """Among `components`, a name that starts with a slash is the path of a file of any kind."""
     session = Session(folder, host, withheld)
+    session.components.watched = watched or {}
     for mock in mocks:
         session.mocks.define(mock)
     for name, text in components.items():
@@ -56,44 +62,79 @@ def _define(session: Session, name: str, text: str) -> None:
     (session.put_file if name.startswith("/") else session.components.define)(name, text)
 
 
-def stage(rules: Rules, answer: str, session: Session) -> Scenario:
+def _file_of(name: str) -> str:
+    return (name[1:] if name.startswith("/") else component_file(name)).lower()
+
+
+class Staged(NamedTuple):
+    scenario: Scenario
+    watched: Watched
+
+
+def stage(
+    case: Case, answer: str, folder: Path | None = None, host: Host | None = None, withheld: Collection[Path] = ()
+) -> Staged:
     """Raises CfmlError for a fault in the answer, and UsageError for one in the rules."""
+    rules, watched = case.rules, watched_in(case)
     options = Options(seed=SEED, java=rules.java, requests=rules.requests, pages=tuple(rules.pages))
     options.checked_schedule()
     user, last_look = _teachers(rules.page, "--page"), _teachers(rules.then, "--then")
-    setup = _teachers(rules.given, "--given")
-    try:
-        if component := component_in(answer):
+    set_ups = [(case.set_up, f"{CFGIVEN.prog} {rules.set_up}"), (rules.given, "--given")]
+    preparations = [page for code, name in set_ups if (page := _teachers(code, name, watched.names))]
+    with _blamed_on_the_answer():
+        component = component_in(answer)
+    # An answer's function is not the teacher's, whatever its name.
+    teachers_files = {*map(_file_of, case.components)} - {component and _file_of(component[0])}
+    session = session_with(
+        case.mocks, case.components, folder, host, withheld, case.sql, dict.fromkeys(teachers_files, watched.names)
+    )
+    with _blamed_on_the_answer():
+        if component:
             _define(session, *component)
-    except UsageError as fault:
-        raise CfmlError(str(fault), "template") from None
     source = Source("answer", "" if component else clean(answer))
     page = compile_source(source, None)
     if isinstance(page, CfmlError):
         raise page
-    date = DATE
-    if setup is not None:
-        run = session.begin(setup.source, setup, Options(seed=SEED, java=rules.java), None, False)
-        run.job.date = date
-        session.finish(run)
-        date += timedelta(milliseconds=session.clock)
-        if run.error is not None:
-            # Set-up that makes the learner's component fails when that is missing or broken.
-            raise run.error if component or user else UsageError(f"--given failed: {run.error.message}")
-        if not run.ended:
-            raise UsageError("--given must join the threads that it starts.")
+    for preparation in preparations:
+        # Set-up that makes the learner's component fails when that is missing or broken.
+        _prepare(session, preparation, rules, blames_answer=bool(component or user))
     if user is not None:
         page = Page(source, _in_turn(page.body, user.body), user.spellings | page.spellings, staged=True)
         source = user.source if component else source
     if last_look is not None:
         page = replace(page, source=source, spellings=last_look.spellings | page.spellings, afterwards=last_look.body)
-    return Scenario(session.fork(), source, page, options, date)
+    if watched.names:
+        page = replace(page, new_call_log=watched.new_log)
+    return Staged(Scenario(session.fork(), source, page, options, _date_in(session)), watched)
 
 
-def _teachers(code: str | None, option: str) -> Page | None:
-    page = None if code is None else compile_source(Source(option, clean(code)), None)
+@contextmanager
+def _blamed_on_the_answer() -> Iterator[None]:
+    try:
+        yield
+    except UsageError as fault:
+        raise CfmlError(str(fault), "template") from None
+
+
+def _date_in(session: Session) -> datetime:
+    return DATE + timedelta(milliseconds=session.clock)
+
+
+def _prepare(session: Session, page: Page, rules: Rules, *, blames_answer: bool) -> None:
+    run = session.begin(page.source, page, Options(seed=SEED, java=rules.java), None, False)
+    run.job.date = _date_in(session)
+    session.finish(run)
+    if run.error is not None:
+        fault = UsageError(say("rules.set-up.failed", name=page.source.name, message=run.error.shown_message))
+        raise run.error if blames_answer else fault
+    if not run.ended:
+        raise UsageError(say("rules.set-up.threads", name=page.source.name))
+
+
+def _teachers(code: str | None, option: str, watched: frozenset[str] = frozenset()) -> Page | None:
+    page = None if code is None else compile_source(Source(option, clean(code), watched), None)
     if isinstance(page, CfmlError):
-        raise UsageError(f"{option} does not compile: {page.message}")
+        raise UsageError(say("rules.does-not-compile", name=option, message=page.shown_message))
     return page
 
 

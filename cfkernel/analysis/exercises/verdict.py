@@ -10,8 +10,9 @@ from cfkernel.analysis.witness import Witness
 from cfkernel.values.errors import CfmlError
 
 Reason = Literal[
-    "ok", "syntax", "deadlock", "error", "output", "finding", "serial", "slow", "shortcut", "never", "budget", "limit"
-]
+    "ok", "syntax", "deadlock", "error", "output", "calls", "crowded", "finding", "serial", "slow", "shortcut", "never",
+    "budget", "limit",
+]  # fmt: skip
 # Random numbers and the date are held fixed, so that a verdict repeats.
 SEED = 1
 DATE = datetime(2025, 1, 15, 12)
@@ -19,13 +20,17 @@ DATE = datetime(2025, 1, 15, 12)
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
-    """`findings` has the kinds that were met and are not allowed. `error` is why the code could not be searched."""
+    """`findings` has the kinds that were met and are not allowed. `error` is why the code could not be searched.
+
+    Without `wants_hint`, the teacher's hint would point away from the fault.
+    """
 
     reason: Reason
     message: str
     witness: Witness | None = None
     findings: tuple[str, ...] = ()
     error: CfmlError | None = None
+    wants_hint: bool = True
 
     @property
     def status(self) -> str:

@@ -20,6 +20,7 @@ from cfkernel.analysis.search.liveness import liveness_of
 from cfkernel.analysis.search.world import Setting, folded
 from cfkernel.library.http.traffic import Traffic
 from cfkernel.library.registry import Builtin
+from cfkernel.machine.calls import CallLog
 from cfkernel.machine.keyed import KeyedResource
 from cfkernel.machine.locks import Lock
 from cfkernel.machine.outbox import Outbox
@@ -66,6 +67,7 @@ _LEFT_OUT: dict[type, dict[str, str]] = {
     Request: {"zone": "Only the next cell reads it."},
     Tenancy: {"visited": "Only later runs read it."},
     Lock: {"released_by name": "Only the trace and findings read them."},
+    CallLog: {"quotas watched inside": "The rules are fixed, and the rest follows from the threads' code."},
     Outbox: {"posted _copies": "Only people read them."},
     Synchroniser: {"_crowd": "It indexes `needs`, and only under a seed.", "nickname": "Only people read it."},
     FileTable: {"by_folder used touched job": "An index, a count for limits, and what the panel shows."},

@@ -164,6 +164,14 @@ class Mocks:
                 return mock
         return None
 
+    def at(self, url: str) -> list[Mock]:
+        """Those for any method. A URL with no query stands for all its queries."""
+        if not _is_url(url):
+            return []
+        place, query = _target(url)
+        fitting = (each for target, each in self._mocks.items() if target[0] == place and query in ((), target[1]))
+        return [mock for by_method in fitting for mock in by_method.values()]
+
     def nearest(self, url: str) -> Mock | None:
         def likeness(mock: Mock) -> float:
             return difflib.SequenceMatcher(None, without_query(url), without_query(mock.url)).ratio()

@@ -16,6 +16,7 @@ from cfkernel.machine.steps import Use, Wait
 from cfkernel.machine.threads import Event, Thread
 from cfkernel.machine.waiting import announce, interruption, wait_for
 from cfkernel.messages import say
+from cfkernel.runtime.watching import watched
 from cfkernel.values.errors import Refusal
 from cfkernel.values.fields import APART, DERIVED, GIVEN
 from cfkernel.values.functions import Steps
@@ -165,7 +166,8 @@ class Traffic(BaseResource[Thread]):
         elif mock := self._web.mocks.find(request.method, request.url):
             reply = mock.reply(request.method, self._mocked[mock])
             self._mocked[mock] += 1
-            outcome = yield from self._after(thread, request, timeout, round(mock.latency * MS), reply)
+            waiting = self._after(thread, request, timeout, round(mock.latency * MS), reply)
+            outcome = yield from watched(thread, mock.url, waiting)
         else:
             call = self._call(thread, request, timeout)
             exchange = self._recording[place] = Exchange(request)
