@@ -12,6 +12,7 @@ import platformdirs
 from cfkernel.lucee.errors import Unavailable
 from cfkernel.lucee.mirror import Repository, find_repository
 from cfkernel.messages import say
+from cfkernel.messages.system import reason_of
 from cfkernel.session.state import LUCEE_VERSION
 
 # Takes what is going on, and the share of it that is done, if that is known.
@@ -102,7 +103,7 @@ def ensure_jars(progress: Progress, *more: Jar) -> list[Path]:
             folder.mkdir(parents=True, exist_ok=True)
             _fetch_all(missing, find_repository(), folder, progress)
     except OSError as error:
-        raise Unavailable(say("fetch.bad-cache", folder=folder, reason=error.strerror or error)) from None
+        raise Unavailable(say("fetch.bad-cache", folder=folder, reason=reason_of(error))) from None
     return [folder / jar.name for jar in (*JARS, *more)]
 
 

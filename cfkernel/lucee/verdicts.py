@@ -18,6 +18,7 @@ from cfkernel.values.errors import Refusal
 
 Kind = Literal["same", "allowed", "not-comparable", "undecided", "different"]
 # From host/NoNetwork.java.
+# verbatim: host/NoNetwork.java throws it, where CFML can read it.
 _KEPT_OFF_THE_NETWORK = "cfkernel lets only cfhttp reach the network"
 _SAMPLES = 20
 _SAMPLES_PROBED = 4
@@ -49,7 +50,7 @@ class Judge:
     def verdict(self, answer: Answer) -> Verdict:
         run = self._run
         if run is not None and isinstance(run.error, Refusal):
-            return Verdict("not-comparable", say("why.refused", message=run.error.message))
+            return Verdict("not-comparable", say("why.refused", message=run.error.shown_message))
         if run is not None and uses_database(run):
             return Verdict("not-comparable", say("why.database"))
         if answer.stopped == "http":
@@ -86,7 +87,7 @@ class Judge:
             causes = say("cause.and").join(say(f"cause.{cause}") for cause in self._causes)
             return Verdict("not-comparable", say("why.unstable", causes=causes))
         if isinstance(search.error, Refusal):
-            return Verdict("not-comparable", say("why.refused", message=search.error.message))
+            return Verdict("not-comparable", say("why.refused", message=search.error.shown_message))
         if search.stopped is not None:
             return Verdict("undecided", say("why.search"))
         wording = any(each[:2] == theirs[:2] for each in self._samples)

@@ -43,13 +43,27 @@ from cfkernel.values.text import printable
 LONGEST_REPLAY = 160
 
 
+class ErrorReport(dict[str, Any]):
+    """As JSON it has the message that CFML reads, by which outcomes are compared. `shown` is the one for people."""
+
+    def __init__(self, fields: dict[str, Any], shown: str) -> None:
+        super().__init__(fields)
+        self.shown = shown
+
+
+def shown_message(error: dict[str, Any]) -> str:
+    """Of any error as JSON, such as Lucee's or a trace's."""
+    return error.shown if isinstance(error, ErrorReport) else str(error["message"])
+
+
 def error_report(error: CfmlError | None, home: Source | None = None) -> dict[str, Any] | None:
     """It has a `file` if the line is not one of `home`."""
     if error is None:
         return None
     at = error.position
     report = {"type": error.type, "message": error.message, "line": at and at.line, "column": at and at.column}
-    return report | ({"file": file} if at and home and (file := at.file_from(home)) else {})
+    report |= {"file": file} if at and home and (file := at.file_from(home)) else {}
+    return ErrorReport(report, error.shown_message)
 
 
 class Run:

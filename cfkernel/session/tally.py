@@ -9,7 +9,7 @@ from typing import Any
 
 from cfkernel.machine.driver import Slices
 from cfkernel.messages import say
-from cfkernel.session.run import Run, error_report, mask_for
+from cfkernel.session.run import ErrorReport, Run, error_report, mask_for, shown_message
 from cfkernel.values.usage import UsageError
 
 
@@ -66,6 +66,6 @@ def count_outcomes(
         run = yield from run_once(first_seeds[found], True)
         trace = run.trace
         mask, error = mask_for(run), error_report(run.error, run.source)
-        error = error and error | {"message": mask(error["message"])}
+        error = error and ErrorReport(error | {"message": mask(error["message"])}, mask(shown_message(error)))
         outcomes.append(Outcome(mask(run.shown_output), error, count, run.seed, trace["replay"], trace))
     return Tally(len(seeds), outcomes)

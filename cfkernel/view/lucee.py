@@ -9,7 +9,7 @@ from cfkernel.lucee.comparison import Comparison, Seen
 from cfkernel.lucee.pages import without_dump_code
 from cfkernel.lucee.verdicts import Verdict, identity_of_answer
 from cfkernel.messages import say
-from cfkernel.session.run import error_report
+from cfkernel.session.run import error_report, shown_message
 from cfkernel.session.state import LUCEE_VERSION
 from cfkernel.trace.masking import Mask, Masker
 from cfkernel.view import output
@@ -134,7 +134,7 @@ def _error(error: dict[str, Any]) -> str:
     line, file = error["line"], error.get("file")
     place = say("side.file-line", file=file, line=line) if file else say("side.line", line=line)
     key = "side.error" if line is None else "side.error-at"
-    return one_line(say(key, type=error["type"], place=place, message=error["message"]), _MESSAGE_LENGTH)
+    return one_line(say(key, type=error["type"], place=place, message=shown_message(error)), _MESSAGE_LENGTH)
 
 
 def _mask(comparison: Comparison) -> Mask:

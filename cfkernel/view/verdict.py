@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from cfkernel.analysis.search import Exploration, Outcome, shortfall
 from cfkernel.analysis.search.collector import ENDLESS, MOST_OUTCOMES
 from cfkernel.messages import say
+from cfkernel.session.run import shown_message
 from cfkernel.view.findings import finding_lines, harmless_lines
 from cfkernel.view.summary import Json
 from cfkernel.view.wording import duration, error_text, one_line
@@ -50,7 +51,7 @@ def label(outcome: Outcome, mask: Callable[[str], str] = str) -> str:
     error, parts = outcome.error, [outcome.output]
     hang = _HANGS.get(error["type"]) if error and (outcome.deadlock or error["type"] == ENDLESS) else None
     if error is not None:
-        parts.append(f"{say(hang)}. {error['message']}" if hang else error_text(error))
+        parts.append(f"{say(hang)}. {shown_message(error)}" if hang else error_text(error))
     text = " | ".join(one_line(mask(part), _LABEL_LENGTH) for part in parts if part) or say("tally.silent")
     return say("explore.deadlock", outcome=text) if outcome.deadlock and not hang else text
 

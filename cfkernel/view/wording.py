@@ -8,6 +8,7 @@ from importlib.resources import files
 from typing import Any
 
 from cfkernel.messages import say
+from cfkernel.session.run import shown_message
 from cfkernel.view.summary import Container, Json, Summary
 
 RULES = json.loads(files("cfkernel.view").joinpath("wording.json").read_text(encoding="utf-8"))
@@ -98,7 +99,7 @@ def piece_text(piece: Any, summary: Summary) -> str:
 
 def error_text(error: Json) -> str:
     place = f", {line_text(error)}" if error.get("line") else ""
-    return f"{say('card.error', type=error['type'])}{place}: {error['message']}"
+    return f"{say('card.error', type=error['type'])}{place}: {shown_message(error)}"
 
 
 def under_its_name(name: str, output: str) -> str:

@@ -13,8 +13,8 @@ from cfkernel.analysis.findings.finding import Clash
 from cfkernel.analysis.search.results import Exploration, Outcome
 from cfkernel.analysis.search.world import Shown, shown
 from cfkernel.machine.driver import Slices
-from cfkernel.messages import Caveat
-from cfkernel.session.run import error_report
+from cfkernel.messages import Caveat, Words, english
+from cfkernel.session.run import ErrorReport, error_report
 
 MOST_OUTCOMES = 5000
 # The steps for which the hunter's outcomes are run again, for their findings, once the budget is spent.
@@ -22,7 +22,6 @@ MOST_STEPS_REVISITED = 4000
 # The runs that show nothing new but leave other rows in the database, whose findings are looked at all the same.
 MOST_RECONSIDERED = 200
 ENDLESS = "endless"
-NEVER_ENDS = "From here the threads go round in circles, and no schedule lets the page end."
 # An outcome's identity: what the page showed, or None if it never ends; and whether there was a deadlock.
 Identity = tuple[Shown | None, bool]
 
@@ -39,7 +38,8 @@ def _outcome(execution: Execution, identity: Identity) -> Outcome:
     run = execution.run
     error = error_report(run.error, run.source)
     if identity[0] is None:
-        error = {"type": ENDLESS, "message": NEVER_ENDS, "line": None, "column": None}
+        never = Words("searching.endless")
+        error = ErrorReport({"type": ENDLESS, "message": english(never), "line": None, "column": None}, str(never))
     return Outcome(run.shown_output, error, identity[1], execution.delayed, run.schedule, tuple(execution.trail))
 
 

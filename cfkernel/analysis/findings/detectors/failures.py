@@ -74,7 +74,7 @@ class Failures:
                 thread=words.who(thread),
                 handle=words.quote(thread.name),
                 line=words.line(at),
-                error=words.quote(error.message or error.type),
+                error=words.quote(error.shown_message or error.type),
             )
             first[at] = Draft("unseen-error", words.place(at), at, moment, message)
         yield from first.values()
