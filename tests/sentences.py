@@ -21,6 +21,7 @@ ENDS = {
     **dict.fromkeys(["print", "add_argument", "add_parser", "ArgumentParser", "ArgumentTypeError"], OURS),
     **dict.fromkeys(["CfmlError", "SqlError", "Failure"], THEIRS),
     **{name: PROGRAM for name in dir(builtins) if name.endswith("Error")},
+    **dict.fromkeys(["Mismatch", "Overlooked"], PROGRAM),
     **dict.fromkeys(["compile", "match", "fullmatch", "search", "findall", "startswith", "endswith"], PROGRAM),
 }
 _SMALL_WORDS = re.compile(

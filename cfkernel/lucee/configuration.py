@@ -31,6 +31,7 @@ def with_application(files: Files, database: Database | None) -> Files:
     if {name.lower() for name in files} & _APPLICATION_FILES or mentions(files, _LISTS_FILES):
         return files
     datasource = f'this.datasource = "{DATASOURCE}";' if database else ""
+    # verbatim: it is CFML.
     text = f'component {{ this.name = "cfkernel"; this.sessionManagement = true; {datasource} }}'
     return {**files, "Application.cfc": text}
 

@@ -17,6 +17,7 @@ _MOST_PAIRS, _LONGEST_MARKED = 100, 400
 def unified(name: str, old: str, new: str) -> str:
     """As `diff -u` writes it."""
     lines = unified_diff(_with_ends(old), _with_ends(new), name, name)
+    # verbatim: `patch` reads it.
     return "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
 
 

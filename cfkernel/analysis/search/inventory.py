@@ -42,6 +42,7 @@ from cfkernel.values.templates import Template
 
 # Made by the compiler or at import, and the same object in every run.
 _CONSTANTS = (type, CodeType, ModuleType, Enum, Position, Builtin, Code, Effect, Definition, Template)
+# verbatim: these reasons are for maintainers.
 _LEFT_OUT: dict[type, dict[str, str]] = {
     Scheduler: {
         "strategy choices previous observers met_newer_step _context _viewer": "They drive or record the run.",

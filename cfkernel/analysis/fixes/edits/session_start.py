@@ -74,6 +74,7 @@ def _once(case: Case, code: Code, function: str, in_tags: bool) -> list[str]:
     flag, head = code.unused_name("isSetUp"), session_guard(case).head(in_tags)
     test, work = f'structKeyExists(session, "{flag}")', [f"{function}()", f"session.{flag} = true"]
     if in_tags:
+        # verbatim: it is CFML.
         check = [f"<cfif not {test}>", *_indented([f"<cfset {each}>" for each in work], code), "</cfif>"]
         return [f"<cflock {head}>", *_indented(check, code), "</cflock>"]
     check = [f"if (!{test}) {{", *_indented([f"{each};" for each in work], code), "}"]
