@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from IPython.core.magic import no_var_expand
 
+from cfkernel.analysis.exercises.rules import CFGIVEN
 from cfkernel.analysis.exercises import Rules
 from cfkernel.analysis.exercises.staging import component_in
 from cfkernel.analysis.findings import Finding, Findings
@@ -279,7 +280,7 @@ class Magics:
     def _set_up(self, name: str) -> None:
         if name not in self._exercises.given:
             raise UsageError(say("check.no-given", name=name))
-        label = f"{arguments.CFGIVEN.prog} {name}"
+        label = f"{CFGIVEN.prog} {name}"
         run = self.session.start(self._exercises.given[name], name=label, cell_id=label)
         with self._live_runs.page_run(run, Frontend.of(_NOBODY), speed=0, with_player=False):
             pass

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from cfkernel.session.run import shown_message
 from cfkernel.analysis.exercises.cases import Case, cases
 from cfkernel.analysis.exercises.concurrency import in_slow_call, most_at_work, too_slow, work_rule
 from cfkernel.analysis.exercises.effort import effort_of
@@ -151,7 +152,7 @@ class _Judge:
             if not rules.allows("deadlock"):
                 return "deadlock", say("check.deadlock" if outcome.deadlock else "check.endless")
         elif error is not None and error["type"] not in _QUOTAS and not rules.allows("error"):
-            return "error", say("check.error", message=_quoted(error["message"]))
+            return "error", say("check.error", message=_quoted(shown_message(error)))
         key, output = "check.output" if rules.then is None else "check.output.then", _quoted(outcome.output)
         if missing := rules.not_shown(outcome.output):
             return "output", say(key, output=output, wanted=say("check.shows", text=_quoted(missing[0])))

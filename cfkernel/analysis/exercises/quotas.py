@@ -41,7 +41,7 @@ def watched_in(case: Case) -> Watched:
     rules = case.rules
     if not (rules.calls or rules.crowd or rules.together):
         return Watched((), ())
-    mocks, functions = Mocks(), set(_functions_in([case.set_up, rules.given, *case.components.values()]))
+    mocks, functions = Mocks(), {name for name, _ in functions_of(case)}
     for mock in case.mocks:
         mocks.define(mock)
 
@@ -67,12 +67,13 @@ def watched_in(case: Case) -> Watched:
     )
 
 
-def _functions_in(texts: Iterable[str | None]) -> Iterator[str]:
-    for text in filter(None, texts):
+def functions_of(case: Case) -> Iterator[tuple[str, nodes.Function]]:
+    """The teacher's, by the names that rules use."""
+    for text in filter(None, (case.set_up, case.rules.given, *case.components.values())):
         # A file need not be CFML, and a fault in one that is shows when it is used.
         with suppress(ParseError):
             for node in nodes.walk(parse(Source("", clean(text)))):
-                if isinstance(node, nodes.Function):
-                    yield watched_name(node, "")
+                if isinstance(node, nodes.Declare):
+                    yield watched_name(node.function, ""), node.function
                 elif isinstance(node, nodes.Assign) and isinstance(node.value, nodes.Function):
-                    yield watched_name(node.value, getattr(node.target, "name", ""))
+                    yield watched_name(node.value, getattr(node.target, "name", "")), node.value

@@ -80,7 +80,7 @@ def stage(
     options.checked_schedule()
     user, last_look = _teachers(rules.page, "--page"), _teachers(rules.then, "--then")
     set_ups = [(case.set_up, f"{CFGIVEN.prog} {rules.set_up}"), (rules.given, "--given")]
-    preparations = [page for code, name in set_ups if (page := _teachers(code, name, watched.names))]
+    preparations = [each for code, name in set_ups if (each := _teachers(code, name, watched.names))]
     with _blamed_on_the_answer():
         component = component_in(answer)
     # An answer's function is not the teacher's, whatever its name.
