@@ -15,7 +15,7 @@ from cfkernel.library.dispatch import bind
 from cfkernel.library.lucee_names import LUCEE_FUNCTIONS
 from cfkernel.library.registry import FUNCTIONS, Builtin
 from cfkernel.library.shortcuts import Shortcut
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.runtime.paths import is_path
 from cfkernel.syntax import nodes
 from cfkernel.syntax.expressions import as_spelled
@@ -111,14 +111,14 @@ def _check_as_lucee_does(builtin: Builtin, node: nodes.Call) -> None:
     first = node.arguments[0]
     literal = first.value.value if isinstance(first.value, nodes.Constant) else None
     if builtin.refuses_named_path and first.name is not None and isinstance(literal, str) and is_path(literal):
-        raise ParseError("Lucee cannot call isDefined with a named argument.", node.at, usage)
+        raise ParseError(Words("syntax.is-defined.named"), node.at, usage)
     is_plain = isinstance(literal, float | bool)
     if (
         builtin.takes_variable
         and builtin.parameters[0].type == "string"
         and (is_plain or isinstance(first.value, _NO_NAMES))
     ):
-        raise ParseError(f"{builtin.name} takes a variable, or its name in quotes.", node.at, usage)
+        raise ParseError(Words("syntax.takes-variable", name=builtin.name), node.at, usage)
 
 
 def _with_spelled_numbers(builtin: Builtin, arguments: Sequence[nodes.Argument]) -> list[nodes.Argument]:
@@ -219,7 +219,7 @@ def _call(node: nodes.Call, writer: Writer) -> Operand:
     if builtin := builtin_called(node):
         return _call_builtin(writer, builtin, node)
     if isinstance(callee, nodes.Name) and callee.name.lower() in LUCEE_FUNCTIONS:
-        writer.line(f"raise unsupported({f'the function {callee.name}()'!r})")
+        writer.refuse(Words("feature.function", name=callee.name))
         return Operand("None")
     if isinstance(callee, nodes.Member):
         result = _call_member(writer, node, callee)

@@ -15,7 +15,7 @@ from cfkernel.compiler.quirks import announce_notices
 from cfkernel.compiler.traits import traits_of
 from cfkernel.compiler.writer import Operand, Unit, Writer, compile_expression
 from cfkernel.machine.schedule import fingerprint
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.syntax import nodes
 from cfkernel.syntax.nodes import is_tag
 from cfkernel.syntax.settings import Settings, literal_text
@@ -67,17 +67,17 @@ def _components_in(program: nodes.Program) -> tuple[list[nodes.Tag], list[nodes.
     unnamed = [each for each in tags[1:] if Settings(each.attributes).get("name") is None]
     if unnamed or not tags:
         at = (unnamed or strays or [program])[0].at
-        raise ParseError("This must hold one component, and nothing else.", at, say("hint.component.whole"))
+        raise ParseError(Words("syntax.component.whole"), at, say("hint.component.whole"))
     return tags, [nodes.Notice(each.at, "notice.outside-component") for each in strays[:1]]
 
 
-def _lacking(at: Position, what: str) -> nodes.Block:
-    return nodes.refusal(at, f"{what} is not supported.", say("hint.use-lucee"))
+def _lacking(at: Position, what: Words) -> nodes.Block:
+    return nodes.refusal(at, Words("refusal.unsupported", what=what), Words("hint.use-lucee"))
 
 
 def _name_of(property_tag: nodes.Tag) -> str:
     if not (name := Settings(property_tag.attributes).text("name").strip()):
-        raise ParseError("A property needs a name.", property_tag.at, 'Write property name="total";')
+        raise ParseError(Words("syntax.property.name"), property_tag.at, say("hint.syntax.property.name"))
     return name
 
 
@@ -92,14 +92,16 @@ def _accessors(tag: nodes.Tag) -> Iterator[nodes.Function]:
         assign = nodes.Assign(at, stored, nodes.Member(at, nodes.Name(at, "arguments"), name))
         body: nodes.Block = (nodes.Evaluate(at, assign), nodes.Return(at, nodes.Name(at, "this")))
         if settings.get("validate") and literal_text(settings.get("validate")) != "":
-            body = _lacking(at, "Setting a property with `validate`")
+            body = _lacking(at, Words("feature.property.validate"))
         parameter = nodes.Parameter(at, name, settings.text("type", "any").strip() or "any", True)
         yield nodes.Function(at, _accessor_name("set", name), (parameter,), body)
     relation = (literal_text(settings.get("fieldtype")) or "").lower()
     singular = literal_text(settings.get("singularname")) or name
     for verb in _RELATIONS.get(relation, ()):
         made = _accessor_name(verb, singular)
-        yield nodes.Function(at, made, (), _lacking(at, f'{made}(), of a property with fieldtype="{relation}",'))
+        yield nodes.Function(
+            at, made, (), _lacking(at, Words("feature.property.relation", name=made, relation=relation))
+        )
 
 
 def _accessor_name(verb: str, name: str) -> str:
@@ -115,7 +117,7 @@ def _default(tag: nodes.Tag) -> nodes.Block:
 def _without_modifiers(tag: nodes.Tag) -> Iterator[nodes.Statement]:
     """The statements of a `static` block. Lucee lets a final static member change all the same."""
     if tag.attributes:
-        raise ParseError("A static member is set inside a block.", tag.at, say("hint.component.static"))
+        raise ParseError(Words("syntax.static.member"), tag.at, say("hint.component.static"))
     for each in tag.body or ():
         if is_tag(each, "final", "public", "private"):
             yield from _without_modifiers(each)
@@ -128,7 +130,7 @@ def _declared_by(tag: nodes.Tag, name: str, properties: list[nodes.Tag]) -> Defi
     definition = Definition(name, f"{name}#{fingerprint(tag.at.source.text)}".upper(), tag)
     settings = Settings(tag.attributes)
     if settings.get("initmethod"):
-        raise ParseError("Lucee does not support the attribute initMethod.", tag.at, say("hint.component.init"))
+        raise ParseError(Words("syntax.init-method"), tag.at, say("hint.component.init"))
     listed = settings.text("extends" if definition.is_interface else "implements").split(",")
     definition.implements = tuple(filter(None, map(str.strip, listed)))
     definition.extends = "" if definition.is_interface else settings.text("extends").strip()
@@ -144,10 +146,10 @@ def _declared_by(tag: nodes.Tag, name: str, properties: list[nodes.Tag]) -> Defi
 def _refusals(tag: nodes.Tag) -> Iterator[nodes.Statement]:
     settings = Settings(tag.attributes)
     if settings.flag("synchronized"):
-        yield from _lacking(tag.at, "A component with `synchronized`")
+        yield from _lacking(tag.at, Words("feature.component.with", attribute="synchronized"))
     for name in ("javasettings", "implementsjava"):
         if settings.get(name):
-            yield from _lacking(tag.at, f"A component with `{name}`")
+            yield from _lacking(tag.at, Words("feature.component.with", attribute=name))
 
 
 def compile_component(program: nodes.Program, name: str) -> tuple[Definition, dict[str, str]]:

@@ -23,7 +23,8 @@ def _constant(node: nodes.Constant, writer: Writer) -> Operand:
 
 @compile_expression.register
 def _refused(node: nodes.Refused, writer: Writer) -> Operand:
-    writer.line(f"raise Refusal({node.message!r}, hint={node.hint!r})")
+    message, hint = writer.unit.constant(node.message), writer.unit.constant(node.hint)
+    writer.line(f"raise Refusal({message}, hint={hint})")
     return writer.store("None")
 
 

@@ -16,7 +16,7 @@ from cfkernel.compiler.traits import Traits, traits_of
 from cfkernel.compiler.writer import CALL, Callee, Mode, Operand, Writer, compile_expression, compile_statement
 from cfkernel.library.lucee_names import LUCEE_FUNCTIONS, WRITTEN_IN_CFML
 from cfkernel.library.registry import COPIER
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.syntax import nodes
 from cfkernel.syntax.nodes import is_tag
 from cfkernel.syntax.source import ParseError
@@ -114,12 +114,14 @@ def _prepare_argument(writer: Writer, code: str, index: int, parameter: nodes.Pa
 
 def _statements(node: nodes.Function, traits: Traits) -> nodes.Block:
     if traits.is_java:
-        return nodes.refusal(node.at, 'A function with type="java" is not supported.', say("hint.use-lucee"))
+        return nodes.refusal(node.at, Words("refusal.function.java"), Words("hint.use-lucee"))
     within = traits.cached_within
     if within not in ("", "request") and (isinstance(within, str) or within < 0):
-        return nodes.refusal(node.at, "This value of cachedWithin is not supported.", say("hint.function.cache"))
+        return nodes.refusal(node.at, Words("refusal.cached-within"), Words("hint.function.cache"))
     if traits.modifier == "abstract":
-        return nodes.refusal(node.at, f"The function {node.name} has no body.", say("hint.function.abstract"))
+        return nodes.refusal(
+            node.at, Words("refusal.function.no-body", name=node.name), Words("hint.function.abstract")
+        )
     return node.body
 
 
@@ -132,7 +134,7 @@ def _code(writer: Writer, node: nodes.Function, closure: bool) -> str:
     """Returns the name of the function's `Code`, which is made once, when the unit loads."""
     for inside in nodes.walk(node) if node.arrow else ():
         if is_tag(inside, "thread") and inside.body is not None:
-            message = "Lucee cannot compile a thread inside an arrow function (missing parent Statement of Statement)."
+            message = Words("syntax.arrow.thread")
             raise ParseError(message, inside.at, say("hint.function.arrow"))
     traits = traits_of(node)
     keeps_writes, silent, returns = traits.keeps_writes, traits.silent and not traits.buffers, traits.returns
@@ -200,7 +202,7 @@ def declared_code(writer: Writer, node: nodes.Function) -> str:
 def _declared(writer: Writer, node: nodes.Declare) -> tuple[str, Operand]:
     name = node.function.name or ""
     if traits_of(node.function).static:
-        raise ParseError("A static function belongs in a component.", node.at, say("hint.function.static"))
+        raise ParseError(Words("syntax.static.function"), node.at, say("hint.function.static"))
     if name.lower() in WRITTEN_IN_CFML:
         warn(writer, say("notice.hidden-function", name=name), node.at)
     elif name.lower() in LUCEE_FUNCTIONS and not writer.unit.in_component:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from cfkernel.compiler.quirks import warn
 from cfkernel.compiler.writer import Barrier, Jump, Writer, compile_statement
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.syntax import nodes
 from cfkernel.syntax.source import ParseError
 
@@ -133,8 +133,9 @@ def _leave(node: nodes.Break | nodes.Continue, writer: Writer) -> None:
         if found:
             jump(writer, Jump(kind, each))
             return
-    where = "a loop" if node.label is None else f"a loop labelled {node.label}"
-    message, hint = f"This `{kind}` is not inside {where}.", "" if writer.mode == "page" else say("hint.loop.leave")
+    where = Words("syntax.jump.loop") if node.label is None else Words("syntax.jump.labelled", label=node.label)
+    message = Words("syntax.jump.outside", word=kind, where=where)
+    hint = "" if writer.mode == "page" else Words("hint.loop.leave")
     if node.in_tag or node.label is not None:
         raise ParseError(message, node.at, hint)
     # Lucee compiles it in script, and leaves the function or the page.
@@ -145,7 +146,7 @@ def retry(writer: Writer) -> None:
     """Runs the `try` again. It costs a pass, as a loop would."""
     attempt = next((each for each in reversed(writer.barriers) if each.label == RETRY), None)
     if attempt is None or writer.catching is None:
-        raise ParseError("`retry` works only inside a catch.", writer.at)
+        raise ParseError(Words("syntax.retry"), writer.at)
     writer.line("T.fuel -= 1")
     writer.line("if T.fuel < M.least_fuel: yield from work(T)")
     jump(writer, Jump("continue", attempt))

@@ -12,7 +12,7 @@ from cfkernel.compiler.jumps import barrier, block
 from cfkernel.compiler.operators import combine
 from cfkernel.compiler.places import is_name, is_variable, place
 from cfkernel.compiler.writer import Barrier, Operand, Writer, compile_statement, number, whole
-from cfkernel.messages import say
+from cfkernel.messages import Words
 from cfkernel.syntax import nodes
 from cfkernel.syntax.settings import Settings
 from cfkernel.syntax.source import ParseError
@@ -236,14 +236,14 @@ def _count(writer: Writer, given: dict[str, nodes.Expression], body: nodes.Block
 def _check_form(node: nodes.Tag, form: str, given: dict[str, nodes.Expression]) -> None:
     for name in given:
         if name not in (form, _IGNORED.get(form), *_FORMS[form]):
-            message = f"A loop with `{form}` cannot have the attribute `{name}`."
+            message = Words("syntax.loop.attribute", form=form, name=name)
             raise ParseError(message, node.at, did_you_mean(name, _FORMS[form]))
     if form == "from" and "to" not in given:
-        raise ParseError("A loop with `from` needs `to`.", node.at)
+        raise ParseError(Words("syntax.loop.to"), node.at)
     if form == "from" and "index" in given and "item" in given:
-        raise ParseError("A loop with `from` cannot have both `index` and `item`.", node.at)
+        raise ParseError(Words("syntax.loop.index-and-item"), node.at)
     if form != "times" and "index" not in given and "item" not in given:
-        raise ParseError(f"A loop with `{form}` needs `index` or `item`, to name its variable.", node.at)
+        raise ParseError(Words("syntax.loop.variable", form=form), node.at)
 
 
 def loop_label(given: dict[str, nodes.Expression]) -> str | None:
@@ -271,12 +271,12 @@ def loop_tag(writer: Writer, node: nodes.Tag) -> None:
     names = [(attribute.name or "").lower() for attribute in node.attributes]
     given = {_ALIASES.get(name, name): each.value for name, each in zip(names, node.attributes, strict=True)}
     if "attributecollection" in given:
-        writer.line("raise unsupported('cfloop with `attributecollection`')")
+        writer.refuse(Words("feature.with", name="cfloop", attribute="attributecollection"))
         return
     label = loop_label(given)
     form, body = next((name for name in _FORMS if name in given), None), node.body or ()
     if form is None:
-        fault = "This loop does not say what to loop over.", say("hint.loop.over")
+        fault = Words("syntax.loop.over"), Words("hint.loop.over")
         if not given.keys() <= {"index", "item", "step", "delimiters", "group"}:
             raise ParseError(fault[0], node.at, fault[1])
         # Lucee runs its body once.

@@ -18,7 +18,7 @@ from cfkernel.machine.lifecycle import locate
 from cfkernel.machine.sessions import session_of
 from cfkernel.machine.steps import Write
 from cfkernel.machine.threads import Thread
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.runtime import access, iteration, looks, names, objects, paths, query_access, query_loops
 from cfkernel.runtime.caching import cached
 from cfkernel.runtime.calls import Given, buffered, check_argument, check_result, invoke
@@ -44,7 +44,7 @@ _SHOWN = Effect("result", Reads.DEEP)
 
 
 def string_too_long() -> Refusal:
-    return Refusal(f"A string grew past the limit of {STRING_LIMIT:,} characters.", "limit")
+    return Refusal(Words("refusal.string.grew", limit=STRING_LIMIT), "limit")
 
 
 def joined(parts: tuple[str, ...]) -> str:

@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 
 from cfkernel.compiler.casts import spell, text
 from cfkernel.compiler.writer import Operand, Writer, compile_expression
+from cfkernel.messages import Words
 from cfkernel.runtime.paths import CONTEXT_SCOPES
 from cfkernel.syntax import nodes
 
@@ -33,7 +34,7 @@ def _scope(writer: Writer, name: str) -> Operand | None:
     """A name that is sure to mean a scope here."""
     key = name.upper()
     if key in UNSUPPORTED_SCOPES:
-        writer.line(f"raise unsupported({f'the {key.lower()} scope'!r})")
+        writer.refuse(Words("feature.scope", name=key.lower()))
         return Operand("None")
     if key == "STATIC" and writer.unit.in_component:
         return static_owner(writer, nodes.Name(writer.at, name), "")

@@ -19,7 +19,7 @@ from cfkernel.compiler.writer import Unit, Writer
 from cfkernel.library.registry import builtin
 from cfkernel.machine.calls import CallLog
 from cfkernel.machine.threads import Thread
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.runtime.spawning import Body
 from cfkernel.syntax import nodes, parse_expression
 from cfkernel.syntax.nodes import is_tag
@@ -88,7 +88,7 @@ def compile_template(program: nodes.Program, setting: Setting) -> Page:
             value = writer.expression(shown)
             writer.line(f"return (yield from snapshot(T, {site_of(writer, value)}, {value.code}))")
     except RecursionError:
-        raise ParseError("This code is nested too deeply.", writer.at, say("hint.nested.code")) from None
+        raise ParseError(Words("syntax.nested.code"), writer.at, say("hint.nested.code")) from None
     name = writer.finish()
     return Page(program.at.source, unit.load()[name], unit.spellings)
 
@@ -105,7 +105,7 @@ def _compile_text(text: str, at: Position, precise: bool) -> Body:
         writer = Writer(unit, at, "unknown", outermost=False)
         writer.line(f"return {(precise_expression(writer, tree) if precise else writer.expression(tree)).code}")
     except ParseError as error:
-        raise CfmlError(f"Syntax Error in [{text}]: {error.message}", hint=error.hint) from None
+        raise CfmlError(Words("syntax.evaluate", text=text, fault=error.words), hint=error.hint) from None
     name = writer.finish()
     # Errors belong to the line that called evaluate.
     unit.lines = [(line, at) for line, _ in unit.lines]

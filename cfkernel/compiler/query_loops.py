@@ -8,6 +8,7 @@ from cfkernel.compiler.casts import spell
 from cfkernel.compiler.jumps import UNBREAKABLE, block
 from cfkernel.compiler.loops import loop_label, passes, visiting
 from cfkernel.compiler.writer import Writer
+from cfkernel.messages import Words
 from cfkernel.syntax import nodes
 from cfkernel.syntax.nodes import is_tag
 from cfkernel.syntax.source import ParseError
@@ -51,14 +52,12 @@ def query_loop(writer: Writer, node: nodes.Tag) -> None:
     given = _given(node)
     for name in given:
         if name not in _ATTRIBUTES:
-            message = f"A loop with `query` cannot have the attribute `{name}`."
+            message = Words("syntax.loop.attribute", form="query", name=name)
             raise ParseError(message, node.at, did_you_mean(name, _ATTRIBUTES))
     if "endrow" in given and "maxrows" in given:
-        raise ParseError("A loop cannot have both `endrow` and `maxrows`.", node.at)
+        raise ParseError(Words("syntax.loop.rows"), node.at)
     if node.name == "output" and "query" in given and "output" in writer.query_tags:
-        raise ParseError(
-            "A cfoutput with `query` cannot stand inside another. Write cfloop for the inner one.", node.at
-        )
+        raise ParseError(Words("syntax.output.nested"), node.at)
     label = loop_label(given) if node.name == "loop" else UNBREAKABLE
     subject = given.get("query")
     site = writer.site("" if subject is None else spell(subject))

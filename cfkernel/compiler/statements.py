@@ -13,7 +13,7 @@ from cfkernel.compiler.quirks import misdirect_jumps, warn
 from cfkernel.compiler.sql_text import doubles_quotes, with_items_doubled
 from cfkernel.compiler.writer import Operand, Writer, compile_statement
 from cfkernel.library.language.output import ENCODER
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.syntax import nodes
 from cfkernel.syntax.expressions import as_spelled
 from cfkernel.syntax.nodes import is_tag
@@ -152,5 +152,5 @@ def _try(node: nodes.Try, writer: Writer) -> None:
 @compile_statement.register
 def _rethrow(node: nodes.Rethrow, writer: Writer) -> None:
     if writer.catching is None:
-        raise ParseError("`rethrow` works only inside a catch.", node.at)
+        raise ParseError(Words("syntax.rethrow"), node.at)
     writer.line(f"raise {writer.catching}")

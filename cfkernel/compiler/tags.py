@@ -18,7 +18,7 @@ from cfkernel.library.dispatch import bind, lacking_attribute
 from cfkernel.library.lucee_names import ANY_OTHER, LUCEE_ATTRIBUTES, LUCEE_TAGS
 from cfkernel.library.registry import TAGS, Builtin
 from cfkernel.library.shortcuts import Shortcut
-from cfkernel.messages import say
+from cfkernel.messages import Words
 from cfkernel.syntax import nodes
 from cfkernel.syntax.source import ParseError, Slip
 from cfkernel.values.containers import Struct
@@ -50,9 +50,9 @@ def _taken_by(builtin: Builtin, node: nodes.Tag) -> list[nodes.Argument]:
     return [each for each in node.attributes if not takes_any or str(each.name).lower() in known]
 
 
-def _refuse(writer: Writer, node: nodes.Tag, what: str) -> None:
+def _refuse(writer: Writer, node: nodes.Tag, what: Words) -> None:
     """Its body never runs, but a mistake in it is still one."""
-    writer.line(f"raise unsupported({what!r})")
+    writer.refuse(what)
     block(writer, node.body or ())
 
 
@@ -132,20 +132,20 @@ def _tag(node: nodes.Tag, writer: Writer) -> None:
         writer.line(f"yield from thread_tag(T, F, {attributes}, {thread_body(writer, node)})")
     elif node.name in ("component", "interface", "property", "static"):
         where = (
-            "in a .cfc file, or in a cell that starts with %%cfc Name"
+            Words("syntax.belongs.file")
             if node.name in ("component", "interface")
-            else "directly inside a component"
+            else Words("syntax.belongs.component")
         )
-        raise ParseError(f"`{node.name}` belongs {where}.", node.at)
+        raise ParseError(Words("syntax.belongs", name=node.name, where=where), node.at)
     elif node.name in ("final", "public", "private"):
-        fault = f"{node.name} is not supported here.", say("hint.component.modifier")
+        fault = Words("syntax.modifier", name=node.name), Words("hint.component.modifier")
         if not writer.unit.in_component:
             raise ParseError(fault[0], node.at, fault[1])
         writer.expression(nodes.Refused(node.at, *fault))
     elif node.name == "retry":
         retry(writer)
     elif node.name.startswith("_"):
-        _refuse(writer, node, f"custom tags such as cf{node.name}")
+        _refuse(writer, node, Words("feature.custom-tag", name=node.name))
     elif node.name == "invoke":
         attributes = named_values(writer, node.attributes)
         writer.line(f"T.open_tags.append({attributes})")
@@ -159,7 +159,9 @@ def _tag(node: nodes.Tag, writer: Writer) -> None:
         block(writer, node.body or ())
     elif node.name in LUCEE_TAGS:
         what = (
-            f"cf{node.name} with `{node.attributes[0].name}`" if entry and node.attributes else f"the tag cf{node.name}"
+            Words("feature.with", name=f"cf{node.name}", attribute=node.attributes[0].name)
+            if entry and node.attributes
+            else Words("feature.tag", name=node.name)
         )
         _refuse(writer, node, what)
     else:

@@ -16,7 +16,7 @@ from typing import Any, Literal, NamedTuple
 from cfkernel.machine.events import Site
 from cfkernel.machine.lifecycle import POSITIONS
 from cfkernel.machine.spinning import MOST_RETRACKS
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.syntax import nodes
 from cfkernel.syntax.source import ParseError, Position
 from cfkernel.values.casts import to_int
@@ -171,7 +171,7 @@ class Writer:
         self.blocks += counted
         if self.indent > MOST_INDENT or self.blocks > MOST_NESTED_BLOCKS:
             limit = MOST_INDENT if self.indent > MOST_INDENT else MOST_NESTED_BLOCKS
-            message = f"This expression is nested too deeply: the limit is {limit} levels."
+            message = Words("syntax.nested.expression", limit=limit)
             raise ParseError(message, self.at, say("hint.nested.expression"))
         yield
         if len(self.lines) == start:
@@ -212,6 +212,10 @@ class Writer:
         """Empties those that are not in use: Python extends a string in place only if nothing else refers to it."""
         self._releases.append((len(self.lines), self.temporaries))
         self.line("")
+
+    def refuse(self, feature: Words) -> None:
+        """Stops a run that reaches this line, since Lucee has the feature and we do not."""
+        self.line(f"raise unsupported({self.unit.constant(feature)})")
 
     def site(self, owner: str = "", name: str = "") -> str:
         return self.unit.constant(Site(self.at, owner, name, name.upper()))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from cfkernel.messages import Words
 from cfkernel.values.containers import ARRAY_LIMIT
 from cfkernel.values.errors import CfmlError, Refusal
 from cfkernel.values.text import STRING_LIMIT, fused
@@ -28,7 +29,7 @@ def invalid_parameter(function: str, position: int, value: int, wanted: str) -> 
 
 def check_length(characters: int) -> None:
     if characters > STRING_LIMIT:
-        raise Refusal(f"The result would pass the limit of {STRING_LIMIT:,} characters in a string.", "limit")
+        raise Refusal(Words("refusal.string.result", limit=STRING_LIMIT), "limit")
 
 
 def checked(text: str) -> str:
@@ -38,12 +39,12 @@ def checked(text: str) -> str:
 
 def check_mask(mask: str) -> None:
     if len(mask) > MASK_LIMIT:
-        raise Refusal(f"The mask is past the limit of {MASK_LIMIT:,} characters.", "limit")
+        raise Refusal(Words("refusal.mask", limit=MASK_LIMIT), "limit")
 
 
 def check_size(items: int) -> None:
     if items > ARRAY_LIMIT:
-        raise Refusal(f"The result would pass the limit of {ARRAY_LIMIT:,} items in an array.", "limit")
+        raise Refusal(Words("refusal.array.result", limit=ARRAY_LIMIT), "limit")
 
 
 def joined(pieces: Iterable[str], separator: str = "") -> str:

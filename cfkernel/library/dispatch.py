@@ -21,7 +21,7 @@ from cfkernel.machine.steps import Inspect, Mutate
 from cfkernel.machine.synchronisers import SETTINGS
 from cfkernel.machine.threads import Thread
 from cfkernel.machine.waiting import announce
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.runtime.access import inspect, mutate, read_member
 from cfkernel.runtime.calls import Given, invoke, spread
 from cfkernel.runtime.looks import look
@@ -60,8 +60,8 @@ _JAVA_METHODS = {
 }
 
 
-def unsupported(what: str) -> Refusal:
-    return Refusal(f"Lucee has {what}, but cfkernel does not support it.", hint=say("hint.use-lucee"))
+def unsupported(what: str | Words) -> Refusal:
+    return Refusal(Words("refusal.lucee-has", what=what), hint=say("hint.use-lucee"))
 
 
 def bind(builtin: Builtin, named: Struct, noun: str = "function") -> list[Value]:
@@ -90,7 +90,7 @@ def run_plain(thread: Thread, frame: Frame, builtin: Builtin, given: Sequence[Va
     """Calls a built-in, without taking a step for it."""
     arguments = builtin.cast(given)
     if builtin.mutates and arguments[0] is not given[0]:
-        raise unsupported(f"{builtin.name}() on a value of type {type_name(given[0])}")
+        raise unsupported(Words("feature.call-on", name=builtin.name, type=type_name(given[0])))
     if builtin.mutates and arguments[0].shared:
         for value in arguments[1:]:
             if not isinstance(value, Function) or not builtin.takes_steps:
@@ -173,7 +173,7 @@ def _change_as_array(thread: Thread, frame: Frame, builtin: Builtin, given: Sequ
     """`arrayAppend(arguments, 1)` and the like, which read the struct in one step and change it in another."""
     struct = given[0]
     if isinstance(struct, Opaque) and not isinstance(struct, Query):
-        raise unsupported(f"{builtin.name}() on a value of type {type_name(struct)}")
+        raise unsupported(Words("feature.call-on", name=builtin.name, type=type_name(struct)))
     yield from inspect(thread, struct, builtin.effect.reading(Reads.ITEMS))
     array = StructAsArray(struct)
     result = yield from apply(thread, frame, builtin, [array, *given[1:]])
@@ -189,11 +189,17 @@ def ask_if_empty(thread: Thread, frame: Frame, value: Value) -> Steps:
     return apply(thread, frame, FUNCTIONS["isempty"], (value,))
 
 
-def lacking_attribute(builtin: Builtin, names: Iterable[str]) -> str | None:
+def lacking_attribute(builtin: Builtin, names: Iterable[str]) -> Words | None:
     """Words for the first of these that Lucee's tag has, and ours does not."""
     lucees = () if builtin.variadic else LUCEE_ATTRIBUTES.get(builtin.name, ())
     lacking = (name for name in names if name.lower() not in builtin.places and name.lower() in lucees)
-    return next((f"cf{builtin.name} with `{name.lower() if name.isupper() else name}`" for name in lacking), None)
+    return next(
+        (
+            Words("feature.with", name=f"cf{builtin.name}", attribute=(name.lower() if name.isupper() else name))
+            for name in lacking
+        ),
+        None,
+    )
 
 
 def open_tag(thread: Thread, frame: Frame, builtin: Builtin, attributes: Struct) -> Steps:
@@ -255,7 +261,7 @@ def _no_such_member(owner: Value, name: str) -> CfmlError:
     as_function = {kind + lower for kind in kinds} | ({lower} if is_simple(owner) else set())
     java = f"{_JAVA_METHODS['any']} {_JAVA_METHODS.get(kinds[0], '') if kinds else ''}".split()
     if lower in java or any(each not in FUNCTIONS for each in as_function & LUCEE_FUNCTIONS):
-        return unsupported(f"the member function {name}()")
+        return unsupported(Words("feature.member", name=name))
     known = [each.partition(".")[2] for (kind, _), found in MEMBERS.items() if kind in kinds for each in found.members]
     if isinstance(owner, Attributes):
         instead = f"{name}()" if owner.has(name) else f"struct{name[:1].upper()}{name[1:]}(attributes, ...)"

@@ -10,6 +10,7 @@ from cfkernel.machine.sessions import open_session
 from cfkernel.machine.spinning import changed
 from cfkernel.machine.steps import End
 from cfkernel.machine.threads import Machine, Thread
+from cfkernel.messages import Words
 from cfkernel.values.containers import share
 from cfkernel.values.errors import Abort, CfmlError, ForcedStop, Refusal
 from cfkernel.values.functions import Steps
@@ -47,8 +48,8 @@ def _as_refusal(fault: Exception) -> Refusal:
     if isinstance(fault, Refusal):
         return fault
     if isinstance(fault, MemoryError | RecursionError):
-        return Refusal("A value grew too large or too deeply nested for this computer.", "limit")
-    refusal = Refusal(f"This is a bug in cfkernel, not in your code: {type(fault).__name__}: {fault}", INTERNAL)
+        return Refusal(Words("refusal.too-large"), "limit")
+    refusal = Refusal(Words("refusal.bug", type=type(fault).__name__, fault=fault), INTERNAL)
     refusal.__cause__ = fault
     return refusal
 

@@ -15,7 +15,7 @@ from cfkernel.machine.steps import Inspect, Mutate, Read, Write
 from cfkernel.machine.synchronisers import Synchroniser
 from cfkernel.machine.threads import Machine, Thread, ThreadScope
 from cfkernel.machine.waiting import announce, is_choice
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.runtime.reach import Look, first_shared, has_text, shared_in, with_reads
 from cfkernel.runtime.reporting import await_turn, report_change, report_read
 from cfkernel.runtime.resizing import after_unlocked_change, before_unlocked_change, pad_for_write
@@ -110,7 +110,7 @@ def _missing(owner: Value, place: str | int, site: Site) -> CfmlError:
 
 def _why_missing(other: Thread) -> str:
     if other.error:
-        return say("hint.thread.failed", thread=other.name, message=other.error.message)
+        return say("hint.thread.failed", thread=other.name, message=other.error.shown_message)
     if other.alive and other is not other.machine.current:
         return say("hint.thread.unfinished", thread=other.name)
     return ""
@@ -215,7 +215,7 @@ def write_member(thread: Thread, site: Site, owner: Value, index: Value, value: 
     elif isinstance(owner, Struct):
         place = _place(owner, index)
     elif isinstance(owner, bytes):
-        raise Refusal("Changing one byte of binary data is not supported.", hint=say("hint.binary.change"))
+        raise Refusal(Words("refusal.binary.change"), hint=say("hint.binary.change"))
     else:
         raise CfmlError(
             f"Can't assign value to an Object of this type [{type_name(owner)}] with key [{to_string(index)}]"
@@ -272,7 +272,7 @@ def _store_element(array: Array, position: int, value: Value) -> None:
     if position < 1:
         raise CfmlError(f"can not set Element at position [{position}]", hint=say("hint.array.first"))
     if position > ARRAY_LIMIT:
-        raise Refusal(f"Position {position:,} is past the limit of {ARRAY_LIMIT:,} items in an array.", "limit")
+        raise Refusal(Words("refusal.array.position", position=position, limit=ARRAY_LIMIT), "limit")
     if position > len(array.items):
         array.items += array.filler(position - len(array.items))
     array.items[position - 1] = value

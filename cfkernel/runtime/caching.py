@@ -8,7 +8,7 @@ from typing import NamedTuple
 from cfkernel.machine.coroutines import MS
 from cfkernel.machine.events import Site
 from cfkernel.machine.threads import Thread
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.runtime.cache import FUNCTIONS, QUERIES, cache_of, clock_of, operation_for, place_of, use
 from cfkernel.runtime.calls import captured, check_result
 from cfkernel.runtime.looks import look
@@ -41,7 +41,7 @@ def _as_text(value: Value, inside: tuple[Value, ...] = ()) -> str:
     if not isinstance(value, Array | Struct):
         return "null" if value is None else value.hex() if isinstance(value, bytes) else to_string(value)
     if isinstance(value, Opaque) and not isinstance(value, Query):
-        raise Refusal("A Java object as an argument of a cached function is not supported.", hint=say("hint.use-lucee"))
+        raise Refusal(Words("refusal.cached.java"), hint=say("hint.use-lucee"))
     if len(inside) >= _DEEPEST or any(value is each for each in inside):
         return "parent reference"
     if isinstance(value, Array):
@@ -155,5 +155,5 @@ def _within(value: Value) -> Within:
         return "request"
     days = parse_number(value) if isinstance(value, str) else value
     if not is_number(days) or to_number(days) < 0:
-        raise Refusal("This value of cachedWithin is not supported.", hint=say("hint.function.cache"))
+        raise Refusal(Words("refusal.cached-within"), hint=say("hint.function.cache"))
     return span_of(days)

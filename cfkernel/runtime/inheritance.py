@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from cfkernel.machine.threads import Thread
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.runtime.locations import current_template, mappings_of, source_path
 from cfkernel.runtime.reporting import note_read
 from cfkernel.syntax.source import Source
@@ -47,7 +47,7 @@ def look_for(
 def not_found(thread: Thread, name: str, *, by_new: bool = False) -> CfmlError:
     assert thread.job.components is not None
     if "$" in name:
-        return Refusal(f"A sub-component such as {name} is not supported.", hint=say("hint.use-lucee"))
+        return Refusal(Words("refusal.sub-component", name=name), hint=say("hint.use-lucee"))
     hint = did_you_mean(name, thread.job.components.names()) or say("hint.component.define", name=name)
     if by_new:
         return CfmlError(f"could not find component or class with name [{name}]", "application", hint=hint)
@@ -66,7 +66,7 @@ def lineage_of(thread: Thread, definition: Definition) -> tuple[Definition, ...]
     while lineage[-1].extends:
         base = named_by(thread, lineage[-1], lineage[-1].extends)
         if base in lineage:
-            raise CfmlError(f"Component [{base.name}] extends itself.")
+            raise CfmlError(Words("failure.extends-itself", name=base.name))
         if base.modifier == "final":
             raise CfmlError(f"you cannot extend a final component [{base.name}]", "application")
         lineage.append(base)

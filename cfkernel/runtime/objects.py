@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from cfkernel.machine.locks import Acquire, acquire, find_lock, release
 from cfkernel.machine.threads import REQUEST_TIMEOUT, Thread
 from cfkernel.machine.waiting import announce
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.runtime.access import bind
 from cfkernel.runtime.calls import MOST_DEPTH, Given, invoke, spread
 from cfkernel.runtime.inheritance import check_instantiable, interfaces_of, lineage_of, look_for
@@ -41,7 +41,7 @@ def _run_in(thread: Thread, frame: Frame, definition: Definition, *, static: boo
     assert body is not None
     weight = MOST_DEPTH // MOST_NESTED_CONSTRUCTORS
     if thread.depth + weight > MOST_DEPTH:
-        raise CfmlError(f"Making a {definition.name} makes another, without end.", "java.lang.StackOverflowError")
+        raise CfmlError(Words("failure.endless.component", name=definition.name), "java.lang.StackOverflowError")
     context, site, thread.context = thread.context, thread.site, frame.variables
     thread.depth += weight
     if definition.silent:
@@ -161,13 +161,13 @@ def _own_statics(thread: Thread, definition: Definition) -> Steps:
     scope = statics.get(definition.key)
     if definition.set_up_statics is None or statics.has(ready):
         return scope
-    lock = find_lock(thread.machine, ("static", definition.key), f"static block of {definition.name}")
+    lock = find_lock(thread.machine, ("static", definition.key), say("lock-name.static", name=definition.name))
     if thread in lock.holds:
         return scope
     yield from announce(thread, Acquire(thread.site, lock, REQUEST_TIMEOUT, True))
     acquired = yield from acquire(thread, lock, True, REQUEST_TIMEOUT)
     if not acquired:
-        raise Refusal(f"The static block of {definition.name} did not end.", "limit")
+        raise Refusal(Words("refusal.static-block", name=definition.name), "limit")
     note_read(thread, statics, ready)
     failure = None
     if not statics.has(ready):

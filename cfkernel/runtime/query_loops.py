@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import Words
 from cfkernel.runtime.access import LOOP, inspect
 from cfkernel.runtime.looks import text_of
 from cfkernel.runtime.paths import read_path
@@ -17,7 +18,7 @@ from cfkernel.values.queries import Query
 
 def _group_text(cell: Value) -> str:
     if has_text(cell) and cell.shared:
-        raise cell.misused("the value of a group")
+        raise cell.misused(Words("misuse.group"))
     return to_string(cell)
 
 

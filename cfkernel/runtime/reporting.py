@@ -9,7 +9,7 @@ from cfkernel.machine.spinning import changed
 from cfkernel.machine.steps import Access
 from cfkernel.machine.threads import Thread
 from cfkernel.machine.waiting import is_choice
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.values.containers import Array, Reference, Struct, Value
 from cfkernel.values.effects import Effect, Reads
 from cfkernel.values.errors import Refusal
@@ -37,7 +37,7 @@ def _check_guard(thread: Thread, target: Unguarded) -> None:
     if target.maker not in ("", thread.path) and not any(
         resource.is_held_by(thread) for resource in thread.machine.resources.values()
     ):
-        message = f"Changing another thread's {target.title} outside a lock is not supported."
+        message = Words("refusal.java.unguarded", title=target.title)
         raise Refusal(message, hint=say("hint.java.unguarded"))
 
 

@@ -87,7 +87,9 @@ def _start_once(thread: Thread, name: str, component: Component) -> Steps:
     yield from tenancies.turn_to_look_up(thread, "application")
     if _find(thread, name, component):
         return True
-    lock = find_lock(thread.machine, ("application", name), f"{_START} of {name}" if name else _START)
+    lock = find_lock(
+        thread.machine, ("application", name), say("lock-name.start", function=_START, name=name) if name else _START
+    )
     yield from announce(thread, Acquire(thread.site, lock, thread.timeout, True))
     acquired = yield from acquire(thread, lock, True, thread.timeout)
     if not acquired:

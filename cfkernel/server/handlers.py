@@ -44,6 +44,7 @@ class HandlerError(CfmlError):
 
     def __init__(self, cause: CfmlError, event: str) -> None:
         super().__init__(cause.message, cause.type, detail=cause.detail, hint=cause.hint)
+        self.shown_message = cause.shown_message
         self.cause, self.event, self.position = cause, event, cause.position
         self.fields = cause.fields | {"name": event, "rootCause": cause.as_struct()}
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from cfkernel.machine.threads import Thread
 from cfkernel.machine.timeouts import check_time
+from cfkernel.messages import Words
 from cfkernel.runtime.calls import MOST_DEPTH
 from cfkernel.runtime.locations import current_template, is_file, mappings_of, own_page
 from cfkernel.runtime.reporting import note_read
@@ -59,7 +60,7 @@ def run_template(thread: Thread, frame: Frame, template: Template) -> Steps:
     body = template.compiled("include" if frame.local is None else "inner")
     weight = MOST_DEPTH // MOST_NESTED_INCLUDES
     if thread.depth + weight > MOST_DEPTH:
-        raise CfmlError(f"{template.name} is included without end.", "java.lang.StackOverflowError")
+        raise CfmlError(Words("failure.endless.include", name=template.name), "java.lang.StackOverflowError")
     thread.job.components_used.add(template.key)
     site = thread.site
     thread.depth += weight

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from cfkernel.messages import say
+from cfkernel.messages import Words
 
 NO_OPERATOR = "No operator matches the given name and argument types. You might need to add explicit type casts."
 
@@ -35,15 +35,19 @@ class SqlError(Exception):
 class Refused(Exception):  # noqa: N818
     """PostgreSQL would answer, and we cannot."""
 
+    def __init__(self, words: Words) -> None:
+        super().__init__(words)
+        self.words = words
+
 
 class Unsupported(Refused):
     """`feature` is a piece of SQL, so it reads the same in every language."""
 
     def __init__(self, feature: str, key: str = "sql.unsupported") -> None:
         self.feature = feature if len(feature) <= 80 else feature[:79] + "…"
-        super().__init__(say(key, feature=self.feature))
+        super().__init__(Words(key, feature=self.feature))
 
 
 class OverLimit(Refused):
     def __init__(self, what: str, limit: int) -> None:
-        super().__init__(say(f"sql.limit.{what}", limit=f"{limit:,}"))
+        super().__init__(Words(f"sql.limit.{what}", limit=f"{limit:,}"))

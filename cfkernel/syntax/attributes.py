@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.syntax.nodes import Argument, Constant, Expression, Parameter
 from cfkernel.syntax.source import ParseError, Position
 
@@ -26,10 +26,10 @@ def tag_arguments(attributes: Sequence[Attribute], *, valueless: str | bool) -> 
     for attribute in attributes:
         if "." in attribute.name or "[" in attribute.name:
             hint = say("slip.semicolon.maybe")
-            raise ParseError(f"{attribute.name} cannot be the name of an attribute.", attribute.at, hint)
+            raise ParseError(Words("syntax.attribute.name", name=attribute.name), attribute.at, hint)
         if attribute.name.lower() in seen:
             hint = say("slip.semicolon.twice") if attribute.at.line > attributes[0].at.line else say("slip.twice")
-            raise ParseError(f"The attribute {attribute.name} is given twice.", attribute.at, hint)
+            raise ParseError(Words("syntax.attribute.twice", name=attribute.name), attribute.at, hint)
         seen.add(attribute.name.lower())
     return tuple(Argument(at, name, value or Constant(at, valueless)) for at, name, value in attributes)
 
@@ -53,7 +53,7 @@ def script_parameter(words: Sequence[Attribute]) -> Parameter:
     typed = len(words) > 1 and words[0].value is None
     named = words[1] if typed else words[0]
     if "." in named.name or "[" in named.name:
-        raise ParseError(f"{named.name} cannot be the name of a parameter.", named.at, "Use a plain name.")
+        raise ParseError(Words("syntax.parameter.name", name=named.name), named.at, say("hint.syntax.plain-name"))
     notes = tuple(Argument(word.at, word.name, word.value or Constant(word.at, "")) for word in words[1 + typed :])
     return Parameter(at, named.name, words[0].name if typed else "any", required, named.value, notes)
 
@@ -77,7 +77,7 @@ def spell_out_param(words: Sequence[Attribute]) -> list[Attribute]:
     strangers = [word for word in rest if word.value is not None and not is_attribute(word)]
     if len(strangers) > 1:
         hint = say("slip.semicolon.stranger")
-        raise ParseError(f"param cannot have the attribute {strangers[0].name}.", strangers[0].at, hint)
+        raise ParseError(Words("syntax.param.attribute", name=strangers[0].name), strangers[0].at, hint)
     if not strangers:
         return spelled + rest
     # Lucee takes it for the `a = 1` of the short form. A `name`, and a `default` that stands before it, count for more.

@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 
 CURLY_QUOTES = tuple("\u2018\u2019\u201a\u201b\u201c\u201d\u201e\u201f")
 # For a pattern's [ ]: a soft hyphen, zero-width spaces and joiners, direction marks and the byte order mark.
@@ -37,27 +37,34 @@ def plain_form(character: str) -> str:
     return "-" if is_dash(character) else _PLAIN_SIGNS.get(character) or unicodedata.normalize("NFKC", character)
 
 
-def describe(character: str, language: str = "CFML") -> tuple[str, str] | None:
+def describe(character: str, language: str | Words = "CFML") -> tuple[Words, str] | None:
     """What is wrong with it outside a string, and a hint. None for plain ASCII."""
     if character.isascii() and (character.isprintable() or character in "\t\n"):
         return None
-    name = f"U+{ord(character):04X} {unicodedata.name(character, 'with no name').lower()}"
+    code, known_as = ord(character), unicodedata.name(character, "").lower()
+    name = f"U+{code:04X} {known_as}" if known_as else Words("syntax.character.nameless", code=code)
+    it = {"character": character, "name": name}
     if character in CURLY_QUOTES:
-        return f"{character} is a curly quote, which {language} does not take for a quote.", say("hint.paste.quote")
+        return Words("syntax.character.curly", character=character, language=language), say("hint.paste.quote")
     if character in _OTHER_QUOTES:
-        return f"{language} does not take {character} ({name}) for a quote.", say("hint.paste.quote")
+        return Words("syntax.character.quote", language=language, **it), say("hint.paste.quote")
     if unicodedata.category(character) == "Zs":
-        kind = "a non-breaking space (U+00A0)" if character == "\xa0" else f"a special space ({name})"
-        return f"This is {kind}, which {language} does not take for a space.", say("hint.paste.space")
+        kind = (
+            Words("syntax.character.no-break")
+            if character == "\xa0"
+            else Words("syntax.character.special-space", name=name)
+        )
+        return Words("syntax.character.space", kind=kind, language=language), say("hint.paste.space")
     if not character.isprintable() or unicodedata.category(character) == "Mn":
-        return f"There is an invisible character here ({name}).", say("hint.paste.invisible")
+        return Words("syntax.character.invisible", name=name), say("hint.paste.invisible")
     if character == "\N{HORIZONTAL ELLIPSIS}":
-        return f"{character} is an ellipsis, which stands for something left out.", say("hint.paste.ellipsis")
+        return Words("syntax.ellipsis", character=character), say("hint.paste.ellipsis")
     if is_dash(character):
-        return f"{language} does not take {character} ({name}) for a hyphen or a minus.", say("hint.paste.dash")
+        return Words("syntax.character.dash", language=language, **it), say("hint.paste.dash")
     plain = plain_form(character)
     if plain.isascii() and unicodedata.category(character) != "No":
-        return f'{language} does not take {character} ({name}) for "{plain}".', say("hint.paste.plain", plain=plain)
+        hint = say("hint.paste.plain", plain=plain)
+        return Words("syntax.character.lookalike", language=language, plain=plain, **it), hint
     if character.isalnum() and language == "CFML":
-        return f"A name cannot have {character} ({name}) in it.", say("hint.paste.name")
-    return f"{character} ({name}) means nothing in {language} code.", say("hint.paste.stray")
+        return Words("syntax.character.in-name", **it), say("hint.paste.name")
+    return Words("syntax.character.stray", language=language, **it), say("hint.paste.stray")

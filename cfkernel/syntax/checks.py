@@ -1,5 +1,6 @@
 """Rules that only the finished tree can show: `1 = 2` is wrong, unless it turns out to be a struct's entry."""
 
+from cfkernel.messages import Words, say
 from cfkernel.syntax import nodes
 from cfkernel.syntax.limits import MAX_CHAIN, MAX_DEPTH, too_deep, too_long_a_chain
 from cfkernel.syntax.source import ParseError
@@ -46,9 +47,11 @@ def _check_target(node: nodes.Assign | nodes.Increment | nodes.ForIn) -> None:
         case nodes.Assign(target=nodes.Constant(value=str()) | nodes.Interpolation(), operator=None):
             return
         case nodes.Assign():
-            raise ParseError("Only a variable can be assigned to.", node.at, "To compare, write == or EQ.")
+            raise ParseError(Words("syntax.assign"), node.at, say("hint.syntax.compare"))
         case nodes.Increment():
             sign = "+" if node.by == 1 else "-"
-            raise ParseError(f"{sign}{sign} needs a variable.", node.at, f"For other values, write {sign} 1.")
+            raise ParseError(
+                Words("syntax.increment", operator=sign * 2), node.at, say("hint.syntax.increment", sign=sign)
+            )
         case nodes.ForIn():
-            raise ParseError("A variable must stand before in.", node.target.at, "Write for (item in items).")
+            raise ParseError(Words("syntax.for-in"), node.target.at, say("hint.syntax.for-in"))

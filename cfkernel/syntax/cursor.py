@@ -5,6 +5,7 @@ from bisect import bisect_right
 from dataclasses import dataclass, field
 from typing import Literal
 
+from cfkernel.messages import Words
 from cfkernel.syntax.automaton import Automaton
 from cfkernel.syntax.limits import MAX_DEPTH, MAX_TOKENS, too_deep, too_large
 from cfkernel.syntax.lookahead import NAME_PART
@@ -71,7 +72,9 @@ class Cursor:
     def position(self, offset: int) -> Position:
         return self.locator.position(self.base + offset)
 
-    def error(self, message: str, hint: str = "", at: int | None = None, *, incomplete: bool = False) -> ParseError:
+    def error(
+        self, message: Words, hint: str | Words = "", at: int | None = None, *, incomplete: bool = False
+    ) -> ParseError:
         return ParseError(message, self.position(self.offset if at is None else at), hint, incomplete=incomplete)
 
     def at_end(self) -> bool:
@@ -93,12 +96,12 @@ class Cursor:
     def match(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         return pattern.match(self.text, self.offset)
 
-    def found(self) -> str:
+    def found(self) -> str | Words:
         """What comes next, in the words of a message."""
         found = self.match(_FOUND)
         if found is None:
-            return "the end of the condition" if self.base else "the end of the code"
-        return "a string" if found[0] in "\"'" else f'"{found[0]}"'
+            return Words("syntax.found.condition-end") if self.base else Words("syntax.found.end")
+        return Words("syntax.found.string") if found[0] in "\"'" else f'"{found[0]}"'
 
     def on_new_line(self) -> bool:
         return "\n" in self.text[self.previous_end : self.offset]
@@ -117,7 +120,7 @@ class Cursor:
         """Feeds a token that fits, and moves to its end. Without an end it takes no room."""
         self.tokens += 1
         if self.tokens > MAX_TOKENS:
-            raise too_large(self.position(self.offset), MAX_TOKENS, "words and signs")
+            raise too_large(self.position(self.offset), MAX_TOKENS, Words("syntax.unit.tokens"))
         self.automaton.feed(kind, value, self.base + self.offset, self.base + (self.offset if end is None else end))
         self.previous_kind = kind
         if end is not None:

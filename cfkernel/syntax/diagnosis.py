@@ -2,7 +2,7 @@
 
 import re
 
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.syntax import pasting, vocabulary
 from cfkernel.syntax.characters import CURLY_QUOTES
 from cfkernel.syntax.cursor import Cursor, Frame
@@ -17,12 +17,12 @@ _WORD_OR_STRING = re.compile(f"""[{NAME_PART}"']""")
 _ELLIPSIS = re.compile(r"\.{3,}+(?![\w\[{])")
 _DASHED_END = re.compile(r"-?[\u2010-\u2015]-?>")
 _BRACKETS = (")", "]", "}")
-_TAGS_IN_SCRIPT_HINT = "Use script alone, or start with a tag and put the script inside <cfscript> ... </cfscript>."
+_TAGS_IN_SCRIPT_HINT = Words("hint.syntax.tags-in-script")
 
 # In the order of a message.
-_EXPECTED = {
-    "TIMES": "an operator",
-    "FLAG": "a name",
+_EXPECTED: dict[str, str | Words] = {
+    "TIMES": Words("syntax.wanted.operator"),
+    "FLAG": Words("syntax.wanted.name"),
     "CASE": "case",
     "DEFAULT": "default",
     "CATCH": "catch",
@@ -30,9 +30,9 @@ _EXPECTED = {
     "WHILE": "while",
     "_IN": "in",
     "(": "(",
-    ":": "a colon",
-    ",": "a comma",
-    ";": "a semicolon",
+    ":": Words("syntax.wanted.colon"),
+    ",": Words("syntax.wanted.comma"),
+    ";": Words("syntax.wanted.semicolon"),
     "_BLOCK_START": "{",
     "=>": "=>",
     ")": ")",
@@ -55,8 +55,8 @@ def missing_member(cursor: Cursor, after_dot: int) -> ParseError:
     if cursor.at("..."):
         return unexpected(cursor)
     cursor.offset = after_dot
-    message = f"Expected a name after the dot, but found {cursor.found()}."
-    plain = cursor.error(message, "Add the name, or remove the dot.", incomplete=cursor.can_go_on())
+    message = Words("syntax.member", found=cursor.found())
+    plain = cursor.error(message, say("hint.syntax.member"), incomplete=cursor.can_go_on())
     return lone_hash(cursor) or pasting.odd_character(cursor) or plain
 
 
@@ -77,60 +77,72 @@ def unexpected(cursor: Cursor) -> ParseError:
         if error := cause(cursor):
             return error
     frame = cursor.frames[-1]
-    inside = f", inside {_describe(cursor, frame)}" if frame.opener else ""
-    message = f"Expected {_expected(cursor)}, but found {cursor.found()}{inside}."
+    wanted, found = _expected(cursor), cursor.found()
+    if frame.opener:
+        message = Words("syntax.expected.inside", wanted=wanted, found=found, opened=_describe(cursor, frame))
+    else:
+        message = Words("syntax.expected", wanted=wanted, found=found)
     return cursor.error(message, _as_script_hint(cursor) or likely_fix(cursor), incomplete=cursor.can_go_on())
 
 
-def _name(frame: Frame) -> str:
-    return f"{frame.opener} tag" if frame.closer == ">" else "string" if frame.mode == "string" else frame.opener
+def _name(frame: Frame) -> str | Words:
+    if frame.closer == ">":
+        return Words("syntax.frame.tag", opener=frame.opener)
+    return Words("syntax.frame.string") if frame.mode == "string" else frame.opener
 
 
-def _describe(cursor: Cursor, frame: Frame) -> str:
-    return f"the {_name(frame)} on line {cursor.position(frame.start).line}"
+def _describe(cursor: Cursor, frame: Frame) -> Words:
+    return Words("syntax.opened", what=_name(frame), line=cursor.position(frame.start).line)
 
 
-def _expected(cursor: Cursor) -> str:
+def _expected(cursor: Cursor) -> str | Words:
     accepts = cursor.automaton.accepts
     if cursor.frames[-1].mode == "tag":
-        return "an attribute or >"
+        return Words("syntax.wanted.attribute")
     if accepts("IF"):
-        return "a statement"
+        return Words("syntax.wanted.statement")
     if accepts("NUMBER"):
-        return "a value"
+        return Words("syntax.wanted.value")
     kinds = [kind for kind in _EXPECTED if accepts(kind)]
     # Any value could also be called, or be a key, but that is seldom what is missing.
     unlikely = ("(" if "TIMES" in kinds else None, ":" if "," in kinds else None)
-    words = [_EXPECTED[kind] for kind in kinds if kind not in unlikely]
-    return " or ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    return _one_of([_EXPECTED[kind] for kind in kinds if kind not in unlikely])
+
+
+def _one_of(choices: list[str | Words]) -> str | Words:
+    if len(choices) > 2:
+        return Words("syntax.list.comma", first=choices[0], rest=_one_of(choices[1:]))
+    if len(choices) == 2:
+        return Words("syntax.list.or", first=choices[0], last=choices[1])
+    return choices[0] if choices else ""
 
 
 def _open_comment(cursor: Cursor) -> ParseError | None:
     if cursor.at("/*"):
-        hint = "End it with */."
+        hint = say("hint.syntax.comment.script")
     elif cursor.at("<!---"):
-        hint = "End it with --->, which has three dashes. A comment inside it needs an end of its own."
+        hint = say("hint.syntax.comment.tag")
         if end := _DASHED_END.search(cursor.text, cursor.offset):
             hint = say("hint.paste.comment-end", end=end[0])
     else:
         return None
-    return cursor.error("This comment is never closed.", hint, incomplete=cursor.base == 0)
+    return cursor.error(Words("syntax.comment"), hint, incomplete=cursor.base == 0)
 
 
 def _unsupported(cursor: Cursor) -> ParseError | None:
     if cursor.match(_ELLIPSIS) and not (cursor.offset == cursor.previous_end and cursor.previous_kind == "NAME"):
-        return cursor.error("... is an ellipsis, which stands for something left out.", say("hint.paste.ellipsis"))
+        return cursor.error(Words("syntax.ellipsis", character="..."), say("hint.paste.ellipsis"))
     if cursor.at("..."):
-        hint = "Use append() to merge, and argumentCollection to pass a struct as arguments."
-        return cursor.error("Spread and rest with ... are not supported.", hint)
+        hint = say("hint.syntax.spread")
+        return cursor.error(Words("syntax.spread"), hint)
     return None
 
 
 def _misplaced_tag(cursor: Cursor) -> ParseError | None:
     innermost = cursor.frames[-1]
     if innermost.in_tag and innermost.closer in _BRACKETS and cursor.at(">"):
-        message = f"Among tags, > always ends a tag, but {_describe(cursor, innermost)} is still open."
-        return cursor.error(message, f"Add the missing {innermost.closer} or, to compare, write GT or GTE.")
+        message = Words("syntax.tag.ended-early", opened=_describe(cursor, innermost))
+        return cursor.error(message, say("hint.syntax.tag.ended-early", closer=innermost.closer))
     tag = cursor.match(_TAG) or (None if innermost.in_tag else cursor.match(_HTML_TAG))
     if tag is None:
         return None
@@ -140,12 +152,16 @@ def _misplaced_tag(cursor: Cursor) -> ParseError | None:
         if innermost is not owner:
             return _never_closed(cursor, innermost)
         if owner.closer == ">":
-            return cursor.error(f"This {_name(owner)} lacks its > before {name}.", "Add the >.", owner.start)
+            return cursor.error(
+                Words("syntax.tag.lacks-end.before", what=_name(owner), tag=name),
+                say("hint.syntax.tag.add-end"),
+                owner.start,
+            )
         return None
     if owner.closer:
-        message = f"Found the tag {name} inside {_describe(cursor, owner)}, where only script can stand."
-        return cursor.error(message, "End the script with </cfscript> first.")
-    return cursor.error(f"Found the tag {name} in script.", _TAGS_IN_SCRIPT_HINT)
+        message = Words("syntax.tag.in-cfscript", tag=name, opened=_describe(cursor, owner))
+        return cursor.error(message, say("hint.syntax.tag.in-cfscript"))
+    return cursor.error(Words("syntax.tag.in-script", tag=name), _TAGS_IN_SCRIPT_HINT)
 
 
 def _unclosed(cursor: Cursor) -> ParseError | None:
@@ -155,22 +171,22 @@ def _unclosed(cursor: Cursor) -> ParseError | None:
     if found not in _BRACKETS or found == frame.closer:
         return None
     if frame.closer in _BRACKETS:
-        message = f"Found {found}, but {_describe(cursor, frame)} is still open."
-        return cursor.error(message, f"Close it with {frame.closer} first, or remove this {found}.")
-    return cursor.error(f"This {found} has nothing to close.", "Remove it, or add the bracket that it should close.")
+        message = Words("syntax.still-open", found=found, opened=_describe(cursor, frame))
+        return cursor.error(message, say("hint.syntax.still-open", closer=frame.closer, found=found))
+    return cursor.error(Words("syntax.nothing-to-close", found=found), say("hint.syntax.nothing-to-close"))
 
 
 def _never_closed(cursor: Cursor, frame: Frame) -> ParseError:
-    hint = f"End it with {frame.closer}"
+    hint = say("hint.syntax.end-it", closer=frame.closer)
     if frame.mode == "string" and any(quote in cursor.text[frame.start :] for quote in CURLY_QUOTES):
-        hint += " (a curly quote does not end it)"
+        hint = say("hint.syntax.end-it.curly", closer=frame.closer)
     elif frame.opener == "{" and cursor.misaligned_brace is not None:
         line = cursor.position(cursor.misaligned_brace).line
-        hint = f"Add a }}. By the indentation, it is the {{ on line {line} that lacks one"
+        hint = say("hint.syntax.end-it.brace", line=line)
     elif frame.opener == "<cfscript>" and (line := _line_of_commented_end(cursor)):
-        hint = say("hint.source.hidden-end", line=line).removesuffix(".")
-    message = f"This {_name(frame)} is never closed."
-    return cursor.error(message, f"{hint}.", frame.start, incomplete=cursor.can_go_on())
+        hint = say("hint.source.hidden-end", line=line)
+    message = Words("syntax.never-closed", what=_name(frame))
+    return cursor.error(message, hint, frame.start, incomplete=cursor.can_go_on())
 
 
 def _line_of_commented_end(cursor: Cursor) -> int:
@@ -184,26 +200,26 @@ def _missing_separator(cursor: Cursor) -> ParseError | None:
     if not cursor.match(_WORD_OR_STRING) or not accepts("_LAST"):
         return None
     if not accepts("_LINE_END") and not cursor.at(("'", '"')):
-        message = f"The tag before {cursor.found()} is not ended."
-        return cursor.error(message, "A tag in script needs a semicolon or { } after it, even at the end of a line.")
+        message = Words("syntax.tag.unended", found=cursor.found())
+        return cursor.error(message, say("hint.syntax.tag.unended"))
     if not accepts("TIMES"):
         return None
-    message = f"A semicolon or an operator is missing before {cursor.found()}."
+    message = Words("syntax.separator", found=cursor.found())
     previous = cursor.previous_text().lower()
     if previous in ("let", "const"):
-        hint = "Write var in a function, and nothing outside one."
-        return cursor.error(f"CFML has no {previous}.", hint, cursor.previous_start)
+        hint = say("hint.syntax.let")
+        return cursor.error(Words("syntax.let", word=previous), hint, cursor.previous_start)
     if previous in ("if", "while", "for", "switch"):
-        return cursor.error(f"{previous} needs parentheses after it.", f"Write {previous} (...) {{ }}.")
+        return cursor.error(Words("syntax.parentheses", word=previous), say("hint.syntax.parentheses", word=previous))
     if previous.startswith("cf") and previous[2:] in vocabulary.KNOWN_TAGS:
-        return cursor.error(message, "In script, write a tag without its cf, or with its attributes in parentheses.")
+        return cursor.error(message, say("hint.syntax.tag.prefix"))
     if previous in vocabulary.SCRIPT_TAGS and cursor.previous_kind == "NAME":
-        return cursor.error(message, f'Write {previous}(...), or name each attribute: {previous} name="value";')
-    return cursor.error(message, _as_script_hint(cursor) or "End a statement with a semicolon, and join text with &.")
+        return cursor.error(message, say("hint.syntax.tag.or-call", word=previous))
+    return cursor.error(message, _as_script_hint(cursor) or say("hint.syntax.separator"))
 
 
 def _as_script_hint(cursor: Cursor) -> str:
     """For a page that starts with text, and so was taken for script."""
     if len(cursor.frames) == 1 and not cursor.frames[0].in_tag and _TAG.search(cursor.text, cursor.offset):
-        return f"This is script, since it does not start with a tag. {_TAGS_IN_SCRIPT_HINT}"
+        return say("hint.syntax.is-script", advice=_TAGS_IN_SCRIPT_HINT)
     return ""

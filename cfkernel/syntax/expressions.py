@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, cast
 
 from lark import Token, Tree
 
+from cfkernel.messages import Words, say
 from cfkernel.syntax import nodes
 from cfkernel.syntax.attributes import Attribute, declared_attributes, script_parameter
 from cfkernel.syntax.cursor import Locator
@@ -162,7 +163,7 @@ class ExpressionLowering:
 
     def number(self, token: Token) -> Expression:
         if math.isinf(value := float(token)):
-            raise ParseError("This number is too large.", self._at(token), "Numbers go up to about 1.8e308.")
+            raise ParseError(Words("syntax.number"), self._at(token), say("hint.syntax.number"))
         spelling = "0" * token.startswith(".") + token + "0" * token.endswith(".")
         return nodes.Constant(self._at(token), value, "" if spelling == f"{value:.12g}" else spelling)
 
@@ -206,8 +207,8 @@ class ExpressionLowering:
             case nodes.Binary(operator="?:"):
                 pass
             case nodes.Binary() | nodes.Unary() | nodes.Constant() | nodes.Interpolation():
-                hint = "?: takes everything to its left, so add parentheses: 1 + (count ?: 0)."
-                raise ParseError("The left side of ?: must be a variable or a call.", self._at(operator), hint)
+                hint = say("hint.syntax.elvis")
+                raise ParseError(Words("syntax.elvis"), self._at(operator), hint)
         return nodes.Binary(self._at(operator), "?:", left, right)
 
     def conditional(self, test: Expression, then: Expression, otherwise: Expression) -> Expression:
@@ -236,8 +237,8 @@ class ExpressionLowering:
         arguments = tuple(map(_argument, items))
         for argument in arguments:
             if (argument.name is None) != (arguments[0].name is None):
-                hint = "Name every argument, or none. To compare, write ==."
-                raise ParseError("This call mixes named and unnamed arguments.", argument.at, hint)
+                hint = say("hint.syntax.arguments.mixed")
+                raise ParseError(Words("syntax.arguments.mixed"), argument.at, hint)
         return arguments
 
     def call(self, callee: Expression, arguments: tuple[nodes.Argument, ...]) -> Expression:
@@ -257,8 +258,8 @@ class ExpressionLowering:
         if not pairs:
             return nodes.ArrayLiteral(self._at(bracket), tuple(cast(Sequence[Expression], items)))
         if len(pairs) < len(items):
-            hint = "Give every item a key for an ordered struct, or none for an array."
-            raise ParseError("Only some items in these brackets have a key.", self._at(bracket), hint)
+            hint = say("hint.syntax.keys.mixed")
+            raise ParseError(Words("syntax.keys.mixed"), self._at(bracket), hint)
         return nodes.StructLiteral(self._at(bracket), tuple(map(_entry, pairs)), ordered=True)
 
     def empty_ordered_struct(self, bracket: Token, *_: Token) -> Expression:
@@ -272,8 +273,8 @@ class ExpressionLowering:
             elif isinstance(item, nodes.Name) and item not in self._quoted:
                 entries.append(nodes.Entry(item.at, nodes.Name(item.at, item.name), True, item))
             else:
-                hint = "Write key: value, or use [ ] for an array. A computed key goes between two # inside quotes."
-                raise ParseError("This item of a struct has no key.", start_of(cast(Expression, item)), hint)
+                hint = say("hint.syntax.key.missing")
+                raise ParseError(Words("syntax.key.missing"), start_of(cast(Expression, item)), hint)
         return nodes.StructLiteral(self._at(brace), tuple(entries), ordered=False)
 
     def attribute(self, name: Token, value: Expression | None = None) -> Attribute:
@@ -308,14 +309,16 @@ class ExpressionLowering:
 
 def _increment(at: Position, target: Expression, operator: str, *, prefix: bool) -> Expression:
     if isinstance(target, nodes.Constant):
-        return nodes.Refused(at, f"{operator} needs a variable.", f"For other values, write {operator[0]} 1.")
+        return nodes.Refused(
+            at, Words("syntax.increment", operator=operator), Words("hint.syntax.increment", sign=operator[0])
+        )
     return nodes.Increment(at, target, 1 if operator == "++" else -1, prefix)
 
 
 def _listen(call: Expression, listener: Expression) -> Expression:
     at = start_of(call)
     if not isinstance(call, nodes.Call | nodes.New):
-        raise ParseError("A listener can follow only a call.", at, "Write work():function(result, error) { }.")
+        raise ParseError(Words("syntax.listener"), at, say("hint.syntax.listener"))
     work, find_listener = (nodes.Function(at, None, (), (nodes.Return(at, each),)) for each in (call, listener))
     return nodes.Listen(at, work, find_listener)
 
@@ -333,7 +336,7 @@ def _argument(item: Item) -> nodes.Argument:
             return nodes.Argument(at, str(int(number)), pair.value)
         case key if path := dotted_path(key):
             return nodes.Argument(at, ".".join(path), pair.value)
-    refused = nodes.Refused(at, "A computed argument name is not supported.", "Pass a struct as argumentCollection.")
+    refused = nodes.Refused(at, Words("syntax.arguments.computed"), Words("hint.syntax.arguments.computed"))
     return nodes.Argument(at, "argumentCollection", refused)
 
 
@@ -342,7 +345,7 @@ def _entry(pair: Pair) -> nodes.Entry:
     bare = dotted_path(pair.key) is not None
     if not bare and isinstance(pair.key, nodes.Member | nodes.Index | nodes.Var):
         # Lucee reads `{ list[1]: 2 }` as nested keys, which nobody means.
-        hint = "For a computed key, put it between two # inside quotes."
-        refused = nodes.Refused(at, "A key like this is not supported in a struct literal.", hint)
+        hint = Words("hint.syntax.key.computed")
+        refused = nodes.Refused(at, Words("syntax.key.computed"), hint)
         return nodes.Entry(at, refused, False, pair.value)
     return nodes.Entry(at, as_spelled(pair.key), bare, pair.value)

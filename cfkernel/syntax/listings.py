@@ -6,7 +6,7 @@ Each could be part of right code, so these are looked for only once the code has
 import re
 from itertools import islice
 
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.syntax import pasting
 from cfkernel.syntax.cursor import Locator
 from cfkernel.syntax.source import ParseError
@@ -33,7 +33,7 @@ def _line_numbers(locator: Locator) -> ParseError | None:
         return None
     if numbers[0] + 1 in numbers or _ONE_NUMBERED_LINE.match(lines[0][0]):
         at = locator.position(lines[0].start())
-        return ParseError("This code was copied with its line numbers.", at, say("hint.paste.numbers"))
+        return ParseError(Words("syntax.paste.numbers"), at, say("hint.paste.numbers"))
     return None
 
 
@@ -42,7 +42,7 @@ def _fence(error: ParseError, locator: Locator) -> ParseError | None:
     text, at = locator.source.text, error.position
     before = text[: locator.offset(at)]
     if _LAST_FENCE.match(text, len(before)) and at.column == 1:
-        return ParseError("This is the end of a Markdown fence.", at, say("hint.paste.fence"))
+        return ParseError(Words("syntax.paste.fence-end"), at, say("hint.paste.fence"))
     if (fence := _FENCE_LINE.search(text, len(before))) and not re.search("[;<{]", before):
         return pasting.fenced(locator.position(fence.start(1)))
     return None
@@ -53,10 +53,10 @@ def _margin(error: ParseError, locator: Locator) -> ParseError | None:
     text = locator.source.text
     start = locator.offset(error.position) - error.position.column + 1
     if command := _COMMAND.match(text, start):
-        message = f"{command[1]} is a command for a terminal, not CFML."
+        message = Words("syntax.paste.command", command=command[1])
         return ParseError(message, locator.position(command.start(1)), say("hint.paste.command"))
     margin = _MARGIN.match(locator.source.line(error.position.line))
     if margin is None or re.search("[;<({=]", text[:start]) or (margin[1] in "+-" and "=" not in margin.string):
         return None
-    message = f'"{margin[1]}" came along from where this code was copied, and is not part of it.'
+    message = Words("syntax.paste.margin", mark=margin[1])
     return ParseError(message, locator.position(start + margin.start(1)), say("hint.paste.margin"))

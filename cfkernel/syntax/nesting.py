@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from cfkernel.messages import Words, say
 from cfkernel.syntax import slips, vocabulary
 from cfkernel.syntax.limits import MAX_DEPTH, too_deep
 from cfkernel.syntax.nodes import Block, Suspicion, Tag
@@ -73,19 +74,19 @@ def nest(pieces: Iterable[Piece], pairs: list[tuple[Element, EndTag]] | None = N
             open_tags.append((len(children), piece))
             children.append(())
     if unclosed := close_optional(None):
-        hint = f"Add </cf{unclosed.name}> where its body ends."
-        raise ParseError(f"This <cf{unclosed.name}> is never closed.", unclosed.at, hint, incomplete=True)
+        hint = say("hint.syntax.tag.close", name=unclosed.name)
+        raise ParseError(Words("syntax.tag.never-closed", name=unclosed.name), unclosed.at, hint, incomplete=True)
     return block_of(children)
 
 
 def _mismatch(end: EndTag, innermost: Element | None, open_further_out: bool) -> ParseError:
     found = f"</cf{end.name}>"
     if end.name in vocabulary.HAS_NO_END_TAG:
-        return ParseError(f"<cf{end.name}> has no end tag.", end.at, f"Remove {found}.")
+        return ParseError(Words("syntax.tag.no-end", name=end.name), end.at, say("hint.syntax.tag.no-end", found=found))
     if innermost is None:
-        hint = "Remove it, or check its start tag: one that ends with /> is already closed."
-        return ParseError(f"{found} has no open <cf{end.name}> to close.", end.at, hint)
-    message = f"Found {found}, but the <cf{innermost.name}> on line {innermost.at.line} is still open."
+        hint = say("hint.syntax.tag.not-open")
+        return ParseError(Words("syntax.tag.not-open", found=found, name=end.name), end.at, hint)
+    message = Words("syntax.tag.still-open", found=found, name=innermost.name, line=innermost.at.line)
     if open_further_out:
-        return ParseError(message, end.at, f"Add </cf{innermost.name}> before it.")
-    return ParseError(message, end.at, f"No <cf{end.name}> is open here. Did you mean </cf{innermost.name}>?")
+        return ParseError(message, end.at, say("hint.syntax.tag.close-first", name=innermost.name))
+    return ParseError(message, end.at, say("hint.syntax.tag.meant", name=end.name, meant=innermost.name))

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from typing import Literal, TypeGuard
 
+from cfkernel.messages import Words
 from cfkernel.syntax.source import Position, Slip
 
 BinaryOperator = Literal[
@@ -121,8 +122,8 @@ class Listen(Expression):
 class Refused(Expression):
     """Stands for code that Lucee compiles and we cannot run. It stops the run, but only if it is reached."""
 
-    message: str
-    hint: str = ""
+    message: Words
+    hint: str | Words = ""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -369,7 +370,7 @@ def is_tag(node: Node, *names: str) -> TypeGuard[Tag]:
     return isinstance(node, Tag) and node.name in names
 
 
-def refusal(at: Position, message: str, hint: str = "") -> Block:
+def refusal(at: Position, message: Words, hint: str | Words = "") -> Block:
     return (Evaluate(at, Refused(at, message, hint)),)
 
 

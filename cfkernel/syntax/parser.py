@@ -3,6 +3,7 @@
 import re
 from typing import Literal
 
+from cfkernel.messages import Words
 from cfkernel.syntax import listings, pasting
 from cfkernel.syntax.automaton import Automaton, Start
 from cfkernel.syntax.characters import INVISIBLE
@@ -73,6 +74,8 @@ def parse_expression(source: Source) -> Expression:
 
 def _cursor(source: Source, start: Start) -> Cursor:
     if len(source.text) > MAX_CHARACTERS:
-        raise too_large(Position(source, 1 + lines_above(source.text), 1), MAX_CHARACTERS, "characters")
+        raise too_large(
+            Position(source, 1 + lines_above(source.text), 1), MAX_CHARACTERS, Words("syntax.unit.characters")
+        )
     whole = Frame("text", in_tag=True) if start == "template" else Frame("code")
     return Cursor(Locator(source), Automaton(start), source.text, [whole])

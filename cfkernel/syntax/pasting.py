@@ -3,7 +3,7 @@
 import html
 import re
 
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.syntax import characters
 from cfkernel.syntax.cursor import Cursor
 from cfkernel.syntax.lookahead import NAME
@@ -21,7 +21,7 @@ _LONGEST_ENTITY = 10
 
 
 def fenced(at: Position) -> ParseError:
-    return ParseError("This code is inside a Markdown fence.", at, say("hint.paste.fence"))
+    return ParseError(Words("syntax.paste.fence"), at, say("hint.paste.fence"))
 
 
 def refuse_fence(cursor: Cursor, start: int, *, of_any_language: bool = False) -> None:
@@ -31,7 +31,7 @@ def refuse_fence(cursor: Cursor, start: int, *, of_any_language: bool = False) -
 
 
 def misplaced_magic(name: str, at: Position) -> ParseError:
-    message = f"{name} is a magic, which works only at the top of a notebook's cell."
+    message = Words("syntax.paste.magic", name=name)
     return ParseError(message, at, say("hint.paste.magic"))
 
 
@@ -49,7 +49,7 @@ def escaped(spelling: str, at: Position) -> ParseError:
     meant = characters.plain_form(html.unescape(spelling))
     is_blank = meant.isspace() or not meant.isprintable()
     hint = say("hint.paste.entity.space") if is_blank else say("hint.paste.entity", sign=meant)
-    return ParseError(f"{spelling} is an HTML entity, not CFML.", at, hint)
+    return ParseError(Words("syntax.paste.entity", entity=spelling), at, hint)
 
 
 def entity(cursor: Cursor) -> ParseError | None:

@@ -2,12 +2,12 @@
 
 import re
 
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.syntax.characters import CURLY_QUOTES
 from cfkernel.syntax.cursor import Cursor, Frame
 from cfkernel.syntax.source import ParseError
 
-_HASH_HINT = "Write ## for a plain #, or put a # on each side of an expression."
+_HASH_HINT = Words("hint.syntax.hash")
 _COLOUR = re.compile(r"(?<!&)#(?:[0-9a-f]{6}|[0-9a-f]{3})(?=[ ]*+[;}\"'])", re.IGNORECASE)
 _ODD_BEFORE_HASH = re.compile(r"""[^\x20-\x7f][^#"'\n]*+#""")
 _BEFORE_A_VALUE = tuple("(=,&:[")
@@ -25,14 +25,16 @@ def lone_hash(cursor: Cursor) -> ParseError | None:
         return None
     hint = _hash_hint(cursor, first)
     if cursor.frames[-1].in_tag and cursor.at(">") and cursor.automaton.accepts("_HASH_END"):
-        message = "This # starts an expression, but a > comes before its closing #."
-        return cursor.error(message, f"Among tags, compare with GT or GTE. {_HASH_HINT}", first.start)
+        message = Words("syntax.hash.tag-end")
+        return cursor.error(message, say("hint.syntax.hash.tag-end", advice=_HASH_HINT), first.start)
     if cursor.at_end() or cursor.at(("'", '"')):
         incomplete = cursor.can_go_on() and cursor.frames[-1] is first
-        return cursor.error("This # starts an expression that no # ends.", hint, first.start, incomplete=incomplete)
+        return cursor.error(Words("syntax.hash.unended"), hint, first.start, incomplete=incomplete)
     line = cursor.position(cursor.offset).line
-    where = "" if line == cursor.position(first.start).line else f" on line {line}"
-    message = f"This # starts an expression, which breaks off at {cursor.found()}{where}."
+    if line == cursor.position(first.start).line:
+        message = Words("syntax.hash.broken", found=cursor.found())
+    else:
+        message = Words("syntax.hash.broken.below", found=cursor.found(), line=line)
     return cursor.error(message, hint, first.start)
 
 
@@ -45,10 +47,10 @@ def stray_quote(cursor: Cursor) -> ParseError | None:
         return None
     quote = cursor.text[start]
     closing = cursor.position(end - 1)
-    message = f"This string runs to the {quote} at line {closing.line}, column {closing.column}, and a word follows it."
+    message = Words("syntax.string.word-follows", quote=quote, line=closing.line, column=closing.column)
     if cursor.text[end - 2] == "\\":
-        return cursor.error(message, f"A backslash escapes nothing in CFML: write {quote}{quote} for a quote.", start)
-    hint = f"Add its closing {quote}, write {quote}{quote} for a quote inside it, or join a value to it with &."
+        return cursor.error(message, say("hint.syntax.string.backslash", quote=quote), start)
+    hint = say("hint.syntax.string.word-follows", quote=quote)
     return cursor.error(message, _curly_hint(cursor.text[start:end]) or hint, start)
 
 
@@ -67,7 +69,7 @@ def runaway_string(cursor: Cursor) -> ParseError | None:
     if culprit is None:
         return None
     start, end = culprit
-    message = f"This string is not closed on its line, and runs to the quote on line {cursor.position(end).line}."
+    message = Words("syntax.string.runaway", line=cursor.position(end).line)
     return cursor.error(
         message, _curly_hint(text[start:end]) or say("hint.source.open-string", quote=text[start]), start
     )
@@ -85,4 +87,4 @@ def _hash_hint(cursor: Cursor, frame: Frame) -> str:
     if outer.mode == "code" and not outer.in_tag:
         return say("hint.paste.comment")
     colour = _COLOUR.match(cursor.text, frame.start)
-    return say("hint.paste.colour", colour=colour[0]) if colour else _HASH_HINT
+    return say("hint.paste.colour", colour=colour[0]) if colour else str(_HASH_HINT)

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from cfkernel.messages import Words, say
 from cfkernel.syntax import diagnosis, pasting, vocabulary
 from cfkernel.syntax.automaton import END
 from cfkernel.syntax.code_scanner import end_last_statement, open_hash, scan_code, scan_string
@@ -130,8 +131,8 @@ class Scanner:
         after = after_blanks(cursor.text, tag.end())
         if end := _TAG_END.match(cursor.text, after):
             return end
-        hint = f"Write {tag[0]}> with nothing else in it."
-        lacking = cursor.error(f"The tag {tag[0]} lacks its >.", hint, incomplete=after == len(cursor.text))
+        hint = say("hint.syntax.tag.bare", tag=tag[0])
+        lacking = cursor.error(Words("syntax.tag.lacks-end", tag=tag[0]), hint, incomplete=after == len(cursor.text))
         cursor.offset = tag.end()
         raise pasting.entity(cursor) or pasting.odd_character(cursor) or lacking
 
@@ -177,10 +178,8 @@ class Scanner:
             value = cursor.match(_UNQUOTED_VALUE)
             assert value is not None
             if cursor.text.startswith(("#", '"', "'"), value.end()):
-                hint = "Put the whole value in quotes."
-                raise cursor.error(
-                    f"This value has a {cursor.text[value.end()]} in it, but does not start with a quote.", hint
-                )
+                hint = say("hint.syntax.unquoted")
+                raise cursor.error(Words("syntax.unquoted", sign=cursor.text[value.end()]), hint)
             if is_condition and value[0]:
                 self._scan_condition(value[0], value.start(), value.end())
             else:

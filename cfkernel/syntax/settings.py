@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.syntax.nodes import Argument, Binary, Constant, Expression, Unary
 from cfkernel.syntax.source import ParseError
 
@@ -50,7 +50,7 @@ class Settings:
         if (value := self.get(name)) is None:
             return default
         if (text := literal_text(value)) is None:
-            raise ParseError(f"The attribute {name} cannot be computed.", value.at, say("hint.attribute.plain"))
+            raise ParseError(Words("syntax.attribute.computed", name=name), value.at, say("hint.attribute.plain"))
         return text
 
     def choice(self, name: str, *choices: str) -> str:
@@ -71,4 +71,6 @@ class Settings:
 
     def _wrong(self, name: str, choices: Iterable[str]) -> ParseError:
         hint = say("hint.attribute.choices", choices=", ".join(choices))
-        return ParseError(f'The attribute {name} cannot be "{self.text(name)}".', self._values[name].at, hint)
+        return ParseError(
+            Words("syntax.attribute.value", name=name, value=self.text(name)), self._values[name].at, hint
+        )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Self
 
-from cfkernel.messages import say
+from cfkernel.messages import Words, english, say
 
 # A schedule can make a magic's line longer than the code under it.
 _LONGEST_HEADING = 60
@@ -118,12 +118,16 @@ class Slip:
 class ParseError(Exception):
     """Text that is not CFML, or CFML that cfkernel refuses. `hint` is a likely fix.
 
+    Its message is `Words` unless it is Lucee's. `message` has it in English, and `str` in the reader's language.
     `incomplete` says that more text could still make it right, as with an open brace.
     """
 
-    def __init__(self, message: str, position: Position, hint: str = "", *, incomplete: bool = False) -> None:
+    def __init__(
+        self, message: str | Words, position: Position, hint: str | Words = "", *, incomplete: bool = False
+    ) -> None:
         super().__init__(message)
-        self.message = message
+        self.words = message
+        self.message = english(message)
         self.position = position
-        self.hint = hint
+        self.hint = str(hint)
         self.incomplete = incomplete

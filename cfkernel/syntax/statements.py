@@ -7,7 +7,7 @@ from typing import Literal
 
 from lark import Token
 
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.syntax import nodes, slips, vocabulary
 from cfkernel.syntax.attributes import (
     Attribute,
@@ -108,7 +108,7 @@ class Lowering(ExpressionLowering):
                 return nodes.Catch(at, "any", self._variable([first]), body)
             case ((Token(value=str(caught)) | nodes.Constant(value=str(caught))), _):
                 return nodes.Catch(at, caught, self._variable(rest) if rest else None, body)
-        raise ParseError("The type of a catch cannot be computed.", at, "Catch any, and test its type inside.")
+        raise ParseError(Words("syntax.catch.computed"), at, say("hint.syntax.catch.computed"))
 
     def words(self, *words: Token) -> Sequence[Token]:
         return words
@@ -118,7 +118,7 @@ class Lowering(ExpressionLowering):
         at = self._at(words[-1])
         declared = len(words) == 2 and words[0].lower() == "var"
         if (len(words) > 1 and not declared) or "[" in words[-1]:
-            raise ParseError("A catch takes one type and one variable.", at, "Write catch (any e).")
+            raise ParseError(Words("syntax.catch.form"), at, say("hint.syntax.catch.form"))
         first, *members = words[-1].split(".")
         variable: Expression = nodes.Var(at, first) if declared else nodes.Name(at, first)
         for member in members:
@@ -143,8 +143,10 @@ class Lowering(ExpressionLowering):
         for word in modifiers:
             key = "access" if word.lower() in _ACCESS else _MODIFIERS.get(word.lower(), "returntype")
             if key in implied:
-                hint = "If the first belongs to the statement before, end that with a semicolon."
-                raise ParseError(f"The function {name} cannot be both {implied[key].name} and {word}.", at, hint)
+                hint = say("hint.syntax.function.both")
+                raise ParseError(
+                    Words("syntax.function.both", name=name, first=implied[key].name, second=word), at, hint
+                )
             implied[key] = Attribute(at, word, None)
         if body == "unended":
             self._notice(at, "semicolon")
@@ -182,8 +184,8 @@ class Lowering(ExpressionLowering):
         """Lucee takes the next statement for the body. Where a tag needs none, nobody means that."""
         if token in vocabulary.NEEDS_END_TAG:
             return self.script_tag(token, attributes, body)
-        message = f"Lucee takes the statement after cf{token}(...) for its body, which is not supported."
-        return nodes.refusal(self._at(token), message, say("hint.tag.semicolon")) + body
+        message = Words("syntax.tag.takes-next", name=token)
+        return nodes.refusal(self._at(token), message, Words("hint.tag.semicolon")) + body
 
     def script_tag(self, token: Token, attributes: Sequence[Attribute], body: Body = None) -> Block:
         at, (*modifiers, name) = self._at(token), token.split()
@@ -216,7 +218,7 @@ class Lowering(ExpressionLowering):
         if name in ("break", "continue", "rethrow") and not arguments:
             return (_jump(at, name, None),)
         if name == "loop" and any(attribute.name.lower() == "condition" for attribute in attributes):
-            raise ParseError("In script, loop cannot have a condition.", at, "Write while (condition) { }.")
+            raise ParseError(Words("syntax.loop.condition"), at, say("hint.syntax.loop.condition"))
         if name == "output" and not arguments:
             return body or ()
         if name in vocabulary.NEEDS_END_TAG:
@@ -241,5 +243,5 @@ def _jump(at: Position, keyword: str, label: str | None) -> nodes.Statement:
     if keyword != "rethrow":
         return nodes.Break(at, label) if keyword == "break" else nodes.Continue(at, label)
     if label is not None:
-        raise ParseError("rethrow takes nothing after it.", at, "It throws the error that was caught. Write rethrow;")
+        raise ParseError(Words("syntax.rethrow.value"), at, say("hint.syntax.rethrow.value"))
     return nodes.Rethrow(at)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.syntax import nodes
 from cfkernel.syntax.nodes import Argument, Block, Expression
 from cfkernel.syntax.settings import Settings, literal_text
@@ -42,16 +42,19 @@ class Element:
 
     def need(self, name: str) -> Expression:
         if (value := self.get(name)) is None:
-            raise ParseError(f"<cf{self.name}> needs the attribute {name}.", self.at, f'Add {name}="...".')
+            raise ParseError(
+                Words("syntax.tag.needs", tag=self.name, name=name), self.at, say("hint.syntax.tag.needs", name=name)
+            )
         return value
 
     def allow(self, *names: str) -> None:
         for given in self.attributes:
             if str(given.name).lower() not in names:
-                hint = f"It takes {' and '.join(names)}." if names else "It takes no attributes."
+                listed = say("syntax.list.and").join(names)
+                hint = say("hint.syntax.takes", names=listed) if names else say("hint.syntax.takes.none")
                 if self.name == "else":
-                    hint = "For another condition, write <cfelseif condition>."
-                raise ParseError(f"<cf{self.name}> cannot have the attribute {given.name} here.", given.at, hint)
+                    hint = say("hint.syntax.elseif")
+                raise ParseError(Words("syntax.tag.attribute", tag=self.name, name=given.name), given.at, hint)
 
     def literal(self, name: str, default: str | None = None) -> str:
         """With no default, the attribute must be there."""
@@ -61,7 +64,9 @@ class Element:
 
     def test(self) -> Expression:
         if self.expression is None:
-            raise ParseError(f"<cf{self.name}> needs a condition.", self.at, f"Write <cf{self.name} count GT 0>.")
+            raise ParseError(
+                Words("syntax.tag.condition", tag=self.name), self.at, f"Write <cf{self.name} count GT 0>."
+            )
         return self.expression
 
 
@@ -72,8 +77,8 @@ def block_of(children: Iterable[Child]) -> Block:
     statements: list[nodes.Statement] = []
     for child in children:
         if isinstance(child, Element):
-            message = f"<cf{child.name}> must stand directly inside <cf{_PARENTS[child.name]}>."
-            raise ParseError(message, child.at, "Check the start and end tags around it.")
+            message = Words("syntax.tag.parent", tag=child.name, parent=_PARENTS[child.name])
+            raise ParseError(message, child.at, say("hint.syntax.tag.parent"))
         statements += child
     return tuple(statements)
 
@@ -82,7 +87,7 @@ def default_last(cases: Sequence[nodes.Case]) -> tuple[nodes.Case, ...]:
     """Lucee moves the default to the end, which shows when a case falls through."""
     defaults = [case for case in cases if case.values is None]
     if len(defaults) > 1:
-        raise ParseError("This switch already has a default.", defaults[1].at, "Remove one of them.")
+        raise ParseError(Words("syntax.switch.default"), defaults[1].at, say("hint.syntax.switch.default"))
     return (*(case for case in cases if case.values is not None), *defaults)
 
 
@@ -114,8 +119,8 @@ def _if(tag: Element, children: Sequence[Child]) -> nodes.Statement:
         if not isinstance(child, Element) or child.name not in ("else", "elseif"):
             branches[-1][1].append(child)
         elif (last := branches[-1][0]).name == "else":
-            message = f"<cf{child.name}> cannot follow the <cfelse> on line {last.at.line}."
-            raise ParseError(message, child.at, "<cfelse> comes last, and once. Is an inner <cfif> missing?")
+            message = Words("syntax.else.last", tag=child.name, line=last.at.line)
+            raise ParseError(message, child.at, say("hint.syntax.else.last"))
         else:
             child.allow()
             branches.append((child, []))
@@ -145,9 +150,7 @@ def _case(tag: Element) -> nodes.Case:
         return nodes.Case(tag.at, None, tag.body)
     tag.allow("value", "delimiters")
     if (given := tag.get("delimiters")) and literal_text(given) is None:
-        refused = nodes.Refused(
-            given.at, "Computed delimiters of a cfcase are not supported.", say("hint.attribute.plain")
-        )
+        refused = nodes.Refused(given.at, Words("syntax.case.delimiters"), say("hint.attribute.plain"))
         return nodes.Case(tag.at, (refused,), tag.body)
     delimiters = tag.literal("delimiters", ",")
     if not isinstance(computed := tag.need("value"), nodes.Constant):
@@ -161,10 +164,10 @@ def _try(tag: Element, children: Sequence[Child]) -> nodes.Statement:
     tag.allow()
     parts, body = _split(children, "catch", "finally")
     if not parts:
-        raise ParseError("This <cftry> has no <cfcatch> or <cffinally>.", tag.at, "Add one just before </cftry>.")
+        raise ParseError(Words("syntax.try.alone"), tag.at, say("hint.syntax.try.alone"))
     finals = [part for part in parts if part.name == "finally"]
     if len(finals) > 1:
-        raise ParseError("This <cftry> already has a <cffinally>.", finals[1].at, "Join the two into one.")
+        raise ParseError(Words("syntax.try.finally"), finals[1].at, say("hint.syntax.try.finally"))
     for final in finals:
         final.allow()
     catches = tuple(_catch(part) for part in parts if part.name == "catch")
@@ -215,7 +218,7 @@ def _jump(tag: Element, _: Sequence[Child]) -> nodes.Statement:
             return kind(tag.at, in_tag=True)
         case nodes.Name(name=label) | nodes.Constant(value=str(label)):
             return kind(tag.at, label, in_tag=True)
-    raise ParseError(f"<cf{tag.name}> takes only a loop's label.", tag.at, f"Write <cf{tag.name} outer>.")
+    raise ParseError(Words("syntax.tag.label", tag=tag.name), tag.at, f"Write <cf{tag.name} outer>.")
 
 
 def _rethrow(tag: Element, _: Sequence[Child]) -> nodes.Statement:

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.syntax import characters, pasting, vocabulary
 from cfkernel.syntax.characters import INVISIBLE
 from cfkernel.syntax.cursor import Cursor
@@ -61,7 +61,7 @@ class TextGuard:
         for tag in _SPACED_TAG.finditer(cursor.text, cursor.offset, end):
             if tag[1].lower() in vocabulary.KNOWN_TAGS and not self._is_shown(tag.start()):
                 hint = say("hint.paste.spaced-tag", tag=tag[0].replace(" ", ""))
-                raise cursor.error(f"{tag[0]} has a space in it, so it is not a tag.", hint, tag.start())
+                raise cursor.error(Words("syntax.tag.spaced", tag=tag[0]), hint, tag.start())
         for line in _MEANT_TO_RUN.finditer(cursor.text, cursor.offset, end):
             kind = str(line.lastgroup)
             goes_on = kind in ("script", "fence") and cursor.text[line.end() : line.end() + 1].strip()
@@ -74,7 +74,7 @@ class TextGuard:
                 raise pasting.misplaced_magic(line[kind], at)
             if kind == "entity":
                 raise pasting.escaped(line[kind], at)
-            among = "is between ``` marks" if cursor.frames[-1].opener else "the cell starts with a tag"
-            message = f"This line looks like script, but {among}, so it would only be printed."
+            among = Words("syntax.printed.fenced") if cursor.frames[-1].opener else Words("syntax.printed.tags")
+            message = Words("syntax.printed", reason=among)
             hint = say("hint.paste.fence" if cursor.frames[-1].opener else "hint.paste.script")
             raise cursor.error(message, hint, line.start(kind))

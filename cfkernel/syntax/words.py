@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from cfkernel.messages import Words
 from cfkernel.syntax import vocabulary
 from cfkernel.syntax.lookahead import DOTTED_NAME, NAME, NAME_PART, NAME_START, after_blanks, follows_parentheses
 
@@ -17,8 +18,8 @@ class Reading(NamedTuple):
     kind: str
     value: str
     end: int
-    refusal: str = ""
-    hint: str = ""
+    refusal: Words | None = None
+    hint: str | Words = ""
 
 
 _OPERATOR = re.compile(
@@ -49,9 +50,9 @@ _END_TAG = re.compile("</")
 _BEFORE_PARENTHESIS = {"if": "IF", "while": "WHILE", "for": "FOR", "switch": "SWITCH", "function": "FUNCTION"}
 
 
-def needs_semicolon(word: str) -> tuple[str, str]:
+def needs_semicolon(word: str) -> tuple[Words, Words]:
     """Lucee reads `{ break }` as a variable and runs on. Neither doing that nor breaking would teach the truth."""
-    return f"Lucee does not take this for {word} unless a semicolon follows.", f"Write {word};"
+    return Words("syntax.jump.semicolon", word=word), Words("hint.syntax.jump.semicolon", word=word)
 
 
 class Word:
@@ -94,7 +95,7 @@ class Word:
             yield from self._tag()
         yield self._as("NAME")
 
-    def _as(self, kind: str, refusal: str = "", hint: str = "") -> Reading:
+    def _as(self, kind: str, refusal: Words | None = None, hint: str | Words = "") -> Reading:
         return Reading(kind, self.spelling, self.end, refusal, hint)
 
     def _before(self, pattern: re.Pattern[str]) -> bool:
@@ -138,26 +139,25 @@ class Word:
 
     def _continuation(self) -> Iterator[Reading]:
         """Words that go on with an earlier statement, and the error for each when there is none."""
-        stray = f"This {self.lower} does not follow"
-        hint = "Check the braces above it, and that no ; stands after the last }."
+        hint = Words("hint.syntax.stray")
         match self.lower:
             case "else":
                 yield self._as("_ELSE")
                 if self._before(_STATEMENT_START):
-                    yield self._as(ANY_STATEMENT, f"{stray} an if.", hint)
+                    yield self._as(ANY_STATEMENT, Words("syntax.stray.if", word=self.lower), hint)
             case "elseif" if self.next == "(":
                 yield Reading("_ELSE", "else", self.start + len("else"))
-                yield self._as(ANY_STATEMENT, f"{stray} an if.", hint)
+                yield self._as(ANY_STATEMENT, Words("syntax.stray.if", word=self.lower), hint)
             case "catch" if self.next == "(":
                 yield self._as("CATCH")
-                yield self._as(ANY_STATEMENT, f"{stray} a try.", hint)
+                yield self._as(ANY_STATEMENT, Words("syntax.stray.try", word=self.lower), hint)
             case "finally" if self._before(_STATEMENT_START):
                 yield self._as("_FINALLY")
-                yield self._as(ANY_STATEMENT, f"{stray} a try.", hint)
+                yield self._as(ANY_STATEMENT, Words("syntax.stray.try", word=self.lower), hint)
             case "case":
                 yield self._as("CASE")
                 if self._has_operand(_VALUE_START):
-                    yield self._as(ANY_STATEMENT, "This case is not directly inside a switch.", "Check the braces.")
+                    yield self._as(ANY_STATEMENT, Words("syntax.case.stray"), Words("hint.syntax.case.stray"))
             case "default" if self.next == ":":
                 yield self._as("DEFAULT")
 

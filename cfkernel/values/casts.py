@@ -6,7 +6,7 @@ import math
 import re
 from decimal import ROUND_HALF_EVEN, Context, Decimal
 
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.values.components import Component
 from cfkernel.values.containers import ARRAY_LIMIT, Arguments, Array, Struct, Value
 from cfkernel.values.dates import DateTime, parse_date, parse_plain_date
@@ -81,7 +81,7 @@ def cannot_cast(value: Value, wanted: str) -> CfmlError:
     if isinstance(value, Query) and wanted in _FROM_QUERY:
         return CfmlError(f"Can't cast Complex Object Type [Query] to {_FROM_QUERY[wanted]}")
     if isinstance(value, Opaque) and not isinstance(value, Query):
-        return value.misused(f"a value of type {wanted.lower()}")
+        return value.misused(Words("misuse.type", type=wanted.lower()))
     if value is None:
         return CfmlError(f"Can't cast Null value to value of type [{wanted}]")
     return CfmlError(f"Can't cast {describe(value)} to a value of type [{wanted}]")
@@ -205,7 +205,7 @@ def to_array(value: Value) -> Array:
         return items
     if isinstance(value, bytes):
         if len(value) > ARRAY_LIMIT:
-            raise Refusal(f"These bytes would pass the limit of {ARRAY_LIMIT:,} items in an array.", "limit")
+            raise Refusal(Words("refusal.array.bytes", limit=ARRAY_LIMIT), "limit")
         return Array(list(map(float, memoryview(value).cast("b"))))
     if isinstance(value, Arguments):
         return Array(list(value.data.values()))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
+from cfkernel.messages import Words
 from cfkernel.values.casts import (
     BOOLEAN_WORDS,
     is_number,
@@ -116,6 +117,6 @@ def fits(value: Value, declared: str) -> bool:
         return isinstance(value, Array) and all(item is None or fits(item, declared[:-2]) for item in value.items)
     if isinstance(value, Opaque) and declared not in ("any", "object", "array"):
         if declared in value.may_fit:
-            raise value.misused(f"a value of type {declared}")
+            raise value.misused(Words("misuse.type", type=declared))
         return declared in value.fits
     return _CHECKS[declared](value) if declared in _CHECKS else isinstance(value, Component) and value.is_a(declared)

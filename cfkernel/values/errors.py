@@ -6,7 +6,7 @@ import difflib
 from collections.abc import Iterable
 from typing import Self
 
-from cfkernel.messages import say, say_in
+from cfkernel.messages import Words, english, say
 from cfkernel.syntax.source import ParseError, Position
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.fields import FIXED
@@ -47,18 +47,23 @@ class ForcedStop(Unwind):
 
 
 class CfmlError(Unwind):
-    """An error with Lucee's type and message. `hint` is our own advice, which CFML code never sees."""
+    """An error with Lucee's type and message. `hint` is our own advice, which CFML code never sees.
+
+    A message of our own is `Words`: people see it in their language, and CFML always reads it in English.
+    """
 
     catchable = True
     # The fields that only people read. All the others are state.
     FOR_PEOPLE = ("hint", "shown_message", "thread")
 
-    def __init__(self, message: str, type: str = "expression", *, detail: str = "", hint: str = "") -> None:
-        super().__init__(message)
-        self.message = self.shown_message = message
+    def __init__(
+        self, message: str | Words, type: str = "expression", *, detail: str = "", hint: str | Words = ""
+    ) -> None:
+        self.message, self.shown_message = english(message), str(message)
+        super().__init__(self.message)
         self.type = type
         self.detail = detail
-        self.hint = hint
+        self.hint = str(hint)
         self.position: Position | None = None
         self.thread: str | None = None
         self.fields: dict[str, Value] = {}
@@ -66,10 +71,7 @@ class CfmlError(Unwind):
 
     @classmethod
     def worded(cls, key: str, type: str, /, *, hint: str = "", **args: object) -> Self:
-        """An error whose message is ours. People see it in their language, and CFML always reads it in English."""
-        error = cls(say_in("en", key, **args), type, hint=hint)
-        error.shown_message = say(key, **args)
-        return error
+        return cls(Words(key, **args), type, hint=hint)
 
     def matches(self, wanted: str) -> bool:
         """Whether `catch (wanted e)` takes it, other than as `any`."""
@@ -97,7 +99,7 @@ class Refusal(CfmlError):  # noqa: N818
 
     catchable = False
 
-    def __init__(self, message: str, type: str = "unsupported", *, hint: str = "") -> None:
+    def __init__(self, message: str | Words, type: str = "unsupported", *, hint: str | Words = "") -> None:
         super().__init__(message, type, hint=hint)
 
 
@@ -138,7 +140,7 @@ class Caught(Struct):
 
 
 def template_error(fault: ParseError) -> CfmlError:
-    error = CfmlError(fault.message, "template", hint=fault.hint)
+    error = CfmlError(fault.words, "template", hint=fault.hint)
     error.position = fault.position
     return error
 

@@ -10,7 +10,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.values.errors import CfmlError, Refusal
 from cfkernel.values.zones import ZoneNames, english_names
 
@@ -107,7 +107,7 @@ class Locale:
     def _named(self, code: str) -> str:
         if code not in self.names:
             raise Refusal(
-                f"The name of [{code.strip('_')}] in {self.tag} is not supported.", hint=say("hint.use-lucee")
+                Words("refusal.locale.name", name=code.strip("_"), locale=self.tag), hint=say("hint.use-lucee")
             )
         return self.names[code]
 
@@ -131,7 +131,7 @@ class Locale:
         for known, names in self.zones.items():
             if english[known] == english[zone]:
                 return ZoneNames(*names)
-        raise Refusal(f"The name of the time zone {zone} in {self.tag} is not supported.", hint=say("hint.use-lucee"))
+        raise Refusal(Words("refusal.locale.zone", zone=zone, locale=self.tag), hint=say("hint.use-lucee"))
 
     def day_of_week(self, day: datetime) -> int:
         return (day.isoweekday() + 1 - self.first_weekday) % 7 + 1
@@ -189,7 +189,7 @@ def to_locale(text: str) -> Locale:
         return locale_of(tag)
     language = re.split("[ _]", key)[0]
     if language in _recorded()["all languages"].split():
-        raise Refusal(f"The locale [{text}] is not supported.", hint=say("hint.date.locale"))
+        raise Refusal(Words("refusal.locale", name=text), hint=say("hint.date.locale"))
     if len(key) in (0, 3):
         # Java takes any three characters for a language, and gives it the words and patterns of no language.
         return locale_of("")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Generator
 from typing import Any, ClassVar, Self
 
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.errors import Refusal
 from cfkernel.values.guards import Guard
@@ -37,12 +37,12 @@ class Opaque(Struct):
     def guard(self) -> Guard:
         return Guard.JAVA
 
-    def misused(self, as_what: str) -> Refusal:
+    def misused(self, as_what: str | Words) -> Refusal:
         hint = say("hint.java.opaque")
-        return Refusal(f"Using this {self.title} as {as_what} is not supported.", hint=hint)
+        return Refusal(Words("refusal.misuse", title=self.title, what=as_what), hint=hint)
 
     def as_text(self) -> str:
-        raise self.misused("a value of type string")
+        raise self.misused(Words("misuse.type", type="string"))
 
     def as_array(self) -> Array | None:
         """A copy of its items, if it is a collection."""
@@ -58,13 +58,13 @@ class Opaque(Struct):
         return list(self.on_show().items())
 
     def get(self, key: str) -> Value:
-        raise self.misused("a struct")
+        raise self.misused(Words("misuse.struct"))
 
     def set(self, key: str, value: Value) -> None:
-        raise self.misused("a struct")
+        raise self.misused(Words("misuse.struct"))
 
     def keys(self) -> list[str]:
-        raise self.misused("a collection")
+        raise self.misused(Words("misuse.collection"))
 
     def size(self) -> int:
         """`len` takes it for text."""

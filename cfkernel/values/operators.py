@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 
+from cfkernel.messages import Words
 from cfkernel.values.casts import (
     BOOLEAN_WORDS,
     is_number,
@@ -128,7 +129,7 @@ def compare(left: Value, right: Value) -> int:
 def _incomparable(left: Value, right: Value) -> CfmlError:
     complex_side, other = (left, right) if isinstance(left, _COMPLEX) else (right, left)
     if isinstance(complex_side, Opaque) and not isinstance(complex_side, Query):
-        return complex_side.misused("a simple value")
+        return complex_side.misused(Words("misuse.simple"))
     if not is_simple(other):
         return CfmlError(f"Can't cast Complex Object Type [{type_name(complex_side)}] to String")
     kind = "String" if isinstance(other, str) else "boolean value" if isinstance(other, bool) else "numeric value"

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, DecimalException
 from typing import Self
 
+from cfkernel.messages import Words
 from cfkernel.values.errors import ARITHMETIC, NUMBER_FORMAT, CfmlError, Refusal
 
 # Java's have no bound on their digits. Ours have, so that a loop of squarings cannot take all the memory.
@@ -55,5 +56,5 @@ def calculate(operator: str, left: float, right: float) -> Precise:
     except DecimalException:
         raise CfmlError("Division by zero", ARITHMETIC) from None
     if result.adjusted() > _WIDE.prec - 20:
-        raise Refusal(f"A number of more than {_WIDE.prec - 20:,} digits is not supported.", "limit")
+        raise Refusal(Words("refusal.digits", limit=_WIDE.prec - 20), "limit")
     return Precise(result)

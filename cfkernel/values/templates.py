@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Literal, TypeAlias
 
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.syntax.files import NotUtf8Error, decode
 from cfkernel.syntax.source import Source
 from cfkernel.values.errors import CfmlError
@@ -87,5 +87,5 @@ def source_text(name: str, content: bytes) -> str:
     try:
         return decode(content)
     except NotUtf8Error as fault:
-        message = f"{posixpath.basename(name)} is not UTF-8 text, at line {fault.line}."
+        message = Words("failure.not-utf8", name=posixpath.basename(name), line=fault.line)
         raise CfmlError(message, "template", hint=say("hint.component.encoding")) from None

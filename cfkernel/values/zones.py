@@ -11,7 +11,7 @@ from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.values.errors import CfmlError, Refusal
 from cfkernel.values.running import SERVER_ZONE, VIEWER
 
@@ -120,7 +120,7 @@ def to_zone(text: str | None) -> str:
     if (zone := find_zone(text)) is not None:
         return zone
     if text.lower().endswith("standard time") or text.lower().startswith("systemv"):
-        raise Refusal(f"The time zone {text} is not supported.", hint=say("hint.date.zone"))
+        raise Refusal(Words("refusal.zone", name=text), hint=say("hint.date.zone"))
     raise CfmlError(f"Can't cast value [{text}] to a TimeZone", hint=say("hint.date.zone"))
 
 
@@ -136,7 +136,7 @@ def within_the_calendar() -> Iterator[None]:
     try:
         yield
     except (OverflowError, ValueError):
-        raise Refusal("The date is past the limit of the years 1 to 9999.", "limit") from None
+        raise Refusal(Words("refusal.years"), "limit") from None
 
 
 def _offset(moment: datetime, zone: str) -> timedelta:

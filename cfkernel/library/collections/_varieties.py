@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import Words
 from cfkernel.runtime.access import mutate
 from cfkernel.runtime.calls import call
 from cfkernel.values import casts
@@ -82,7 +83,7 @@ class Grid(Array, Supplier):
 
     def filler(self, count: int) -> list[Value]:
         if len(self.items) + count > ROW_LIMIT:
-            raise Refusal(f"The array would pass the limit of {ROW_LIMIT:,} rows.", "limit")
+            raise Refusal(Words("refusal.array.rows", limit=ROW_LIMIT), "limit")
         rows: list[Value] = [self._new_row() for _ in range(count)]
         for row in rows if self.shared else ():
             share(row)

@@ -13,7 +13,7 @@ from cfkernel.library.registry import builtin
 from cfkernel.library.shortcuts import ARRAY_LENGTH, IS_ARRAY, Shortcut
 from cfkernel.machine.schedule import CONTAINER_STEPS
 from cfkernel.machine.threads import Thread
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.runtime.access import inspect, read_whole
 from cfkernel.runtime.calls import call
 from cfkernel.runtime.walks import concurrent_modification
@@ -59,7 +59,7 @@ def array_new(dimension: int = 1, type_: str = "", synchronized: bool = True) ->
 def array_from(items: Value = None) -> Array:
     """Makes an array of its arguments."""
     if isinstance(items, Struct):
-        raise Refusal("Named arguments for array() are not supported.")
+        raise Refusal(Words("refusal.array.named"))
     return items if isinstance(items, Array) else Array()
 
 
@@ -182,7 +182,7 @@ def _text_of(item: Value) -> str:
 def array_contains(haystack: Array, needle: Value, substring_match: bool = False) -> float:
     """Gives the position of the first item that equals `needle`, or 0; case matters."""
     if isinstance(needle, Function):
-        raise Refusal("arrayContains with a function is not supported.", hint=say("hint.array.contains"))
+        raise Refusal(Words("refusal.array.contains"), hint=say("hint.array.contains"))
     if substring_match:
         part = to_string(needle)
         return next((at + 1.0 for at, item in enumerate(haystack.items) if part in _text_of(item)), 0.0)

@@ -12,6 +12,7 @@ from cfkernel.library.query.query_iteration import iterate_query
 from cfkernel.library.registry import builtin
 from cfkernel.library.text.lists import split
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import Words
 from cfkernel.runtime.access import inspect
 from cfkernel.runtime.calls import begin_call, call
 from cfkernel.runtime.iteration import Entries
@@ -178,7 +179,7 @@ def _iterate_collection(
     if isinstance(source, Query):
         return (yield from iterate_query(thread, effect, verb, source, closure, threads, total))
     if source is None:
-        raise CfmlError("Cannot iterate over null", NULL_POINTER)
+        raise CfmlError(Words("failure.iterate.null"), NULL_POINTER)
     if not isinstance(source, Array | Struct):
         kind = "numeric" if is_number(source) else type_name(source).lower()
         raise invalid_argument(verb.title(), 1, "data", f"Cannot iterate over this type [{kind}]")

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from cfkernel.library.crypto.binary import bytes_of, from_base64
 from cfkernel.library.crypto.digests import check_rounds
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.values.errors import ILLEGAL_ARGUMENT, OUT_OF_ARRAY_BOUNDS, CfmlError, Refusal
 from cfkernel.values.text import units
 
@@ -127,7 +127,7 @@ def _parts(algorithm: str) -> tuple[str, str, bool]:
     if algorithm.upper() == _PASSWORD_BASED:
         return "DES", "CBC", True
     if _ONLY_ON_LUCEE.fullmatch(algorithm.upper()):
-        raise Refusal(f"The cipher {algorithm} is not supported.", hint=say("hint.cipher"))
+        raise Refusal(Words("refusal.cipher", name=algorithm), hint=say("hint.cipher"))
     name, *rest = algorithm.split("/")
     missing = "java.security.NoSuchAlgorithmException"
     if len(rest) not in (0, 2):

@@ -10,6 +10,7 @@ from cfkernel.library.checks import aliases, checked
 from cfkernel.library.java.methods import java_text
 from cfkernel.library.registry import builtin
 from cfkernel.library.text import _charsets
+from cfkernel.messages import Words
 from cfkernel.values.casts import cannot_cast, is_simple, to_string
 from cfkernel.values.containers import Value
 from cfkernel.values.dates import DateTime
@@ -98,7 +99,7 @@ def bytes_of(value: Value, charset: str = "utf-8", error: str = _charsets.UNKNOW
 def to_binary(data: Value, charset: str = "") -> bytes:
     """Reads Base64 as binary data; with a `charset`, gives the bytes of the text itself."""
     if charset.isspace():
-        raise CfmlError("A character set's name cannot be blank", NULL_POINTER)
+        raise CfmlError(Words("failure.charset.blank"), NULL_POINTER)
     if charset:
         _charsets.codec(charset.strip(), _charsets.UNKNOWN_CHARSET)
         return _charsets.encode(to_string(data), charset.strip())

@@ -11,7 +11,7 @@ from cfkernel.library.checks import aliases, check_length, invalid_argument
 from cfkernel.library.crypto.binary import bytes_of, written
 from cfkernel.library.registry import builtin
 from cfkernel.library.text import _charsets
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.values.casts import to_string
 from cfkernel.values.containers import Value
 from cfkernel.values.effects import Reads
@@ -61,7 +61,7 @@ def digest_of(name: str, data: bytes) -> bytes:
 
 def check_rounds(rounds: int) -> None:
     if rounds > ROUND_LIMIT:
-        raise Refusal(f"This would pass the limit of {ROUND_LIMIT:,} rounds of hashing.", "limit")
+        raise Refusal(Words("refusal.hash.rounds", limit=ROUND_LIMIT), "limit")
 
 
 @cache
@@ -112,7 +112,7 @@ def keyed_digest(message: Value, key: Value, algorithm: str = "HmacMD5", encodin
     """Signs a message with a key, in hexadecimal, by HmacMD5, HmacSHA1, HmacSHA256, HmacSHA512 and the like."""
     signed, secret = (bytes_of(each, encoding.strip(), _charsets.UNKNOWN_CHARSET) for each in (message, key))
     if algorithm.lower().startswith("sslmac"):
-        raise Refusal(f"The hmac algorithm {algorithm} is not supported.", hint=say("hint.hmac"))
+        raise Refusal(Words("refusal.hmac", name=algorithm), hint=say("hint.hmac"))
     if not secret:
         raise CfmlError("Empty key", ILLEGAL_ARGUMENT)
     name = _after_hmac("HMAC", algorithm.strip() or "HmacMD5", MACS)

@@ -12,6 +12,7 @@ from cfkernel.library.numbers.randomness import random_uuid
 from cfkernel.library.registry import builtin
 from cfkernel.machine.coroutines import MS
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import Words
 from cfkernel.runtime.access import mutate
 from cfkernel.values.casts import is_number
 from cfkernel.values.containers import Struct
@@ -54,7 +55,7 @@ def create_ulid(
     kind = type_.strip().lower()
     if kind == "hash":
         if input2 is None:
-            raise CfmlError("A hash needs input1 and input2", NULL_POINTER)
+            raise CfmlError(Words("failure.hash.inputs"), NULL_POINTER)
         rest = int.from_bytes(hashlib.sha256(bytes_of(input2)).digest()[:10])
     elif kind == "monotonic":
         count = yield from _next_number(thread, effect)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from cfkernel.library.dispatch import unsupported
 from cfkernel.library.query._column_types import parse_type
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.sql import Param
 from cfkernel.values.casts import (
     is_simple,
@@ -93,7 +93,7 @@ class Item(NamedTuple):
 def type_named(text: str) -> str:
     name = "REAL" if text.strip().upper() in ("FLOAT", "CF_SQL_FLOAT") else parse_type(text)
     if name not in _TYPES:
-        raise unsupported(f"parameters of the SQL type {text}")
+        raise unsupported(Words("feature.sql-type", type=text))
     return name
 
 

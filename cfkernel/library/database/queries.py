@@ -13,7 +13,7 @@ from cfkernel.library.http.credentials import remember
 from cfkernel.library.registry import TAGS, builtin, tag
 from cfkernel.machine.coroutines import MS, SECOND
 from cfkernel.machine.threads import Thread
-from cfkernel.messages import Caveat, say
+from cfkernel.messages import Caveat, Words, say
 from cfkernel.runtime.access import bind
 from cfkernel.runtime.caching import cached_query
 from cfkernel.runtime.looks import look
@@ -192,7 +192,7 @@ def query_tag(
     if (kind := return_type.strip().lower().replace("array_of_entity", "array")) not in RETURN_TYPES:
         raise CfmlError("Attribute [returntype] of tag [query] has an invalid value", "application")
     if (engine := dbtype.strip().lower()) in ("orm", "hql"):
-        raise Refusal(f"Lucee has cfquery with dbtype {engine}, but cfkernel does not support it.")
+        raise Refusal(Words("refusal.lucee-has", what=Words("feature.dbtype", type=engine)))
     if password and thread.job.http is not None:
         remember(thread.job.http.secrets, [password])
     entries = None if params is None else parameters.entries_of(params)

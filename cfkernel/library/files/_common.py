@@ -7,6 +7,7 @@ import codecs
 from cfkernel.library.dispatch import unsupported
 from cfkernel.library.text import _charsets
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import Words
 from cfkernel.server.files import effects
 from cfkernel.server.files.access import content_of, look, peek, store, turn
 from cfkernel.server.files.naming import advice_on_missing, located
@@ -86,4 +87,4 @@ def make_parents(thread: Thread, path: str) -> str | None:
 def check_mode(mode: str) -> None:
     """The server's own user owns every file, so only the first digit could make a difference."""
     if mode.strip() and mode.strip().lstrip("0").zfill(3)[:1] not in "67":
-        raise unsupported(f"the mode {mode}, which keeps a file's owner out,")
+        raise unsupported(Words("feature.file.mode", mode=mode))

@@ -9,6 +9,7 @@ from cfkernel.library.files._common import as_bytes, as_text, read_now
 from cfkernel.library.java.methods import JavaObject, method
 from cfkernel.machine.steps import Mutate
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import Words
 from cfkernel.runtime.reporting import await_turn, report_change
 from cfkernel.server.files import effects
 from cfkernel.server.files.access import content_of, look, peek, turn
@@ -61,7 +62,7 @@ class OpenFile(JavaObject):
 
     def get(self, key: str) -> Value:
         if key.lower() in ("size", "lastmodified"):
-            raise unsupported(f"the `{key.lower()}` of an open file, which getFileInfo() gives too,")
+            raise unsupported(Words("feature.file.fact", name=key.lower()))
         known = {"name": self.path.rpartition("/")[2], "path": parent_of(self.path)}
         return (known | {name: self.data[name] for name in ("mode", "status")}).get(key.lower())
 

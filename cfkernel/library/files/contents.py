@@ -11,6 +11,7 @@ from cfkernel.library.files._handles import OpenFile
 from cfkernel.library.registry import builtin
 from cfkernel.library.text._charsets import UNKNOWN_ENCODING
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import Words
 from cfkernel.server.files import effects
 from cfkernel.server.files.access import look, peek, turn
 from cfkernel.server.files.naming import located
@@ -58,7 +59,7 @@ def file_read_binary(thread: Thread, file: Value) -> Steps:
 
 def _write(thread: Thread, file: Value, data: Value, charset: str, append: bool) -> Steps:
     if isinstance(data, OpenFile):
-        raise unsupported("the writing of one open file to another")
+        raise unsupported(Words("feature.file.to-file"))
     if isinstance(file, OpenFile):
         yield from file.write(thread, data)
         return
@@ -100,7 +101,7 @@ def file_open(thread: Thread, file: str, mode: str = "read", charset: str = "", 
     """Opens a file to `read`, `readBinary`, `write` or `append`. What is written may stay unseen until it is closed."""
     wanted = mode.strip().lower()
     if seekable or wanted == "readwrite":
-        raise unsupported('fileOpen() with `seekable` or the mode "readWrite"')
+        raise unsupported(Words("feature.file.seekable"))
     if wanted not in _MODES:
         valid = "[read,readBinary,append,write,readwrite]"
         reason = f"invalid value [{wanted}], valid values for argument mode are {valid}"

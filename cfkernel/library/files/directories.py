@@ -12,6 +12,7 @@ from cfkernel.library.files._moving import name_conflict, transfer
 from cfkernel.library.files.entries import kind_of
 from cfkernel.library.registry import builtin, tag
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import Words
 from cfkernel.runtime.paths import write_path
 from cfkernel.server.files import effects
 from cfkernel.server.files.access import inside, look, peek, store, turn
@@ -106,7 +107,7 @@ def directory_rename(thread: Thread, old_path: str, new_path: str, create_path: 
         look(thread, effects.FAIL, target)
         raise failure(f"New directory [{target}] already exists")
     if target.startswith(f"{source.rstrip('/')}/"):
-        raise unsupported("the moving of a folder into itself")
+        raise unsupported(Words("feature.folder.into-itself"))
     _make_room(thread, target, create_path)
     for each in inside(thread, source, deep=True):
         rename(thread, each, target + each[len(source) :], None)
@@ -151,7 +152,7 @@ def directory_copy(
 ) -> Steps:
     """Copies a folder's files, one after the other, and with `recurse` its folders too."""
     if not create_path:
-        raise unsupported("directoryCopy() with createPath=false")
+        raise unsupported(Words("feature.folder.create-path"))
     yield from _copy(thread, source, destination, recurse, filter_, "")
 
 

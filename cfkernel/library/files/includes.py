@@ -5,6 +5,7 @@ from __future__ import annotations
 from cfkernel.library.dispatch import unsupported
 from cfkernel.library.registry import builtin, tag
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import Words
 from cfkernel.runtime.locations import base_template, current_template, source_path
 from cfkernel.runtime.objects import current_component
 from cfkernel.server.templates import include
@@ -19,7 +20,7 @@ def include_tag(
 ) -> Steps:
     """Runs another file with this code's scopes. The path is from this file's folder or, after `/`, from the page's."""
     if cached_within is not None:
-        raise unsupported("cfinclude with `cachedWithin`")
+        raise unsupported(Words("feature.with", name="cfinclude", attribute="cachedWithin"))
     yield from include(thread, frame, template, run_once)
 
 

@@ -11,7 +11,7 @@ from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from cfkernel.library.http.exchange import METHODS, Reply, address, without_query
-from cfkernel.messages import say
+from cfkernel.messages import Words, catalogue, say
 from cfkernel.syntax.characters import describe
 from cfkernel.values.errors import did_you_mean
 from cfkernel.values.usage import UsageError
@@ -62,17 +62,17 @@ class Mock:
         known_method = self.method is None or (isinstance(self.method, str) and self.method.upper() in METHODS)
         timely = type(self.latency) in (int, float) and 0 <= self.latency <= LONGEST_LATENCY
         rules = {
-            "url": (_is_url(self.url), "a whole http:// or https:// URL"),
-            "body": (isinstance(self.body, str), "text, or a JSON object or array"),
-            "method": (known_method, f"one of {', '.join(METHODS)}"),
-            "status": (type(self.status) is int and 200 <= self.status <= 599, "a whole number from 200 to 599"),
-            "latency": (timely, f"a number of ms from 0 to {LONGEST_LATENCY:,}"),
-            "fail_first": (type(self.fail_first) is int and self.fail_first >= 0, "a whole number from 0"),
+            "url": (_is_url(self.url), Words("mocks.wanted.url")),
+            "body": (isinstance(self.body, str), Words("mocks.wanted.body")),
+            "method": (known_method, Words("mocks.wanted.method", methods=", ".join(METHODS))),
+            "status": (type(self.status) is int and 200 <= self.status <= 599, Words("mocks.wanted.status")),
+            "latency": (timely, Words("mocks.wanted.latency", limit=LONGEST_LATENCY)),
+            "fail_first": (type(self.fail_first) is int and self.fail_first >= 0, Words("mocks.wanted.count")),
         }
         for name, (holds, wanted) in rules.items():
             if not holds:
                 given = json.dumps(getattr(self, name), ensure_ascii=False, default=str)
-                raise UsageError(f"A mock's {name} must be {wanted}, not {given[:200]}.")
+                raise UsageError(say("mocks.value", name=name, wanted=wanted, given=given[:200]))
 
     def reply(self, method: str, earlier_requests: int) -> Reply:
         status, text = (503, _REASONS[503]) if earlier_requests < self.fail_first else (self.status, self.body)
@@ -84,15 +84,15 @@ class Mock:
 
 def _from_json(entry: object) -> Mock:
     if not isinstance(entry, dict):
-        raise UsageError("A mock is an object with a url and a body.")
+        raise UsageError(say("mocks.object"))
     known = [field.name for field in fields(Mock)]
     for key in entry:
         if key not in known:
             hint = say("hint.meant", name=key.lower()) if key.lower() in known else did_you_mean(key, known)
-            raise UsageError(f'A mock has no key "{key}". {hint or "Its keys are " + ", ".join(known) + "."}')
+            raise UsageError(say("mocks.key", key=key, hint=hint or say("mocks.keys", keys=", ".join(known))))
     for key in ("url", "body"):
         if key not in entry:
-            raise UsageError(f"A mock needs a {key}.")
+            raise UsageError(say("mocks.needs", key=key))
     if isinstance(entry["body"], dict | list):
         entry = entry | {"body": json.dumps(entry["body"], ensure_ascii=False)}
     texts: dict[str, Any] = {key: value for key, value in entry.items() if key not in _NUMBERS}
@@ -109,15 +109,17 @@ def _whole(value: object) -> Any:
 def _why_not_json(error: json.JSONDecodeError) -> str:
     before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
     if not error.doc.strip():
-        return f"it is empty. Mocks are a JSON list, such as {EXAMPLE}."
+        return say("mocks.empty", example=EXAMPLE)
     in_text = error.msg.startswith("Invalid")
     if rest and not in_text and (described := describe(rest[0], "JSON")):
-        return " ".join(described)
+        return " ".join(map(str, described))
     if "trailing comma" in error.msg or (before.endswith(",") and rest.startswith(("]", "}"))):
         hint = say("hint.mocks.comma")
     else:
         hint = next((say(key) for start, key in _HABITS.items() if rest.startswith(start)), "")
-    return f"{error.msg.removesuffix(' at')}. {hint}".rstrip()
+    # Python's messages have no codes, so their text is the key.
+    cause = error.msg.removesuffix(" at")
+    return f"{catalogue('refusals').get(f'mocks.json.{cause}', cause)}. {hint}".rstrip()
 
 
 class Mocks:
@@ -140,18 +142,18 @@ class Mocks:
         try:
             entries = json.loads(text.removeprefix("\N{BYTE ORDER MARK}"))
         except json.JSONDecodeError as error:
-            where = f"line {error.lineno}, column {error.colno}"
-            raise UsageError(f"This is not JSON, at {where}: {_why_not_json(error)}") from None
+            why = _why_not_json(error)
+            raise UsageError(say("mocks.not-json", line=error.lineno, column=error.colno, why=why)) from None
         except (ValueError, RecursionError):
-            raise UsageError("This JSON is nested too deeply, or has a number that is too long.") from None
+            raise UsageError(say("mocks.too-deep")) from None
         if not isinstance(entries, list):
-            raise UsageError(f"Mocks are a JSON list, such as {EXAMPLE}.")
+            raise UsageError(say("mocks.list", example=EXAMPLE))
         mocks = []
         for number, entry in enumerate(entries, 1):
             try:
                 mocks.append(_from_json(entry))
             except UsageError as error:
-                raise UsageError(f"Entry {number}: {error}") from None
+                raise UsageError(say("mocks.entry", number=number, error=error)) from None
         for mock in sorted(mocks, key=lambda mock: mock.method is not None):
             self.define(mock)
 

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from cfkernel.library.http.exchange import ILLEGAL_IN_URL, Headers, HttpRequest, address, split_content_type
 from cfkernel.library.text import _charsets
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.values.errors import ILLEGAL_ARGUMENT, CfmlError, Refusal
 
 ESCAPED_ALREADY = re.compile(r"(?:[A-Za-z0-9*./_+-]|%[0-9A-Fa-f]{2})*+")
@@ -84,7 +84,7 @@ def _url(draft: Draft) -> str:
         address(origin)
     except ValueError:
         shown = typed.partition("?")[0][:200]
-        raise Refusal(f"cfhttp reaches only well-formed http:// and https:// URLs, and not {shown}") from None
+        raise Refusal(Words("refusal.http.url", url=shown)) from None
     path, query = parts.path, parts.query
     if draft.encode_url is not False:
         folders, semicolon, matrix = path.partition(";")
@@ -141,7 +141,7 @@ def _headers(draft: Draft, content_type: str) -> Headers:
     given += _pairs(draft.of_type("cgi"), draft.charset)
     for name, _ in given:
         if not _HEADER_NAME.fullmatch(name):
-            raise Refusal(f'"{name}" cannot be the name of an HTTP header.', hint=say("hint.http.header"))
+            raise Refusal(Words("refusal.http.header", name=name), hint=say("hint.http.header"))
     encodings = [value.strip() for name, value in given if name.lower() == "accept-encoding"]
     given = [(name, value) for name, value in given if name.lower() not in ("accept-encoding", "content-length")]
     defaults = {

@@ -15,6 +15,7 @@ from cfkernel.library.http.exchange import (
 )
 from cfkernel.library.http.unpacking import names_gzip
 from cfkernel.library.text import _charsets
+from cfkernel.messages import Words
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.errors import JAVA_EXCEPTION, CfmlError, Refusal
 
@@ -37,7 +38,7 @@ def conclude(
         # Lucee throws before it sets `error`.
         return fields, _status_error(message, f"{request.method} {request.url}", outcome, request.url)
     if outcome.kind == "too-large":
-        raise Refusal(f"The reply from {without_query(request.url)} passed the limit of {MOST_BYTES:,} bytes.", "limit")
+        raise Refusal(Words("refusal.http.large", url=without_query(request.url), limit=MOST_BYTES), "limit")
     if not throws:
         return _failure_fields(outcome), None
     if outcome.kind == "timeout":
@@ -83,8 +84,8 @@ def _reply_fields(request: HttpRequest, reply: Reply, charset: str) -> Fields:
         mime_type = "text/plain"
     text = _TEXT_TYPE.fullmatch(mime_type) is not None
     if reply.body and not text:
-        message = f"The reply from {without_query(request.url)} is binary ({mime_type or 'with no type'})."
-        raise Refusal(f"{message} Lucee has binary replies, but cfkernel does not support them.")
+        kind = mime_type or Words("refusal.http.binary.untyped")
+        raise Refusal(Words("refusal.http.binary", url=without_query(request.url), type=kind))
     status = f"{reply.status} {reply.reason}"
     cookies = reply.values("set-cookie")
     fields = {

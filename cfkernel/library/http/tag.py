@@ -14,7 +14,7 @@ from cfkernel.library.registry import TAGS, tag
 from cfkernel.machine.coroutines import MS
 from cfkernel.machine.steps import Mutate
 from cfkernel.machine.threads import Thread
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.runtime.paths import write_path
 from cfkernel.runtime.reporting import report_change
 from cfkernel.values.casts import is_simple, parse_number, to_boolean, to_int, to_string
@@ -58,14 +58,14 @@ def _refuse_unsupported(arguments: Mapping[str, Value]) -> None:
         value = given[name.lower()]
         harmless = ("", "false", "no", "0") if name in _UNSUPPORTED_SWITCHES.split() else ("",)
         if not (value is None or (is_simple(value) and to_string(value).strip().lower() in harmless)):
-            raise unsupported(f"cfhttp with `{name}`")
+            raise unsupported(Words("feature.with", name="cfhttp", attribute=name))
     if to_string(given["getasbinary"]).strip().lower() in ("yes", "true"):
-        raise unsupported("binary replies (`getAsBinary`)")
+        raise unsupported(Words("feature.http.binary"))
     if not given["preauth"]:
-        raise unsupported('cfhttp with `preAuth="false"`')
+        raise unsupported(Words("feature.with", name="cfhttp", attribute='preAuth="false"'))
     auth_type = given["authtype"].strip()
     if auth_type.lower() == "ntlm":
-        raise unsupported('cfhttp with `authType="ntlm"`')
+        raise unsupported(Words("feature.with", name="cfhttp", attribute='authType="ntlm"'))
     if auth_type.lower() not in ("", "basic"):
         raise _not_one_of(auth_type, "authType", "basic, ntlm")
 
@@ -80,7 +80,7 @@ def _not_one_of(value: str, attribute: str, choices: str) -> CfmlError:
 def _method(text: str) -> str:
     method = text.strip().upper()
     if method == "QUERY":
-        raise unsupported("the HTTP method QUERY")
+        raise unsupported(Words("feature.http.query"))
     if method not in METHODS:
         message = f"invalid method type [{method}], valid types are [{','.join(METHODS)},QUERY]"
         raise CfmlError(message, "application", hint=did_you_mean(method, METHODS))
@@ -257,7 +257,7 @@ def http_param(
     else:
         _keep_secret(thread, [value] if kind == "cookie" else credentials.body_secrets(value))
     if kind == "file" or file:
-        raise unsupported("cfhttpparam with `file`")
+        raise unsupported(Words("feature.with", name="cfhttpparam", attribute="file"))
     if kind not in PARAM_TYPES:
         message = f"invalid type [{type}], valid types are [body,cgi,cookie,file,form,head,url,xml]"
         raise CfmlError(message, "application", hint=did_you_mean(kind, PARAM_TYPES))

@@ -60,8 +60,7 @@ def _describe(request: HttpRequest) -> str:
 
 
 def _not_recorded(request: HttpRequest) -> Refusal:
-    message = f"The run that this schedule repeats got no reply to {_describe(request)}, and a replay sends nothing."
-    return Refusal(message, "http", hint=say("hint.http.replay"))
+    return Refusal.worded("refusal.http.replay", "http", hint=say("hint.http.replay"), request=_describe(request))
 
 
 _COUNTS = (Touch(None, True),)
@@ -199,14 +198,13 @@ class Traffic(BaseResource[Thread]):
             return calls[request]
         hint = say("hint.http.mock", url=without_query(request.url))
         if calls is not None and request.method not in SAFE_METHODS:
-            message = f"This runs the code many times, so it sends only GET and HEAD, and not {_describe(request)}."
-            raise Refusal(message, "http", hint=hint)
+            raise Refusal.worded("refusal.http.unsafe", "http", hint=hint, request=_describe(request))
         if calls is not None and len(calls) >= MOST_IN_REPEATS:
-            raise Refusal(f"These runs passed the limit of {MOST_IN_REPEATS} real requests.", "limit", hint=hint)
+            raise Refusal.worded("refusal.http.repeats", "limit", hint=hint, limit=MOST_IN_REPEATS)
         if len(self._recording) >= MOST_IN_A_RUN:
-            raise Refusal(f"This run passed the limit of {MOST_IN_A_RUN:,} real requests.", "limit", hint=hint)
+            raise Refusal.worded("refusal.http.run", "limit", hint=hint, limit=MOST_IN_A_RUN)
         if len(thread.machine.real_calls) >= MOST_AT_ONCE:
-            raise Refusal(f"This run passed the limit of {MOST_AT_ONCE} real requests at once.", "limit", hint=hint)
+            raise Refusal.worded("refusal.http.at-once", "limit", hint=hint, limit=MOST_AT_ONCE)
         call = thread.machine.host.send(request, timeout)
         if calls is not None:
             calls[request] = call

@@ -31,7 +31,7 @@ from cfkernel.library.java.threads import Threads
 from cfkernel.machine.schedule import CONTAINER_STEPS, OLDEST_VERSION
 from cfkernel.machine.synchronisers import SETTINGS, Operation, Synchroniser, perform
 from cfkernel.machine.threads import Thread
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.runtime.looks import look, look_at_items
 from cfkernel.runtime.reporting import note_read
 from cfkernel.values.containers import Value
@@ -121,7 +121,7 @@ def java_class(thread: Thread, name: str) -> Value:
     if found is None:
         meant = (known for known in CLASSES if f".{known}".lower().endswith(f".{name.strip()}".lower()))
         hint = " ".join([*(say("hint.meant", name=known) for known in meant), say("hint.use-lucee")])
-        raise Refusal(f"The Java class {name} is not supported.", hint=hint)
+        raise Refusal(Words("refusal.java.unknown-class", name=name), hint=hint)
     if issubclass(found, Contents):
         return found.made_by(thread, awaits_init=True)
     return found() if issubclass(found, Statics) else JavaClass(name.strip())

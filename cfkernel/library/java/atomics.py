@@ -7,7 +7,7 @@ from typing import ClassVar
 from cfkernel.library.java.methods import CONCURRENT, Given, JavaObject, equals, method, no_match
 from cfkernel.machine.synchronisers import Operation, Synchroniser
 from cfkernel.machine.threads import Thread
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.runtime.access import AS_TEXT
 from cfkernel.runtime.reporting import note_read
 from cfkernel.values.casts import to_string
@@ -97,7 +97,7 @@ class AtomicNumber(Atomic):
         if self.holds == "int":
             value = wrapped(value, 32)
         elif abs(value) > _EXACT:
-            raise Refusal(f"An AtomicLong beyond {_EXACT:,} is not supported.", "limit")
+            raise Refusal(Words("refusal.java.atomic-long", limit=_EXACT), "limit")
         return super().swap(value)
 
     def lacks(self, name: str, given: Given) -> CfmlError:

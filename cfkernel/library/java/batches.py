@@ -12,7 +12,7 @@ from cfkernel.library.java.submitting import Work, submit
 from cfkernel.library.java.tasks import TIMEOUT, FutureTask, future_of
 from cfkernel.machine.synchronisers import Operation, perform
 from cfkernel.machine.threads import Thread
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.runtime.workers import FAILED
 from cfkernel.values.casts import type_name
 from cfkernel.values.containers import Array, Value, share
@@ -113,7 +113,7 @@ class ExecutorCompletionService(JavaObject):
     def __init__(self, thread: Thread, pool: Pool, queue: Value = None) -> None:
         super().__init__()
         if queue is not None and not isinstance(queue, BlockingQueue):
-            raise unsupported_here(f"An ExecutorCompletionService with a {queue.title}")
+            raise unsupported_here(Words("feature.java.completion-queue", queue=queue.title))
         self.data.update(pool=pool, queue=queue or LinkedBlockingQueue(thread))
         share(self)
 

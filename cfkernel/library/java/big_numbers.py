@@ -15,6 +15,7 @@ from typing import ClassVar
 from cfkernel.library.java.methods import JavaType, Statics, illegal_argument, java_error, method, table
 from cfkernel.library.java.numbers import MOST_DIGITS, bad_number, read_whole, sign
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import Words
 from cfkernel.values.casts import to_int, to_string
 from cfkernel.values.containers import Array, Value
 from cfkernel.values.effects import Reads
@@ -33,7 +34,7 @@ _MODES = ("UP", "DOWN", "CEILING", "FLOOR", "HALF_UP", "HALF_DOWN", "HALF_EVEN",
 
 def _check_digits(count: float, most: int = MOST_DIGITS) -> None:
     if count > most:
-        raise Refusal(f"The number would pass the limit of {most:,} digits.", "limit")
+        raise Refusal(Words("refusal.java.digits", limit=most), "limit")
 
 
 def _require(condition: object, message: str) -> None:
@@ -234,7 +235,7 @@ def _context(given: tuple[Value, ...]) -> Context:
     if not given:
         return _EXACT
     if not isinstance(given[0], MathContext):
-        raise illegal_argument("A MathContext is wanted here")
+        raise illegal_argument(Words("failure.java.math-context"))
     precision, mode = int(given[0].data["precision"]), given[0].data["mode"]
     _check_digits(precision)
     return (

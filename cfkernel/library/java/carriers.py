@@ -10,6 +10,7 @@ from cfkernel.machine.sessions import open_session
 from cfkernel.machine.steps import Spawn
 from cfkernel.machine.threads import Request, Thread
 from cfkernel.machine.waiting import announce
+from cfkernel.messages import Words
 from cfkernel.runtime.objects import call_method
 from cfkernel.runtime.spawning import begin, check_room
 from cfkernel.values.components import Component
@@ -74,7 +75,7 @@ class Proxy(JavaObject):
         for name in interfaces:
             package, _, short = name.rpartition(".")
             if short not in INTERFACES or package != INTERFACES[short][0]:
-                raise unsupported_here(f"A proxy for the Java interface {name}")
+                raise unsupported_here(Words("feature.java.proxy", name=name))
         self.data.update(component=component, interfaces=",".join(interfaces))
 
     def class_names(self) -> tuple[str, ...]:

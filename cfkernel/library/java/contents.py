@@ -7,6 +7,7 @@ from typing import Self
 
 from cfkernel.library.java.methods import JavaType, Method, java_error, java_text, method
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import Words
 from cfkernel.runtime.access import inspect, mutate
 from cfkernel.runtime.reporting import note_read
 from cfkernel.values.casts import is_number, type_name
@@ -118,5 +119,5 @@ def natural_order(items: Sequence[Value]) -> Callable[[Value], Value]:
     if all(isinstance(each, str) for each in items):
         return units
     if odd := [each for each in items if not is_number(each)]:
-        raise java_error("java.lang.ClassCastException", f"{type_name(odd[0])} cannot be compared with the others")
+        raise java_error("java.lang.ClassCastException", Words("failure.java.incomparable", type=type_name(odd[0])))
     return float

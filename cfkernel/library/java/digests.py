@@ -7,6 +7,7 @@ from cfkernel.library.crypto.digests import digest_name, digest_of
 from cfkernel.library.java.contents import SLOTS, Contents
 from cfkernel.library.java.methods import JavaObject, Statics, method, unsupported_here
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import Words
 from cfkernel.values.containers import Value
 from cfkernel.values.effects import Changes
 from cfkernel.values.opaque import Unguarded
@@ -20,7 +21,7 @@ class Digest(Contents, JavaObject, Unguarded):
     @method("update", "any", changes=Changes.ALL)
     def update(self, thread: Thread, more: Value) -> None:
         if not isinstance(more, bytes):
-            raise unsupported_here("A MessageDigest of what is not binary data")
+            raise unsupported_here(Words("feature.java.digest"))
         check_size(len(self.data["input"]) + len(more))
         self.data["input"] += more
 

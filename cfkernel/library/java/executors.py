@@ -24,6 +24,7 @@ from cfkernel.library.java.tasks import DELAYED, FutureTask, future_of
 from cfkernel.machine import waiting
 from cfkernel.machine.synchronisers import Operation, announce_call, carry_out, perform
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import Words
 from cfkernel.runtime.reporting import note_read
 from cfkernel.values.casts import INT_MAX
 from cfkernel.values.containers import Array, Value, share
@@ -36,7 +37,7 @@ _SERVICE: tuple[str, ...] = (f"{CONCURRENT}.Executor", f"{CONCURRENT}.ExecutorSe
 def policy_among(parts: Given) -> str:
     for each in parts:
         if not (is_a(each, "RejectedExecutionHandler") or isinstance(each, ThreadFactory)):
-            raise unsupported_here("A ThreadFactory or a RejectedExecutionHandler of your own")
+            raise unsupported_here(Words("feature.java.own-factory"))
     return next((each.title for each in parts if not isinstance(each, ThreadFactory)), ABORT)
 
 
@@ -175,7 +176,7 @@ class ThreadPoolExecutor(ExecutorService):
         is_real = isinstance(queue, BlockingQueue)
         note_read(thread, queue)
         if is_real and (queue.queued or queue.stand_in() is not queue):
-            raise unsupported_here("A pool whose queue is in use already")
+            raise unsupported_here(Words("feature.java.queue-in-use"))
         capacity = queue.data["capacity"] if is_real else 0
         super().__init__(core, most, capacity, unit.express(amount, "MICROSECONDS"), policy_among(others))
         if is_real:

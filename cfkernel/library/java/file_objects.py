@@ -10,6 +10,7 @@ from cfkernel.library.files.directories import directory_create
 from cfkernel.library.files.entries import file_delete, kind_of, size_of
 from cfkernel.library.java.methods import JavaObject, Statics, method, unsupported_here
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import Words
 from cfkernel.runtime.environment import SEPARATORS
 from cfkernel.server.files.access import modified
 from cfkernel.values.containers import Value
@@ -62,7 +63,7 @@ class File(JavaObject):
     def absolute(self) -> str:
         # Java would start from the folder in which the server was started, which this one has not.
         if not self.as_text().startswith("/"):
-            raise unsupported_here("Looking for a java.io.File by a relative path")
+            raise unsupported_here(Words("feature.java.relative-file"))
         return self.as_text()
 
     @method("getParent")

@@ -7,6 +7,7 @@ import zlib
 
 from cfkernel.library.java.methods import is_double, unsupported_here
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import Words
 from cfkernel.runtime.reporting import note_read
 from cfkernel.values.casts import is_number, to_string
 from cfkernel.values.components import Component
@@ -63,7 +64,7 @@ def identity_hash(thread: Thread, value: Value) -> int:
 def content_hash(thread: Thread, value: Value, depth: int = 0) -> int:
     """What `hashCode` gives."""
     if depth > _DEEPEST:
-        raise unsupported_here(f"hashCode() of a value that is nested more than {_DEEPEST} deep")
+        raise unsupported_here(Words("feature.java.deep-hash", limit=_DEEPEST))
     if isinstance(value, str | bool) or is_number(value):
         return wrapped(_simple_hash(value), 32)
     items = value.as_array() if isinstance(value, Opaque) else None

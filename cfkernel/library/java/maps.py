@@ -23,7 +23,7 @@ from cfkernel.library.java.methods import (
 from cfkernel.machine.events import Key
 from cfkernel.machine.synchronisers import Operation, Synchroniser, perform
 from cfkernel.machine.threads import Thread
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.values.casts import is_number, to_string, type_name
 from cfkernel.values.containers import Array, Struct, Value, share
 from cfkernel.values.errors import NULL_POINTER, CfmlError
@@ -50,13 +50,13 @@ def _place(key: Value) -> str:
 def _new_place(key: Value) -> str:
     """Any key may be looked for, since a map that cannot hold it does not have it."""
     if (place := _place(key)).startswith(_UNSUPPORTED):
-        raise unsupported_here(f"A key of type {type_name(key)} in a ConcurrentHashMap")
+        raise unsupported_here(Words("feature.java.map-key", type=type_name(key)))
     return place
 
 
 def _key(place: str) -> Value:
     if place.startswith("@"):
-        raise unsupported_here("Going through a ConcurrentHashMap whose keys are references")
+        raise unsupported_here(Words("feature.java.reference-keys"))
     return place[1:-1] if place.startswith('"') else float(place)
 
 

@@ -8,7 +8,7 @@ from decimal import Decimal
 from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias, TypeVar
 
 from cfkernel.library.checks import joined
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.runtime.reach import Look, has_text
 from cfkernel.values.casts import (
     is_number,
@@ -104,7 +104,7 @@ class JavaType:
         """The error for a method that is not declared here."""
         known = ", ".join(sorted(method.name for method in self.methods.values()))
         hint = f"{say('hint.java.methods', methods=known)} {say('hint.use-lucee')}"
-        return Refusal(f"The method {name}() of {self.java_name()} is not supported.", hint=hint)
+        return Refusal(Words("refusal.java.method", name=name, title=self.java_name()), hint=hint)
 
 
 class JavaObject(JavaType, Opaque):
@@ -121,7 +121,7 @@ class Statics(JavaObject):
 
     def get(self, key: str) -> Value:
         if key.upper() not in self.constants:
-            raise Refusal(f"The field {key} of {self.java_name()} is not supported.", hint=say("hint.use-lucee"))
+            raise Refusal(Words("refusal.java.field", name=key, title=self.java_name()), hint=say("hint.use-lucee"))
         return self.constants[key.upper()]
 
 
@@ -203,12 +203,12 @@ def double_text(number: float) -> str:
     return f"{digits}{'' if '.' in digits else '.0'}E{int(exponent)}"
 
 
-def java_error(name: str, message: str | None = None) -> CfmlError:
+def java_error(name: str, message: str | Words | None = None) -> CfmlError:
     """An exception with no message of its own shows its class."""
     return CfmlError(name if message is None else message, name)
 
 
-def illegal_argument(message: str | None = None) -> CfmlError:
+def illegal_argument(message: str | Words | None = None) -> CfmlError:
     return java_error(ILLEGAL_ARGUMENT, message)
 
 
@@ -315,5 +315,5 @@ def no_static_match(name: str, given: Given) -> CfmlError:
     return CfmlError(error.message, NULL_POINTER, hint=error.hint)
 
 
-def unsupported_here(what: str) -> Refusal:
-    return Refusal(f"{what} is not supported.", hint=say("hint.use-lucee"))
+def unsupported_here(what: Words) -> Refusal:
+    return Refusal(Words("refusal.unsupported", what=what), hint=say("hint.use-lucee"))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from cfkernel.library.java.carriers import call_back
 from cfkernel.library.java.methods import JavaObject, Statics, java_error, java_text, method, not_null, unsupported_here
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import Words
 from cfkernel.values.casts import is_simple
 from cfkernel.values.containers import Value
 from cfkernel.values.effects import Reads
@@ -32,7 +33,7 @@ class Optional(JavaObject):
     @method("toString")
     def describe(self, thread: Thread) -> str:
         if not (self.value is None or is_simple(self.value)):
-            raise unsupported_here("toString() of an Optional that holds no simple value")
+            raise unsupported_here(Words("feature.java.optional-text"))
         return "Optional.empty" if self.value is None else f"Optional[{java_text(self.value)}]"
 
     @method("get orElseThrow")

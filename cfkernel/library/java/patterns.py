@@ -10,7 +10,7 @@ from cfkernel.library.java.methods import JavaObject, Statics, java_error, metho
 from cfkernel.library.text import java_strings
 from cfkernel.library.text._patterns import java_pattern, matches
 from cfkernel.machine.threads import Thread
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.values.containers import Value
 from cfkernel.values.effects import Changes
 from cfkernel.values.errors import ILLEGAL_ARGUMENT, OUT_OF_BOUNDS, Refusal
@@ -100,7 +100,7 @@ class Pattern(Statics):
     @method("compile", "string", "string int")
     def compile(self, thread: Thread, regex: str, flags: int = 0) -> Value:
         if flags & ~sum(bit for bit, _ in _FLAGS.values()):
-            raise Refusal(f"The flags {flags} of a Pattern are not supported.", hint=say("hint.use-lucee"))
+            raise Refusal(Words("refusal.java.pattern-flags", flags=flags), hint=say("hint.use-lucee"))
         letters = "".join(letter for bit, letter in _FLAGS.values() if flags & bit)
         compiled = CompiledPattern()
         compiled.data.update(pattern=regex, regex=f"(?{letters}){regex}" if letters else regex)

@@ -19,6 +19,7 @@ from cfkernel.library.java.methods import (
 from cfkernel.library.java.rejection import ThreadFactory
 from cfkernel.machine.coroutines import SECOND
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import Words
 from cfkernel.values.casts import INT_MAX
 from cfkernel.values.containers import Array, Value
 
@@ -73,7 +74,7 @@ class Executors(Statics):
     @method("newWorkStealingPool", "", "int")
     def work_stealing(self, thread: Thread, *size: int) -> Value:
         if size:
-            raise unsupported_here("A ForkJoinPool of a given size")
+            raise unsupported_here(Words("feature.java.sized-pool"))
         return _pool(ForkJoinPool, (0, INT_MAX, 0, 0), ())
 
     factory = method("defaultThreadFactory")(lambda self, thread: ThreadFactory())

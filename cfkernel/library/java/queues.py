@@ -21,7 +21,7 @@ from cfkernel.library.java.methods import (
 from cfkernel.machine.events import Key
 from cfkernel.machine.synchronisers import Need, Operation, Synchroniser, perform
 from cfkernel.machine.threads import Thread
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.runtime.access import mutate
 from cfkernel.values.casts import INT_MAX, to_string
 from cfkernel.values.containers import Array, Struct, Value, share
@@ -238,7 +238,7 @@ class ArrayBlockingQueue(BlockingQueue):
     def __init__(self, thread: Thread, capacity: int, fair: bool = False, items: Array | None = None) -> None:
         if fair or items is not None:
             raise Refusal(
-                "An ArrayBlockingQueue that is fair, or starts with items, is not supported.",
+                Words("refusal.java.fair-queue"),
                 hint=say("hint.use-lucee"),
             )
         super().__init__(thread, capacity)

@@ -8,6 +8,7 @@ from cfkernel.library.java.methods import JavaObject, Statics, method, table, un
 from cfkernel.library.registry import FUNCTIONS
 from cfkernel.machine.coroutines import MS
 from cfkernel.machine.threads import FIRST_TICK, Thread
+from cfkernel.messages import Words
 from cfkernel.runtime.environment import SEPARATORS
 from cfkernel.values.containers import Value
 from cfkernel.values.key_order import PLAIN
@@ -44,7 +45,7 @@ class System(Statics):
         java = {"java.version": f"{thread.job.java}.0.0", "java.specification.version": str(thread.job.java)}
         known = _PROPERTIES | java
         if name not in known and name.startswith(_OF_THE_JVM):
-            raise unsupported_here(f"The system property {name}")
+            raise unsupported_here(Words("feature.java.property", name=name))
         return known.get(name, default)
 
     @method("getenv", "", "text")

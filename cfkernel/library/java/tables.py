@@ -12,7 +12,7 @@ from cfkernel.library.java.hashes import by_bucket
 from cfkernel.library.java.lists import ArrayList, Entry, Iterator
 from cfkernel.library.java.methods import JavaObject, equals, java_text, method
 from cfkernel.machine.threads import Thread
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.runtime.reporting import note_read
 from cfkernel.values.casts import is_number, type_name
 from cfkernel.values.containers import Array, Value
@@ -33,7 +33,7 @@ class _NumberKey(str):
 
 def _place(key: Value) -> str:
     if not (isinstance(key, str) or is_number(key)):
-        message = f"A key of type {type_name(key)} in a Java map or set is not supported."
+        message = Words("refusal.java.key", type=type_name(key))
         raise Refusal(message, hint=say("hint.use-lucee"))
     return key if isinstance(key, str) else _NumberKey(repr(float(key)).removesuffix(".0"))
 

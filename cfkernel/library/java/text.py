@@ -13,7 +13,7 @@ from cfkernel.library.java.methods import JavaObject, Statics, illegal_argument,
 from cfkernel.library.text import java_strings
 from cfkernel.library.text._charsets import decode
 from cfkernel.machine.threads import Thread
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.values.casts import is_number, to_int, to_string, type_name
 from cfkernel.values.containers import Array, Value
 from cfkernel.values.effects import Changes, Reads
@@ -53,7 +53,7 @@ def _formatted(template: str, values: list[Value]) -> Iterator[str]:
             yield {"%": "%", "n": "\n"}.get(letter, field[0])
             continue
         if (kind := letter.lower()) not in ("s", "c", "b", "d", "x", "o", "f", "e") or set(flags) & set("(#"):
-            raise Refusal(f"{field[0]} in String.format is not supported.", hint=say("hint.use-lucee"))
+            raise Refusal(Words("refusal.java.format", field=field[0]), hint=say("hint.use-lucee"))
         used += not index
         if int(index or used) > len(values):
             raise java_error("java.util.MissingFormatArgumentException", f"Format specifier '{field[0]}'")

@@ -11,6 +11,7 @@ from typing import Self
 from cfkernel.library.dispatch import unsupported
 from cfkernel.library.java.methods import JavaObject, Statics, java_error, method, table
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import Words
 from cfkernel.values.containers import Value
 from cfkernel.values.dates import DateTime
 from cfkernel.values.zones import find_zone, moment_at, wall_time, within_the_calendar
@@ -42,7 +43,7 @@ class _Written(JavaObject):
 
 def _expected(kind: type[_Written], value: Value) -> Value:
     if not isinstance(value, kind):
-        raise unsupported(f"another value in place of a {kind.java_name()}")
+        raise unsupported(Words("feature.java.other-value", type=kind.java_name()))
     return value
 
 
@@ -56,7 +57,7 @@ class Zone(_Written):
 def _zone_named(name: str) -> Zone:
     if name != "Z" and find_zone(name) != name:
         if re.search(r"[+-]\d", name):
-            raise unsupported("a ZoneId that is an offset")
+            raise unsupported(Words("feature.java.offset"))
         raise java_error("java.time.zone.ZoneRulesException", f"Unknown time-zone ID: {name}")
     return Zone.of(name)
 
@@ -234,7 +235,7 @@ class Duration(JavaObject):
 def _length_of(unit: Unit) -> timedelta:
     lengths = {"Millis": _MS, "Seconds": _SECOND, "Minutes": _MINUTE, "Hours": _HOUR, "Days": _DAY}
     if unit.as_text() not in lengths:
-        raise unsupported(f"a Duration in {unit.as_text()}")
+        raise unsupported(Words("feature.java.duration", unit=unit.as_text()))
     return lengths[unit.as_text()]
 
 

@@ -25,6 +25,7 @@ from cfkernel.library.java.tables import HashMap, HashSet
 from cfkernel.library.numbers._java_random import congruential, first_state
 from cfkernel.library.numbers.randomness import random_uuid
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import Words
 from cfkernel.runtime.access import mutate
 from cfkernel.values.casts import type_name
 from cfkernel.values.containers import Array, Struct, Value, share
@@ -103,7 +104,7 @@ def _give_a_lock(container: Value) -> None:
     elif type(container) is Struct:
         container.table = container.table._replace(guard=Guard.SYNCHRONIZED)
     else:
-        raise unsupported_here(f"Synchronizing this {type_name(container)}, which has no lock of its own,")
+        raise unsupported_here(Words("feature.java.synchronizing", type=type_name(container)))
 
 
 class Arrays(Statics):

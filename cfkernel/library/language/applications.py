@@ -7,7 +7,7 @@ from typing import NoReturn
 from cfkernel.library.dispatch import unsupported
 from cfkernel.library.registry import builtin, tag
 from cfkernel.machine.threads import Thread
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.runtime.locations import base_template
 from cfkernel.runtime.looks import look
 from cfkernel.runtime.settings import setting
@@ -103,7 +103,7 @@ def get_application_metadata(thread: Thread) -> Struct:
 def get_application_settings(thread: Thread, suppress_function: bool = False, only_supported: bool = False) -> Struct:
     """As getApplicationMetadata."""
     if only_supported:
-        raise unsupported("getApplicationSettings with onlySupported")
+        raise unsupported(Words("feature.only-supported"))
     pairs = get_application_metadata(thread).as_written()
     return Struct((pair for pair in pairs if not (suppress_function and isinstance(pair[1], Function))), ordered=True)
 

@@ -10,6 +10,7 @@ from cfkernel.library.java.contents import awaits_init
 from cfkernel.library.registry import FUNCTIONS, builtin
 from cfkernel.library.text.strings import java_class, length_of
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import Words
 from cfkernel.runtime.paths import is_path, read_path
 from cfkernel.values import audits, casts
 from cfkernel.values.containers import Arguments, Array, Struct, Value
@@ -135,7 +136,7 @@ def is_xml(value: Value, xml_features: Struct | None = None) -> bool:
     """Tells whether a value is well-formed XML with no DOCTYPE."""
     features = dict(xml_features.data) if xml_features else {}
     if features and isinstance(value, str) and "<!DOCTYPE" in value:
-        raise Refusal("isXML with xmlFeatures and a DOCTYPE is not supported.")
+        raise Refusal(Words("refusal.xml"))
     return all(key in _XML_FEATURES or key.startswith("HTTP://") for key in features) and xml_root(value) is not None
 
 

@@ -9,7 +9,7 @@ from html import escape
 from cfkernel.library.language.output import system_output
 from cfkernel.library.registry import builtin, tag
 from cfkernel.machine.threads import Thread
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.values import audits
 from cfkernel.values.casts import is_number, to_string, type_name
 from cfkernel.values.components import Component
@@ -189,13 +189,13 @@ def dump(
 ) -> None:
     """Shows a value and what is in it, `top` levels deep; with `output` "console", in the run's log."""
     if eval_ is not None:
-        raise Refusal("The eval attribute of a dump is not supported.", hint=say("hint.dump.var"))
+        raise Refusal(Words("refusal.dump.eval"), hint=say("hint.dump.var"))
     if format_.strip().lower() not in ("", *_FORMATS):
         message = f"format [{format_}] is not supported, supported formats are [{','.join(_FORMATS)}]"
         raise CfmlError(message, "application")
     output = output.strip() or "browser"
     if output.lower() not in ("browser", "console", "debug", "false"):
-        raise Refusal(f"Dumping to {output} is not supported.", hint=say("hint.dump.output"))
+        raise Refusal(Words("refusal.dump.output", output=output), hint=say("hint.dump.output"))
     if not enabled:
         return
     shown = _Selection(min(top, MOST_LEVELS), max(keys, 0), _names(show) - {"ALL"}, _names(hide), show_udfs).of(var)

@@ -11,7 +11,7 @@ from decimal import Decimal
 from cfkernel.library.checks import check_size
 from cfkernel.library.java.methods import as_long
 from cfkernel.library.registry import builtin
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.values import casts
 from cfkernel.values.containers import Array, Struct, Value
 from cfkernel.values.effects import Reads
@@ -93,13 +93,13 @@ def _cast(name: str, value: Value) -> Value:
 def java_cast(type_: str, variable: Value, java_settings: Struct | None = None) -> Value:
     """Gives a value as a Java type, such as "null", "int", "long" or "string[]". A "byte[]" is binary data."""
     if java_settings is not None:
-        raise Refusal("javaCast with `javaSettings` is not supported.", hint=say("hint.use-lucee"))
+        raise Refusal(Words("refusal.cast.settings"), hint=say("hint.use-lucee"))
     name = type_.strip().lower().removeprefix("java.lang.").removeprefix("java.math.")
     element = name.removesuffix("[]").removesuffix("[]").removesuffix("[]")
     if element in _CASTS or element in _OTHER_NAMES:
         return _cast(name, variable)
     hint = say("hint.java.types", types=", ".join(_CASTS))
     if re.fullmatch(r"[a-z]\w*(\.\w+)+[\[\]]*", type_.strip()) or "[]" in element:
-        raise Refusal(f'javaCast to "{type_}" is not supported.', hint=hint)
+        raise Refusal(Words("refusal.cast.type", type=type_), hint=hint)
     message = "cannot load class through its string name, because no definition for the class with the specified name"
     raise CfmlError(f"{message} [{type_}] could be found", "lucee.commons.lang.ClassException", hint=hint)

@@ -7,6 +7,7 @@ from cfkernel.library.java.methods import as_number, equals
 from cfkernel.library.language._java import java_method
 from cfkernel.library.time.dates import epoch_milliseconds
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import Words
 from cfkernel.values.casts import to_int
 from cfkernel.values.containers import Value
 from cfkernel.values.dates import MS_PER_DAY, DateTime, TimeSpan
@@ -31,7 +32,7 @@ def get_time(date: DateTime) -> float:
 def get_millis(timespan: Value) -> float:
     """Gives the length of a timespan in milliseconds."""
     if not isinstance(timespan, TimeSpan):
-        raise CfmlError("Only a timespan has getMillis and getSeconds.")
+        raise CfmlError(Words("failure.timespan.units"))
     return float(round(timespan * MS_PER_DAY))
 
 

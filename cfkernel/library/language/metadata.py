@@ -10,6 +10,7 @@ from cfkernel.library.dispatch import unsupported
 from cfkernel.library.java.methods import JavaObject, JavaType, method
 from cfkernel.library.registry import ABSENT, MEMBERS, builtin
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import Words
 from cfkernel.runtime.inheritance import named_by, not_found
 from cfkernel.runtime.objects import named_in
 from cfkernel.runtime.paths import is_path, read_path
@@ -54,7 +55,7 @@ def _classes_of(value: Value) -> list[str]:
             *(name for name in known[1:] if not isinstance(value, Opaque) and "lucee" not in name),
         ]
     if not known or (isinstance(value, Opaque) and not isinstance(value, Query)):
-        raise unsupported("a Java class for this value")
+        raise unsupported(Words("feature.java.class-of"))
     return known
 
 
@@ -99,7 +100,7 @@ def is_instance_of(value: Value, type: str) -> bool:
     names = [name.lower() for name in (*_classes_of(value), "java.lang.Object")]
     lists_all = isinstance(value, JavaType) and value.lists_all_supertypes
     if isinstance(value, Opaque) and wanted.lower() not in names and not (lists_all or _is_other_class(wanted)):
-        raise unsupported(f"isInstanceOf() for the Java type {wanted}")
+        raise unsupported(Words("feature.java.instance-of", type=wanted))
     return wanted.lower() in names or (wanted.lower() == "string" and isinstance(value, str))
 
 
@@ -164,7 +165,7 @@ def _of_definition(thread: Thread, definition: Definition, inside: tuple[Definit
         return _of_definition(thread, named_by(thread, definition, name), (*inside, definition))
 
     if definition in inside:
-        raise CfmlError(f"Component [{definition.name}] extends itself.")
+        raise CfmlError(Words("failure.extends-itself", name=definition.name))
     tag = definition.syntax
     annotations = {name: value for name, value in annotations_before(tag.at).items() if name != "accessors"}
     found = _outline(definition.name, annotations | _written(tag.attributes) | {"type": tag.name})
@@ -199,7 +200,7 @@ def get_metadata(thread: Thread, frame: Frame, value: Value = ABSENT, source: bo
         if is_path(name):
             found = yield from read_path(thread, frame, name)
         if found is not None:
-            raise unsupported("getMetadata() with `source`, for a variable that exists")
+            raise unsupported(Words("feature.metadata.source"))
         return Struct(ordered=True)
     if value is ABSENT:
         value = yield from read_path(thread, frame, "this")

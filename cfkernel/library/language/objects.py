@@ -11,6 +11,7 @@ from cfkernel.library.java.carriers import Proxy
 from cfkernel.library.lucee_names import LUCEE_ATTRIBUTES
 from cfkernel.library.registry import builtin, document_tag, tag
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import Words
 from cfkernel.runtime.calls import Given, spread
 from cfkernel.runtime.inheritance import full_names, not_found
 from cfkernel.runtime.looks import look_at_items, text_of
@@ -65,7 +66,7 @@ def create_object(
     kind, name = ("component", type) if class_name is None else (type.strip().lower(), class_name)
     if kind == "java":
         if context is not None or delimiter_or_version is not None:
-            raise unsupported("createObject() with a path, a bundle or settings for Java")
+            raise unsupported(Words("feature.java.paths"))
         return java.java_class(thread, name)
     if kind not in ("component", "cfc"):
         raise unsupported(f'createObject("{kind}")')
@@ -107,7 +108,7 @@ def object_tag(
 def import_tag(path: str = "", taglib: str = "", prefix: str = "") -> None:
     """Lets `new` and `::` in this cell or file find a component or Java class, or with `.*` a folder's, by name."""
     if taglib or prefix:
-        raise unsupported("cfimport with `taglib`")
+        raise unsupported(Words("feature.with", name="cfimport", attribute="taglib"))
 
 
 def _class_named(thread: Thread, frame: Frame, name: str, imports: Sequence[str]) -> Value:
@@ -121,7 +122,7 @@ def _class_named(thread: Thread, frame: Frame, name: str, imports: Sequence[str]
     if found := known or [each for each in names if is_java or each.startswith(_JAVA_PACKAGES)]:
         return java.java_class(thread, found[0])
     if name.lower().removeprefix("org.lucee.cfml.") in _LUCEES_OWN:
-        raise unsupported(f"the {name} component")
+        raise unsupported(Words("feature.component", name=name))
     raise not_found(thread, name, by_new=True)
 
 
@@ -181,7 +182,7 @@ def invoke_method(thread: Thread, frame: Frame, instance: Value, method_name: st
 def invoke_tag(thread: Thread, frame: Frame, attributes: Struct) -> Steps:
     """`attributes` has the `cfinvokeargument`s too."""
     if spread(thread, attributes, "attributeCollection").has("webservice"):
-        raise unsupported("cfinvoke with `webservice`")
+        raise unsupported(Words("feature.with", name="cfinvoke", attribute="webservice"))
     instance, method, variable = map(attributes.delete, ("component", "method", "returnVariable"))
     for name in LUCEE_ATTRIBUTES["invoke"]:
         # The rest are for web services, and so are no arguments.

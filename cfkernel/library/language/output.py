@@ -12,7 +12,7 @@ from cfkernel.machine.steps import Mutate
 from cfkernel.machine.threads import Thread
 from cfkernel.machine.timeouts import set_timeout
 from cfkernel.machine.waiting import announce
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.runtime.paths import read_path, write_path
 from cfkernel.values.casts import is_simple, to_boolean, to_string
 from cfkernel.values.containers import Struct, Value
@@ -140,7 +140,7 @@ def flush(thread: Thread, interval: float = -1, throw_on_error: bool = True) -> 
     if thread.role != "thread":
         return
     if interval != -1:
-        raise unsupported("cfflush with `interval` in a thread")
+        raise unsupported(Words("feature.flush"))
     machine, site = thread.machine, thread.site
     if machine.tracking:
         yield from announce(thread, Mutate(site, thread.scope, "OUTPUT", _FLUSH), since=CONTAINER_STEPS)

@@ -8,6 +8,7 @@ from cfkernel.library.java.methods import JavaObject, Statics, method, table
 from cfkernel.library.lucee_names import LUCEE_FUNCTIONS
 from cfkernel.library.registry import builtin
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import Words
 from cfkernel.runtime.environment import Cgi
 from cfkernel.server.sessions import application_name
 from cfkernel.values.containers import Struct, Value
@@ -67,7 +68,7 @@ class PageContext(Statics):
     def enter(self, thread: Thread, context: Value) -> None:
         """Libraries hand a pool's thread the application of its task, which it has here already."""
         if not isinstance(context, ApplicationContext) or context.data["name"] != application_name(thread):
-            raise unsupported("setApplicationContext() for another application")
+            raise unsupported(Words("feature.application-context"))
 
 
 @builtin("getPageContext")

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from cfkernel.library.dispatch import unsupported
 from cfkernel.library.registry import FUNCTIONS, tag
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import Words
 from cfkernel.runtime.access import write_member
 from cfkernel.runtime.paths import named_site, write_path
 from cfkernel.values.containers import Value
@@ -62,7 +63,7 @@ def timer(thread: Thread, label: str = "", type: str = "debug", unit: str = "mil
 def stopwatch(thread: Thread, variable: str = "", label: str = "") -> Timing:
     """Puts the milliseconds that its body takes in `variable`."""
     if not variable:
-        raise unsupported("cfstopwatch with no `variable`")
+        raise unsupported(Words("feature.stopwatch"))
     return timer(thread, label, variable=variable)
 
 
@@ -70,7 +71,7 @@ def stopwatch(thread: Thread, variable: str = "", label: str = "") -> Timing:
 def page_encoding(charset: str = "utf-8") -> None:
     """Says how the file is encoded, which here is always UTF-8."""
     if charset.strip().lower() not in ("utf-8", "utf8"):
-        raise unsupported(f"the page encoding {charset}")
+        raise unsupported(Words("feature.encoding", name=charset))
 
 
 def _squeeze(thread: Thread, frame: Frame, squeezes: bool, completed: bool) -> Steps:
@@ -87,7 +88,7 @@ def processing_directive(
     """With `suppressWhiteSpace`, makes each run of white space in its body one character."""
     page_encoding(charset)
     if preserve_case:
-        raise unsupported("cfprocessingdirective with `preserveCase`")
+        raise unsupported(Words("feature.with", name="cfprocessingdirective", attribute="preserveCase"))
     if suppress_white_space:
         thread.captures.append([])
     return suppress_white_space
@@ -97,9 +98,9 @@ def processing_directive(
 def content(thread: Thread, type: str = "", reset: bool = True, file: str = "", variable: Value = None) -> None:
     """Names the type of the reply, which changes nothing here. Output that is already shown cannot be reset."""
     if file or variable is not None:
-        raise unsupported("cfcontent with `file` or `variable`")
+        raise unsupported(Words("feature.content.source"))
     if reset and "".join(thread.output).strip():
-        raise unsupported("cfcontent's reset of earlier output")
+        raise unsupported(Words("feature.content.reset"))
 
 
 @tag("header")

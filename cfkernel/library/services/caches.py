@@ -11,6 +11,7 @@ from cfkernel.library.dispatch import unsupported
 from cfkernel.library.registry import builtin
 from cfkernel.machine.coroutines import SECOND
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import Words
 from cfkernel.runtime.cache import Entry, cache_of, clock_of, operation_for, place_of, use
 from cfkernel.runtime.caching import span_of
 from cfkernel.runtime.looks import look
@@ -52,7 +53,7 @@ def _region(thread: Thread, name: str) -> _Region:
     name = (name or to_string(_part(settings, "object")) or DEFAULT_CACHE).strip().lower()
     connection = _part(_part(settings, "connections"), name)
     if (kind := to_string(_part(connection, "class"))) not in ("", _RAM_CACHE):
-        raise unsupported(f"a cache of the class `{kind}`")
+        raise unsupported(Words("feature.cache.class", name=kind))
     times = (_part(_part(connection, "custom"), f"timeTo{which}Seconds") for which in ("Live", "Idle"))
     live, idle = (int(parse_number(to_string(each)) or 0) * SECOND for each in times)
     return _Region(name.replace("\0", " "), live, idle)
@@ -228,7 +229,7 @@ def _clear(thread: Thread, function: str, wildcard: str, cache_name: str) -> Ste
 def cache_clear(thread: Thread, filter_or_tags: Value = "", cache_name: str = "") -> Steps:
     """Empties the cache, or removes the keys that match a filter, and tells how many went."""
     if not is_simple(filter_or_tags):
-        raise unsupported("cacheClear with the tags of queries")
+        raise unsupported(Words("feature.cache.tags"))
     return (yield from _clear(thread, "cacheClear", to_string(filter_or_tags), cache_name))
 
 

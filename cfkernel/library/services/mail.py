@@ -13,6 +13,7 @@ from cfkernel.library.services.addresses import addresses_in, is_blank
 from cfkernel.machine.outbox import Mail, Outbox, Post
 from cfkernel.machine.threads import Thread
 from cfkernel.machine.waiting import announce
+from cfkernel.messages import Words
 from cfkernel.runtime.settings import setting
 from cfkernel.values.casts import is_simple, parse_number, to_string
 from cfkernel.values.containers import Struct, Value, reached_from
@@ -193,7 +194,7 @@ def mail_param(
         raise CfmlError(f"Invalid attribute combination for tag [MailParam], {fault}", "application")
     letter = _open_letter(thread, "tag [MailParam] must be inside a [Mail] tag")
     if remove and file and content is None:
-        raise unsupported("cfmailparam with `remove`")
+        raise unsupported(Words("feature.with", name="cfmailparam", attribute="remove"))
     if file or name.lower() == "mimeattach":
         letter.attach(file or value, file_name, has_content=content is not None)
     else:

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from cfkernel.library.checks import check_size
 from cfkernel.library.text._java_dialect import from_java
 from cfkernel.library.text._oro_dialect import from_oro, malformed
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.values.errors import CfmlError, Refusal
 from cfkernel.values.text import fused, units
 
@@ -46,8 +46,7 @@ def _check_repeats(pattern: str) -> None:
             last = sizes.pop() if token[0] == ")" and len(sizes) > 1 else 1
             sizes[-1] += last
         if sizes[-1] > SIZE_LIMIT or len(sizes) > 100:
-            limits = f"{SIZE_LIMIT:,} repeated parts or 100 nested groups"
-            raise Refusal(f"The regular expression passes the limit of {limits}.", "limit")
+            raise Refusal(Words("refusal.regex.size", limit=SIZE_LIMIT), "limit")
 
 
 @lru_cache(maxsize=256)
@@ -76,7 +75,7 @@ def java_pattern(pattern: str) -> Pattern:
 
 def _too_slow() -> Refusal:
     hint = say("hint.regex.repeat")
-    return Refusal(f"The regular expression passed the limit of {SECONDS_LIMIT:g} seconds.", "limit", hint=hint)
+    return Refusal(Words("refusal.regex.time", limit=SECONDS_LIMIT), "limit", hint=hint)
 
 
 def matches(pattern: Pattern, text: str, start: int = 0) -> Iterator[Match]:

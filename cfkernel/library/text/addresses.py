@@ -6,6 +6,7 @@ from ipaddress import IPv6Address, ip_address
 
 from cfkernel.library.checks import aliases, invalid_argument
 from cfkernel.library.registry import builtin
+from cfkernel.messages import Words
 from cfkernel.values.casts import is_simple, to_array, to_string
 from cfkernel.values.containers import Value
 from cfkernel.values.declared_types import fits
@@ -53,7 +54,7 @@ def is_ipv6(hostname: str = "") -> bool:
     try:
         return len(_packed(hostname)) == 16
     except CfmlError:
-        raise Refusal(f"isIPv6 would have to look up the host {hostname}, which is not supported.") from None
+        raise Refusal(Words("refusal.host-lookup", host=hostname)) from None
 
 
 @builtin("isLocalHost", aliases=aliases(ip="value"))

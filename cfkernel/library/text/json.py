@@ -13,7 +13,7 @@ from cfkernel.library.query._query_json import json_shape, shape_name, with_quer
 from cfkernel.library.registry import builtin
 from cfkernel.library.text import _charsets
 from cfkernel.library.time.date_formats import format_moment
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.values import audits
 from cfkernel.values.casts import to_boolean, to_string
 from cfkernel.values.components import Component
@@ -43,7 +43,7 @@ def _literal(value: Value) -> str:
     if isinstance(value, DateTime):
         return format_moment(value.moment, '"mmmm, dd yyyy HH:nn:ss Z"')
     if isinstance(value, Function):
-        raise Refusal(f"serializeJSON of a function ({value.code.name}) is not supported.")
+        raise Refusal(Words("refusal.json.function", name=value.code.name))
     return "null" if value is None else to_string(value)
 
 

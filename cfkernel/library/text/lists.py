@@ -8,6 +8,7 @@ from itertools import islice
 from cfkernel.library.checks import aliases, check_size, invalid_argument, joined
 from cfkernel.library.collections.arrays import mean
 from cfkernel.library.registry import builtin
+from cfkernel.messages import Words
 from cfkernel.values.casts import parse_number
 from cfkernel.values.containers import Array
 from cfkernel.values.errors import CfmlError
@@ -125,7 +126,7 @@ def list_set_at(
     if not list_:
         raise invalid_argument("listSetAt", 1, "list", "can't be empty")
     if not delimiters and position > 0:
-        raise CfmlError("listSetAt needs a delimiter that is not empty.", "java.lang.ClassCastException")
+        raise CfmlError(Words("failure.list.delimiter"), "java.lang.ClassCastException")
     items = split(list_, delimiters, keep_empty=True)
     counted = [at for at, item in enumerate(items) if item or include_empty_fields]
     if not 1 <= position <= len(counted):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from cfkernel.library.checks import joined
 from cfkernel.library.collections._nesting import Opened, pieces
 from cfkernel.library.registry import builtin
+from cfkernel.messages import Words
 from cfkernel.values import audits
 from cfkernel.values.casts import is_simple, to_string, type_name
 from cfkernel.values.components import Component
@@ -36,7 +37,7 @@ def _opened(value: Value) -> Opened | None:
         columns = [(name, Array(list(map(or_empty, each.items)))) for name, each in value.columns()]
         return Opened("query(", columns, ")")
     if isinstance(value, Component | Function | Opaque | bytes):
-        raise Refusal(f"serialize of a {type_name(value)} is not supported.")
+        raise Refusal(Words("refusal.serialize", type=type_name(value)))
     if isinstance(value, Array):
         return Opened("[", [(None, item) for item in value.items], "]")
     if isinstance(value, Struct):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from cfkernel.library.checks import aliases
 from cfkernel.library.registry import FUNCTIONS, builtin
 from cfkernel.machine.threads import Thread
+from cfkernel.messages import Words
 from cfkernel.values.containers import Value
 from cfkernel.values.effects import Reads
 from cfkernel.values.errors import NULL_POINTER, OUT_OF_ARRAY_BOUNDS, CfmlError
@@ -17,7 +18,7 @@ def _as_list(thread: Thread, name: str, string: str, closure: Function | None, *
     if closure is None and not string:
         return "" if name == "listmap" else False
     if closure is None:
-        raise CfmlError("A function to call on each character is missing.", NULL_POINTER)
+        raise CfmlError(Words("failure.string.callback"), NULL_POINTER)
     over_list = FUNCTIONS[name]
     return (yield from over_list.implementation(thread, over_list.effect, string, closure, *more, ""))
 
@@ -38,7 +39,7 @@ def string_map(thread: Thread, string: str, closure: Function | None = None) -> 
 def map_member(thread: Thread, string: str, closure: Function | None = None) -> Steps:
     """Joins what a function returns for each character and its position."""
     if closure is None:
-        raise CfmlError("A function to call on each character is missing.", OUT_OF_ARRAY_BOUNDS)
+        raise CfmlError(Words("failure.string.callback"), OUT_OF_ARRAY_BOUNDS)
     return (yield from string_map(thread, string, closure))
 
 

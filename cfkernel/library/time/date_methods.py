@@ -9,7 +9,7 @@ from cfkernel.library.checks import aliases
 from cfkernel.library.registry import builtin
 from cfkernel.machine.events import Key
 from cfkernel.machine.threads import Thread
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.runtime.reporting import report_change
 from cfkernel.values.containers import Array, Reference, Struct, Value, reached_from
 from cfkernel.values.dates import MS_PER_DAY, DateTime, TimeSpan
@@ -39,7 +39,7 @@ def _change(thread: Thread, date: DateTime, moment: datetime, member: str) -> No
     is_seen = date.shared and thread.machine.tracking
     places = _places(thread, date) if is_seen else []
     if len(thread.machine.alive) > 1 and any(holder is not thread.scope for holder, _ in places):
-        message = f"{member}() on a date that other threads can reach is not supported."
+        message = Words("refusal.date.shared", name=member)
         raise Refusal(message, hint=say("hint.date.shared"))
     date.moment = moment
     thread.progress()
@@ -100,7 +100,7 @@ def _register_date_getter(name: str, what: str, read: Callable[[datetime], int])
 def _register_span_getter(name: str, unit: int, most: int) -> None:
     def getter(timespan: Value) -> float:
         if not isinstance(timespan, TimeSpan):
-            raise CfmlError(f"Only a timespan has {name}.")
+            raise CfmlError(Words("failure.timespan.method", name=name))
         return float(round(abs(timespan) * MS_PER_DAY) // unit % most * (-1 if timespan < 0 else 1))
 
     getter.__doc__ = f"Gives the {name[3:].lower()}s of a timespan that do not make up a larger unit."

@@ -69,7 +69,7 @@ def _surroundings(thread: Thread) -> Surroundings:
 
 
 def refusal_for(refused: Refused) -> Refusal:
-    return Refusal(str(refused), "limit" if isinstance(refused, OverLimit) else "unsupported")
+    return Refusal(refused.words, "limit" if isinstance(refused, OverLimit) else "unsupported")
 
 
 def _start(thread: Thread, command: Command, database: Database) -> Outcome:
