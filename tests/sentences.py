@@ -20,6 +20,8 @@ ENDS = {
     **dict.fromkeys(["say", "say_in", "Words", "worded", "Refusal", "ParseError", "UsageError", "Caveat"], OURS),
     **dict.fromkeys(["print", "add_argument", "add_parser", "ArgumentParser", "ArgumentTypeError"], OURS),
     **dict.fromkeys(["CfmlError", "SqlError", "Failure"], THEIRS),
+    # The reasons in an audit are the source of docs/atomic.md.
+    **dict.fromkeys(["Audit", "UnpicklingError"], PROGRAM),
     **{name: PROGRAM for name in dir(builtins) if name.endswith("Error")},
     **dict.fromkeys(["Mismatch", "Overlooked"], PROGRAM),
     **dict.fromkeys(["compile", "match", "fullmatch", "search", "findall", "startswith", "endswith"], PROGRAM),
@@ -29,6 +31,8 @@ _SMALL_WORDS = re.compile(
     r"|than|must|can|cannot|needs?|does|only|too|your?)(?![\w=(-])",
     re.IGNORECASE,
 )
+# Lucee and Java seldom write a whole sentence with no [name] in it. PostgreSQL's details and hints are all such.
+_OUR_STYLE = re.compile(r"[^\[]* [^\[]*[a-z_][.?]")
 _FIELD = "_"
 _FUNCTION = ast.FunctionDef | ast.AsyncFunctionDef
 # Further than this, names that only happen to be alike would lead anywhere.
@@ -103,10 +107,14 @@ class Scan:
 
     def strays(self):
         for node in self.prose:
-            if is_python(wording(node)):
-                continue
-            ends = self.ends(node)
-            if OURS in ends or not (ends or self._is_marked(node)):
+            text, ends = wording(node), self.ends(node)
+            if OURS in ends:
+                is_stray = True
+            elif THEIRS in ends:
+                is_stray = bool(_OUR_STYLE.fullmatch(text)) and not node.home.path.startswith("sql/")
+            else:
+                is_stray = not (ends or is_python(text) or node.home.path.startswith("compiler/"))
+            if is_stray and not self._is_marked(node):
                 yield node
 
     def _is_marked(self, node):
@@ -145,7 +153,12 @@ class Scan:
             case ast.Return():
                 while not isinstance(parent, _FUNCTION):
                     parent = parent.parent
-                return self._visible(self.calls[parent.name], parent)
+                is_method = isinstance(parent.parent, ast.ClassDef)
+                return self.calls[parent.name] if is_method else self._visible(self.calls[parent.name], parent)
+            case ast.Attribute(attr="split"):
+                return [PROGRAM]
+            case ast.Dict(keys=keys) if node in keys and wording(node):
+                return [PROGRAM]
             case ast.Attribute(attr=attr) if not any(hasattr(kind, attr) for kind in (str, dict)):
                 return []
             case ast.expr():
