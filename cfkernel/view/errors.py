@@ -53,9 +53,10 @@ def unnoticed_report(errors: list[CfmlError]) -> str:
 def bug_report(fault: BaseException) -> str:
     """An exception of our own, with just enough for a maintainer to find it."""
     frames = traceback.extract_tb(fault.__traceback__)
-    # verbatim: it is for a bug report.
-    place = f" at {Path(frames[-1].filename).name}:{frames[-1].lineno}" if frames else ""
-    return f"{say('error.bug')}\n{type(fault).__name__}{place}: {one_line(str(fault), 200)}"
+    what = type(fault).__name__
+    if frames:
+        what = say("error.bug.place", type=what, file=Path(frames[-1].filename).name, line=frames[-1].lineno)
+    return f"{say('error.bug')}\n{what}: {one_line(str(fault), 200)}"
 
 
 def _harmless(text: str) -> str:

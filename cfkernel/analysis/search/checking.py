@@ -27,6 +27,7 @@ class Mismatch(Exception):  # noqa: N818
 
     def __init__(self, what: str, path: str, values: tuple[object, object], schedules: tuple[str, str]) -> None:
         first, second = map(_BRIEF.repr, values)
+        # verbatim: it is for a bug report.
         super().__init__(
             f"{what} at {path}: {first} after the schedule {schedules[0]}, and {second} after {schedules[1]}"
         )
