@@ -6,10 +6,14 @@ import argparse
 import math
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from cfkernel.messages import LANGUAGE_VARIABLE, LANGUAGES, language, say
+from cfkernel.messages import say
+from cfkernel.messages.parsers import Later
+from cfkernel.messages.system import reason_of
+from cfkernel.run_options import add_language_option
 from cfkernel.values.usage import UsageError
 
 # A worker needs about half of this before it has read an answer.
@@ -17,47 +21,57 @@ LEAST_MEGABYTES = 100
 
 
 def add_command(subparsers: Any) -> None:
-    summary = "mark a folder of notebooks by the checks in the teacher's"
-    parser = subparsers.add_parser("grade", help=summary, description=f"{summary.capitalize()}.", allow_abbrev=False)
+    parser = subparsers.add_parser("grade", help=Later("help.grade"), description=Later("help.grade.description"))
     add = parser.add_argument
-    add("notebook", type=Path, metavar="NOTEBOOK", help="the teacher's notebook, with the checks and mocks")
-    add("folder", type=Path, metavar="FOLDER", help="the submissions: a notebook or a folder for each learner")
-    add("--out", type=Path, default=Path(), metavar="DIR", help="where to write the marks (default: here)")
-    add("--jobs", type=int, default=os.cpu_count() or 1, metavar="N", help="processes to use (default: one a core)")
-    add("--seconds", type=float, default=60, metavar="S", help="processor time for one answer (default: 60)")
-    add("--memory", type=int, default=1000, metavar="MB", help="memory for one answer (default: 1000)")
-    add("--language", choices=LANGUAGES, default=language(), help="of the messages and the report (default: en)")
+    add("notebook", type=Path, metavar="NOTEBOOK", help=Later("help.grade.notebook"))
+    add("folder", type=Path, metavar="FOLDER", help=Later("help.grade.folder"))
+    add("--starters", type=Path, metavar="NOTEBOOK", help=Later("help.grade.starters"))
+    add("--out", type=Path, default=Path(), metavar="DIR", help=Later("help.grade.out"))
+    add("--jobs", type=int, default=os.cpu_count() or 1, metavar="N", help=Later("help.grade.jobs"))
+    add("--seconds", type=float, default=60, metavar="S", help=Later("help.grade.seconds"))
+    add("--memory", type=int, default=1000, metavar="MB", help=Later("help.grade.memory"))
+    add_language_option(parser)
     parser.set_defaults(handler=_handle)
 
 
 def _handle(args: argparse.Namespace) -> int:
-    # The workers inherit it.
-    os.environ[LANGUAGE_VARIABLE] = args.language
     try:
         _grade(args)
     except UsageError as error:
-        from cfkernel.view.wording import harmless
-
-        print(f"cfkernel grade: {harmless(str(error))}", file=sys.stderr)
+        _tell(f"cfkernel grade: {error}")
         return 2
     return 0
+
+
+def _tell(text: str) -> None:
+    from cfkernel.view.wording import harmless
+
+    print(harmless(text), file=sys.stderr)
 
 
 def _grade(args: argparse.Namespace) -> None:
     from tqdm import tqdm
 
-    from cfkernel.grading import Limits, mark_class, read_exercises, read_submissions
+    from cfkernel.grading import Handins, Limits, Teacher, mark_class
     from cfkernel.view.marks_csv import marks_csv
     from cfkernel.view.marks_page import marks_page
 
     if args.jobs < 1 or not 0 < args.seconds < math.inf or args.memory < LEAST_MEGABYTES:
-        raise UsageError(f"--jobs is at least 1, --seconds is above 0, and --memory is at least {LEAST_MEGABYTES}.")
+        raise UsageError(say("grade.limits", least=LEAST_MEGABYTES))
     table, page = (args.out / f"{args.notebook.stem}-marks.{suffix}" for suffix in ("csv", "html"))
-    exercises = read_exercises(args.notebook, (args.folder, table, page))
-    submissions = read_submissions(args.folder, args.notebook, (table, page, args.out))
+    handins = Handins(args.folder, args.notebook, args.starters, args.out)
+    # Said first, since a hidden file can be why the teacher's notebook is refused.
+    warnings = list(handins.warnings())
+    for warning in warnings:
+        _tell(warning)
+    teacher = Teacher(args.notebook, args.starters, (args.folder, table, page))
+    submissions = handins.read()
     for path in (table, page):
         # A spreadsheet that has the old marks open locks them, which is better heard now than after the wait.
+        was_there = path.exists()
         _write(path, b"", "ab")
+        if not was_there:
+            path.unlink()
 
     with tqdm(desc=say("grade.progress"), unit="", disable=None, leave=False) as bar:
 
@@ -65,12 +79,12 @@ def _grade(args: argparse.Namespace) -> None:
             bar.total = total
             bar.update(done - bar.n)
 
-        marks = mark_class(exercises, submissions, args.jobs, Limits(args.seconds, args.memory), progress)
+        marks = mark_class(teacher, submissions, args.jobs, Limits(args.seconds, args.memory), progress)
     _write(table, marks_csv(marks))
-    _write(page, marks_page(marks, args.notebook.name))
-    print(say("grade.done", count=len(submissions), table=table, page=page), file=sys.stderr)
-    if marks.cut_short:
-        print(say("grade.cut-short", count=marks.cut_short), file=sys.stderr)
+    _write(page, marks_page(replace(marks, warnings=warnings + marks.warnings), args.notebook.name))
+    _tell(say("grade.done", count=len(submissions), table=table, page=page))
+    for notice in marks.notices:
+        _tell(notice)
 
 
 def _write(path: Path, content: bytes, mode: str = "wb") -> None:
@@ -79,4 +93,4 @@ def _write(path: Path, content: bytes, mode: str = "wb") -> None:
         with path.open(mode) as file:
             file.write(content)
     except OSError as fault:
-        raise UsageError(say("grade.cannot-write", file=path, reason=fault.strerror)) from None
+        raise UsageError(say("grade.cannot-write", file=path, reason=reason_of(fault))) from None

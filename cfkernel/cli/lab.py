@@ -4,26 +4,24 @@ import argparse
 import os
 import sys
 from collections.abc import Container
-from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
-from cfkernel.messages import LANGUAGE_VARIABLE, LANGUAGES
+from cfkernel.messages import LANGUAGE_VARIABLE, LANGUAGES, say
+from cfkernel.messages.parsers import Later, Parser
+from cfkernel.messages.system import reason_of
+from cfkernel.run_options import add_language_option
 
 INDEX = "00-index.ipynb"
-TOUR = "tour.ipynb"
+TOURS = {"en": "tour.ipynb", "ms": "tour-ms.ipynb"}
 LEARNERS_FOLDER = "~/cfkernel-notebooks"
 TEACHERS_FOLDER = "~/cfkernel-solutions"
-SUMMARY = "copy the course to a folder and open JupyterLab on its index"
-
-NO_JUPYTERLAB = """\
-cfkernel lab: JupyterLab is not installed for {python}.
-Install it there with `python -m pip install jupyterlab`, or run `cfkernel install` to use a Jupyter that you have."""
+KERNELS = {"en": "cfkernel", "ms": "cfkernel-ms"}
 
 
 def add_command(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
     # With no "-" among its prefixes this parser hands over every word, JupyterLab's options included.
-    parser = subparsers.add_parser("lab", help=SUMMARY, add_help=False, prefix_chars="\0")
+    parser = subparsers.add_parser("lab", help=Later("help.lab"), add_help=False, prefix_chars="\0")
     parser.add_argument("words", nargs="*")
     parser.set_defaults(handler=open_lab)
 
@@ -32,38 +30,38 @@ def open_lab(args: argparse.Namespace) -> int:
     parser = _parser()
     parser.parse_known_args(args.words)  # Answers --help at once, and without JupyterLab.
     if find_spec("jupyterlab") is None:
-        print(NO_JUPYTERLAB.format(python=sys.executable), file=sys.stderr)
-        return 2
+        return _refuse(say("lab.no-jupyterlab", python=sys.executable))
 
     from cfkernel.cli import lab_server
+    from cfkernel.cli.lab_copy import CourseCopy
 
     ours, lab_options = parser.parse_known_args(attach_values(args.words, {"solutions", *lab_server.switches()}))
     for word in lab_options:
         if not word.startswith("-"):
-            parser.error(f"give one folder, in quotes if its name has spaces: {word!r} is left over")
+            parser.refuse(say("lab.left-over", word=repr(word)))
 
     usual = TEACHERS_FOLDER if ours.solutions else LEARNERS_FOLDER
     folder = Path(ours.folder or usual).expanduser().resolve()
     if folder.is_file():
-        print(f"cfkernel lab: {folder} is a file. Give a folder, and open the file from JupyterLab.", file=sys.stderr)
-        return 2
+        return _refuse(say("lab.is-a-file", folder=folder))
     if any((folder / _edition(language, not ours.solutions) / INDEX).exists() for language in LANGUAGES):
-        held = "a learner's copy" if ours.solutions else "the solutions"
-        print(f"cfkernel lab: {folder} holds {held}. Give another folder, to keep the two apart.", file=sys.stderr)
-        return 2
-    edition = _edition(ours.language, ours.solutions)
+        return _refuse(say("lab.holds-copy" if ours.solutions else "lab.holds-solutions", folder=folder))
+    copy = CourseCopy(folder)
     try:
-        for part in (edition, TOUR):
-            copy_missing(packaged_notebooks() / part, folder / part)
+        index = copy.bring(_edition(ours.language, ours.solutions), INDEX, TOURS[ours.language])
+        for language in LANGUAGES:
+            if language != ours.language and (folder / _edition(language, ours.solutions) / INDEX).exists():
+                copy.bring(_edition(language, ours.solutions), INDEX, TOURS[language])
     except OSError as error:
-        print(f"cfkernel lab: cannot copy the notebooks to {folder}: {error}", file=sys.stderr)
-        return 2
-    print(f"Your notebooks are in {folder}", file=sys.stderr)
+        return _refuse(say("lab.cannot-copy", folder=error.filename or folder, reason=reason_of(error)))
+    print(say("lab.folder", folder=folder), *copy.news(), sep="\n", file=sys.stderr)
 
     given = {option.partition("=")[0] for option in lab_options}
     defaults = lab_server.DEFAULTS | {
         "--ServerApp.root_dir": str(folder),
-        "--LabApp.default_url": f"/lab/tree/{edition}/{INDEX}",
+        "--LabApp.default_url": f"/lab/tree/{index}",
+        # The launcher lists the default kernel first.
+        "--MultiKernelManager.default_kernel_name": KERNELS[ours.language],
     }
     # The course's Python notebook has no kernelspec of ours to tell it the language.
     os.environ[LANGUAGE_VARIABLE] = ours.language
@@ -71,22 +69,21 @@ def open_lab(args: argparse.Namespace) -> int:
     return 0
 
 
+def _refuse(complaint: str) -> int:
+    print(f"cfkernel lab: {complaint}", file=sys.stderr)
+    return 2
+
+
 def _edition(language: str, solutions: bool) -> str:
     return f"solutions/{language}" if solutions else language
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="cfkernel lab",
-        description="Copy the course to a folder, never over a file that is there, and open JupyterLab on its index.",
-        epilog="Other options, such as --no-browser and --port 8890, go to JupyterLab.",
-        allow_abbrev=False,
-    )
-    parser.add_argument(
-        "folder", metavar="DIR", nargs="?", help=f"default: {LEARNERS_FOLDER}, or {TEACHERS_FOLDER} with --solutions"
-    )
-    parser.add_argument("--language", choices=LANGUAGES, default="en", help="English or Malay (default: en)")
-    parser.add_argument("--solutions", action="store_true", help="the teacher's edition, with the exercises solved")
+def _parser() -> Parser:
+    parser = Parser(prog="cfkernel lab", description=Later("help.lab.description"), epilog=Later("help.lab.epilog"))
+    usual = Later("help.lab.folder", learners=LEARNERS_FOLDER, teachers=TEACHERS_FOLDER)
+    parser.add_argument("folder", metavar="DIR", nargs="?", help=usual)
+    add_language_option(parser)
+    parser.add_argument("--solutions", action="store_true", help=Later("help.lab.solutions"))
     return parser
 
 
@@ -101,23 +98,3 @@ def attach_values(words: list[str], switches: Container[object]) -> list[str]:
         else:
             attached.append(word)
     return attached
-
-
-def packaged_notebooks() -> Path:
-    """A wheel carries the notebooks inside the package; in a checkout they stand beside it."""
-    package = Path(__file__).parent.parent
-    inside = package / "notebooks"
-    return inside if inside.is_dir() else package.parent / "notebooks"
-
-
-def copy_missing(source: Path, target: Path) -> None:
-    """Copy what `target` lacks. Only contents are copied, so a read-only installation still gives writable files."""
-    if source.is_dir():
-        for path in source.iterdir():
-            if not path.name.startswith((".", "__pycache__")):
-                copy_missing(path, target / path.name)
-        return
-    target.parent.mkdir(parents=True, exist_ok=True)
-    contents = source.read_bytes()
-    with suppress(FileExistsError), target.open("xb") as copy:
-        copy.write(contents)

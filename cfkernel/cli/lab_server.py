@@ -10,6 +10,8 @@ from jupyter_server.serverapp import ServerApp, flags
 from jupyter_server.services.kernels.kernelmanager import MappingKernelManager
 from jupyterlab_server import process
 
+from cfkernel.messages import say
+
 if TYPE_CHECKING:
     from jupyterlab.labapp import LabApp
 
@@ -23,13 +25,10 @@ if hasattr(MappingKernelManager, "transport_encryption"):
     # Otherwise a Python kernel warns at every start.
     DEFAULTS["--MappingKernelManager.transport_encryption"] = "auto"
 ANNOUNCEMENTS = "@jupyterlab/apputils-extension:announcements"
-READY = """\
-JupyterLab is at {url}
-Keep this window open. To stop, save your notebooks and press Ctrl+C twice."""
 
 
 def _no_node(command: str, env: object = None) -> str:
-    raise ValueError(f"{command} is not wanted")
+    raise ValueError(command)
 
 
 def _lab_app() -> "type[LabApp]":
@@ -58,9 +57,9 @@ def serve(options: list[str]) -> None:
         for app in chain([server], *server.extension_manager.extension_apps.values()):
             for handler in app.log.handlers:
                 handler.addFilter(_is_fault)
-    server.io_loop.add_callback(lambda: print(READY.format(url=server.display_url), file=sys.stderr))
+    server.io_loop.add_callback(lambda: print(say("lab.ready", url=server.display_url), file=sys.stderr))
     server.start()
-    print("\nJupyterLab has stopped.", file=sys.stderr)
+    print("\n" + say("lab.stopped"), file=sys.stderr)
 
 
 def _is_fault(record: logging.LogRecord) -> bool:

@@ -12,8 +12,7 @@ from typing import Any
 
 import psutil
 
-from cfkernel.analysis.exercises import check
-from cfkernel.grading.notebooks import Exercise
+from cfkernel.grading.exercises import Exercise
 from cfkernel.machine.limits import MEGABYTE
 from cfkernel.messages import say
 
@@ -31,7 +30,10 @@ class Limits:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Mark:
-    """A verdict as plain data. `trace` is the breaking schedule's."""
+    """A verdict as plain data. `trace` is the breaking schedule's.
+
+    `note` is on the choice of answer. `edition` is that of the course whose rules were used in place of the teacher's.
+    """
 
     status: str
     reason: str
@@ -39,6 +41,13 @@ class Mark:
     answer: str | None = None
     findings: tuple[str, ...] = ()
     trace: dict[str, Any] | None = None
+    note: str = ""
+    edition: int | None = None
+
+    @property
+    def remarks(self) -> list[str]:
+        by_edition = "" if self.edition is None else say("grade.edition", edition=self.edition)
+        return [remark for remark in (by_edition, self.note) if remark]
 
     @property
     def depends_on_computer(self) -> bool:
@@ -47,9 +56,7 @@ class Mark:
 
 def _mark(exercise: Exercise, answer: str) -> Mark:
     try:
-        rules, mocks, components = exercise.rules, exercise.mocks, exercise.components
-        folder, withheld, sql = exercise.folder, exercise.withheld, exercise.sql
-        verdict = check(rules, answer, mocks=mocks, components=components, sql=sql, folder=folder, withheld=withheld)
+        verdict = exercise.check(answer)
         trace = verdict.witness.trace() if verdict.witness else None
     except Exception as fault:
         return Mark("undecided", "crash", say("grade.fault", fault=f"{type(fault).__name__}: {fault}"), answer)
@@ -134,7 +141,7 @@ def mark_all(tasks: Sequence[Task], jobs: int, limits: Limits) -> Iterator[tuple
                         mark = worker.pipe.recv()
                     except (EOFError, OSError):
                         if index is None:
-                            raise RuntimeError("a worker process did not start") from None
+                            raise RuntimeError(say("grade.no-worker")) from None
                         stopped = "crash", say("grade.crash")
                 elif index is None or (stopped := worker.excess()) is None:
                     continue

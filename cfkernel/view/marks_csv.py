@@ -20,9 +20,11 @@ def marks_csv(marks: Marks) -> bytes:
     table = io.StringIO()
     writer = csv.writer(table, quoting=csv.QUOTE_NONNUMERIC)
     columns = [f"{id} {column}" for id in marks.exercises for column in ("status", "reason", "message")]
-    writer.writerow(["submission", "passed", "undecided", "exercises", *columns])
+    writer.writerow(["submission", "passed", "undecided", "exercises", *columns, "edition"])
     for name, row in marks.rows.items():
         counts = [sum(mark.status == status for mark in row) for status in ("passed", "undecided")]
-        cells = [_text(cell) for mark in row for cell in (mark.status, mark.reason, mark.message)]
-        writer.writerow([_text(name), *counts, len(row), *cells])
+        said = ((mark.status, mark.reason, " ".join([*mark.remarks, mark.message])) for mark in row)
+        editions = dict.fromkeys(str(mark.edition) for mark in row if mark.edition is not None)
+        cells = [_text(cell) for each in said for cell in each]
+        writer.writerow([_text(name), *counts, len(row), *cells, " ".join(editions)])
     return table.getvalue().encode("utf-8-sig")

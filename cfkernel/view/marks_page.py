@@ -26,7 +26,8 @@ def _said(key: str, **args: object) -> str:
 
 def _label(mark: Mark) -> str:
     reason = f": {say(f'grade.reason.{mark.reason}')}" if mark.reason not in ("", "ok") else ""
-    return _text(f"{_SIGNS.get(mark.status, '')} {say(f'grade.status.{mark.status}')}{reason}")
+    edition = "" if mark.edition is None else f" ({say('grade.edition.short', edition=mark.edition)})"
+    return _text(f"{_SIGNS.get(mark.status, '')} {say(f'grade.status.{mark.status}')}{reason}{edition}")
 
 
 def _table(headings: list[str], rows: list[str]) -> str:
@@ -61,6 +62,7 @@ def _findings(marks: Marks) -> str:
 
 def _details(anchor: str, id: str, mark: Mark, run: int | None) -> str:
     parts = [f'<h4 class="{mark.status}">{_text(id)} · {_label(mark)}</h4>']
+    parts += [f"<p>{_text(remark)}</p>" for remark in mark.remarks]
     if mark.status != "passed":
         parts.append(f"<p>{_text(mark.message)}</p>")
     if mark.answer is not None:
@@ -73,21 +75,20 @@ def _details(anchor: str, id: str, mark: Mark, run: int | None) -> str:
 
 
 def marks_page(marks: Marks, notebook: str) -> bytes:
-    traces = {mark: mark.trace for row in marks.rows.values() for mark in row if mark.trace is not None}
-    runs = {mark: number for number, mark in enumerate(traces)}
+    traces = {id(mark.trace): mark.trace for row in marks.rows.values() for mark in row if mark.trace is not None}
+    runs = {key: number for number, key in enumerate(traces)}
     title = _said("grade.title", notebook=notebook)
     parts = [f"<h1>{title}</h1>"]
-    if marks.cut_short:
-        parts.append(f'<p class="warning">{_said("grade.cut-short", count=marks.cut_short)}</p>')
+    parts += [f'<p class="warning">{_text(notice)}</p>' for notice in marks.notices]
     parts += [f"<h2>{_said('grade.commonest')}</h2>", _findings(marks)]
     parts += [f"<h2>{_said('grade.verdicts')}</h2>", _overview(marks)]
     for learner, (name, row) in enumerate(marks.rows.items()):
         parts.append(f"<h3>{_text(name)}</h3>")
         parts += [
-            _details(f"mark-{learner}-{column}", marks.exercises[column], mark, runs.get(mark))
+            _details(f"mark-{learner}-{column}", marks.exercises[column], mark, runs.get(id(mark.trace)))
             for column, mark in enumerate(row)
         ]
-    parts += [f'<template id="run-{runs[mark]}">{shared_run(trace)}</template>' for mark, trace in traces.items()]
+    parts += [f'<template id="run-{runs[key]}">{shared_run(trace)}</template>' for key, trace in traces.items()]
     style = files("cfkernel.view").joinpath("marks_page.css").read_text(encoding="utf-8")
     return (
         f'<!doctype html>\n<html lang="{say("language")}"><head><meta charset="utf-8">'

@@ -8,7 +8,7 @@ import pytest
 from cfkernel.analysis.exercises import Rules
 from cfkernel.cli import main
 from cfkernel.grading import Limits, Mark, Marks
-from cfkernel.grading.notebooks import Exercise
+from cfkernel.grading.exercises import Exercise
 from cfkernel.grading.workers import mark_all
 from cfkernel.view.marks_csv import marks_csv
 from cfkernel.view.marks_page import marks_page
@@ -32,7 +32,7 @@ def marked(tmp_path_factory):
     save(folder / "wrong.ipynb", [tickets("request.sold++;"), stock("threadJoin();"), till("")])
     edits = ["%%cfmock https://stock.example/ --latency 1\n7", "%cfcheck stock"]
     save(folder / "edited.ipynb", [*edits, stock("threadJoin();"), tickets("request.sold++; ")])
-    save(folder / "doubled.ipynb", [*RIGHT, stock()])
+    save(folder / "doubled.ipynb", [*RIGHT, stock("threadJoin();")])
     touch = f"open({str(root / 'touched')!r}, 'w')"
     save(folder / "python.ipynb", [touch, "%%lucee\nx = 1;", f"%%cfexercise stock\nimport os\n{touch}"])
     online = '%%cfexercise stock --network\ncfhttp(url="https://other.example/");'

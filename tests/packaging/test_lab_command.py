@@ -9,7 +9,6 @@ import pytest
 from browser.jupyter_server import LOOPBACK_OPTIONS, private_environment, quiet_lines, serve
 
 from cfkernel.cli import main
-from cfkernel.cli.lab import copy_missing
 
 TOUR = Path(__file__).parents[2] / "notebooks" / "tour.ipynb"
 
@@ -104,7 +103,8 @@ def test_the_folder_may_stand_anywhere_among_the_options(launched, tmp_path, wor
 def test_only_the_chosen_edition_is_copied_and_opened(launched, tmp_path, words, folder, edition):
     assert main(["lab", *words]) == 0
     copies = {path.relative_to(tmp_path / folder).as_posix(): path.read_bytes() for path in tmp_path.rglob("*.ipynb")}
-    wanted = [TOUR, *(TOUR.parent / edition).glob("*.ipynb")]
+    tour = TOUR.with_stem("tour-ms") if edition.endswith("ms") else TOUR
+    wanted = [tour, *(TOUR.parent / edition).glob("*.ipynb")]
     assert copies == {path.relative_to(TOUR.parent).as_posix(): path.read_bytes() for path in wanted}
     assert f"--LabApp.default_url=/lab/tree/{edition}/00-index.ipynb" in launched
     assert os.environ["CFKERNEL_LANGUAGE"] == edition[-2:]
@@ -114,7 +114,7 @@ def test_only_the_chosen_edition_is_copied_and_opened(launched, tmp_path, words,
 def test_solutions_and_a_learners_copy_never_share_a_folder(launched, tmp_path, capsys, first, second):
     assert main(["lab", "mine", "--language", "ms", *first]) == 0
     before = set(tmp_path.rglob("*"))
-    assert main(["lab", "mine", *second]) == 2
+    assert main(["lab", "mine", "--language", "en", *second]) == 2
     assert "Give another folder" in capsys.readouterr().err
     assert set(tmp_path.rglob("*")) == before
 
@@ -122,20 +122,6 @@ def test_solutions_and_a_learners_copy_never_share_a_folder(launched, tmp_path, 
 def test_an_option_replaces_our_default(launched):
     main(["lab", "--LabApp.default_url", "/lab"])
     assert [option for option in launched if "default_url" in option] == ["--LabApp.default_url=/lab"]
-
-
-def test_only_missing_files_are_copied(tmp_path):
-    source, target = tmp_path / "source", tmp_path / "target"
-    for path in ["edited.ipynb", "new.ipynb", "part/new.ipynb", ".ipynb_checkpoints/old.ipynb"]:
-        (source / path).parent.mkdir(parents=True, exist_ok=True)
-        (source / path).write_bytes(b"ours")
-    target.mkdir()
-    (target / "edited.ipynb").write_bytes(b"theirs")
-
-    copy_missing(source, target)
-
-    copies = {path.relative_to(target).as_posix(): path.read_bytes() for path in target.rglob("*.ipynb")}
-    assert copies == {"edited.ipynb": b"theirs", "new.ipynb": b"ours", "part/new.ipynb": b"ours"}
 
 
 def test_a_file_is_no_folder(launched, tmp_path, capsys):
