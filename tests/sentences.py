@@ -33,10 +33,13 @@ _SMALL_WORDS = re.compile(
 )
 # Lucee and Java seldom write a whole sentence with no [name] in it. PostgreSQL's details and hints are all such.
 _OUR_STYLE = re.compile(r"[^\[]* [^\[]*[a-z_][.?]")
+# A date's mask, and the types of a Java method's parameters.
+_NO_WORDS = re.compile(r"H:mm|h:mm|^[A-Z]\w+( (any|text|long|unit))+$")
 _FIELD = "_"
 _FUNCTION = ast.FunctionDef | ast.AsyncFunctionDef
 # Further than this, names that only happen to be alike would lead anywhere.
 _MOST_STEPS = 16
+_MARK = "# verbatim: "
 
 
 def wording(node):
@@ -49,6 +52,8 @@ def wording(node):
 def is_prose(text):
     """Words with a small English word among them, or that start as a sentence does. Lists of names have neither."""
     text = re.sub(r"<[a-z/][^<>]*=[^<>]*>", "", text)
+    if _NO_WORDS.search(text):
+        return False
     if not re.search(r"[A-Za-z][,:]? +[\w`\"'(<\[{%-]|[\w`\"')>\]}] +[A-Za-z]", text):
         return False
     small = [word for word in _SMALL_WORDS.findall(text) if word == "A" or not word.isupper()]
@@ -57,7 +62,7 @@ def is_prose(text):
 
 def is_python(text):
     """Whether it is Python, or a clause of it. Plain words, such as `x is missing`, are not taken for it."""
-    if not re.search(r"\w\(|\w\.\w|[=\[]|\bNone\b|yield from|^(el)?if .*:", text):
+    if not re.search(r"\w\(|[\w}]\.\w|\{\d\}|[=\[]|\bNone\b|yield from|^(el)?if .*:", text):
         return False
     text = re.sub(r"\{\w*\}", _FIELD, text).strip()
     forms = ("{}", "{} _", "_ {}", "_ {} _", "if _: _\n{} _", "if _: _\n{}", "try: _\n{}", "{}\nfinally: _")
@@ -107,22 +112,26 @@ class Scan:
 
     def strays(self):
         for node in self.prose:
-            text, ends = wording(node), self.ends(node)
+            if is_python(text := wording(node)):
+                continue
+            ends = self.ends(node)
             if OURS in ends:
                 is_stray = True
             elif THEIRS in ends:
                 is_stray = bool(_OUR_STYLE.fullmatch(text)) and not node.home.path.startswith("sql/")
             else:
-                is_stray = not (ends or is_python(text) or node.home.path.startswith("compiler/"))
+                is_stray = not (ends or node.home.path.startswith("compiler/"))
             if is_stray and not self._is_marked(node):
                 yield node
 
     def _is_marked(self, node):
+        """At the end of its line, or above its statement or the class of which that is a line."""
         statement, lines = node, node.home.lines
         while not isinstance(statement, ast.stmt):
             statement = statement.parent
-        above = lines[statement.lineno - 2].lstrip()
-        return above.startswith("# verbatim: ") or "  # verbatim: " in lines[node.lineno - 1]
+        marked = [statement, statement.parent] if isinstance(statement.parent, ast.ClassDef) else [statement]
+        above = (lines[each.lineno - 2].lstrip() for each in marked)
+        return any(line.startswith(_MARK) for line in above) or _MARK in lines[node.lineno - 1]
 
     def ends(self, start):
         """The kinds of place that it reaches first."""
@@ -186,6 +195,8 @@ class Scan:
         name = _name(call.func)
         if place == "hint" and not call.home.path.startswith("sql/"):
             return [OURS]
+        if _name(getattr(call.func, "value", None)) == "writer":
+            return [PROGRAM]
         if name in ENDS:
             return [ENDS[name]]
         if isinstance(call.func, ast.Attribute) and name in ("append", "extend") and isinstance(call.func.value, ast.Name):

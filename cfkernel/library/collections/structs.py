@@ -10,7 +10,7 @@ from cfkernel.library.collections._varieties import CaseSensitiveStruct, Listeni
 from cfkernel.library.registry import ABSENT, builtin
 from cfkernel.library.shortcuts import IS_KEYED, Shortcut
 from cfkernel.machine.threads import Thread
-from cfkernel.messages import say
+from cfkernel.messages import Words, say
 from cfkernel.runtime.access import inspect, mutate, read_whole
 from cfkernel.values import audits, copying
 from cfkernel.values.containers import Array, Struct, Value, share
@@ -34,7 +34,7 @@ def struct_new(type_: str = "synchronized", on_missing_key: Function | None = No
             raise CfmlError(f"type [{type_}] is not supported in combination with onMissingKey listener", "application")
         return CaseSensitiveStruct((), PLAIN, ordered=kind != "casesensitive")
     if kind.startswith("max:"):
-        raise Refusal(f'structNew("{type_}") is not supported.', hint=say("hint.struct.kinds"))
+        raise Refusal(Words("refusal.unsupported", what=f'structNew("{type_}")'), hint=say("hint.struct.kinds"))
     if kind not in (*TABLES, *_ORDERED_TYPES):
         valid = "normal, weak, linked, soft, synchronized,ordered-casesensitive,casesensitive,max:<number>"
         raise CfmlError(f"valid struct types are [{valid}]", "application")
