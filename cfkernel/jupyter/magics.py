@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any
 
 from IPython.core.magic import no_var_expand
 
-from cfkernel.analysis.exercises.rules import CFGIVEN
 from cfkernel.analysis.exercises import Rules
+from cfkernel.analysis.exercises.rules import CFGIVEN
 from cfkernel.analysis.exercises.staging import component_in
 from cfkernel.analysis.findings import Finding, Findings
 from cfkernel.jupyter import arguments

@@ -120,7 +120,9 @@ class _Maker:
         code = self._code
         parallel = [code.outline.parent[code.outline.parent[flag]] for flag in self._parallel_flags()]
         callbacks = {each for call in (*self._futures(), *parallel) for each in nodes.walk(call)}
-        for node in self._all(lambda each: starts_thread(each) or (isinstance(each, nodes.Function) and each in callbacks)):
+        for node in self._all(
+            lambda each: starts_thread(each) or (isinstance(each, nodes.Function) and each in callbacks)
+        ):
             if isinstance(node, nodes.Function):
                 self._replace(patch, node, "function() {}")
             else:
@@ -169,18 +171,22 @@ class _Maker:
             return
         self._append(noting, f"writeLog({_literal(_NOTE)} & serializeJSON([0, '', [{', '.join(read)}]]))")
         if values := self._notes(noting).get(0):
-            typed = (f"{name} = {self._value(value)}" for name, value in zip(read, values[""], strict=True))
-            self._append(patch, f"[{', '.join(typed)}]")
+            for name, value in zip(read, values[""], strict=True):
+                self._append(patch, f"{name} = {self._value(value)}")
 
     def type_results(self, patch: Patch) -> None:
         """Each function does all its work, and then gives what it gave for the example."""
         returns = (each for function in self._entry_points() for each in self._code.outline.within(function))
         values = [each.value for each in returns if isinstance(each, nodes.Return) and each.value is not None]
         results = [
-            each for each in values if each in self._code.spans and not isinstance(each, nodes.Constant) and key_of(each) != "THIS"
+            each
+            for each in values
+            if each in self._code.spans and not isinstance(each, nodes.Constant) and key_of(each) != "THIS"
         ]
         for node, typed in self._typed(results, lambda _: "arguments"):
-            self._replace(patch, node, f"(function(dropped, typed) {{ return typed; }})({self._code.text_of(node)}, {typed})")
+            self._replace(
+                patch, node, f"(function(dropped, typed) {{ return typed; }})({self._code.text_of(node)}, {typed})"
+            )
 
     def remove_work(self, patch: Patch) -> None:
         """A call of the teacher's slow work becomes what it gave for the example. With no such work, sleeps go."""

@@ -7,7 +7,6 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from cfkernel.session.run import shown_message
 from cfkernel.analysis.exercises.cases import Case, cases
 from cfkernel.analysis.exercises.concurrency import in_slow_call, most_at_work, too_slow, work_rule
 from cfkernel.analysis.exercises.effort import effort_of
@@ -26,6 +25,7 @@ from cfkernel.machine.lifecycle import INTERNAL
 from cfkernel.messages import say
 from cfkernel.runtime.watching import CROWDED, WRONG_COUNT
 from cfkernel.session import Mock
+from cfkernel.session.run import shown_message
 from cfkernel.values.errors import CfmlError, Refusal
 
 _QUOTED_LENGTH = 200
