@@ -16,7 +16,7 @@ from cfkernel.jupyter.frontend import Shown
 from cfkernel.jupyter.history import CellHistory, OneNameCompiler
 from cfkernel.jupyter.inspection import explain
 from cfkernel.jupyter.magics import Magics, is_silent
-from cfkernel.messages import say
+from cfkernel.messages import catalogue
 from cfkernel.session.magic_lines import MagicCall, leading_magic
 
 
@@ -80,7 +80,8 @@ class CfmlKernel(IPythonKernel):
 
     implementation = "cfkernel"
     implementation_version = version("cfkernel")
-    banner = say("kernel.banner", version=implementation_version)
+    # `say` would read every topic on its way to this one, while the learner waits for the kernel.
+    banner = catalogue("usage")["kernel.banner"].format(version=implementation_version)
     help_links = traitlets.List[dict[str, str]]([])
     language_info = {  # noqa: RUF012
         "name": "cfml",

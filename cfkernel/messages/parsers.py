@@ -75,7 +75,8 @@ class Parser(argparse.ArgumentParser):
     """`help`, `description`, `epilog` and a group's `title` may each be a `Later`. Its subcommands are Parsers too."""
 
     def __init__(self, *args: Any, add_help: bool = True, **settings: Any) -> None:
-        super().__init__(*args, **{"allow_abbrev": False, "formatter_class": _Formatter, "add_help": False} | settings)
+        settings = {"allow_abbrev": False, "formatter_class": _Formatter, "add_help": False, **settings}
+        super().__init__(*args, **settings)
         if add_help:
             self.add_argument("-h", "--help", action="help", help=Later("argparse.help"))
 
