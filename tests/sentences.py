@@ -1,20 +1,27 @@
 """Finds English in the package that could reach a learner without passing through a catalogue.
 
-Each piece of prose in the source is followed through variables, parameters and results to where it ends. It may stay
-if it ends in an error that CFML catches (those are Lucee's, Java's or PostgreSQL's words), in one of Python's own
-exceptions (those are for developers), or with a program: in generated code, a pattern or a comparison. It may never
-end in a hint, a refusal, a syntax error or a placeholder of a message. Prose that ends anywhere else is reported,
-unless its statement has a comment `# verbatim: WHY`. To list them: `python tests/sentences.py [FOLDER...]`.
+Each piece of prose in the source is followed through variables, parameters and results to where it ends:
+
+- In a hint, a refusal, a syntax error, a complaint about usage or a placeholder of a message, it is reported.
+- In an error that CFML catches, it is taken for Lucee's, Java's or PostgreSQL's, unless it is written as we write.
+- In one of Python's own exceptions, generated code, a pattern or a comparison, it is not for learners.
+- Anywhere else it is reported.
+
+A comment `# verbatim: WHY` above a statement lets its English stay. To list the rest:
+`python tests/sentences.py [FOLDER...]`.
 """
 
 import ast
 import builtins
+import json
 import re
 import sys
 from collections import defaultdict
+from functools import cache
 from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1] / "cfkernel"
+_HELP = "\n".join(json.loads((PACKAGE / "messages/library_help.ms.json").read_bytes()))
 OURS, THEIRS, PROGRAM = "ours", "theirs", "program"
 ENDS = {
     **dict.fromkeys(["say", "say_in", "Words", "worded", "Refusal", "ParseError", "UsageError", "Caveat"], OURS),
@@ -33,12 +40,16 @@ _SMALL_WORDS = re.compile(
 )
 # Lucee and Java seldom write a whole sentence with no [name] in it. PostgreSQL's details and hints are all such.
 _OUR_STYLE = re.compile(r"[^\[]* [^\[]*[a-z_][.?]")
+_TWO_WORDS = re.compile(r"[A-Za-z][,:]? +[\w`\"'(<\[{%-]|[\w`\"')>\]}] +[A-Za-z]")
+# Enough for a hint or a refusal, where `cfexit method="loop"` is not.
+_LOOSE_WORDS = re.compile(r"[a-z]{2} [a-z]{2,}(?![\w=:])|[A-Za-z] .*\.$")
 # A date's mask, and the types of a Java method's parameters.
 _NO_WORDS = re.compile(r"H:mm|h:mm|^[A-Z]\w+( (any|text|long|unit))+$")
 _FIELD = "_"
 _FUNCTION = ast.FunctionDef | ast.AsyncFunctionDef
 # Further than this, names that only happen to be alike would lead anywhere.
 _MOST_STEPS = 16
+_FEW_STEPS = 3
 _MARK = "# verbatim: "
 
 
@@ -52,9 +63,7 @@ def wording(node):
 def is_prose(text):
     """Words with a small English word among them, or that start as a sentence does. Lists of names have neither."""
     text = re.sub(r"<[a-z/][^<>]*=[^<>]*>", "", text)
-    if _NO_WORDS.search(text):
-        return False
-    if not re.search(r"[A-Za-z][,:]? +[\w`\"'(<\[{%-]|[\w`\"')>\]}] +[A-Za-z]", text):
+    if _NO_WORDS.search(text) or not _TWO_WORDS.search(text):
         return False
     small = [word for word in _SMALL_WORDS.findall(text) if word == "A" or not word.isupper()]
     return bool(small or re.match(r"\W*[A-Z][a-z]+,? ([a-z]+\b(?![A-Z])|_)", text) or re.search(r" [a-z]+[.?!]$", text))
@@ -75,6 +84,11 @@ def is_python(text):
     return False
 
 
+def _is_help(text):
+    """Whether it is a part of the help on a built-in, whose English is the key of its translation."""
+    return re.search(".*".join(map(re.escape, re.split(r"\{\w+\}|_", text))), _HELP) is not None
+
+
 def _name(node):
     return getattr(node, "id", None) or getattr(node, "attr", None)
 
@@ -82,7 +96,7 @@ def _name(node):
 class Scan:
     def __init__(self, sources):
         """`sources` has the text of each module, by its path in the package."""
-        self.prose = []
+        self.prose, self.literals = [], set()
         self.functions, self.calls, self.reads = defaultdict(list), defaultdict(list), defaultdict(list)
         for path, text in sources.items():
             module = ast.parse(text)
@@ -95,6 +109,8 @@ class Scan:
         node.home, node.scope = module, scope
         if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
             self.reads[_name(node)].append(node)
+        elif isinstance(node, ast.Subscript) and _name(node.value) == "Literal":
+            self.literals.update(map(wording, ast.walk(node.slice)))
         elif isinstance(node, ast.ImportFrom):
             module.imports |= {node.module, *(f"{node.module}.{each.name}" for each in node.names)}
         elif isinstance(node, ast.Call):
@@ -102,7 +118,7 @@ class Scan:
         elif isinstance(node, _FUNCTION):
             self.functions[node.parent.name if node.name == "__init__" else node.name].append(node)
             scope = node if scope is module else scope
-        elif (text := wording(node)) and not isinstance(node.parent, ast.Expr | ast.JoinedStr) and is_prose(text):
+        elif (text := wording(node)) and not isinstance(node.parent, ast.Expr | ast.JoinedStr) and _TWO_WORDS.search(text):
             self.prose.append(node)
         for child in ast.iter_child_nodes(node):
             if isinstance(child, ast.expr_context | ast.operator | ast.cmpop | ast.boolop | ast.unaryop):
@@ -111,18 +127,23 @@ class Scan:
             self._index(child, module, scope)
 
     def strays(self):
-        for node in self.prose:
-            if is_python(text := wording(node)):
-                continue
-            ends = self.ends(node)
-            if OURS in ends:
-                is_stray = True
-            elif THEIRS in ends:
-                is_stray = bool(_OUR_STYLE.fullmatch(text)) and not node.home.path.startswith("sql/")
-            else:
-                is_stray = not (ends or node.home.path.startswith("compiler/"))
-            if is_stray and not self._is_marked(node):
-                yield node
+        return [node for node in self.prose if not self._may_stay(node) and not self._is_marked(node)]
+
+    def _may_stay(self, node):
+        text, path = wording(node), node.home.path
+        if is_python(text) or text in self.literals:
+            return True
+        if not is_prose(text):
+            return not _LOOSE_WORDS.search(text) or OURS not in self.ends(node, _FEW_STEPS)
+        if path.startswith("library/") and _is_help(text):
+            return OURS not in self.ends(node, _FEW_STEPS)
+        ends = self.ends(node, _MOST_STEPS)
+        if OURS in ends:
+            return False
+        if THEIRS in ends:
+            return path.startswith("sql/") or not _OUR_STYLE.fullmatch(text)
+        # All the other text of the compiler is pieces of Python.
+        return bool(ends) or path.startswith("compiler/")
 
     def _is_marked(self, node):
         """At the end of its line, or above its statement or the class of which that is a line."""
@@ -133,10 +154,10 @@ class Scan:
         above = (lines[each.lineno - 2].lstrip() for each in marked)
         return any(line.startswith(_MARK) for line in above) or _MARK in lines[node.lineno - 1]
 
-    def ends(self, start):
+    def ends(self, start, steps):
         """The kinds of place that it reaches first."""
         seen, front = {start}, [start]
-        for _ in range(_MOST_STEPS):
+        for _ in range(steps):
             reached = {after for node in front for after in self._next(node)} - seen
             if ends := {each for each in reached if isinstance(each, str)}:
                 return ends
@@ -147,6 +168,9 @@ class Scan:
     def _next(self, node):
         parent = node.parent
         match parent:
+            case ast.arguments(args=args, defaults=defaults) if node in defaults:
+                parameter = args[defaults.index(node) - len(defaults)]
+                return self._reads(parameter.arg, parameter)
             case ast.Assert() | ast.Compare() | ast.MatchValue():
                 return [PROGRAM] if wording(node) else []
             case ast.IfExp(test=test) if test is node:
@@ -199,7 +223,11 @@ class Scan:
             return [PROGRAM]
         if name in ENDS:
             return [ENDS[name]]
-        if isinstance(call.func, ast.Attribute) and name in ("append", "extend") and isinstance(call.func.value, ast.Name):
+        if (
+            isinstance(call.func, ast.Attribute)
+            and name in ("append", "extend")
+            and isinstance(call.func.value, ast.Name)
+        ):
             return self._uses(call.func.value)
         uses = []
         for function in self._visible(self.functions[name], call):
@@ -212,14 +240,15 @@ class Scan:
         return uses or [call]
 
 
-def package_sources():
+@cache
+def whole_package():
     paths = sorted(PACKAGE.rglob("*.py"))
-    return {path.relative_to(PACKAGE).as_posix(): path.read_text(encoding="utf-8") for path in paths}
+    return Scan({path.relative_to(PACKAGE).as_posix(): path.read_text(encoding="utf-8") for path in paths})
 
 
-def strays(sources):
-    return [f"{node.home.path}:{node.lineno}: {wording(node)!r}" for node in Scan(sources).strays()]
+def listed(nodes):
+    return [f"{node.home.path}:{node.lineno}: {wording(node) or ast.unparse(node)!r}" for node in nodes]
 
 
 if __name__ == "__main__":
-    print(*(line for line in strays(package_sources()) if line.startswith(tuple(sys.argv[1:]) or "")), sep="\n")
+    print(*(line for line in listed(whole_package().strays()) if line.startswith(tuple(sys.argv[1:]) or "")), sep="\n")

@@ -96,8 +96,10 @@ def given_arguments(writer: Writer, arguments: Sequence[nodes.Argument]) -> str:
 def _check_count(builtin: Builtin, node: nodes.Call) -> None:
     count, usage = len(node.arguments), say("hint.call.signature", signature=builtin.signature)
     if count < builtin.fewest:
+        # verbatim: Lucee's message.
         raise ParseError(f"Too few arguments in function call [{builtin.name}]", node.at, usage)
     if count > len(builtin.parameters):
+        # verbatim: Lucee's message.
         raise ParseError(f"Too many arguments in function call [{builtin.name}]", node.at, usage)
 
 
@@ -106,6 +108,7 @@ def _check_as_lucee_does(builtin: Builtin, node: nodes.Call) -> None:
     usage = say("hint.call.signature", signature=builtin.signature)
     if not node.arguments:
         if builtin.variadic and builtin.fewest:
+            # verbatim: Lucee's message.
             raise ParseError(f"Too few arguments in function call [{builtin.name}]", node.at, usage)
         return
     first = node.arguments[0]

@@ -206,6 +206,7 @@ def _declared(writer: Writer, node: nodes.Declare) -> tuple[str, Operand]:
     if name.lower() in WRITTEN_IN_CFML:
         warn(writer, say("notice.hidden-function", name=name), node.at)
     elif name.lower() in LUCEE_FUNCTIONS and not writer.unit.in_component:
+        # verbatim: Lucee's message.
         raise ParseError(
             f"The name [{name}] is already used by a built in Function", node.at, say("hint.function.name")
         )

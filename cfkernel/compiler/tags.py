@@ -62,6 +62,7 @@ def _check_attributes(node: nodes.Tag, slip: Slip | None) -> None:
         if str(each.name).lower() not in (*known, "attributecollection"):
             hint = did_you_mean(str(each.name), TAGS[node.name].attributes if node.name in TAGS else known)
             hint = slip.text if slip and slip.covers(each.at) else hint
+            # verbatim: Lucee's message.
             raise ParseError(f"Attribute [{each.name}] is not allowed for tag [{node.name}]", node.at, hint)
 
 
@@ -166,4 +167,5 @@ def _tag(node: nodes.Tag, writer: Writer) -> None:
         _refuse(writer, node, what)
     else:
         hint = did_you_mean(f"cf{node.name}", (f"cf{name}" for name in TAGS))
+        # verbatim: Lucee's message.
         raise ParseError(f"undefined tag [cf{node.name}]", node.at, hint)

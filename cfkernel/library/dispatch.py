@@ -256,6 +256,7 @@ def find_member(owner: Value, name: str) -> Builtin | None:
 
 def _no_such_member(owner: Value, name: str) -> CfmlError:
     if isinstance(owner, bytes | Function):
+        # verbatim: Lucee's message.
         return CfmlError(f"No matching method for {type_name(owner)}.{name}() found.", NO_SUCH_METHOD)
     kinds, lower = member_kinds(owner), name.lower()
     as_function = {kind + lower for kind in kinds} | ({lower} if is_simple(owner) else set())

@@ -37,6 +37,7 @@ _DEEPEST = 100
 def _as_text(value: Value, inside: tuple[Value, ...] = ()) -> str:
     """Lucee tells arguments apart only by this, so 1 is "1", and two instances with the same public data are one."""
     if isinstance(value, Function):
+        # verbatim: a key of the cache.
         return f"function at {value.code.syntax.at.line}:{value.code.syntax.at.column} {value.code.name}"
     if not isinstance(value, Array | Struct):
         return "null" if value is None else value.hex() if isinstance(value, bytes) else to_string(value)

@@ -88,7 +88,7 @@ class MagicParser(Parser):
         starts_word = not before.strip() or before == "="
         starts_option = is_dash(text) and re.match(r"-?[a-z]", found.string[after : after + 2])
         if starts_word and (text in CURLY_QUOTES or starts_option):
-            self.refuse(" ".join(map(str, describe(text, "a magic") or ())))
+            self.refuse(" ".join(map(str, describe(text, say("syntax.character.in-magic")) or ())))
         # A joiner after another such character is part of an emoji or a script.
         return " " if text.isspace() else "" if before.isascii() and re.match(f"[{INVISIBLE}]", text) else text
 

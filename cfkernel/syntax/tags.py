@@ -218,7 +218,7 @@ def _jump(tag: Element, _: Sequence[Child]) -> nodes.Statement:
             return kind(tag.at, in_tag=True)
         case nodes.Name(name=label) | nodes.Constant(value=str(label)):
             return kind(tag.at, label, in_tag=True)
-    raise ParseError(Words("syntax.tag.label", tag=tag.name), tag.at, f"Write <cf{tag.name} outer>.")
+    raise ParseError(Words("syntax.tag.label", tag=tag.name), tag.at, say("hint.syntax.tag.label", tag=tag.name))
 
 
 def _rethrow(tag: Element, _: Sequence[Child]) -> nodes.Statement:

@@ -52,9 +52,8 @@ class Commutes(Enum):
     IF_ITEMS_UNREAD = auto()
 
 
+# verbatim: each value is its name in the docs.
 class Atomicity(Enum):
-    """Each value is its name in the docs."""
-
     ATOMIC = "one step"
     MONITOR = "holds the monitor"
     SEVERAL_STEPS = "several steps"

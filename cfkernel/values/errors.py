@@ -109,6 +109,7 @@ class RequestTimeout(CfmlError):  # noqa: N818
     catchable = False
 
     def __init__(self, microseconds: int, hint: str) -> None:
+        # verbatim: Lucee's message.
         message = f"The request has run into a timeout (timeout: {microseconds // 10**6} seconds) and has been stopped."
         super().__init__(message, hint=hint)
 

@@ -5,9 +5,8 @@ from __future__ import annotations
 from enum import StrEnum
 
 
+# verbatim: each value is its name in the docs.
 class Guard(StrEnum):
-    """Each value is its name in the docs."""
-
     # Each get, set, add and removal takes the array's monitor.
     ARRAY = "array"
     UNSYNCHRONIZED_ARRAY = "unsynchronized array"

@@ -96,6 +96,7 @@ class Portrait(Opaque):
 
     __slots__ = ()
 
+    # verbatim: it stands for a class's name.
     title = "Java object"
 
     def on_show(self) -> dict[str, Value]:

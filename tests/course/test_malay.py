@@ -1,4 +1,3 @@
-import ast
 import json
 import re
 from pathlib import Path
@@ -8,15 +7,16 @@ import pytest
 
 from cfkernel import messages
 from cfkernel.cli import main
+from cfkernel.library.http.mocks import Mocks
 from cfkernel.messages import say
 from cfkernel.session import Session
+from cfkernel.values.usage import UsageError
 from cfkernel.view import errors, text
 from cfkernel.view.embed import player_messages
 
 from .lessons import Reader, each_lesson, lesson
 
 ENGLISH = sorted(Path(messages.__file__).parent.glob("*en.json"))
-PACKAGE = Path(messages.__file__).parents[1]
 ENGLISH_WORDS = {"the", "is", "was", "has", "not", "of", "to", "at", "in", "it", "for", "you", "line", "page", "cell"}
 
 
@@ -111,37 +111,43 @@ def test_what_cfml_reads_is_the_same_in_each_language(monkeypatch):
     assert all(part in read for part in ("nested deeper", "There is no mock", "cell 2"))
 
 
-def nodes_in(*folders):
-    for path in (path for folder in folders for path in (PACKAGE / folder).rglob("*.py")):
-        for node in ast.walk(ast.parse(path.read_bytes())):
-            yield path, node
+FAULTS = {
+    "x = (1 + 2;": 'Sepatutnya ada operator atau ), tetapi yang ditemui ialah ";", di dalam ( pada baris 1.',
+    'x = "open;': "Tiada penutup bagi rentetan ini.",
+    "<cfif true>": "<cfif> ini tidak ditutup.",
+    "x = 1 y = 2;": 'Koma bertitik atau operator tertinggal sebelum "y".',
+    "x = 2 ** 3;": "Tulis ^ untuk kuasa.",
+    "else { }": "else ini tidak didahului oleh if.",
+    "break;": "`break` ini tidak berada di dalam gelung.",
+    "x = client.name;": "Lucee mempunyai skop client, tetapi cfkernel tidak menyokongnya.",
+    'evaluate("1 +");': "Ralat sintaks dalam [1 +]: Sepatutnya ada nilai, tetapi yang ditemui ialah penghujung kod.",
+    'evaluate("1++");': "++ memerlukan pemboleh ubah.",
+    'repeatString("ab", 1e9);': "Hasilnya akan melebihi had",
+    LATCH + "gate + 1;": "Penggunaan CountDownLatch ini sebagai nilai berjenis",
+}
 
 
-def test_no_hint_is_written_in_the_code():
-    written = []
-    for path, node in nodes_in("values", "machine", "runtime", "server", "trace", "library", "compiler", "session"):
-        named = isinstance(node, ast.keyword) and node.arg == "hint"
-        assigned = isinstance(node, ast.Assign) and ast.unparse(node.targets[0]).endswith("hint")
-        for part in ast.walk(node.value) if named or assigned else ():
-            if isinstance(part, ast.Constant) and re.search(r"[A-Za-z] ", str(part.value)):
-                written.append(f"{path.name}:{part.lineno}: {part.value}")
-    assert not written
+@pytest.mark.parametrize(("code", "expected"), FAULTS.items(), ids=FAULTS)
+def test_a_syntax_error_or_a_refusal_is_shown_in_malay_and_read_in_english(monkeypatch, code, expected):
+    def run_in(language):
+        monkeypatch.setenv("CFKERNEL_LANGUAGE", language)
+        return Session().run(code, name="cell 1")
+
+    # English is first, so that a sentence kept with compiled code would show.
+    english, malay = run_in("en"), run_in("ms")
+    assert expected in said_about(malay)
+    assert not english_in(said_about(malay))
+    assert malay.error.hint != english.error.hint or not english.error.hint
+    assert malay.error.message == english.error.message == english.error.shown_message
 
 
-def test_each_hint_that_the_code_asks_for_is_in_the_catalogue_and_gets_its_placeholders():
-    wanted = {key: names for path in PACKAGE.glob("messages/*.en.json") for key, names in placeholders(path).items()}
-    asked = set()
-    for path, node in nodes_in(
-        "syntax", "values", "machine", "runtime", "server", "trace", "library", "compiler", "session"
-    ):
-        if (
-            isinstance(node, ast.Call)
-            and isinstance(node.func, ast.Name)
-            and ast.unparse(node).startswith("say('hint.")
-        ):
-            named = node.args[0]
-            for key in (named.body.value, named.orelse.value) if isinstance(named, ast.IfExp) else (named.value,):
-                assert {keyword.arg for keyword in node.keywords} == wanted[key], f"{path.name}:{node.lineno}"
-        if isinstance(node, ast.Constant) and re.fullmatch(r"hint\.[a-z0-9.-]+", str(node.value)):
-            asked.add(node.value)
-    assert asked == {key for key in wanted if key.startswith("hint.")}
+def test_a_syntax_error_that_cfml_catches_is_in_english(monkeypatch):
+    monkeypatch.setenv("CFKERNEL_LANGUAGE", "ms")
+    run = Session().run('try { evaluate("(1"); } catch (any e) { writeOutput(e.message); }', name="cell 1")
+    assert run.output == "Syntax Error in [(1]: This ( is never closed."
+
+
+def test_pythons_complaint_about_json_is_in_malay(monkeypatch):
+    monkeypatch.setenv("CFKERNEL_LANGUAGE", "ms")
+    with pytest.raises(UsageError, match="Ini bukan JSON, pada baris 1, lajur 4: Sepatutnya ada pemisah ','"):
+        Mocks().load("[1 2]")

@@ -160,7 +160,7 @@ def _contacts(event: Event) -> Iterator[Contact]:
 
 def _comparable(value: Value) -> Hashable:
     if isinstance(value, CfmlError):
-        return value.message
+        return value.shown_message
     return value if value is None or isinstance(value, str | float | int | bytes) else OBJECT
 
 

@@ -199,6 +199,7 @@ def lock_tag(
         yield from release(thread, lock)
         raise bad_result
     mode = "exclusive" if exclusive else "read-only"
+    # verbatim: Lucee's message.
     fault = f"a timeout occurred after {_duration(ms)} trying to acquire a {mode} {_words_for(name, scope, site)}."
     holders = ", ".join(say("hint.lock.itself") if holder is thread else holder.shown_name for holder in lock.holds)
     yield from _report(thread, frame, result, fault)

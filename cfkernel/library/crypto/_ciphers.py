@@ -201,6 +201,7 @@ class Cipher(NamedTuple):
         try:
             return bytes(unpad(engine.decrypt(data), block) if pads and data else engine.decrypt(data))
         except ValueError:
+            # verbatim: Java's message.
             cause = "Such issues can arise if a bad key is used during decryption."
             message = f"Given final block not properly padded. {cause}"
             raise CfmlError(message, "javax.crypto.BadPaddingException") from None

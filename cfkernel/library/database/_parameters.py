@@ -179,6 +179,7 @@ def placed(sql: str, entries: Entries) -> tuple[str, list[Item]]:
 def check_count(sql: str, items: list[Item]) -> None:
     """With no parameters, the driver does not look for question marks."""
     if items and (count := sum(map(bool, _MARKS.findall(sql)))) < len(items):
+        # verbatim: the JDBC driver's message.
         raise database_error(f"The column index is out of range: {count + 1}, number of columns: {count}.")
 
 

@@ -61,6 +61,7 @@ def _status_error(message: str, detail: str, reply: Reply, url: str = "") -> Cfm
 
 def _failure_fields(failure: Failure) -> Fields:
     timed_out = failure.kind == "timeout"
+    # verbatim: Lucee's result.
     return {
         "errordetail": "" if timed_out else f"Unknown host: {failure.message or 'null'}",
         "error": True,

@@ -104,6 +104,7 @@ class JavaClass(Synchroniser):
 
     __slots__ = ()
 
+    # verbatim: it stands for a class's name.
     title = "Java class"
     fits = ("struct",)
 

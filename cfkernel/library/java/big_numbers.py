@@ -108,6 +108,7 @@ def _modular_power(base: int, exponent: int, modulus: int) -> int:
     _require(modulus > 0, "BigInteger: modulus not positive")
     if exponent != 1:
         _check_digits(max(exponent.bit_length(), modulus.bit_length()) / math.log2(10), _MOST_MODULAR_DIGITS)
+    # verbatim: Java's message.
     _require(exponent >= 0 or math.gcd(base, modulus) == 1, "BigInteger not invertible.")
     return pow(base, exponent, modulus)
 
@@ -293,6 +294,7 @@ class BigDecimal(BigNumber):
             return _decimal(_to_scale(exact, how[0] if len(how) == 2 else self.scale(thread), _mode(how[-1])))
         context = _context(how)
         ends = context is not _EXACT or pow(10, exact.denominator.bit_length(), exact.denominator) == 0
+        # verbatim: Java's message.
         _require(ends, "Non-terminating decimal expansion; no exact representable decimal result.")
         return _decimal(context.divide(self.digits, divisor))
 

@@ -306,6 +306,7 @@ def copies_a_collection(overloads: tuple[str, ...], given: Given) -> bool:
 def no_match(what: str, name: str, given: Given) -> CfmlError:
     types = ", ".join("numeric" if is_number(each) else type_name(each).lower() for each in given)
     hint = say("hint.java.function") if any(isinstance(each, Function) for each in given) else ""
+    # verbatim: Lucee's message.
     return CfmlError(f"No matching {what} for {name}({types}) found.", NO_SUCH_METHOD, hint=hint)
 
 

@@ -44,6 +44,7 @@ class OwnThread(JavaObject, Promise):
         def start() -> None:
             if self.provider is not None:
                 raise java_error("java.lang.IllegalThreadStateException")
+            # verbatim: a thread's name, which CFML can read.
             self.data["worker"] = java_thread(thread, "Java thread", self.data["name"]).scope
 
         yield from perform(thread, self, "start", Operation(start, takes=False))

@@ -109,6 +109,7 @@ class _Selection:
             return _simple(value)
         style, size = "array" if isinstance(value, Array) else "struct", _size(value)
         if id(value) in self.inside:
+            # verbatim: a dump is output, which CFML can read.
             return _Shown("simple", "reference", f"the {style} at {self.inside[id(value)] or 'the top'}")
         rows = []
         if len(self.inside) < self.levels:
@@ -122,6 +123,7 @@ class _Selection:
                 rows.append((key, self.of(item, f"{path}[{key}]")))
             del self.inside[id(value)]
         columns = tuple(name for name, _ in self.entries(value)) if isinstance(value, Query) else ()
+        # verbatim: a dump is output, which CFML can read.
         left_out = f"{size - len(rows):,} not shown" if size > len(rows) else "" if size else "empty"
         return _Shown(style, _title(value), left_out, rows, columns)
 

@@ -51,6 +51,7 @@ def _parameter(position: int, value: Value, sql_type: str, rules: OwnRules) -> A
     if value is None:
         return None
     if not fits(value, kind_of_type(sql_type)):
+        # verbatim: Lucee's message.
         raise illegal(f"CF_SQL_{sql_type} parameter in position {position} is invalid.")
     (typed,) = as_typed([value], kind_of_type(sql_type))
     if sql_type in INTEGERS:

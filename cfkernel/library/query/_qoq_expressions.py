@@ -34,6 +34,7 @@ _CASTS: dict[str, Callable[[Any], Any]] = {"string": casts.to_string, "numeric":
 
 
 def failed() -> CfmlError:
+    # verbatim: Lucee's message.
     return database_error("QoQ HSQLDB: error executing sql statement on query.")
 
 
@@ -179,6 +180,7 @@ class Formulas:
     def _call(self, name: str, arguments: list[exp.Expr]) -> Formula:
         if name == "parameter__":
             if (at := int(arguments[0].name)) >= len(self.params):
+                # verbatim: Lucee's message.
                 raise database_error("Invalid SQL Statement. Not enough parameters provided.")
             return lambda _: self.params[at]
         if name == "date__":

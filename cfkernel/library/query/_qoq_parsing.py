@@ -13,7 +13,7 @@ from sqlglot.parser import Parser
 from sqlglot.tokenizer_core import TokenType
 from sqlglot.tokens import Tokenizer
 
-from cfkernel.messages import say
+from cfkernel.messages import Words
 from cfkernel.values.errors import Refusal
 
 _PIECES = re.compile(r"'[^']*'|/\*.*?\*/|--[^\n]*|\?|\{\s*(?:ts|d|t)\s*'[^']*'\s*\}", re.DOTALL | re.IGNORECASE)
@@ -47,7 +47,7 @@ class _Parser(Parser):
 
 def refusal(what: exp.Expr | str) -> Refusal:
     text = " ".join((what if isinstance(what, str) else what.sql()).split())
-    return Refusal(say("sql.unsupported.of-queries", feature=text[:80]))
+    return Refusal(Words("sql.unsupported.of-queries", feature=text[:80]))
 
 
 @lru_cache(64)

@@ -108,6 +108,7 @@ class Engine:
         """It is added to the columns, unless it is there."""
         if isinstance(key, exp.Literal):
             if not (key.is_int and 1 <= int(key.name) <= len(outputs)):
+                # verbatim: Lucee's message.
                 rule = "cannot be a literal value unless it is an integer matching a select column's ordinal position."
                 raise database_error(f"ORDER BY item [{key.name}] in position {at + 1} {rule}")
             return int(key.name) - 1
@@ -183,6 +184,7 @@ class Engine:
         if not left.rows and not node.args.get("distinct"):
             left = Found(right.outputs, [])
         if len(left.outputs) != len(right.outputs):
+            # verbatim: Lucee's message.
             raise database_error("Cannot perform union as number of columns in selects do not match.")
         rows, names, keys = left.rows + right.rows, [each.name.upper() for each in left.outputs], []
         if node.args.get("distinct"):

@@ -268,6 +268,7 @@ def query_get_cell_by_index(query: Query, column_name: str, index: str, default_
 @builtin("queryClose", reads=Reads.TYPE)
 def query_close(query: Query) -> bool:
     """Fails: only a lazy query from a database can be closed."""
+    # verbatim: Lucee's message.
     raise invalid_argument("queryClose", 1, "query", "you can only close lazy queries.")
 
 

@@ -86,6 +86,7 @@ def _set(inside: str, ignore_case: bool) -> str:
 
 def _atom(text: str, flags: set[str]) -> str:
     if text == "\\":
+        # verbatim: Lucee's message.
         raise malformed("Trailing \\ in expression.")
     if text == ".":
         return "(?s:.)" if "s" in flags else "."
@@ -121,6 +122,7 @@ def from_oro(pattern: str, ignore_case: bool, multiline: bool) -> str:
         text, at = token[0], token.end()
         if token["flags"] is not None:
             if pattern[at : at + 1] in ("", "|", ")"):
+                # verbatim: Lucee's message.
                 raise malformed("Unknown compilation error." if pattern[at:] else "Unmatched parentheses.")
             on, _, off = token["flags"].partition("-")
             flags, last = (flags | set(on)) - set(off), "nothing"
@@ -154,5 +156,6 @@ def from_oro(pattern: str, ignore_case: bool, multiline: bool) -> str:
             pieces.append(_atom(text, flags) if token["set"] is None else _set(token["set"], ignore_case))
             last = "atom"
     if depth:
+        # verbatim: Lucee's message.
         raise malformed("Unmatched parentheses.")
     return "".join(pieces)

@@ -156,6 +156,7 @@ def _canonical(string: str, one_layer: bool = False) -> str:
         if plain == text:
             return text
         text, layered = plain, layered or (layer > 0 and unescaped != text)
+    # verbatim: Lucee's message.
     raise CfmlError(f"Too many encoding layers detected (>{_MOST_LAYERS}). Possible attack.", ILLEGAL_ARGUMENT)
 
 

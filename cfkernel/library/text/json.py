@@ -188,6 +188,7 @@ class _Reader:
         if self.at < len(self.text):
             raise self.fault("Syntax Error")
         if self.has_variable:
+            # verbatim: Lucee's message.
             raise CfmlError("invalid syntax, variables are not supported.", hint=say("hint.json"))
         return top
 
@@ -204,6 +205,7 @@ def deserialize_json(json: str, strict_mapping: bool = True, format_: str = "jso
     """Reads JSON into structs, arrays and simple values; with `strictMapping` false, into queries too."""
     strict = _is_strict(format_)
     if not json.strip():
+        # verbatim: Lucee's message.
         raise invalid_argument("DeserializeJSON", 1, "JSONVar", "input value cannot be empty string.")
     document = _Reader(json, strict).document()
     return document if strict_mapping else with_queries(document)

@@ -53,6 +53,7 @@ def _with_swap(pieces: list[tuple[str, bool]], old: str, new: str, ignore_case: 
 def _swapped_by_keys(function: str, string: str, struct: Value, ignore_case: bool) -> str:
     """The keys take their turns in the struct's order, and no replacement is searched again."""
     if not isinstance(struct, Struct):
+        # verbatim: Lucee's message.
         reason = "When passing only two parameters, the second parameter must be a Struct."
         raise invalid_argument(function, 2, "sub1", reason)
     pieces = [(string, False)]
@@ -83,6 +84,7 @@ def replace(
             yield from inspect(thread, substring, effect)
         return _swapped_by_keys("replace", string, substring, ignore_case=False)
     if not is_simple(substring):
+        # verbatim: Lucee's message.
         reason = "When passing three parameters or more, the second parameter must be a simple value."
         raise invalid_argument("replace", 2, "sub1", reason)
     old, every = to_string(substring), scope.lower() == "all"

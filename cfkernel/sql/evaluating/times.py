@@ -148,6 +148,7 @@ def _extract(name: str, context: Context, unit: str, value: int | str) -> str:
         fields |= {"isoyear": day.isocalendar().year, "week": day.isocalendar().week}
         fields["epoch"] = (value - _EPOCH) // SECOND if name == DATE else _seconds(value - _EPOCH)
     if (field := fields.get(unit.lower().removesuffix("s"))) is None:
+        # verbatim: it is SQL.
         raise Unsupported(f"extract({unit} from {name})")
     return str(field)
 

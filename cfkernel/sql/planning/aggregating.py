@@ -37,6 +37,7 @@ AGGREGATES: dict[str, dict[str, str]] = {
 _NATIVE_NAMES = {"bool_and": "min", "every": "min", "bool_or": "max"}
 _RANKS = {"row_number": BIGINT, "rank": BIGINT, "dense_rank": BIGINT, "percent_rank": DOUBLE, "cume_dist": DOUBLE}
 _PICKS = ("lag", "lead", "first_value", "last_value")
+# verbatim: it is only compared.
 _NESTED = "an aggregate"
 
 

@@ -111,6 +111,7 @@ class Definition:
                     field = field._replace(default=self.default(field, kind.this))
                 case exp.GeneratedAsIdentityColumnConstraint() if field.default is None:
                     nodes.only(kind, "this", "start", "increment", "minvalue", "maxvalue")
+                    # verbatim: PostgreSQL's words.
                     field = self._counted(field, kind)._replace(identity="always" if kind.this else "by default")
                 case _:
                     self._constraints.append(

@@ -43,6 +43,7 @@ def table_source(scope: Scope, node: exp.Expr, mode: int = modes.ACCESS_SHARE) -
 
 def _series(scope: Scope, node: exp.Expr) -> Rows:
     planner = scope.planner
+    # verbatim: PostgreSQL's words.
     terms = [translate(Scope(planner, clause="functions in FROM"), each) for each in node.expressions[:2]]
     step = nodes.whole_number(node.expressions[2]) if len(node.expressions) == 3 else 1
     if len(node.expressions) not in (2, 3) or not step or any(each.type not in types.INTEGERS for each in terms):

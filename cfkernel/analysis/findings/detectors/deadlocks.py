@@ -141,5 +141,5 @@ class Deadlocks:
         if self._hang is not None and not (self._cycles or explained):
             error, moment = self._hang
             if error.position is not None:
-                message = sentence("finding.deadlock.forever", waits=words.quote(error.message, most=600))
+                message = sentence("finding.deadlock.forever", waits=words.quote(error.shown_message, most=600))
                 yield Draft("deadlock", (words.place(error.position),), error.position, moment, message)
