@@ -118,7 +118,11 @@ class Scan:
         elif isinstance(node, _FUNCTION):
             self.functions[node.parent.name if node.name == "__init__" else node.name].append(node)
             scope = node if scope is module else scope
-        elif (text := wording(node)) and not isinstance(node.parent, ast.Expr | ast.JoinedStr) and _TWO_WORDS.search(text):
+        elif (
+            (text := wording(node))
+            and not isinstance(node.parent, ast.Expr | ast.JoinedStr)
+            and _TWO_WORDS.search(text)
+        ):
             self.prose.append(node)
         for child in ast.iter_child_nodes(node):
             if isinstance(child, ast.expr_context | ast.operator | ast.cmpop | ast.boolop | ast.unaryop):
@@ -168,8 +172,9 @@ class Scan:
     def _next(self, node):
         parent = node.parent
         match parent:
-            case ast.arguments(args=args, defaults=defaults) if node in defaults:
-                parameter = args[defaults.index(node) - len(defaults)]
+            case ast.arguments():
+                defaults = parent.defaults + parent.kw_defaults
+                parameter = (parent.args + parent.kwonlyargs)[defaults.index(node) - len(defaults)]
                 return self._reads(parameter.arg, parameter)
             case ast.Assert() | ast.Compare() | ast.MatchValue():
                 return [PROGRAM] if wording(node) else []

@@ -6,8 +6,7 @@ import re
 from string import Formatter
 
 import pytest
-
-from sentences import PACKAGE, Scan, listed, whole_package
+from sentences import PACKAGE, Scan, listed, whole_package, wording
 
 CATALOGUES = [json.loads(path.read_bytes()) for path in PACKAGE.glob("messages/*en.json")]
 ENGLISH = {key: text for each in CATALOGUES for key, text in each.items()}
@@ -59,7 +58,9 @@ def test_the_scan_lets_other_english_stay(code):
 
 
 def test_no_message_that_cfml_can_read_is_made_in_the_readers_language():
-    messages = [call.args[0] for call in calls_of("CfmlError", "Refusal", "ParseError") if call.args]
+    errors = [call.args for call in calls_of("CfmlError", "Refusal", "ParseError") if call.args]
+    # A deadlock ends the page, and no CFML is left to read it.
+    messages = [given[0] for given in errors if "deadlock" not in map(wording, given)]
     assert listed({part for each in messages for part in ast.walk(each)} & set(calls_of("say"))) == []
 
 

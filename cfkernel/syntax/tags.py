@@ -64,9 +64,8 @@ class Element:
 
     def test(self) -> Expression:
         if self.expression is None:
-            raise ParseError(
-                Words("syntax.tag.condition", tag=self.name), self.at, f"Write <cf{self.name} count GT 0>."
-            )
+            hint = say("hint.syntax.tag.condition", tag=self.name)
+            raise ParseError(Words("syntax.tag.condition", tag=self.name), self.at, hint)
         return self.expression
 
 
