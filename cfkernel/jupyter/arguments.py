@@ -78,6 +78,8 @@ CFTHREADS.add_argument("--stop", action="store_true", help=Later("help.cfthreads
 
 CFRESET = MagicParser("%cfreset", Later("help.cfreset"))
 
+CFPROGRESS = MagicParser("%cfprogress", Later("help.cfprogress"))
+
 PARSERS = {
     parser.prog: parser
     for parser in (
@@ -94,5 +96,6 @@ PARSERS = {
         LUCEE,
         CFTHREADS,
         CFRESET,
+        CFPROGRESS,
     )
 }

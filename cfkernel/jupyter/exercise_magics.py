@@ -3,6 +3,7 @@
 import time
 
 from cfkernel.analysis.exercises import Rules, check
+from cfkernel.jupyter.answer_cells import AnswerCells
 from cfkernel.jupyter.failures import failure
 from cfkernel.jupyter.frontend import Area, Frontend
 from cfkernel.messages import say
@@ -18,7 +19,7 @@ class Exercises:
     """A check sees `%%cfc`, `%%cffile` and `%%cfsql` cells, and no other answer's component, as marking does."""
 
     def __init__(self, session: Session) -> None:
-        self.answers: dict[str, str] = {}
+        self.answers = AnswerCells()
         self.given: dict[str, str] = {}
         self._components: dict[str, str] = {}
         self._sql: dict[str, str] = {}
@@ -43,7 +44,7 @@ class Exercises:
         self._sql[cell_id or text] = text
 
     def check(self, rules: Rules, frontend: Frontend) -> None:
-        if rules.id not in self.answers:
+        if (answer := self.answers.latest(rules.id)) is None:
             raise UsageError(say("check.no-answer", id=rules.id))
         area, began = Area(frontend), time.monotonic()
 
@@ -54,7 +55,7 @@ class Exercises:
         try:
             verdict = check(
                 rules,
-                self.answers[rules.id],
+                answer,
                 mocks=self._session.mocks.all(),
                 components=self._components,
                 given=self.given,
@@ -66,12 +67,12 @@ class Exercises:
         except BaseException:
             area.draw({})
             raise
-        shown = verdict_bundle(rules, verdict)
-        area.settle(shown)
+        self.answers.show(rules, verdict, answer, area, frontend)
         if verdict.witness is not None:
             Area(frontend).settle(saved.bundle(verdict.witness.trace()))
         if verdict.status != "passed":
             heading = title(rules, verdict)
             # The notebook scrolls to the error, past the player, so the reason and the hint stand here too.
-            report = shown["text/plain"] if verdict.error is None else errors.report(verdict.error, emphasis=True)
+            said = verdict_bundle(rules, verdict)["text/plain"]
+            report = said if verdict.error is None else errors.report(verdict.error, emphasis=True)
             raise failure("CheckFailed" if verdict.status == "failed" else "CheckUndecided", heading, report)

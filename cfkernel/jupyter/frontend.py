@@ -19,7 +19,8 @@ class Frontend:
     """`redraws` is false for a terminal's IPython, which can only add to what it has printed.
 
     `may_be_console` marks a client that takes typed input but has no cells. `jupyter console` is one, and it ignores
-    changes to an output. `request` is the id of the message that asked for the cell to be run.
+    changes to an output. `request` is the id of the message that asked for the cell to be run. `deleted_cells` has the
+    ids of those deleted since the last request, from a client that tells.
     """
 
     shell: Any
@@ -27,6 +28,7 @@ class Frontend:
     redraws: bool
     may_be_console: bool
     request: str | None = None
+    deleted_cells: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, shell: Any) -> Self:
@@ -36,7 +38,9 @@ class Frontend:
         cell_id = request.get("metadata", {}).get("cellId")
         takes_input = bool(request.get("content", {}).get("allow_stdin"))
         asked = request.get("header", {}).get("msg_id")
-        return cls(shell, cell_id, redraws=True, may_be_console=takes_input and cell_id is None, request=asked)
+        deleted = tuple(map(str, request.get("metadata", {}).get("deletedCells") or ()))
+        may_be_console = takes_input and cell_id is None
+        return cls(shell, cell_id, redraws=True, may_be_console=may_be_console, request=asked, deleted_cells=deleted)
 
 
 class Area:

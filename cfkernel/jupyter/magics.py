@@ -78,7 +78,14 @@ class Magics:
             "%%lucee": lambda args, text: self._lucee.run(args, text, self._new_area(), self._cell_name()),
             "%cfthreads": self._cfthreads,
             "%cfreset": self._cfreset,
+            "%cfprogress": self._cfprogress,
         }
+        shell.events.register("pre_run_cell", self._before_cell)
+
+    def _before_cell(self, cell: Any) -> None:
+        """Any cell may have held an answer until now, even one that no magic of ours will see."""
+        frontend = self._frontend()
+        self._exercises.answers.before_run(frontend.cell_id, cell.raw_cell, frontend.deleted_cells)
 
     # These two are slow to import, and most notebooks' first cells need neither.
     @cached_property
@@ -288,7 +295,7 @@ class Magics:
             raise cfml_failure(run.error, mask_for(run))
 
     def _cfexercise(self, args: argparse.Namespace, text: str) -> Shown | None:
-        self._exercises.answers[args.id] = text
+        self._exercises.answers.keep(self._frontend().cell_id, args.id, text)
         if (component := component_in(text)) is None:
             if args.set_up is not None:
                 self._set_up(args.set_up)
@@ -318,6 +325,14 @@ class Magics:
         self.session.reset()
         self._live_runs.resume()
         self._say(say("remark.reset"))
+
+    def _cfprogress(self, _args: argparse.Namespace, _text: str) -> None:
+        from cfkernel.progress.folder import progress_in
+        from cfkernel.view.progress import progress_bundle
+
+        folder = self.session.components.folder
+        assert folder is not None
+        self._new_area().settle(progress_bundle(progress_in(folder, self.session.host)))
 
     def _say(self, sentence: str) -> None:
         self._new_area().settle(output.remarks([sentence]))

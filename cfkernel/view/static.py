@@ -10,6 +10,11 @@ def literal(text: str) -> str:
     return text and f'<code style="background-color:transparent;color:inherit;padding:0">{escape(text)}</code>'
 
 
+def prose(text: str) -> str:
+    """Text in the page's own type, unless a notebook would set a part of it as mathematics."""
+    return literal(text) if "$" in text or "\\" in text else escape(text)
+
+
 def html_table(headings: list[str], rows: list[list[str]]) -> str:
     """`headings` are text; the cells of `rows` are HTML."""
     head = "".join(f"<th>{escape(heading)}</th>" for heading in headings)

@@ -5,6 +5,7 @@ import inserter from "./inserter.js";
 import keeper from "./keeper.js";
 import { cellLanguage, commentStyle, magicCells, pageLanguage } from "./language.js";
 import reveal from "./reveal.js";
+import verdicts from "./verdicts.js";
 
 const highlighter = {
   id: "cfkernel-highlighter:plugin",
@@ -39,4 +40,4 @@ const highlighter = {
   },
 };
 
-export default [highlighter, inserter, keeper, reveal];
+export default [highlighter, inserter, keeper, reveal, verdicts];

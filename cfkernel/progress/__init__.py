@@ -1,0 +1,1 @@
+"""What a learner has done, as their saved notebooks show it. docs/progress.md has the rules."""

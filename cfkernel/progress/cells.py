@@ -1,0 +1,85 @@
+"""A saved notebook's cells, and what their outputs record. It is all the user's, so any part may be damaged."""
+
+import base64
+import json
+import re
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from cfkernel.progress.answers import VERDICT, digest
+from cfkernel.session.magic_lines import magics_in
+
+DAMAGED = (ValueError, LookupError, TypeError, AttributeError, RecursionError, zlib.error)
+# The second form is that of release 0.1.0.
+_RECORDING = re.compile(r'data-cfkernel-recording="([^"]+)"|const saved=\{"version": \d+, "data": "([^"]+)"')
+_STATUS = re.compile(r'<div data-verdict="(\w+)".*?<strong>[^<]*: ([^<\s]+)</strong>')
+_LARGEST_RECORDING = 20_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class SavedVerdict:
+    """`answer` is the digest of what was judged, which a verdict of release 0.1.0 lacks."""
+
+    passed: bool
+    answer: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class SavedCell:
+    kind: str
+    text: str
+    id: str
+    count: int | None
+    outputs: Any
+
+    def verdict(self, exercise: str) -> SavedVerdict | None:
+        with suppress(*DAMAGED):
+            for data in self._data():
+                if mark := data.get(VERDICT):
+                    if mark["exercise"] == exercise:
+                        return SavedVerdict(mark["status"] == "passed", int(mark["answer"]))
+                elif (found := _STATUS.match(_html(data))) and found[2] == exercise:
+                    return SavedVerdict(found[1] == "passed", None)
+        return None
+
+    def own_trace(self) -> dict[str, Any] | None:
+        """The recorded run, if it is one of the code that the cell has now."""
+        # A trace of release 0.1.0 has the code without the magics above it.
+        texts = {digest(self.text), *(digest(magic.body) for magic in magics_in(self.text))}
+        with suppress(*DAMAGED):
+            for data in self._data():
+                if found := _RECORDING.search(_html(data)):
+                    packed = base64.b64decode(found[1] or found[2])
+                    content = json.loads(zlib.decompressobj(wbits=31).decompress(packed, _LARGEST_RECORDING))
+                    trace: dict[str, Any] = content["trace"]
+                    return trace if digest(trace["sources"][0]["text"]) in texts else None
+        return None
+
+    def is_won(self) -> bool:
+        with suppress(*DAMAGED):
+            return bool((self.own_trace() or {})["stepping"]["goal"]["state"] == "won")
+        return False
+
+    def _data(self) -> Iterator[Any]:
+        return (output.get("data", {}) for output in self.outputs)
+
+
+def _html(data: Any) -> str:
+    return "".join(data.get("text/html", ""))
+
+
+def cells_of(notebook: bytes) -> list[SavedCell]:
+    """Raises one of `DAMAGED`."""
+    return [
+        SavedCell(
+            cell["cell_type"],
+            "".join(cell["source"]).replace("\r\n", "\n"),
+            str(cell.get("id") or ""),
+            count if isinstance(count := cell.get("execution_count"), int) else None,
+            cell.get("outputs", []),
+        )
+        for cell in json.loads(notebook)["cells"]
+    ]

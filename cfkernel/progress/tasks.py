@@ -1,0 +1,93 @@
+"""A saved notebook's exercises and puzzles, and how far each has come."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Literal
+
+from cfkernel.analysis.exercises import Rules
+from cfkernel.progress.answers import digest, standing
+from cfkernel.progress.cells import SavedCell
+from cfkernel.session import UsageError
+from cfkernel.session.magic_lines import CHECK, answer_in, magics_in
+
+State = Literal["done", "open", "failed", "changed", "unconfirmed", "missing", "doubled"]
+_HEADING = re.compile(r"^#{1,6} +(\S.*)", re.M)
+_GOAL = re.compile(r"(?<!\S)--goal[\s=]")
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    """A puzzle's name is the heading above it, if it has one. `cell` is the id of the cell to work in."""
+
+    kind: Literal["exercise", "puzzle"]
+    name: str
+    cell: str
+    state: State
+
+
+def headings(cell: SavedCell) -> list[str]:
+    return _HEADING.findall(cell.text) if cell.kind == "markdown" else []
+
+
+def tasks_in(cells: list[SavedCell]) -> list[Task]:
+    answers: dict[str, list[tuple[SavedCell, str]]] = defaultdict(list)
+    checks: dict[str, list[SavedCell]] = defaultdict(list)
+    # A string is the id of an exercise, whose state is known only at the end.
+    found: list[Task | str] = []
+    heading = ""
+    for cell in cells:
+        heading = [heading, *headings(cell)][-1]
+        if cell.kind != "code":
+            continue
+        if answer := answer_in(cell.text):
+            answers[answer[0]].append((cell, answer[1]))
+        for magic in magics_in(cell.text):
+            if magic.name == CHECK and magic.line:
+                checks[exercise := _checked_by(magic.line)].append(cell)
+                found += [exercise] * (exercise not in found)
+            elif magic.name == "%%cfstep" and _GOAL.search(magic.line):
+                found.append(Task("puzzle", heading, cell.id, "done" if cell.is_won() else "open"))
+    # An answer whose check was deleted is still to do. Beside a check with no answer, it is a mistyped id.
+    if all(exercise in answers for exercise in checks):
+        found += [exercise for exercise in answers if exercise not in checks]
+    return [each if isinstance(each, Task) else _exercise(each, answers[each], checks[each], cells) for each in found]
+
+
+def _checked_by(line: str) -> str:
+    try:
+        return Rules.parse(line).id
+    except UsageError:
+        return line.split()[0].lower()
+
+
+def _exercise(name: str, answers: list[tuple[SavedCell, str]], checks: list[SavedCell], cells: list[SavedCell]) -> Task:
+    if not answers:
+        return Task("exercise", name, checks[0].id, "missing")
+    cell, text = answers[0]
+    if standing(digest(text), (other for _, other in answers)) == "doubled":
+        return Task("exercise", name, cell.id, "doubled")
+    states: list[State] = []
+    for check in checks:
+        if (verdict := check.verdict(name)) is None:
+            states.append("open")
+        elif verdict.answer not in (None, digest(text)):
+            states.append("changed")
+        elif not verdict.passed:
+            states.append("failed")
+        else:
+            states.append("done" if verdict.answer is not None or _ran_before(cell, check, cells) else "unconfirmed")
+    return Task("exercise", name, cell.id, next((each for each in states if each != "done"), (states or ["open"])[0]))
+
+
+def _ran_before(answer: SavedCell, check: SavedCell, cells: list[SavedCell]) -> bool:
+    """Whether the answer, as it is saved, is what was run before a check that does not say what it judged.
+
+    Counts start again with each kernel, so the notebook must account for all that lie between the two.
+    """
+    if answer.count is None or check.count is None or answer.count >= check.count:
+        return False
+    between = sorted(each.count for each in cells if each.count is not None and answer.count < each.count < check.count)
+    is_unbroken = len(set(between)) == len(between) == check.count - answer.count - 1
+    is_alone = sum(each.count == answer.count for each in cells) == 1
+    return is_unbroken and (is_alone or not between) and answer.own_trace() is not None
