@@ -18,6 +18,8 @@ import nbformat
 COURSE = Path(__file__).parent
 NOTEBOOKS = COURSE.parent / "notebooks"
 LANGUAGES = ("en", "ms")
+TOUR = COURSE / "tour.md"
+TOURS = {"en": "tour.ipynb", "ms": "tour-ms.ipynb"}
 PINS = {"output", "error", "outcomes", "finding", "lucee"}
 SETTINGS = {
     "cfml": PINS | {"locked"},
@@ -197,10 +199,18 @@ def editions(lesson: Lesson) -> dict[Path, str]:
     return built
 
 
+def tours(tour: Lesson) -> dict[Path, str]:
+    """The tour has no solutions, and stands above the editions' folders."""
+    return {
+        NOTEBOOKS / name: f"{nbformat.writes(notebook(tour, language, solutions=False))}\n"
+        for language, name in TOURS.items()
+    }
+
+
 def main(prefixes: list[str]) -> None:
-    for source in sources():
+    for source in [*sources(), TOUR]:
         if source.name.startswith(tuple(prefixes) or ""):
-            for path, text in editions(read(source)).items():
+            for path, text in (tours if source == TOUR else editions)(read(source)).items():
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_text(text, encoding="utf-8", newline="\n")
 

@@ -1,18 +1,22 @@
 """The tour says what each cell will show, so each cell is held to it."""
 
 import re
-from pathlib import Path
 
 import nbformat
 import pytest
 from browser.jupyter_server import private_environment
+from course.lessons import build
 from nbclient import NotebookClient
 
 from .client import WIDGET
 
 pytestmark = pytest.mark.notebooks
 
-TOUR = Path(__file__).parents[2] / "notebooks" / "tour.ipynb"
+TOUR = build.NOTEBOOKS / "tour.ipynb"
+CODE_CELLS = (
+    "first-thread mock-weather mock-ferry two-apis lost-update with-lock "
+    "silent-failure ask-the-thread finding step explore"
+)
 
 
 @pytest.fixture(scope="module")
@@ -21,17 +25,21 @@ def cells(tmp_path_factory):
     NotebookClient(tour, timeout=300, startup_timeout=120).execute(
         env=private_environment(tmp_path_factory.mktemp("tour"))
     )
-    return {cell.id: cell for cell in tour.cells if cell.cell_type == "code"}
+    return dict(zip(CODE_CELLS.split(), (cell for cell in tour.cells if cell.cell_type == "code"), strict=True))
 
 
 def texts(cell):
     return [text for output in cell.outputs if (text := output.data["text/plain"])]
 
 
-def test_the_tour_is_saved_without_outputs():
-    tour = nbformat.read(TOUR, as_version=4)
-    nbformat.validate(tour)
-    assert not any(cell.get("outputs") or cell.get("execution_count") for cell in tour.cells)
+def test_both_tours_are_fresh_and_have_the_same_code():
+    built = build.tours(build.read(build.TOUR))
+    assert all(path.read_text(encoding="utf-8") == text for path, text in built.items()), "run: python course/build.py"
+    english, malay = (nbformat.reads(text, as_version=4) for text in built.values())
+    assert malay.metadata.kernelspec.name == "cfkernel-ms"
+    assert all(
+        (ours == theirs) == (ours.cell_type == "code") for ours, theirs in zip(english.cells, malay.cells, strict=True)
+    )
 
 
 def test_no_output_depends_on_the_kernel(cells):
