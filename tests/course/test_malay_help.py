@@ -75,7 +75,7 @@ def test_help_on_a_magic(magic):
     assert_malay(PARSERS[magic].format_help())
 
 
-@pytest.mark.parametrize("name", ["run", "explore", "lucee", "install"])
+@pytest.mark.parametrize("name", ["", "run", "explore", "lucee", "install", "lab", "grade", "audit"])
 def test_help_on_a_command(capsys, name):
     status, shown = command(capsys, *name.split(), "--help")
     assert status == 0
