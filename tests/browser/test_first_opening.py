@@ -23,3 +23,10 @@ def test_the_index_opens_with_no_pop_up_nothing_remote_and_no_noise(page, tmp_pa
         page.close()
     assert server.log.read_text(encoding="utf-8").splitlines() == quiet_lines(server)
     assert [url for url in requested if not url.startswith((server.url, "data:", "blob:"))] == []
+
+
+def test_the_launcher_lists_the_editions_own_kernel_first(page, tmp_path):
+    with serve([sys.executable, "-m", "cfkernel.cli", "lab", "course", "--language", "ms"], tmp_path) as server:
+        page.goto(f"{server.url}lab?token={server.token}")
+        first = page.locator(".jp-LauncherCard[data-category=Notebook]").first
+        expect(first).to_have_attribute("title", "CFML (cfkernel, Bahasa Melayu)", timeout=90_000)

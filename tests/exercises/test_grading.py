@@ -1,5 +1,4 @@
 import csv
-import io
 import multiprocessing
 import re
 
@@ -13,13 +12,9 @@ from cfkernel.grading.workers import mark_all
 from cfkernel.view.marks_csv import marks_csv
 from cfkernel.view.marks_page import marks_page
 
-from .classes import TEACHER, save, stock, tickets, till
+from .classes import TEACHER, read, save, stock, tickets, till
 
 RIGHT = [tickets(), stock(), till()]
-
-
-def read(content):
-    return {row["submission"]: row for row in csv.DictReader(io.StringIO(content.decode("utf-8-sig")))}
 
 
 @pytest.fixture(scope="module")
