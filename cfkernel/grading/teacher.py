@@ -88,7 +88,9 @@ class Teacher:
             if editions.is_solution(trial.id, trial.text) or _SOLUTION_MARK in trial.text or self._starters[trial.id]:
                 return False
             came_back = any(gist(text) == gist(trial.text) for text, _ in handed_in[trial.id])
-            return (came_back and trial.id in passed) or (only_starters and not self._is_course(trial.id))
+            if trial.id in passed and (came_back or not solved):
+                return True
+            return only_starters and not self._is_course(trial.id)
 
         if faults := [trial for trial in failed if not is_starter(trial)]:
             causes = [self._said("grade.solution-fails", trial) for trial in faults]
