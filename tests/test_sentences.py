@@ -79,7 +79,7 @@ def test_each_message_that_the_code_asks_for_is_there_and_gets_its_placeholders(
     # `machine.resources` has words of its own, which describe a step.
     asking = [
         call
-        for call in calls_of("say", "Words", "worded")
+        for call in calls_of("say", "Words", "worded", "Later")
         if "cfkernel.machine.resources.Words" not in call.home.imports or ast.unparse(call.func) != "Words"
     ]
     asking = [call for call in asking if call.home.path != "machine/resources.py"]

@@ -1,6 +1,5 @@
 """Help, complaints about options and the commands' messages, in Malay."""
 
-import ast
 import re
 
 import pytest
@@ -10,11 +9,11 @@ from cfkernel.cli import main
 from cfkernel.jupyter.arguments import PARSERS
 from cfkernel.jupyter.inspection import explain
 from cfkernel.library.registry import FUNCTIONS, MEMBERS, TAGS
-from cfkernel.messages import catalogue, say
+from cfkernel.messages import catalogue
 from cfkernel.session import Session, UsageError
 from cfkernel.view.verdict import label
 
-from .test_malay import english_in, nodes_in
+from .test_malay import english_in
 
 ARGPARSE_WORDS = re.compile(r"usage|options|positional|expected|required|invalid|unrecognized|error:")
 
@@ -60,14 +59,6 @@ def test_shift_tab(code, expected):
     session = Session()
     session.run("function mine(a) {}")
     assert explain(code, len(code), session).startswith(expected)
-
-
-def test_each_key_that_is_given_to_a_parser_is_in_the_catalogue():
-    calls = [node for _, node in nodes_in(".") if isinstance(node, ast.Call) and ast.unparse(node.func) == "Later"]
-    assert calls
-    for call in calls:
-        if isinstance(key := call.args[0], ast.Constant):
-            assert say(key.value, **{each.arg: 1 for each in call.keywords})
 
 
 @pytest.mark.parametrize("magic", PARSERS)
