@@ -6,6 +6,7 @@ import pytest
 
 from cfkernel.analysis.findings import Findings
 from cfkernel.analysis.search import Budget, explore
+from cfkernel.lucee.copies import copies_of
 from cfkernel.lucee.engine import Lucee, Site
 from cfkernel.lucee.pages import as_page
 
@@ -98,7 +99,8 @@ def test_the_pins_hold_on_real_lucee(name, lucee):
         if lucee.java.option == 17 and "terminate" in cell.body.lower():
             continue
         session = reader.session
-        site = Site(as_page(cell.body, None), session.components.sources(), session.mocks)
+        files, _ = copies_of(session.components.view.afresh())
+        site = Site(as_page(cell.body, None), files, session.mocks, requests=cell.args.requests or cell.args.pages)
         # After cfhttp, Lucee now and then refuses a thread its own scope: see docs/http.md.
         # A busy JVM can also overrun a sleep that orders two threads.
         tries = 8 if "cfhttp" in cell.body and "thread." in cell.body else 2
