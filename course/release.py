@@ -12,7 +12,7 @@ import sys
 from pathlib import Path
 
 from cfkernel.grading.editions import RELEASED, summarise
-from cfkernel.grading.notebooks import Cell, parse_cells
+from cfkernel.session.saved_cells import Cell, parse_cells
 
 
 def _git(*words: str) -> bytes:

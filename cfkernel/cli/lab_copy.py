@@ -9,8 +9,9 @@ from itertools import count
 from pathlib import Path
 
 from cfkernel.grading import editions
-from cfkernel.grading.notebooks import Cell, read_cells
+from cfkernel.grading.notebooks import read_cells
 from cfkernel.messages import say
+from cfkernel.session.saved_cells import Cell
 from cfkernel.values.usage import UsageError
 
 

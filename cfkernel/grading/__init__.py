@@ -2,10 +2,11 @@
 
 from cfkernel.grading.exercises import Exercise, read_exercises
 from cfkernel.grading.marking import Marks, mark_class
-from cfkernel.grading.notebooks import Cell, answers_in, gist, is_blank, read_cells
+from cfkernel.grading.notebooks import answers_in, gist, is_blank, read_cells
 from cfkernel.grading.submissions import Handins
 from cfkernel.grading.teacher import Teacher
 from cfkernel.grading.workers import Limits, Mark
+from cfkernel.session.saved_cells import Cell
 
 __all__ = [
     "Cell",

@@ -15,8 +15,9 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from cfkernel.analysis.exercises.rules import CFGIVEN
-from cfkernel.grading.notebooks import Cell, answers_in, gist, read_cells
+from cfkernel.grading.notebooks import answers_in, gist, read_cells
 from cfkernel.session.magic_lines import CFC, CFFILE, CFMOCK, CFSQL, CHECK
+from cfkernel.session.saved_cells import Cell
 
 RELEASED = Path(__file__).with_name("released.json")
 _MARKING_MAGICS = ("%%cfexercise", CHECK, CFGIVEN.prog, CFMOCK.prog, CFC.prog, CFFILE.prog, CFSQL.prog)

@@ -11,12 +11,13 @@ from cfkernel.analysis.exercises import Rules, Verdict, check
 from cfkernel.analysis.exercises.cases import Case, cases
 from cfkernel.analysis.exercises.rules import CFGIVEN
 from cfkernel.analysis.exercises.staging import session_with, stage
-from cfkernel.grading.notebooks import Cell, answers_in, read_cells
+from cfkernel.grading.notebooks import answers_in, read_cells
 from cfkernel.library.http.mocks import Mocks
 from cfkernel.messages import say
 from cfkernel.session import Mock, UsageError
 from cfkernel.session.components import file_name
 from cfkernel.session.magic_lines import CFC, CFFILE, CFMOCK, CFSQL, CHECK, mock_of
+from cfkernel.session.saved_cells import Cell
 from cfkernel.values.errors import CfmlError
 
 

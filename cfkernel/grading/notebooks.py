@@ -2,37 +2,19 @@
 
 from __future__ import annotations
 
-import json
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from cfkernel.messages import say
 from cfkernel.messages.system import reason_of
-from cfkernel.session.magic_lines import CFC, CFFILE, MagicCall, answer_in, leading_magic, magics_in
+from cfkernel.session.magic_lines import CFC, CFFILE, answer_in, leading_magic
+from cfkernel.session.saved_cells import LARGEST_NOTEBOOK, Cell, parse_cells
 from cfkernel.syntax.characters import INVISIBLE
 from cfkernel.syntax.lookahead import after_blanks
 from cfkernel.values.usage import UsageError
 
-LARGEST_NOTEBOOK = 100_000_000
 _NO_CODE = re.compile(rf"[\s;{INVISIBLE}]|</?cfscript\s*>", re.IGNORECASE)
-
-
-@dataclass(frozen=True, slots=True)
-class Cell:
-    """`kind` is `code`, `markdown` or `raw`. `outputs` and `metadata` are as they were saved."""
-
-    kind: str
-    text: str
-    outputs: list[Any] = field(default_factory=list)
-    metadata: dict[str, Any] = field(default_factory=dict)
-    was_run: bool = False
-
-    @property
-    def magics(self) -> Iterator[MagicCall]:
-        return magics_in(self.text if self.kind == "code" else "")
 
 
 def read_cells(path: Path, name: str | None = None) -> list[Cell]:
@@ -46,23 +28,6 @@ def read_cells(path: Path, name: str | None = None) -> list[Cell]:
         raise UsageError(say("grade.cannot-read", file=name, reason=reason_of(fault))) from None
     except (ValueError, LookupError, TypeError, RecursionError):
         raise UsageError(say("grade.not-a-notebook", file=name)) from None
-
-
-def parse_cells(content: bytes) -> list[Cell]:
-    return [_cell(saved) for saved in json.loads(content)["cells"]]
-
-
-def _cell(saved: Any) -> Cell:
-    kind, text = str(saved["cell_type"]), "".join(saved["source"]).replace("\r\n", "\n")
-    outputs, metadata = saved.get("outputs"), saved.get("metadata")
-    was_run = bool(outputs or saved.get("execution_count"))
-    return Cell(
-        kind,
-        text,
-        outputs if isinstance(outputs, list) else [],
-        metadata if isinstance(metadata, dict) else {},
-        was_run,
-    )
 
 
 def answers_in(cells: Iterable[Cell]) -> list[tuple[str, str, Cell]]:

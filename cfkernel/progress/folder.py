@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 
 from cfkernel.machine.host import Host
-from cfkernel.progress.cells import DAMAGED, cells_of
+from cfkernel.progress.outputs import DAMAGED
 from cfkernel.progress.tasks import Task, headings, tasks_in
-from cfkernel.session.magic_lines import magics_in
+from cfkernel.session.saved_cells import LARGEST_NOTEBOOK, parse_cells
 
-_LARGEST_NOTEBOOK = 100_000_000
 # The course's extras are numbered before its last lessons, and taken after them.
 _EXTRAS = ("13-puzzles", "14-from-python")
 
@@ -41,7 +40,7 @@ def progress_in(folder: PurePath, host: Host) -> Progress:
     files = [name for name, is_folder in host.entries(folder).items() if not is_folder and not name.startswith(".")]
     for file in sorted((name for name in files if name.lower().endswith(".ipynb")), key=_place):
         try:
-            cells = cells_of(host.read(folder / file)) if host.size(folder / file) <= _LARGEST_NOTEBOOK else None
+            cells = parse_cells(host.read(folder / file)) if host.size(folder / file) <= LARGEST_NOTEBOOK else None
         except (OSError, *DAMAGED):
             cells = None
         if cells is None:
@@ -49,7 +48,7 @@ def progress_in(folder: PurePath, host: Host) -> Progress:
         elif tasks := tasks_in(cells):
             title = next((heading for cell in cells[:1] for heading in headings(cell)), file)
             progress.notebooks.append(Notebook(file, title, tasks))
-        elif not any(magic.name == "%cfprogress" for cell in cells for magic in magics_in(cell.text)):
+        elif not any(magic.name == "%cfprogress" for cell in cells for magic in cell.magics):
             progress.others.append(file)
     return progress
 

@@ -7,9 +7,10 @@ from typing import Literal
 
 from cfkernel.analysis.exercises import Rules
 from cfkernel.progress.answers import digest, standing
-from cfkernel.progress.cells import SavedCell
+from cfkernel.progress.outputs import is_won, own_trace, verdict_in
 from cfkernel.session import UsageError
-from cfkernel.session.magic_lines import CHECK, answer_in, magics_in
+from cfkernel.session.magic_lines import CHECK, answer_in
+from cfkernel.session.saved_cells import Cell
 
 State = Literal["done", "open", "failed", "changed", "unconfirmed", "missing", "doubled"]
 _HEADING = re.compile(r"^#{1,6} +(\S.*)", re.M)
@@ -26,13 +27,13 @@ class Task:
     state: State
 
 
-def headings(cell: SavedCell) -> list[str]:
+def headings(cell: Cell) -> list[str]:
     return _HEADING.findall(cell.text) if cell.kind == "markdown" else []
 
 
-def tasks_in(cells: list[SavedCell]) -> list[Task]:
-    answers: dict[str, list[tuple[SavedCell, str]]] = defaultdict(list)
-    checks: dict[str, list[SavedCell]] = defaultdict(list)
+def tasks_in(cells: list[Cell]) -> list[Task]:
+    answers: dict[str, list[tuple[Cell, str]]] = defaultdict(list)
+    checks: dict[str, list[Cell]] = defaultdict(list)
     # A string is the id of an exercise, whose state is known only at the end.
     found: list[Task | str] = []
     heading = ""
@@ -42,12 +43,12 @@ def tasks_in(cells: list[SavedCell]) -> list[Task]:
             continue
         if answer := answer_in(cell.text):
             answers[answer[0]].append((cell, answer[1]))
-        for magic in magics_in(cell.text):
+        for magic in cell.magics:
             if magic.name == CHECK and magic.line:
                 checks[exercise := _checked_by(magic.line)].append(cell)
                 found += [exercise] * (exercise not in found)
             elif magic.name == "%%cfstep" and _GOAL.search(magic.line):
-                found.append(Task("puzzle", heading, cell.id, "done" if cell.is_won() else "open"))
+                found.append(Task("puzzle", heading, cell.id, "done" if is_won(cell) else "open"))
     # An answer whose check was deleted is still to do. Beside a check with no answer, it is a mistyped id.
     if all(exercise in answers for exercise in checks):
         found += [exercise for exercise in answers if exercise not in checks]
@@ -61,7 +62,7 @@ def _checked_by(line: str) -> str:
         return line.split()[0].lower()
 
 
-def _exercise(name: str, answers: list[tuple[SavedCell, str]], checks: list[SavedCell], cells: list[SavedCell]) -> Task:
+def _exercise(name: str, answers: list[tuple[Cell, str]], checks: list[Cell], cells: list[Cell]) -> Task:
     if not answers:
         return Task("exercise", name, checks[0].id, "missing")
     cell, text = answers[0]
@@ -69,7 +70,7 @@ def _exercise(name: str, answers: list[tuple[SavedCell, str]], checks: list[Save
         return Task("exercise", name, cell.id, "doubled")
     states: list[State] = []
     for check in checks:
-        if (verdict := check.verdict(name)) is None:
+        if (verdict := verdict_in(check, name)) is None:
             states.append("open")
         elif verdict.answer not in (None, digest(text)):
             states.append("changed")
@@ -80,7 +81,7 @@ def _exercise(name: str, answers: list[tuple[SavedCell, str]], checks: list[Save
     return Task("exercise", name, cell.id, next((each for each in states if each != "done"), (states or ["open"])[0]))
 
 
-def _ran_before(answer: SavedCell, check: SavedCell, cells: list[SavedCell]) -> bool:
+def _ran_before(answer: Cell, check: Cell, cells: list[Cell]) -> bool:
     """Whether the answer, as it is saved, is what was run before a check that does not say what it judged.
 
     Counts start again with each kernel, so the notebook must account for all that lie between the two.
@@ -90,4 +91,4 @@ def _ran_before(answer: SavedCell, check: SavedCell, cells: list[SavedCell]) -> 
     between = sorted(each.count for each in cells if each.count is not None and answer.count < each.count < check.count)
     is_unbroken = len(set(between)) == len(between) == check.count - answer.count - 1
     is_alone = sum(each.count == answer.count for each in cells) == 1
-    return is_unbroken and (is_alone or not between) and answer.own_trace() is not None
+    return is_unbroken and (is_alone or not between) and own_trace(answer) is not None

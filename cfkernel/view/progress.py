@@ -26,15 +26,19 @@ def progress_bundle(progress: Progress) -> dict[str, str]:
     html, text = [paragraph(f"<strong>{escape(totals)}</strong>")], [totals]
     if upcoming := progress.next:
         notebook, task = upcoming
-        where = f"{titles[notebook.file]} \N{EM DASH} {_label(task)}"
-        html.append(paragraph(f"{escape(say('progress.next'))} {_link(notebook.file, where, task.cell)}"))
+        where = f"{titles[notebook.file]} \N{EM DASH} {_label(notebook, task)}"
+        # A lesson that has not been begun is read from its top.
+        cell = task.cell if any(each.state != "open" for each in notebook.tasks) else ""
+        html.append(paragraph(f"{escape(say('progress.next'))} {_link(notebook.file, where, cell)}"))
         text.append(f"{say('progress.next')} {where}")
     elif progress.notebooks and not progress.unreadable:
         html.append(paragraph(escape(say("progress.finished"))))
         text.append(say("progress.finished"))
     rows = "".join(_row(each, titles[each.file]) for each in progress.notebooks)
     html.append(f'<div role="table" style="display:table;margin:10px 0">{rows}</div>')
-    text += [f"{titles[each.file]}: {', '.join(map(_signed, each.tasks))}" for each in progress.notebooks]
+    text += [
+        f"{titles[each.file]}: {', '.join(_signed(each, task) for task in each.tasks)}" for each in progress.notebooks
+    ]
     for key, files in (("progress.unreadable", progress.unreadable), ("progress.others", progress.others)):
         if files:
             links = ", ".join(_link(file, _name(file)) for file in files)
@@ -61,15 +65,16 @@ def _name(text: str) -> str:
     return one_line(text.encode(errors="replace").decode(), _LONGEST_NAME)
 
 
-def _label(task: Task) -> str:
+def _label(notebook: Notebook, task: Task) -> str:
     name = _name(task.name)
     if task.kind == "puzzle":
-        name = say("progress.puzzle", name=name) if name else say("progress.puzzle.unnamed")
+        among_exercises = any(each.kind == "exercise" for each in notebook.tasks)
+        name = say("progress.puzzle", name=name) if name and among_exercises else name or say("progress.puzzle.unnamed")
     return name if task.state in ("done", "open") else f"{name} ({say(f'progress.state.{task.state}')})"
 
 
-def _signed(task: Task) -> str:
-    return f"{_LOOKS.get(task.state, LOOKS['undecided'])[0]} {_label(task)}"
+def _signed(notebook: Notebook, task: Task) -> str:
+    return f"{_LOOKS.get(task.state, LOOKS['undecided'])[0]} {_label(notebook, task)}"
 
 
 def _link(file: str, text: str, cell: str = "", style: str = "") -> str:
@@ -81,7 +86,7 @@ def _chip(notebook: Notebook, task: Task) -> str:
     colour = _LOOKS.get(task.state, LOOKS["undecided"])[1]
     fill = "" if task.state == "open" else f";background-color:{colour}33"
     style = f"display:inline-block;margin:2px 4px 2px 0;padding:0 9px;border:1px solid {colour};border-radius:12px"
-    return _link(notebook.file, _signed(task), task.cell, f"{style};color:inherit{fill}")
+    return _link(notebook.file, _signed(notebook, task), task.cell, f"{style};color:inherit{fill}")
 
 
 def _row(notebook: Notebook, title: str) -> str:

@@ -7,6 +7,8 @@ from playwright.sync_api import expect
 from view.stage import action, role
 
 from cfkernel.cli import main
+from cfkernel.progress.tasks import tasks_in
+from cfkernel.session.saved_cells import parse_cells
 
 # ruff: noqa: F811
 
@@ -32,6 +34,7 @@ def test_a_puzzle_says_when_it_is_won(lab):
         expect(role(turn(lab, name), "next")).to_contain_text("write")
     action(lab.player, "finish").click()
     expect(goal).to_contain_text("You won!")
+    assert [task.state for task in tasks_in(parse_cells(lab.save().encode()))] == ["done"]
 
 
 def test_a_failed_check_shows_its_hint_and_plays_its_schedule(lab):
