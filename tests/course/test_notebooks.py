@@ -42,7 +42,7 @@ def test_only_unsolved_exercises_and_pinned_errors_fail(name, language, edition,
     client.execute(cwd=tmp_path, env=private_environment(tmp_path))
 
     assert OTHER_LANGUAGE[language] not in " ".join(map(shown, cells))
-    codes = lesson(name).code("cfml", "python", "puzzle", "starter", "check")
+    codes = lesson(name).code("cfml", "python", "puzzle", "given", "starter", "check")
     for code, cell in zip(codes, cells, strict=True):
         errors = [f"{output.ename}: {output.evalue}" for output in cell.outputs if output.output_type == "error"]
         if code.kind == "check":

@@ -14,9 +14,9 @@ from cfkernel.analysis.exercises.cases import Case, cases
 from cfkernel.analysis.exercises.quotas import functions_of
 from cfkernel.analysis.exercises.staging import component_in, stage
 from cfkernel.analysis.exercises.verdict import SEED
-from cfkernel.analysis.fixes.code import Code, is_a_sleep
+from cfkernel.analysis.fixes.code import Code, constant_attribute, is_a_sleep
 from cfkernel.analysis.fixes.patch import Overlap, Patch, statement
-from cfkernel.compiler.outline import called, key_of, starts_thread
+from cfkernel.compiler.outline import builtins_of, called, key_of, starts_thread
 from cfkernel.session import Run
 from cfkernel.session.components import style_of
 from cfkernel.syntax import Source, clean, nodes
@@ -24,7 +24,6 @@ from cfkernel.syntax.nodes import Node
 from cfkernel.syntax.parser import starts_with_tag
 
 Kind = Literal["emptied", "typed-output", "typed-variables", "typed-results", "no-work", "series", "one-lock"]
-_STARTS_A_FUTURE = ("runasync", "submit", "supplyasync")
 _NOTE = "cfkernel-note:"
 
 
@@ -68,6 +67,13 @@ def _outermost(found: Iterable[Node], code: Code) -> list[Node]:
     return [each for each in among if not any(up in among for up in list(code.ancestors(each))[1:])]
 
 
+def _gives_a_future(node: Node) -> bool:
+    """The type of a method's owner is not known, so any `submit` is taken for a pool's."""
+    return isinstance(node, nodes.Call) and (
+        called(node) == "submit" or any(each.starts_thread for each in builtins_of(node))
+    )
+
+
 def _is_slow(function: Node) -> bool:
     return any(is_a_sleep(each) or nodes.is_tag(each, "http") for each in nodes.walk(function))
 
@@ -97,7 +103,7 @@ class _Maker:
         return _outermost(filter(test, self._code.nodes), self._code)
 
     def _futures(self) -> list[Node]:
-        return self._all(lambda node: called(node) in _STARTS_A_FUTURE)
+        return self._all(lambda node: _gives_a_future(node))
 
     def _parallel_flags(self) -> list[Node]:
         """The `true` that follows a callback, as in `items.each(work, true)`."""
@@ -130,7 +136,10 @@ class _Maker:
 
     def run_in_series(self, patch: Patch) -> None:
         code = self._code
-        for thread in self._all(starts_thread):
+        # No join waits for a task.
+        for thread in self._all(
+            lambda node: starts_thread(node) and (constant_attribute(node, "type") or "").lower() != "task"
+        ):
             patch.insert_after(code, thread, [statement("threadJoin()", thread in code.tags)])
         for future in self._futures():
             waited = "(function(future) { try { future.get(); } catch (any failure) {} return future; })"

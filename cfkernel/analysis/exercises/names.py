@@ -19,6 +19,9 @@ def lacking_a_name(error: CfmlError | None, answer: str, *, in_every_schedule: b
     if (found := _MISSING.search(error.message)) is None:
         return None
     name = found[1] or found[2]
+    if name.lower() == "cfthread":
+        # That scope comes with the first thread, and is no name for a learner to give.
+        return None
     word = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)", re.IGNORECASE)
     # A thread's name is often put together, as in "printer#n#".
     stem = re.compile(re.escape(name.rstrip("0123456789")) + r"""(?:#|['"]\s*&)""", re.IGNORECASE)
