@@ -12,15 +12,15 @@ ONLY_WHEN_NAMED = True
 
 
 def _pass(rules: str, solution: str, reader: Reader) -> None:
-    verdict = check(rules, solution, mocks=reader.mocks, components=reader.components)
+    verdict = check(rules, solution, **reader.set_up)
     assert verdict.reason == "ok", verdict.message
 
 
 def rows() -> Iterator[Row]:
     for name in NAMES:
         reader = Reader()
-        for code in lesson(name).code("cfml", "solution"):
-            if code.kind == "cfml":
+        for code in lesson(name).code("cfml", "given", "solution"):
+            if code.kind != "solution":
                 reader.read(code)
                 continue
             rules = lesson(name).part("check", code.exercise).text

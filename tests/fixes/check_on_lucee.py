@@ -13,7 +13,10 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from course.lessons import NAMES, Reader, fold, lesson
+import tomllib
+from pathlib import Path
+
+from course.lessons import fold
 from findings.support import URL, table
 
 from cfkernel.analysis.exercises import Rules, check
@@ -116,16 +119,10 @@ class Patient:
 def patients():
     for name, case in table("faults.toml").items():
         yield Patient(name, case["code"], (Mock(URL, "42"),))
-    for name in NAMES:
-        reader = Reader()
-        for code in lesson(name).code("cfml", "starter"):
-            if code.kind == "cfml":
-                reader.read(code)
-                continue
-            rules, solution = (lesson(name).part(kind, code.exercise).text for kind in ("check", "solution"))
-            setting = (tuple(reader.mocks), dict(reader.components), Rules.parse(rules), solution)
-            has_bug = code.settings["why"] not in ONLY_SLOW
-            yield Patient(f"starter/{code.exercise}", "", *setting, has_bug).answered(code.text)
+    for name, case in tomllib.loads(Path(__file__).with_name("starters.toml").read_text(encoding="utf-8")).items():
+        mocks = tuple(Mock(**each) for each in case.get("mocks", ()))
+        setting = (mocks, case.get("components", {}), Rules.parse(case["rules"]), case["solution"])
+        yield Patient(f"starter/{name}", "", *setting, case["why"] not in ONLY_SLOW).answered(case["code"])
 
 
 def _is_tags(code):
