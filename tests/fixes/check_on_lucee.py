@@ -1,4 +1,4 @@
-"""Runs the first fix of each finding's test program, and of each starter of the course, on real Lucee under stress.
+"""Runs the first fix of each finding's test program, and of each of starters.toml, on real Lucee under stress.
 
 Lucee's copy pauses at random between its statements. The program as it was is run in the same way, to tell whether that
 stress can show its bug at all.
