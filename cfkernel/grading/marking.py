@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import partial
 
-from cfkernel.grading.choosing import chosen_mark
+from cfkernel.grading.choosing import chosen_mark, likely_starter
 from cfkernel.grading.editions import Lesson
 from cfkernel.grading.notebooks import is_blank
 from cfkernel.grading.submissions import Answer, Submission
@@ -88,14 +87,15 @@ def mark_class(
     handed_in = {id: [(each[2], judged[each]) for each in theirs if each[:2] == (id, None)] for id in ids}
     warnings = teacher.weigh([Trial(each[0], each[2], judged[each]) for each in own], handed_in)
 
-    def mark_of(id: str, answer: Answer) -> Mark:
-        return judged[task(id, answer)]
+    def column(id: str) -> list[Mark]:
+        def mark_of(answer: Answer) -> Mark:
+            return judged[task(id, answer)]
 
-    rows = {
-        each.name: [
-            chosen_mark(id, each.answers.get(id, []), each.problem, teacher.starter_test(id), partial(mark_of, id))
-            for id in ids
+        is_starter = teacher.starter_test(id)
+        likely = likely_starter((each.answers.get(id, []) for each in submissions), mark_of)
+        return [
+            chosen_mark(id, each.answers.get(id, []), each.problem, is_starter, likely, mark_of) for each in submissions
         ]
-        for each in submissions
-    }
-    return Marks(ids, rows, warnings)
+
+    rows = zip(submissions, *map(column, ids), strict=True)
+    return Marks(ids, {each.name: marks for each, *marks in rows}, warnings)

@@ -56,14 +56,15 @@ def test_the_worked_answer_is_marked(tmp_path, holds):
     assert rows["untouched/"]["sum message"].startswith("The starter was handed in unchanged.")
 
 
-def test_an_unknown_starter_gives_way_only_if_it_was_never_run(tmp_path):
+@pytest.mark.parametrize(("were_run", "status"), [([False], "passed"), ([True, True], "passed"), ([True], "doubled")])
+def test_an_unknown_starter_gives_way_if_it_was_never_run_or_others_have_it(tmp_path, were_run, status):
     right, starter = (save(tmp_path / f"{n}.ipynb", [answer(f"echo({n});")]) for n in (3, 0))
-    for name, run in (("never", False), ("run", True)):
-        edited(right, tmp_path / "in" / name / "en/t.ipynb", run=True)
-        edited(starter, tmp_path / "in" / name / "ms/t.ipynb", run=run)
-    rows = grade(save(tmp_path / "t.ipynb", [answer("echo(3);"), SUM]), tmp_path)
-    assert statuses(rows, "sum") == {"never/": "passed", "run/": "doubled"}
-    assert "--starters" in rows["run/"]["sum message"]
+    for learner, run in enumerate(were_run):
+        edited(right, tmp_path / f"in/{learner}/en/t.ipynb", run=True)
+        edited(starter, tmp_path / f"in/{learner}/ms/t.ipynb", run=run)
+    row = grade(save(tmp_path / "t.ipynb", [answer("echo(3);"), SUM]), tmp_path)["0/"]
+    assert row["sum status"] == status
+    assert ("Not marked: 0/ms/t.ipynb" if status == "passed" else "--starters") in row["sum message"]
 
 
 @pytest.mark.parametrize(
