@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Literal
 
 from cfkernel.analysis.exercises import Rules
@@ -19,7 +20,7 @@ _GOAL = re.compile(r"(?<!\S)--goal[\s=]")
 
 @dataclass(frozen=True, slots=True)
 class Task:
-    """A puzzle's name is the heading above it, if it has one. `cell` is the id of the cell to work in."""
+    """A puzzle's name is the heading above it, if it has one. `cell` is the id of the cell that sets the task."""
 
     kind: Literal["exercise", "puzzle"]
     name: str
@@ -48,11 +49,17 @@ def tasks_in(cells: list[Cell]) -> list[Task]:
                 checks[exercise := _checked_by(magic.line)].append(cell)
                 found += [exercise] * (exercise not in found)
             elif magic.name == "%%cfstep" and _GOAL.search(magic.line):
-                found.append(Task("puzzle", heading, cell.id, "done" if is_won(cell) else "open"))
+                found.append(Task("puzzle", heading, _start(cell, cells), "done" if is_won(cell) else "open"))
     # An answer whose check was deleted is still to do. Beside a check with no answer, it is a mistyped id.
     if all(exercise in answers for exercise in checks):
         found += [exercise for exercise in answers if exercise not in checks]
     return [each if isinstance(each, Task) else _exercise(each, answers[each], checks[each], cells) for each in found]
+
+
+def _start(cell: Cell, cells: list[Cell]) -> str:
+    """The id of the nearest prose above, since the task and its set-up stand before the cell to work in."""
+    above = takewhile(lambda each: each is not cell, cells)
+    return [cell, *(each for each in above if each.kind == "markdown")][-1].id
 
 
 def _checked_by(line: str) -> str:
@@ -64,10 +71,10 @@ def _checked_by(line: str) -> str:
 
 def _exercise(name: str, answers: list[tuple[Cell, str]], checks: list[Cell], cells: list[Cell]) -> Task:
     if not answers:
-        return Task("exercise", name, checks[0].id, "missing")
+        return Task("exercise", name, _start(checks[0], cells), "missing")
     cell, text = answers[0]
     if standing(digest(text), (other for _, other in answers)) == "doubled":
-        return Task("exercise", name, cell.id, "doubled")
+        return Task("exercise", name, _start(cell, cells), "doubled")
     states: list[State] = []
     for check in checks:
         if (verdict := verdict_in(check, name)) is None:
@@ -78,7 +85,8 @@ def _exercise(name: str, answers: list[tuple[Cell, str]], checks: list[Cell], ce
             states.append("failed")
         else:
             states.append("done" if verdict.answer is not None or _ran_before(cell, check, cells) else "unconfirmed")
-    return Task("exercise", name, cell.id, next((each for each in states if each != "done"), (states or ["open"])[0]))
+    state = next((each for each in states if each != "done"), "done" if states else "open")
+    return Task("exercise", name, _start(cell, cells), state)
 
 
 def _ran_before(answer: Cell, check: Cell, cells: list[Cell]) -> bool:

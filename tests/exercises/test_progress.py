@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -91,6 +92,14 @@ def test_the_order_is_the_courses_and_an_exercise_is_next_before_a_puzzle(tmp_pa
     progress = read(tmp_path)
     assert [each.file.removesuffix(".ipynb") for each in progress.notebooks] == names
     assert progress.next[0].file == "12-a.ipynb"
+
+
+def test_a_link_leads_to_the_prose_that_sets_the_task(tmp_path):
+    cells = [nbformat.v4.new_markdown_cell(f"# {id}", id=id) for id in ("Title", "Task")]
+    cells += map(nbformat.v4.new_code_cell, [ANSWER, CHECK])
+    nbformat.write(nbformat.v4.new_notebook(cells=cells), tmp_path / "a.ipynb")
+    links = re.findall(r'<a href="([^"]+)"[^>]*>([^<]+)', progress_bundle(read(tmp_path))["text/html"])
+    assert links == [("a.ipynb", "Title — one"), ("a.ipynb", "Title"), ("a.ipynb#cell-id=Task", "○ one")]
 
 
 def test_damaged_and_foreign_notebooks_are_named(tmp_path):
