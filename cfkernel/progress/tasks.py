@@ -85,7 +85,7 @@ def _exercise(name: str, answers: list[tuple[Cell, str]], checks: list[Cell], ce
             states.append("failed")
         else:
             states.append("done" if verdict.answer is not None or _ran_before(cell, check, cells) else "unconfirmed")
-    state = next((each for each in states if each != "done"), "done" if states else "open")
+    state: State = next((each for each in states if each != "done"), "done" if states else "open")
     return Task("exercise", name, _start(cell, cells), state)
 
 
