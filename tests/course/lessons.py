@@ -93,7 +93,7 @@ class Reader:
         elif name == "%%cfsql":
             self.sql.append(body)
             self.session.run_sql(body)
-        elif body.strip():
+        elif body.strip() or "--request" in line:
             return Cell(code, name, _OPTIONS.parse_known_args(shlex.split(line))[0], body)
         return None
 
