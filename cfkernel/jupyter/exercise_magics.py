@@ -10,7 +10,7 @@ from cfkernel.messages import say
 from cfkernel.session import Session, UsageError
 from cfkernel.session.components import component_file
 from cfkernel.view import errors, output, saved
-from cfkernel.view.exercises import title, verdict_bundle
+from cfkernel.view.exercises import reminder, title
 
 _QUIET_SECONDS = 0.5
 
@@ -72,7 +72,6 @@ class Exercises:
             Area(frontend).settle(saved.bundle(verdict.witness.trace()))
         if verdict.status != "passed":
             heading = title(rules, verdict)
-            # The notebook scrolls to the error, past the player, so the reason and the hint stand here too.
-            said = verdict_bundle(rules, verdict)["text/plain"]
+            said = reminder(rules, verdict)
             report = said if verdict.error is None else errors.report(verdict.error, emphasis=True)
             raise failure("CheckFailed" if verdict.status == "failed" else "CheckUndecided", heading, report)

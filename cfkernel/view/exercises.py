@@ -17,9 +17,19 @@ def title(rules: Rules, verdict: Verdict) -> str:
     return say("check.title", status=say(f"check.status.{verdict.status}"), id=one_line(rules.id))
 
 
-def verdict_bundle(rules: Rules, verdict: Verdict, *more: str) -> dict[str, str]:
+def reminder(rules: Rules, verdict: Verdict) -> str:
+    """The text of the cell's error. Run All scrolls to it, past any player, so the hint is then said again."""
+    lines = [say("check.see-above", title=title(rules, verdict)), verdict.witness and _hint(rules, verdict)]
+    return "\n".join(one_line(line) for line in lines if line)
+
+
+def _hint(rules: Rules, verdict: Verdict) -> str:
     hint = "" if verdict.status == "passed" or not verdict.wants_hint else rules.hint_in(say("language"))
-    lines = [verdict.message, hint and say("check.hint", hint=hint), verdict.witness and say("check.watch"), *more]
+    return say("check.hint", hint=hint) if hint else ""
+
+
+def verdict_bundle(rules: Rules, verdict: Verdict, *more: str) -> dict[str, str]:
+    lines = [verdict.message, _hint(rules, verdict), verdict.witness and say("check.watch"), *more]
     return _box(verdict.status, title(rules, verdict), [line for line in lines if line])
 
 

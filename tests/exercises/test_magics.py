@@ -15,7 +15,7 @@ def test_a_failure_is_a_cell_error_with_the_hint_and_the_schedule(notebook):
     cell = notebook.run(TICKETS)
     assert (cell.error["ename"], cell.error["evalue"]) == ("CheckFailed", "Not yet: tickets")
     assert "Hint: Lock the update." in cell.texts[0]
-    assert "Hint: Lock the update." in cell.report
+    assert cell.report == "Not yet: tickets. The box above says why.\nHint: Lock the update."
     assert "data-cfkernel-recording" in cell.html
     assert "request.sold" in cell.texts[1]
 
