@@ -45,8 +45,8 @@ class Roster:
         self._scope_ids: dict[Thread, tuple[Frame, bool, dict[str, int]]] = {}
         # The panels on which each thread has been shown to hold or wait.
         self._panels_of: dict[Thread, dict[Resource, None]] = {}
-        # How many pieces of each thread's output have been taken, and how many characters that was.
-        self._output: dict[Thread, tuple[int, int]] = {}
+        # How many pieces of each thread's output have been taken, how many characters that was, and the last one.
+        self._output: dict[Thread, tuple[int, int, str]] = {}
 
     def __contains__(self, thread: Thread) -> bool:
         return thread in self._ids
@@ -179,16 +179,19 @@ class Roster:
     def refresh_own_data(self, thread: Thread) -> None:
         """Its private scopes and its output."""
         self._heap.refresh_private(thread.frame.local, thread.frame.arguments)
-        if not thread.plain_output:
+        if not (pieces := thread.plain_output):
             return
-        taken, length = self._output.get(thread, (0, 0))
-        if taken < len(thread.plain_output) and length < MOST_OUTPUT and thread.job is self._job:
-            text = "".join(thread.plain_output[taken:])
-            self._output[thread] = (len(thread.plain_output), length + len(text))
-            if text.strip() or (text and length):
+        taken, length, last = self._output.get(thread, (0, 0, ""))
+        gap = ""
+        if taken and (taken > len(pieces) or pieces[taken - 1] is not last):
+            # The output was thrown away. A trace can only add to it, so what follows starts a new line.
+            taken, gap = 0, "\n" * bool(length)
+        if taken < len(pieces) and length < MOST_OUTPUT and thread.job is self._job:
+            text = gap + "".join(pieces[taken:])
+            is_shown = bool(text.strip() or (text and length))
+            self._output[thread] = (len(pieces), length + len(text) * is_shown, pieces[-1])
+            if is_shown:
                 self._heap.add(["output", self.id(thread), cut(text, MOST_OUTPUT - length)])
-            else:
-                self._output[thread] = (len(thread.plain_output), 0)
 
     def refresh_panel(self, resource: Resource) -> None:
         if (id := self.panels.get(resource)) is None:

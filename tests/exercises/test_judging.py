@@ -229,3 +229,10 @@ def test_rules_run_over_lines_and_keep_backslashes():
 def test_wrong_rules_are_not_the_learners_fault(rules, complaint):
     with pytest.raises(UsageError, match=complaint):
         check(rules, "echo(1);")
+
+
+@pytest.mark.parametrize("answer", ["echo('mine');", "echo('mi'); echo('n'); echo('e');"])
+def test_the_schedule_shows_all_that_the_check_wrote_after_the_answer(answer):
+    verdict = check(Rules.parse("x --then \"echo('a'); echo('b');\" --output c"), answer)
+    changes = [change for event in verdict.witness.trace()["events"] for change in event.get("changes", [])]
+    assert "".join(change[2] for change in changes if change[0] == "output") == "mine\nab"
