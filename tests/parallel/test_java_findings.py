@@ -276,3 +276,11 @@ def test_system_shows_nothing_of_the_real_environment(monkeypatch):
     monkeypatch.setenv("CANARY", "sings")
     run = Session().run('echo(isNull(System::getenv("CANARY")) & structCount(System::getenv()));')
     assert run.output == "true0"
+
+
+def test_a_task_dropped_from_the_queue_is_not_shown_as_completed():
+    code = 'p = j("Executors").newFixedThreadPool(1); p.submit(new Work(() => 1)).get();'
+    code += "p.submit(new Work(() => sleep(500))); late = p.submit(new Work(() => 2)); sleep(100);"
+    run = new_session().run(J + code + "p.shutdownNow();")
+    statuses = {thread.name: thread.status for thread in run.job.threads}
+    assert (statuses["pool task 1"], statuses["pool task 3"]) == ("COMPLETED", "TERMINATED")

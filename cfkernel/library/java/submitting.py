@@ -181,6 +181,8 @@ def _serve(task: Thread, pool: Pool, work: Work, is_queued: bool, due: int | Non
         if is_queued:
             has_worker = yield from _take_up(task, pool, due, repeats=again)
             if not has_worker:
+                # A task that never ran must not be shown as completed.
+                task.terminated = not again
                 return
         _follow_worker(task, pool, gives=False)
         again, error = yield from work.run(task)
