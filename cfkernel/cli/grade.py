@@ -52,7 +52,10 @@ def _tell(text: str) -> None:
 def _grade(args: argparse.Namespace) -> None:
     from tqdm import tqdm
 
-    from cfkernel.grading import Handins, Limits, Teacher, mark_class
+    from cfkernel.grading.marking import mark_class
+    from cfkernel.grading.submissions import Handins
+    from cfkernel.grading.teacher import Teacher
+    from cfkernel.grading.workers import Limits
     from cfkernel.view.marks_csv import marks_csv
     from cfkernel.view.marks_page import marks_page
 

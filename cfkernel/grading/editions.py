@@ -120,8 +120,12 @@ def closest(signs: frozenset[str], lessons: Sequence[Lesson]) -> Lesson | None:
     return lessons[shared.index(most)] if most and shared.count(most) == 1 else None
 
 
+def starters_of(id: str) -> list[str]:
+    return [lesson.starter(id) or "" for lesson in lessons_with(id)]
+
+
 def is_starter(id: str, answer: str) -> bool:
-    return any(gist(lesson.starter(id) or "") == gist(answer) for lesson in lessons_with(id))
+    return gist(answer) in map(gist, starters_of(id))
 
 
 def is_solution(id: str, answer: str) -> bool:

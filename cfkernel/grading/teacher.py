@@ -25,6 +25,13 @@ class Trial:
     mark: Mark
 
 
+def _blames_the_rules(trial: Trial, answers: Sequence[tuple[str, Mark]]) -> bool:
+    """A wrong rule fails right answers all alike, and may pass a wrong one by chance."""
+    worked = [mark for text, mark in answers if gist(text) != gist(trial.text)]
+    alike = sum(mark.message == trial.mark.message for mark in worked)
+    return not trial.mark.findings and alike > sum(mark.status == "passed" for mark in worked)
+
+
 class Teacher:
     def __init__(self, notebook: Path, starters: Path | None = None, withheld: Collection[Path] = ()) -> None:
         """Raises UsageError for a fault in either notebook."""
@@ -86,6 +93,8 @@ class Teacher:
             if trial.id in solved:
                 return True
             if editions.is_solution(trial.id, trial.text) or _SOLUTION_MARK in trial.text or self._starters[trial.id]:
+                return False
+            if _blames_the_rules(trial, handed_in[trial.id]):
                 return False
             came_back = any(gist(text) == gist(trial.text) for text, _ in handed_in[trial.id])
             if trial.id in passed and (came_back or not solved):

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from cfkernel.analysis.exercises import Rules, Verdict
+from cfkernel.grading.editions import starters_of
 from cfkernel.jupyter.frontend import Area, Frontend
-from cfkernel.progress.answers import digest, standing
+from cfkernel.progress.answers import contenders, digest, standing
 from cfkernel.session.magic_lines import answer_in
 from cfkernel.view.exercises import verdict_output
 
@@ -22,7 +23,8 @@ class _Shown:
 class AnswerCells:
     """A kernel hears of a cell only when it is run, and of its deletion only from JupyterLab and Notebook.
 
-    So it cannot tell a second cell with an exercise's id from one that has gone. It judges the one run last.
+    So it cannot tell a second cell with an exercise's id from one that has gone. Of those that were worked on,
+    it judges the one run last.
     """
 
     def __init__(self) -> None:
@@ -31,7 +33,7 @@ class AnswerCells:
         self._shown: list[_Shown] = []
 
     def latest(self, exercise: str) -> str | None:
-        return next(reversed(self._to(exercise)), None)
+        return next(reversed(contenders(exercise, self._to(exercise))), None)
 
     def keep(self, cell: str | None, exercise: str, answer: str) -> None:
         self._answers.pop((cell, exercise), None)
@@ -60,4 +62,6 @@ class AnswerCells:
     def _output(self, rules: Rules, verdict: Verdict, judged: int) -> dict[str, str]:
         answers = self._to(rules.id)
         has_rival = standing(judged, answers) == "doubled"
-        return verdict_output(rules, verdict, judged, standing(judged, answers[-1:]), has_rival=has_rival)
+        kept = contenders(rules.id, answers)
+        unworked = {digest(each) for each in (*starters_of(rules.id), *(each for each in answers if each not in kept))}
+        return verdict_output(rules, verdict, judged, standing(judged, kept[-1:]), unworked, has_rival=has_rival)

@@ -7,7 +7,7 @@ from itertools import takewhile
 from typing import Literal
 
 from cfkernel.analysis.exercises import Rules
-from cfkernel.progress.answers import digest, standing
+from cfkernel.progress.answers import contenders, digest, standing
 from cfkernel.progress.outputs import is_won, own_trace, verdict_in
 from cfkernel.session import UsageError
 from cfkernel.session.magic_lines import CHECK, answer_in
@@ -72,8 +72,9 @@ def _checked_by(line: str) -> str:
 def _exercise(name: str, answers: list[tuple[Cell, str]], checks: list[Cell], cells: list[Cell]) -> Task:
     if not answers:
         return Task("exercise", name, _start(checks[0], cells), "missing")
-    cell, text = answers[0]
-    if standing(digest(text), (other for _, other in answers)) == "doubled":
+    kept = contenders(name, [text for _, text in answers])
+    cell, text = next(each for each in answers if each[1] in kept)
+    if standing(digest(text), kept) == "doubled":
         return Task("exercise", name, _start(cell, cells), "doubled")
     states: list[State] = []
     for check in checks:

@@ -1,5 +1,6 @@
 """A check's verdict as a notebook output, and what stands in its place once the answer is no longer there."""
 
+from collections.abc import Iterable
 from html import escape
 from typing import Any
 
@@ -34,11 +35,18 @@ def verdict_bundle(rules: Rules, verdict: Verdict, *more: str) -> dict[str, str]
 
 
 def verdict_output(
-    rules: Rules, verdict: Verdict, answer: int, standing: Standing, *, has_rival: bool = False
+    rules: Rules,
+    verdict: Verdict,
+    answer: int,
+    standing: Standing,
+    unworked: Iterable[int] = (),
+    *,
+    has_rival: bool = False,
 ) -> dict[str, Any]:
     """It carries every form that it can take, since the lab extension changes it with no kernel.
 
-    `answer` is the digest of what was judged. `has_rival` says that another cell may hold a different one.
+    `answer` is the digest of what was judged, and `unworked` those of starters and blanks.
+    `has_rival` says that another cell may hold a different one.
     """
     limits = [say("stale.last-run")] * (verdict.status == "passed")
     forms = {"current": verdict_bundle(rules, verdict, *limits)}
@@ -49,7 +57,7 @@ def verdict_output(
     if has_rival and standing == "current":
         shown = verdict_bundle(rules, verdict, *limits, say("stale.rival", id=rules.id))
     mark = {"version": 1, "exercise": rules.id, "status": verdict.status, "answer": answer, "forms": forms}
-    return {**shown, VERDICT: mark}
+    return {**shown, VERDICT: {**mark, "unworked": sorted(unworked)}}
 
 
 def _box(status: str, heading: str, lines: list[str]) -> dict[str, str]:

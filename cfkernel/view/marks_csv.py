@@ -4,7 +4,7 @@ import csv
 import io
 import re
 
-from cfkernel.grading import Marks
+from cfkernel.grading.marking import Marks
 from cfkernel.view.wording import one_line
 
 # Where a list's separator is the semicolon, a spreadsheet starts a new cell after each one.

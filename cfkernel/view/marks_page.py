@@ -3,7 +3,8 @@
 from html import escape
 from importlib.resources import files
 
-from cfkernel.grading import Mark, Marks
+from cfkernel.grading.marking import Marks
+from cfkernel.grading.workers import Mark
 from cfkernel.messages import say
 from cfkernel.view.embed import shared_player, shared_run
 from cfkernel.view.wording import one_line

@@ -36,6 +36,17 @@ export function digest(answer) {
 }
 
 /**
+ * The digests of the answers that were worked on or, if there is none, of them all.
+ * @param {string[]} answers
+ * @param {number[]} unworked The digests of the starters and blanks that the kernel knows.
+ */
+export function contenders(answers, unworked) {
+  const isBlank = (/** @type {string} */ answer) => answer.split("\n").every((line) => /^\s*(?:\/\/|$)/.test(line));
+  const worked = answers.filter((answer) => !isBlank(answer) && !unworked.includes(digest(answer)));
+  return new Set((worked.length ? worked : answers).map(digest));
+}
+
+/**
  * @param {number | undefined} judged
  * @param {Set<number>} present The digests of the notebook's answers to the exercise.
  * @returns {Standing}

@@ -8,13 +8,13 @@
 
 import { INotebookTracker } from "@jupyterlab/notebook";
 
-import { answerIn, digest, standing } from "./answers.js";
+import { answerIn, contenders, standing } from "./answers.js";
 
 const VERDICT = "application/vnd.cfkernel.verdict+json";
 const UNMARKED_PASS = /^<div data-verdict="passed".*?<strong>[^<]*: ([^<\s]+)<\/strong>/;
 const BLANK = { "text/plain": "" };
 
-/** @typedef {{exercise: string, answer?: number, forms: Record<string, any>}} Mark */
+/** @typedef {{exercise: string, answer?: number, unworked?: number[], forms: Record<string, any>}} Mark */
 
 class Watcher {
   /**
@@ -45,15 +45,18 @@ class Watcher {
   #look() {
     const cells = /** @type {ICodeCellModel[]} */ ([...this.#model.cells].filter(({ type }) => type === "code"));
     const answers = cells.map((cell) => answerIn(cell.sharedModel.getSource())).filter((found) => found !== undefined);
-    const present = (/** @type {string} */ exercise) =>
-      new Set(answers.filter(([id]) => id === exercise).map(([, answer]) => digest(answer)));
+    const present = (/** @type {string} */ exercise, /** @type {number[]} */ unworked = []) =>
+      contenders(
+        answers.filter(([id]) => id === exercise).map(([, answer]) => answer),
+        unworked,
+      );
     for (const { outputs } of cells) {
       for (let index = 0; index < outputs.length; index += 1) {
         const output = outputs.get(index);
         const own = /** @type {any} */ (output.data[VERDICT]);
         const mark = own?.version === 1 ? own : (this.#adopted.get(output) ?? adopt(output.data, present));
         if (!mark) continue;
-        const form = mark.forms?.[standing(mark.answer, present(mark.exercise))];
+        const form = mark.forms?.[standing(mark.answer, present(mark.exercise, mark.unworked))];
         if (form && textOf(form["text/plain"]) !== textOf(output.data["text/plain"]))
           outputs.set(index, { ...output.toJSON(), data: own ? { ...form, [VERDICT]: own } : form });
         if (!own) this.#adopted.set(outputs.get(index), mark);

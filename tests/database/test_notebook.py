@@ -10,7 +10,7 @@ from cli.test_explore import command  # noqa: F401
 from database.support import LOST_UPDATE, TABLES, rows, searched, session
 from exercises.classes import save
 
-from cfkernel.grading import read_exercises
+from cfkernel.grading.exercises import read_exercises
 from cfkernel.messages import say
 from cfkernel.session import Options, Session, UsageError
 from cfkernel.view import sql_results

@@ -78,3 +78,16 @@ def test_each_fault_is_named(tmp_path, capsys):
 def test_a_missing_solution_is_said(tmp_path, capsys):
     assert main(["audit", notebook(tmp_path / "s.ipynb", "%cfcheck a --output 1")]) == 2
     assert "no cell that starts with %%cfexercise a" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("solution", "look", "kinds"),
+    [
+        ("%%cffile notes.txt\nprice <cfif # {", "", ""),
+        ("total = 1e308 * 10; stamp();", "--then 'total'", "no-work"),
+        ("function pay$() { return charge(1); }", "--then 'echo(pay$());'", "typed-results no-work one-lock"),
+    ],
+)
+def test_an_odd_solution_gives_the_cheats_that_can_be_made(solution, look, kinds):
+    made = cheats(Case.example(Rules.parse(f"t --with office {look}"), [], {}, GIVEN, []), solution)
+    assert [each.kind for each in made] == kinds.split()

@@ -6,9 +6,9 @@ import pytest
 
 from cfkernel.analysis.exercises import Rules
 from cfkernel.cli import main
-from cfkernel.grading import Limits, Mark, Marks
 from cfkernel.grading.exercises import Exercise
-from cfkernel.grading.workers import mark_all
+from cfkernel.grading.marking import Marks
+from cfkernel.grading.workers import Limits, Mark, mark_all
 from cfkernel.view.marks_csv import marks_csv
 from cfkernel.view.marks_page import marks_page
 

@@ -3,7 +3,7 @@
 import pytest
 
 from cfkernel.cli import main
-from cfkernel.grading import is_blank
+from cfkernel.grading.notebooks import is_blank
 
 from .classes import TICKETS, edited, grade, read, save, tickets
 
@@ -141,3 +141,10 @@ def test_the_teachers_hidden_files_are_named(tmp_path, capsys, notebook, file, n
     assert "me/" not in grade(teacher, tmp_path)
     for said in (capsys.readouterr().err, (tmp_path / "t-marks.html").read_text(encoding="utf-8")):
         assert f"No answer or check can read {named}," in said
+
+
+def test_a_wrong_answer_that_fits_a_wrong_rule_does_not_make_the_solution_a_starter(tmp_path, capsys):
+    for name, code in {"ali": "echo(2 + 2);", "mei": "echo(2 * 2);", "raj": "echo(3);"}.items():
+        save(tmp_path / f"in/{name}.ipynb", [answer(code)])
+    assert grade(save(tmp_path / "t.ipynb", [answer("echo(4);"), SUM]), tmp_path) is None
+    assert "writes “4”" in capsys.readouterr().err

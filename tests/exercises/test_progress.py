@@ -61,6 +61,7 @@ def worked(tmp_path_factory):
         (lambda cells: cells[0].update(cell_type="markdown"), "missing done failed"),
         (lambda cells: cells.append(cells[0]), "done done failed"),
         (lambda cells: cells.append(cells[0] | {"source": ANSWER + "x;"}), "doubled done failed"),
+        (lambda cells: cells.insert(0, cells[0] | {"source": "%%cfexercise one\n// to do"}), "done done failed"),
         (lambda cells: cells.pop(1), "done failed open"),
         (lambda cells: cells[4].update(outputs=cells[1]["outputs"]), "done done open"),
         (lambda cells: [cell.update(outputs=[]) for cell in cells], "open open open"),

@@ -2,6 +2,7 @@
 
 import pytest
 
+from cfkernel.grading.editions import starters_of
 from cfkernel.progress.answers import digest
 
 from ..jupyter.client import Cell
@@ -78,3 +79,12 @@ def test_with_no_cell_ids_a_pass_says_what_it_is_about(notebook):
 def test_the_digest_is_that_of_the_extension():
     """highlighter/test/answers.test.js has the same figure, and saved notebooks depend on it."""
     assert digest("\n echo('é😀');\r\nx = 1;\t\n") == 2956131150
+
+
+@pytest.mark.parametrize("copy", ["", "// to do", *starters_of("juice")])
+def test_a_blank_or_a_starter_gives_way_to_the_worked_cell_as_in_marking(notebook, copy):
+    notebook.run("%%cfexercise juice\necho(1);", cell_id="answer")
+    notebook.run(f"%%cfexercise juice --speed 0\n{copy}", cell_id="copy")
+    assert notebook.run("%cfcheck juice --output 1", cell_id="check").text.startswith("✓ Passed")
+    notebook.run(f"%%cfexercise juice --speed 0\n{copy}", cell_id="answer")
+    assert notebook.run("%cfcheck juice --output 1", cell_id="check").error["ename"] == "CheckFailed"

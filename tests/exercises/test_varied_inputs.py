@@ -174,3 +174,13 @@ def test_a_missing_join_is_no_missed_name():
 def test_wrong_rules_are_the_teachers_fault(rules, said):
     with pytest.raises(UsageError, match=said):
         check(f"%cfcheck v {rules}", "x = 1;", given=KITCHEN)
+
+
+@pytest.mark.parametrize(
+    ("kind", "call"),
+    [("ConcurrentHashMap", "computeIfAbsent('a', (k) => 1)"), ("atomic.AtomicInteger", "getAndUpdate((n) => n)")],
+)
+def test_an_error_that_would_surprise_comes_with_its_cause(kind, call):
+    answer = f"""shared = createObject('java', 'java.util.concurrent.{kind}').init();
+        thread name='t' {{ shared.{call}; }} thread action='join' name='t' throwOnError=true;"""
+    assert "Lucee cannot pass a CFML function here" in check("%cfcheck v", answer).message

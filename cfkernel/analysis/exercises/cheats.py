@@ -22,6 +22,8 @@ from cfkernel.session.components import style_of
 from cfkernel.syntax import Source, clean, nodes
 from cfkernel.syntax.nodes import Node
 from cfkernel.syntax.parser import starts_with_tag
+from cfkernel.syntax.source import ParseError
+from cfkernel.values.errors import CfmlError
 
 Kind = Literal["emptied", "typed-output", "typed-variables", "typed-results", "no-work", "series", "one-lock"]
 _NOTE = "cfkernel-note:"
@@ -39,7 +41,11 @@ class Cheat(NamedTuple):
 
 def cheats(example: Case, solution: str, folder: Path | None = None) -> list[Cheat]:
     """The solution must pass. A kind that does not apply to it is left out."""
-    maker = _Maker(next(cases(example, solution, None)), solution, folder)
+    try:
+        maker = _Maker(next(cases(example, solution, None)), solution, folder)
+    except ParseError:
+        # The answer is a file that is not CFML.
+        return []
     ways: dict[Kind, Callable[[Patch], None]] = {
         "emptied": maker.empty_threads,
         "typed-output": maker.type_output,
@@ -51,7 +57,8 @@ def cheats(example: Case, solution: str, folder: Path | None = None) -> list[Che
     }
     found = []
     for kind, way in ways.items():
-        with suppress(Overlap):
+        # A value may have no JSON form, and patched code may not compile.
+        with suppress(Overlap, json.JSONDecodeError, CfmlError):
             way(patch := Patch())
             if patch.texts():
                 found.append(Cheat(kind, maker.answer_with(patch)))
@@ -85,7 +92,7 @@ class _Maker:
         text = self._file[1] if self._file else solution
         self._heading = solution[: len(solution) - len(text)]
         style = style_of(self._file[0]) if self._file and self._file[0].startswith("/") else None
-        self._code = Code(Source("answer", text[:]), style)
+        self._code = Code(Source("answer", text), style)
         self._in_tags = starts_with_tag(text)
         rules = case.rules
         self._looks = " ".join(filter(None, (rules.page, rules.then)))
@@ -103,7 +110,7 @@ class _Maker:
         return _outermost(filter(test, self._code.nodes), self._code)
 
     def _futures(self) -> list[Node]:
-        return self._all(lambda node: _gives_a_future(node))
+        return self._all(_gives_a_future)
 
     def _parallel_flags(self) -> list[Node]:
         """The `true` that follows a callback, as in `items.each(work, true)`."""
@@ -159,7 +166,11 @@ class _Maker:
     def _entry_points(self) -> list[nodes.Function]:
         """The solution's functions that the teacher's code calls."""
         declared = (each.function for each in self._code.nodes if isinstance(each, nodes.Declare))
-        return [each for each in declared if re.search(rf"\b{each.name}\s*\(", self._teachers, re.IGNORECASE)]
+        return [
+            each
+            for each in declared
+            if re.search(rf"(?<![\w$]){re.escape(each.name)}\s*\(", self._teachers, re.IGNORECASE)
+        ]
 
     def type_output(self, patch: Patch) -> None:
         rules, code = self._case.rules, self._code

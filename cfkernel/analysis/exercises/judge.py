@@ -140,8 +140,10 @@ class _Judge:
         if reason == "error":
             saw_all = result.complete and not self._rules.no_delays
             always = saw_all and all(each.error == outcome.error for each in result.outcomes)
-            if verdict := lacking_a_name(self._error_of(outcome), self._answer, in_every_schedule=always):
+            if verdict := lacking_a_name(error := self._error_of(outcome), self._answer, in_every_schedule=always):
                 return verdict
+            if error and error.hint and error.hint not in message:
+                message += f" {error.hint}"
         if outcome.needs_delay and result.complete:
             message += " " + say("check.delay")
         return Verdict(reason, message, self._witness(outcome))
