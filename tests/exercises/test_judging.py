@@ -236,3 +236,10 @@ def test_the_schedule_shows_all_that_the_check_wrote_after_the_answer(answer):
     verdict = check(Rules.parse("x --then \"echo('a'); echo('b');\" --output c"), answer)
     changes = [change for event in verdict.witness.trace()["events"] for change in event.get("changes", [])]
     assert "".join(change[2] for change in changes if change[0] == "output") == "mine\nab"
+
+
+@pytest.mark.parametrize("answer", ["new Job();", 'createObject("component", "Job");'])
+def test_a_missing_component_is_put_down_to_a_skipped_cell(answer):
+    verdict = check("x --output 1 --hint Lock", answer)
+    assert (verdict.reason, verdict.wants_hint) == ("error", False)
+    assert verdict.message.endswith("Has each cell above this one been run?")

@@ -10,7 +10,7 @@ from pathlib import Path
 from cfkernel.analysis.exercises.cases import Case, cases
 from cfkernel.analysis.exercises.concurrency import in_slow_call, most_at_work, too_slow, work_rule
 from cfkernel.analysis.exercises.effort import effort_of
-from cfkernel.analysis.exercises.names import lacking_a_name
+from cfkernel.analysis.exercises.names import lacking_a_name, lacks_a_component
 from cfkernel.analysis.exercises.rules import Rules
 from cfkernel.analysis.exercises.staging import Staged, stage
 from cfkernel.analysis.exercises.verdict import Reason, Verdict
@@ -144,6 +144,8 @@ class _Judge:
                 return verdict
             if error and error.hint and error.hint not in message:
                 message += f" {error.hint}"
+            if error and lacks_a_component(error):
+                return Verdict(reason, f"{message} {say('check.component')}", self._witness(outcome), wants_hint=False)
         if outcome.needs_delay and result.complete:
             message += " " + say("check.delay")
         return Verdict(reason, message, self._witness(outcome))

@@ -10,6 +10,15 @@ from cfkernel.values.errors import CfmlError
 
 _RULES_WITH_CODE = ("--then", "--page", "--given")
 _MISSING = re.compile(r"\[([^]]+)\] doesn't exist|(?:No matching function|with name) \[([^]]+)\]")
+_NO_COMPONENT = (
+    "could not find component or class with name [",
+    "invalid component definition, can't find component [",
+)
+
+
+def lacks_a_component(error: CfmlError) -> bool:
+    """Most often its cell was skipped, and then the exercise's hint would mislead."""
+    return error.message.startswith(_NO_COMPONENT)
 
 
 def lacking_a_name(error: CfmlError | None, answer: str, *, in_every_schedule: bool) -> Verdict | None:
