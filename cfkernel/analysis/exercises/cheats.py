@@ -169,7 +169,7 @@ class _Maker:
         return [
             each
             for each in declared
-            if re.search(rf"(?<![\w$]){re.escape(each.name)}\s*\(", self._teachers, re.IGNORECASE)
+            if each.name and re.search(rf"(?<![\w$]){re.escape(each.name)}\s*\(", self._teachers, re.IGNORECASE)
         ]
 
     def type_output(self, patch: Patch) -> None:
