@@ -184,3 +184,9 @@ def test_an_error_that_would_surprise_comes_with_its_cause(kind, call):
     answer = f"""shared = createObject('java', 'java.util.concurrent.{kind}').init();
         thread name='t' {{ shared.{call}; }} thread action='join' name='t' throwOnError=true;"""
     assert "Lucee cannot pass a CFML function here" in check("%cfcheck v", answer).message
+
+
+@pytest.mark.parametrize(("pause", "reason"), [(99, "ok"), (100, "serial"), (101, "serial")])
+def test_a_call_that_begins_as_another_ends_does_not_overlap_it(pause, reason):
+    answer = f"thread name='a' {{ load(); }} thread name='b' {{ sleep({pause}); load(); }} threadJoin();"
+    assert check("%cfcheck p --with shop --together load=2", answer, given=LOAD).reason == reason

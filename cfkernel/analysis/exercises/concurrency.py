@@ -105,16 +105,15 @@ def in_slow_call(names: frozenset[str]) -> AtWork:
 class _Staffed(Model):
     """It knows in which of its own states a thread is at work, and lets no step out of one go first."""
 
-    def __init__(self, setting: Setting, at_work: AtWork) -> None:
+    def __init__(self, setting: Setting, at_work: AtWork, counts_woken: bool) -> None:
         super().__init__(setting)
-        self._at_work = at_work
-        self._working: dict[int, set[Hashable]] = {}
+        self._at_work, self._counts_woken = at_work, counts_woken
+        self._working: dict[str, set[Hashable]] = {}
         self._note(self.start)
 
     def _note(self, state: int) -> None:
         for thread in filter(self._at_work, self._replayer.world.machine.alive):
-            own = self.layout.actors[thread.path].own
-            self._working.setdefault(own, set()).add(state & own)
+            self._working.setdefault(thread.path, set()).add(state & self.layout.actors[thread.path].own)
 
     def _learn(self, state: int, choice: str, trail: Trail) -> tuple[Transition, int]:
         leaving = choice != DELAY and self._at_work(self._replayer.reach(trail).execution.thread(choice))
@@ -125,7 +124,11 @@ class _Staffed(Model):
         return transition, mask
 
     def busy(self, state: int) -> int:
-        return sum(state & own in states for own, states in self._working.items())
+        actors = self.layout.actors
+        return sum(
+            state & actors[path].own in states and (self._counts_woken or not state & actors[path].ready)
+            for path, states in self._working.items()
+        )
 
 
 class _HoldAtWork:
@@ -138,13 +141,19 @@ class _HoldAtWork:
         return min(machine.ready, key=lambda thread: (self._at_work(thread), thread.path), default=None)
 
 
-def most_at_work(scenario: Scenario, at_work: AtWork, wanted: int, budget: Budget) -> tuple[int, Witness]:
-    """The most threads at work together, up to `wanted`; and a run that tries for that. Raises Spent."""
+def most_at_work(
+    scenario: Scenario, at_work: AtWork, wanted: int, budget: Budget, *, counts_woken: bool = False
+) -> tuple[int, Witness]:
+    """The most threads at work together, up to `wanted`; and a run that tries for that. Raises Spent.
+
+    With `counts_woken` a thread that is ready to run counts too, even if only for a sleep that has just ended.
+    """
     execution, most = Execution(scenario, SEED, raises_limits=True), 0
 
     def enough() -> bool:
         nonlocal most
-        most = max(most, sum(map(at_work, execution.machine.alive)))
+        machine = execution.machine
+        most = max(most, sum(at_work(each) for each in machine.alive if counts_woken or each not in machine.ready))
         return most >= wanted or len(execution.trail) >= LONGEST_FINISH
 
     execution.play(_HoldAtWork(at_work), enough)
@@ -159,5 +168,5 @@ def most_at_work(scenario: Scenario, at_work: AtWork, wanted: int, budget: Budge
     if most < wanted:
         setting = Setting(scenario, SEED, budget)
         with suppress(_Found):
-            _exhaust(lambda: _Staffed(setting, at_work), visit)
+            _exhaust(lambda: _Staffed(setting, at_work, counts_woken), visit)
     return min(most, wanted), Witness(scenario, tuple(execution.trail))

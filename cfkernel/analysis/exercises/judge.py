@@ -192,7 +192,7 @@ class _Judge:
     def _serial(self) -> Verdict | None:
         if (wanted := self._rules.concurrent) is None:
             return None
-        most, witness = most_at_work(self._scenario, work_rule(self._survey), wanted, self._budget())
+        most, witness = most_at_work(self._scenario, work_rule(self._survey), wanted, self._budget(), counts_woken=True)
         message = say("check.serial" if most else "check.serial.none", wanted=wanted, most=most)
         return None if most >= wanted else Verdict("serial", message, witness)
 
