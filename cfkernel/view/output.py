@@ -5,37 +5,19 @@ import textwrap
 from collections.abc import Callable, Sequence
 from html import escape, unescape
 
-import nh3
-
 from cfkernel.messages import say
 from cfkernel.values.text import printable
+from cfkernel.view.sanitising import BLOCKS, CELLS, INLINE, sanitised
 from cfkernel.view.wording import harmless
 
 # A browser tab does not survive the output of an endless loop.
 MOST_CHARACTERS = 300_000
 
-_BLOCKS = {
-    *("address", "article", "aside", "blockquote", "center", "details", "div", "figcaption", "figure", "footer"),
-    *("h1", "h2", "h3", "h4", "h5", "h6", "header", "hr", "main", "nav", "p", "pre", "section", "summary"),
-    *("dd", "dl", "dt", "li", "ol", "ul", "caption", "col", "colgroup", "table", "tbody", "tfoot", "thead", "tr"),
-}
-_CELLS = {"td", "th"}
-_INLINE = {
-    *("a", "abbr", "b", "big", "br", "cite", "code", "del", "em", "font", "i", "ins", "kbd", "mark", "q", "s"),
-    *("samp", "small", "span", "strike", "strong", "sub", "sup", "tt", "u", "var", "wbr"),
-}
 # These frame a whole document and show nothing in a browser, so the sanitiser may drop them.
 _SKELETON = {"!doctype", "body", "head", "html", "meta"}
-# None of these takes a URL or moves anything out of its box.
-_STYLE_PROPERTIES = {
-    *("background-color", "border", "border-bottom", "border-collapse", "border-color", "border-left"),
-    *("border-radius", "border-right", "border-top", "color", "font-family", "font-size", "font-style"),
-    *("font-weight", "height", "padding", "padding-left", "text-align", "text-decoration", "width"),
-}
-_DUMP_CLASSES = {"cf-dump", "cf-dump-array", "cf-dump-simple", "cf-dump-struct"}
 
 _ATTRIBUTES = r"""(?:[\s/](?:[^<>"']|"[^"<]*"|'[^'<]*')*+)?"""
-_RENDERED = "|".join(sorted(_BLOCKS | _CELLS | _INLINE | _SKELETON))
+_RENDERED = "|".join(sorted(BLOCKS | CELLS | INLINE | _SKELETON))
 _EMBEDDED_IMAGE = rf"""img(?=\s[^<>]*?src=["']data:image/){_ATTRIBUTES}>"""
 _COMMENT = r"!--(?:(?!<!--).)*?-->"
 _OPENS_NO_TAG = re.compile(rf"<(?!/?(?:{_RENDERED}){_ATTRIBUTES}>|{_EMBEDDED_IMAGE}|{_COMMENT})", re.I | re.S)
@@ -53,34 +35,6 @@ _PAGE_BOX = f'<div class="cf-output {_NO_MATHS}" style="white-space:pre-wrap;fon
 _REMARK_BOX = (
     f'<div class="cf-remarks {_NO_MATHS}" style="white-space:pre-wrap;font-family:monospace;font-size:14px;'
     'border-left:3px solid #8a97a8;padding-left:10px">{}</div>'
-)
-
-
-def _keep_attribute(tag: str, name: str, value: str) -> str | None:
-    if name == "src":
-        return value if value.startswith("data:image/") else None
-    if name == "href":
-        return value if value.lower().startswith(("http://", "https://", "mailto:")) else None
-    return value
-
-
-_CLEANER = nh3.Cleaner(
-    tags=_BLOCKS | _CELLS | _INLINE | {"img"},
-    attributes={
-        "*": {"align", "style", "title"},
-        "a": {"href"},
-        "details": {"open"},
-        "font": {"color", "size"},
-        "img": {"alt", "height", "src", "width"},
-        "ol": {"start"},
-        "table": {"border"},
-        "td": {"colspan", "rowspan"},
-        "th": {"colspan", "rowspan"},
-    },
-    attribute_filter=_keep_attribute,
-    allowed_classes={"table": _DUMP_CLASSES},
-    filter_style_properties=_STYLE_PROPERTIES,
-    url_schemes={"data", "http", "https", "mailto"},
 )
 
 
@@ -115,16 +69,16 @@ def plain_text(output: str) -> str:
         midline = bool(text) and not text[-1].endswith("\n")
         if not name:
             text.append(unescape(piece))
-        elif name == "br" or (name in _BLOCKS and midline):
+        elif name == "br" or (name in BLOCKS and midline):
             text.append("\n")
-        elif name in _CELLS and midline and not piece.startswith("</"):
+        elif name in CELLS and midline and not piece.startswith("</"):
             text.append("\t")
     return "".join(text).rstrip()
 
 
 def _pieces(output: str) -> list[str]:
     """Text and tags by turns, without the white space that only lays out the page's source."""
-    html = _CLEANER.clean(_OPENS_NO_TAG.sub("&lt;", printable(output))).rstrip()
+    html = sanitised(_OPENS_NO_TAG.sub("&lt;", printable(output))).rstrip()
     pieces = _TAG.split(html if "<pre" in html or "cf-dump" in html else textwrap.dedent(html))
     pieces[0] = _LEADING_LINES.sub("", pieces[0])
     names = ["", *map(_name, pieces), ""]
@@ -159,4 +113,4 @@ def _name(piece: str) -> str:
 
 
 def _breaks(name: str) -> bool:
-    return name == "br" or name in _BLOCKS or name in _CELLS
+    return name == "br" or name in BLOCKS or name in CELLS

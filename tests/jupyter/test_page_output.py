@@ -57,7 +57,7 @@ def test_colours_links_and_embedded_images_are_kept():
         '<a href="https://x.example/" style="color:red;position:fixed">a</a><img src="data:image/gif;base64,R0lG">'
     )
     assert html == (
-        '<a href="https://x.example/" style="color:red" rel="noopener noreferrer">a</a>'
+        '<a href="https://x.example/" style="color: red" rel="noopener noreferrer">a</a>'
         '<img src="data:image/gif;base64,R0lG">'
     )
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 import hashlib
 import re
 from collections.abc import Iterator
-from importlib import import_module
 from random import Random
 from typing import Any, NamedTuple
 
 from cfkernel.library.crypto.binary import bytes_of, from_base64
 from cfkernel.library.crypto.digests import check_rounds
+from cfkernel.library.native import native_module
 from cfkernel.messages import Words, say
 from cfkernel.values.errors import ILLEGAL_ARGUMENT, OUT_OF_ARRAY_BOUNDS, CfmlError, Refusal
 from cfkernel.values.text import units
@@ -106,7 +106,7 @@ def _engine(kind: _Kind, key: bytes, mode: str, vector: bytes) -> Any:
         # Java takes a key in which two parts cancel out, leaving plain DES. PyCryptodome wants that spelled out.
         first, middle, last = (bytes(byte | 1 for byte in key[at : at + 8]) for at in (0, 8, 16))
         name, key = ("DES", last) if first == middle else ("DES", first) if middle == last else (name, key)
-    module = import_module(f"Crypto.Cipher.{name}")
+    module = native_module(f"Crypto.Cipher.{name}", kind.module)
     if not kind.block:
         return module.new(key)
     if mode == "GCM":
@@ -172,8 +172,6 @@ class Cipher(NamedTuple):
         return _engine(_KINDS[name.upper()], key, mode, vector)
 
     def encrypt(self, data: bytes, random: Random) -> bytes:
-        from Crypto.Util.Padding import pad
-
         if self._is_compatible:
             return compatible(data, self.key)
         name, mode, pads = _parts(self.algorithm)
@@ -182,11 +180,11 @@ class Cipher(NamedTuple):
         engine = self._started(name, mode, self.vector or ahead)
         if block and not pads and mode in ("ECB", "CBC") and len(data) % block:
             raise CfmlError(f"Input length not multiple of {block} bytes", _BLOCK_SIZE)
+        from Crypto.Util.Padding import pad
+
         return ahead + bytes(engine.encrypt(pad(data, block) if pads else data))
 
     def decrypt(self, data: bytes) -> bytes:
-        from Crypto.Util.Padding import unpad
-
         if self._is_compatible:
             return compatible(data, self.key)
         name, mode, pads = _parts(self.algorithm)
@@ -198,6 +196,8 @@ class Cipher(NamedTuple):
         engine, data = self._started(name, mode, self.vector or data[:ahead]), data[ahead:]
         if block and (pads or mode in ("ECB", "CBC")) and len(data) % block:
             raise CfmlError(f"Input length must be multiple of {block} when decrypting with padded cipher", _BLOCK_SIZE)
+        from Crypto.Util.Padding import unpad
+
         try:
             return bytes(unpad(engine.decrypt(data), block) if pads and data else engine.decrypt(data))
         except ValueError:

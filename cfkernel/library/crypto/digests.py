@@ -9,6 +9,7 @@ from functools import cache
 
 from cfkernel.library.checks import aliases, check_length, invalid_argument
 from cfkernel.library.crypto.binary import bytes_of, written
+from cfkernel.library.native import native_module, not_in_browser
 from cfkernel.library.registry import builtin
 from cfkernel.library.text import _charsets
 from cfkernel.messages import Words, say
@@ -51,12 +52,16 @@ def digest_name(algorithm: str) -> str:
     return _python_name(name)
 
 
+def _available(name: str) -> str:
+    if name not in hashlib.algorithms_available:
+        raise not_in_browser(name.upper().replace("SHA512_", "SHA-512/"))
+    return name
+
+
 def digest_of(name: str, data: bytes) -> bytes:
     if name == "md2":
-        from Crypto.Hash import MD2
-
-        return MD2.new(data).digest()
-    return hashlib.new(name, data, usedforsecurity=False).digest()
+        return bytes(native_module("Crypto.Hash.MD2", "MD2").new(data).digest())
+    return hashlib.new(_available(name), data, usedforsecurity=False).digest()
 
 
 def check_rounds(rounds: int) -> None:
@@ -116,7 +121,20 @@ def keyed_digest(message: Value, key: Value, algorithm: str = "HmacMD5", encodin
     if not secret:
         raise CfmlError("Empty key", ILLEGAL_ARGUMENT)
     name = _after_hmac("HMAC", algorithm.strip() or "HmacMD5", MACS)
-    return hmac.digest(secret, signed, name).hex().upper()
+    return hmac.digest(secret, signed, _available(name)).hex().upper()
+
+
+def _pbkdf2(name: str, password: bytes, salt: bytes, iterations: int, size: int) -> bytes:
+    """For a Python with no OpenSSL, as in a browser."""
+    key, blocks = bytearray(), 0
+    while len(key) < size:
+        blocks += 1
+        link, mixed = salt + blocks.to_bytes(4), 0
+        for _ in range(iterations):
+            link = hmac.digest(password, link, name)
+            mixed ^= int.from_bytes(link)
+        key += mixed.to_bytes(len(link))
+    return bytes(key[:size])
 
 
 @builtin("generatePBKDFKey")
@@ -129,5 +147,6 @@ def derived_key(algorithm: str, passphrase: str, salt: str, iterations: int = 40
         raise CfmlError(f"invalid {'iterationCount' if iterations < 1 else 'keyLength'} value", ILLEGAL_ARGUMENT)
     size = key_size // 8
     check_rounds(iterations * -(-size // len(digest_of(name, b""))))
-    key = hashlib.pbkdf2_hmac(name, bytes_of(passphrase), bytes_of(salt), iterations, size) if size else b""
+    derive = getattr(hashlib, "pbkdf2_hmac", _pbkdf2)
+    key = derive(name, bytes_of(passphrase), bytes_of(salt), iterations, size) if size else b""
     return written(key, "base64")

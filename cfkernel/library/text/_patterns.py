@@ -1,7 +1,7 @@
 """Compiles and runs users' regular expressions, within limits of size and time.
 
 CFML's own functions use Apache ORO's Perl 5 dialect, and Java's string methods use Java's. Both are rewritten for the
-`regex` package, which can time out.
+`regex` package, which can time out. A browser lacks it, and there `_standard_engine.py` runs the same rewriting.
 """
 
 from __future__ import annotations
@@ -21,8 +21,10 @@ from cfkernel.values.text import fused, units
 if TYPE_CHECKING:
     import regex
 
-Pattern: TypeAlias = "regex.Pattern[str]"
-Match: TypeAlias = "regex.Match[str]"
+    from cfkernel.library.text._standard_engine import StandardPattern
+
+Pattern: TypeAlias = "regex.Pattern[str] | StandardPattern"
+Match: TypeAlias = "regex.Match[str] | re.Match[str]"
 
 SECONDS_LIMIT = 2.0
 # The package writes out counted repeats, so a short pattern can take all the memory.
@@ -49,28 +51,45 @@ def _check_repeats(pattern: str) -> None:
             raise Refusal(Words("refusal.regex.size", limit=SIZE_LIMIT), "limit")
 
 
+def _on_standard_engine(rewritten: str) -> Pattern:
+    from cfkernel.library.text._character_sets import UnsupportedError
+    from cfkernel.library.text._standard_engine import StandardPattern
+
+    try:
+        return StandardPattern(rewritten)
+    except UnsupportedError as error:
+        raise Refusal(Words("refusal.regex.native", part=str(error)), hint=say("hint.native")) from None
+
+
+def _compiled(rewritten: str) -> Pattern:
+    """Raises ValueError."""
+    try:
+        import regex
+    except ImportError:
+        return _on_standard_engine(rewritten)
+    try:
+        return regex.compile(rewritten, regex.V1)
+    except regex.error as error:
+        raise ValueError(error.msg) from None
+
+
 @lru_cache(maxsize=256)
 def cfml_pattern(pattern: str, ignore_case: bool = False, multiline: bool = False) -> Pattern:
     """ORO sees an emoji as two characters, so the text to match must be in `units` too."""
-    import regex
-
     _check_repeats(pattern)
     try:
-        return regex.compile(from_oro(units(pattern), ignore_case, multiline), regex.V1)
-    except (regex.error, ValueError) as error:
-        raise malformed(getattr(error, "msg", str(error))) from None
+        return _compiled(from_oro(units(pattern), ignore_case, multiline))
+    except ValueError as error:
+        raise malformed(str(error)) from None
 
 
 @lru_cache(maxsize=256)
 def java_pattern(pattern: str) -> Pattern:
-    import regex
-
     _check_repeats(pattern)
     try:
-        return regex.compile(from_java(fused(pattern)), regex.V1)
-    except (regex.error, ValueError) as error:
-        message = f"{getattr(error, 'msg', error)}\n{pattern}"
-        raise CfmlError(message, "java.util.regex.PatternSyntaxException") from None
+        return _compiled(from_java(fused(pattern)))
+    except ValueError as error:
+        raise CfmlError(f"{error}\n{pattern}", "java.util.regex.PatternSyntaxException") from None
 
 
 def _too_slow() -> Refusal:
