@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from browser.conftest import QUIET
+from chromium import QUIET
 from playwright.sync_api import Browser, sync_playwright
 
 

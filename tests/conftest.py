@@ -4,6 +4,8 @@ import signal
 
 import pytest
 
+pytest_plugins = ["chromium"]
+
 # A shell starts a background job with Ctrl+C ignored, and the tests of interrupts would then wait for ever.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from itertools import pairwise, takewhile
 
-from cfkernel.cli import audit, explore, grade, install, lab, lucee, run
+from cfkernel.cli import audit, explore, grade, install, lab, lucee, run, site
 from cfkernel.cli.pages import INTERRUPTED
 from cfkernel.machine.garbage import rarer_collections
 from cfkernel.messages import LANGUAGE_VARIABLE, LANGUAGES, say
@@ -42,7 +42,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     add_language_option(parser)
     parser.add_argument("--version", action=_ShowVersion, nargs=0, help=Later("help.cfkernel.version"))
     subparsers = parser.add_subparsers(title=Later("help.cfkernel.commands"), metavar="COMMAND")
-    for command in (lab, run, explore, lucee, grade, audit, install):
+    for command in (lab, site, run, explore, lucee, grade, audit, install):
         command.add_command(subparsers)
     args = parser.parse_args(argv)
     if "handler" not in args:

@@ -1,14 +1,10 @@
 """The pinned jars, in the user's cache. Nothing is fetched until `ensure_jars` is called."""
 
-import hashlib
-import os
-import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-import platformdirs
-
+from cfkernel.cpython import downloads
 from cfkernel.lucee.errors import Unavailable
 from cfkernel.lucee.mirror import Repository, find_repository
 from cfkernel.messages import say
@@ -17,7 +13,6 @@ from cfkernel.session.state import LUCEE_VERSION
 
 # Takes what is going on, and the share of it that is done, if that is known.
 Progress = Callable[[str, float | None], None]
-PATIENCE_SECONDS = 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,14 +80,12 @@ JARS = (
 
 
 def cache_folder() -> Path:
-    chosen = os.environ.get("CFKERNEL_CACHE_DIR")
-    root = Path(chosen).expanduser() if chosen else platformdirs.user_cache_path("cfkernel", appauthor=False)
-    return root.absolute() / "lucee"
+    return downloads.cache_folder() / "lucee"
 
 
 def missing_jars(*more: Jar) -> list[Jar]:
     """A damaged jar counts as missing."""
-    return [jar for jar in (*JARS, *more) if not _is_intact(cache_folder() / jar.name, jar)]
+    return [jar for jar in (*JARS, *more) if not downloads.is_intact(cache_folder() / jar.name, jar)]
 
 
 def ensure_jars(progress: Progress, *more: Jar) -> list[Path]:
@@ -107,17 +100,7 @@ def ensure_jars(progress: Progress, *more: Jar) -> list[Path]:
     return [folder / jar.name for jar in (*JARS, *more)]
 
 
-def _is_intact(path: Path, jar: Jar) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest() == jar.sha256
-
-
 def _fetch_all(jars: list[Jar], repository: Repository, folder: Path, progress: Progress) -> None:
-    # It is slow to import, and most kernels never fetch.
-    import httpx
-
     total, done = sum(jar.size for jar in jars), 0
 
     def received(count: int) -> None:
@@ -127,30 +110,11 @@ def _fetch_all(jars: list[Jar], repository: Repository, folder: Path, progress: 
 
     received(0)
     for jar in jars:
-        # A jar gets its place only when it is whole, so two kernels can fetch at once.
-        with tempfile.TemporaryDirectory(dir=folder, prefix="partial-") as scratch:
-            partial = Path(scratch, jar.name)
-            try:
-                _download(jar, repository, partial, received)
-            except (httpx.HTTPError, httpx.InvalidURL) as error:
-                status = isinstance(error, httpx.HTTPStatusError) and f"HTTP {error.response.status_code}"
-                facts = {"jar": jar.name, "url": repository.shown, "folder": folder}
-                raise Unavailable(say("fetch.failed", reason=status or error, **facts)) from None
-            if not _is_intact(partial, jar):
-                raise Unavailable(say("fetch.checksum", jar=jar.name, url=repository.shown))
-            if not _is_intact(folder / jar.name, jar):
-                partial.replace(folder / jar.name)
-
-
-def _download(jar: Jar, repository: Repository, target: Path, received: Callable[[int], None]) -> None:
-    import httpx
-
-    url = f"{repository.url.rstrip('/')}/{jar.path}"
-    with (
-        httpx.stream("GET", url, auth=repository.login, follow_redirects=True, timeout=PATIENCE_SECONDS) as reply,
-        target.open("wb") as file,
-    ):
-        for chunk in reply.raise_for_status().iter_bytes(1 << 18):
-            received(file.write(chunk))
-            if file.tell() > jar.size:
-                return
+        url = f"{repository.url.rstrip('/')}/{jar.path}"
+        try:
+            downloads.fetch(url, jar, folder / jar.name, received, auth=repository.login)
+        except downloads.NotFetchedError as error:
+            facts = {"jar": jar.name, "url": repository.shown, "folder": folder}
+            raise Unavailable(say("fetch.failed", reason=error, **facts)) from None
+        except downloads.WrongChecksumError:
+            raise Unavailable(say("fetch.checksum", jar=jar.name, url=repository.shown)) from None

@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from xml.etree import ElementTree
 
+from cfkernel.cpython.downloads import without_password
 from cfkernel.lucee.errors import Unavailable
 from cfkernel.messages import say
 
@@ -21,8 +22,7 @@ class Repository:
 
     @property
     def shown(self) -> str:
-        """Without the password that a URL may hold."""
-        return re.sub(r"(?<=//).*@", "", self.url)
+        return without_password(self.url)
 
 
 def find_repository() -> Repository:

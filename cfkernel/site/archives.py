@@ -1,0 +1,48 @@
+"""Which Python goes to the browser. Libraries are copied from this environment, so they are those that we run on."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from importlib.metadata import distribution
+from pathlib import Path, PurePosixPath
+
+PACKAGE = Path(__file__).parents[1]
+# The solutions are among the notebooks.
+_LEFT_OUT = ("notebooks/", "cli/", "share/", "site/", "lucee/host/", "view/player/")
+_NOT_PYTHON = {".pyc", ".pyi", ".so", ".pyd", ".c", ".h", ".typed"}
+
+# Distributions. The first page needs these.
+AT_START = ("lark",)
+# Each group is fetched when one of its modules is first imported.
+ON_DEMAND = (("sqlglot",), ("tzdata",), ("markdown-it-py", "mdurl"), ("justhtml",), ("pygments",))
+
+
+@dataclass(frozen=True, slots=True)
+class Library:
+    title: str
+    licence: str
+    files: dict[str, bytes]
+
+
+def read_library(name: str) -> Library:
+    installed = distribution(name)
+    paths = [path for path in installed.files or () if path.parts[0] != ".." and path.suffix not in _NOT_PYTHON]
+    about = [path for path in paths if path.parts[0].endswith(".dist-info")]
+    notices = [path for path in about if path.name.upper().startswith(("LICEN", "COPYING", "NOTICE", "AUTHORS"))]
+    return Library(
+        f"{installed.name} {installed.version}",
+        "\n".join(path.read_text(encoding="utf-8") for path in notices),
+        {path.as_posix(): path.read_binary() for path in paths if path not in about},
+    )
+
+
+def our_files() -> dict[str, bytes]:
+    files = {f"cfkernel/{name}": (PACKAGE / name).read_bytes() for name in _our_names()}
+    return files | {"cfkernel_on_demand.py": (PACKAGE / "site/inside/on_demand.py").read_bytes()}
+
+
+def _our_names() -> Iterator[str]:
+    for path in PACKAGE.rglob("*"):
+        name = PurePosixPath(*path.relative_to(PACKAGE).parts)
+        hidden = any(part.startswith(".") for part in name.parts)
+        if path.is_file() and not hidden and name.suffix not in _NOT_PYTHON and not str(name).startswith(_LEFT_OUT):
+            yield str(name)

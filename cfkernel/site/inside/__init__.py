@@ -1,0 +1,1 @@
+"""Python that runs in Pyodide before cfkernel does, so it imports nothing of ours."""

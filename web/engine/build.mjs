@@ -1,0 +1,3 @@
+import { bundle } from "../bundle.mjs";
+
+await bundle(import.meta.url, { entryPoints: ["python.js"] });
