@@ -19,6 +19,11 @@ class CellError(Exception):
     def _render_traceback_(self) -> list[str]:
         return self.report.split("\n")
 
+    @property
+    def content(self) -> dict[str, object]:
+        """As Jupyter's messages have an error."""
+        return {"ename": type(self).__name__, "evalue": str(self), "traceback": self._render_traceback_()}
+
 
 def failure(name: str, message: str, report: str | None = None) -> CellError:
     """IPython sends an exception's class name as the error's name, so each name gets a class."""

@@ -176,3 +176,7 @@ class FixOffers:
     def forget(self, frontend: Frontend) -> None:
         if offer := self._offers.pop(frontend.cell_id, None):
             offer.close()
+
+    def close(self) -> None:
+        while self._offers:
+            self._offers.popitem()[1].close()

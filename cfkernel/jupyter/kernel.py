@@ -1,6 +1,5 @@
 """The CFML kernel: IPython's machinery for messages, outputs and widgets, with no way from a cell into Python."""
 
-from importlib.metadata import version
 from typing import Any
 
 import traitlets
@@ -9,15 +8,12 @@ from ipykernel.ipkernel import IPythonKernel
 from ipykernel.kernelapp import IPKernelApp
 from ipykernel.zmqshell import ZMQInteractiveShell
 
-from cfkernel.jupyter.cells import completeness
-from cfkernel.jupyter.completion import complete
-from cfkernel.jupyter.failures import CellError
+from cfkernel.jupyter import replies
 from cfkernel.jupyter.frontend import Shown
 from cfkernel.jupyter.history import CellHistory, OneNameCompiler
-from cfkernel.jupyter.inspection import explain
 from cfkernel.jupyter.magics import Magics, is_silent
-from cfkernel.messages import catalogue
-from cfkernel.session.magic_lines import MagicCall, leading_magic
+
+_ABOUT = replies.about()
 
 
 class CfmlDisplayHook(ZMQShellDisplayHook):
@@ -47,14 +43,7 @@ class CfmlShell(ZMQInteractiveShell):
         return f"get_ipython().run_cfml({raw_cell!r})\n"
 
     def user_expressions(self, expressions: dict[str, str]) -> dict[str, Any]:
-        return {name: self._user_expression(str(text)) for name, text in expressions.items()}
-
-    def _user_expression(self, text: str) -> dict[str, Any]:
-        try:
-            return {"status": "ok", "data": dict(self.cfml.evaluate(text).bundle), "metadata": {}}
-        except CellError as error:
-            report = error.report.split("\n")
-            return {"status": "error", "ename": type(error).__name__, "evalue": str(error), "traceback": report}
+        return replies.user_expressions(expressions, self.cfml)
 
     def _showtraceback(self, etype: Any, evalue: Any, stb: Any) -> None:
         """A silent request has its error in the reply alone."""
@@ -64,33 +53,18 @@ class CfmlShell(ZMQInteractiveShell):
             super()._showtraceback(etype, evalue, stb)  # type: ignore[no-untyped-call]
 
     def run_cfml(self, cell: str) -> Shown | None:
-        """Line magics may stand at the top of a cell, above its CFML or its cell magic."""
-        while (magic := leading_magic(cell)) and not magic.name.startswith("%%"):
-            if (magic.name, magic.line) != ("%load_ext", "cfkernel"):
-                self.cfml.call(magic)
-            cell = magic.body
-        if magic is None and not cell.strip():
-            return None
-        return self.cfml.call(magic or MagicCall("%%cfml", "", cell))
+        return self.cfml.run_cell(cell)
 
 
 class CfmlKernel(IPythonKernel):
     shell_class = traitlets.Type(CfmlShell)
     shell: CfmlShell
 
-    implementation = "cfkernel"
-    implementation_version = version("cfkernel")
-    # `say` would read every topic on its way to this one, while the learner waits for the kernel.
-    banner = catalogue("usage")["kernel.banner"].format(version=implementation_version)
+    implementation = _ABOUT["implementation"]
+    implementation_version = _ABOUT["implementation_version"]
+    banner = _ABOUT["banner"]
     help_links = traitlets.List[dict[str, str]]([])
-    language_info = {  # noqa: RUF012
-        "name": "cfml",
-        "version": implementation_version,
-        "mimetype": "text/x-cfml",
-        "file_extension": ".cfm",
-        "codemirror_mode": "cfml",
-        "pygments_lexer": "cfs",
-    }
+    language_info = _ABOUT["language_info"]
 
     @property
     def kernel_info(self) -> dict[str, Any]:
@@ -99,26 +73,15 @@ class CfmlKernel(IPythonKernel):
         return info | {"debugger": False, "supported_features": []}
 
     async def do_complete(self, code: str, cursor_pos: int | None) -> dict[str, Any]:
-        cursor = len(code) if cursor_pos is None else cursor_pos
-        start, matches = complete(code, cursor, self.shell.cfml.session)
-        types = [{"start": start, "end": cursor, "text": text, "type": kind} for text, kind in matches.items()]
-        return {
-            "status": "ok",
-            "matches": list(matches),
-            "cursor_start": start,
-            "cursor_end": cursor,
-            "metadata": {"_jupyter_types_experimental": types},
-        }
+        return replies.completion(code, cursor_pos, self.shell.cfml.session)
 
     async def do_inspect(
         self, code: str, cursor_pos: int, detail_level: int = 0, omit_sections: Any = ()
     ) -> dict[str, Any]:
-        text = explain(code, cursor_pos, self.shell.cfml.session)
-        return {"status": "ok", "found": bool(text), "data": {"text/plain": text} if text else {}, "metadata": {}}
+        return replies.inspection(code, cursor_pos, self.shell.cfml.session)
 
     async def do_is_complete(self, code: str) -> dict[str, str]:
-        status = completeness(code)
-        return {"status": status, "indent": ""} if status == "incomplete" else {"status": status}
+        return replies.is_complete(code)
 
 
 class CfmlKernelApp(IPKernelApp):

@@ -5,17 +5,14 @@ from __future__ import annotations
 import asyncio
 import uuid
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property
-from typing import TYPE_CHECKING
+from functools import cached_property, lru_cache
+from typing import Protocol
 
 from cfkernel.jupyter.allowance import Allowance
 from cfkernel.jupyter.frontend import Area, Frontend
 from cfkernel.jupyter.interrupts import interrupt_held
 from cfkernel.view.embed import compact, pack
 from cfkernel.view.summary import Json
-
-if TYPE_CHECKING:
-    from cfkernel.jupyter.channel import Channel
 
 # The kernel never hears that a cell was deleted.
 _MOST_CLOSED = 50
@@ -25,6 +22,21 @@ _GREETING_SECONDS = 0.05
 PACKED_EVENT = 50
 _ENVELOPE = 700
 _LONGEST_PLAIN = 2_000
+
+
+class Channel(Protocol):
+    def tell(self, message: Json) -> None: ...
+
+
+# It is given the channel's name, and whom to call with each request. A shell may have its own, as `open_channel`.
+OpenChannel = Callable[[str, Callable[[Json], object]], Channel]
+
+
+def _open_widget(name: str, on_request: Callable[[Json], object]) -> Channel:
+    # The widget packages are slow to import, and a run that ends before its first frame needs none of them.
+    with interrupt_held():
+        from cfkernel.jupyter.channel import Channel as Widget
+    return Widget(name, on_request)
 
 
 class Line:
@@ -39,7 +51,7 @@ class Line:
         self.frontend, self.areas = frontend, areas
         self.on_request: Callable[[Json], object] | None = on_request
         self.key = uuid.uuid4().hex
-        self._exchange = _exchange()
+        self._exchange = _exchange(getattr(frontend.shell, "open_channel", _open_widget))
         self._exchange.add(self)
         if urgent:
             self.tell({"type": "opened"})
@@ -60,7 +72,8 @@ class Line:
 
 
 class _Exchange:
-    def __init__(self) -> None:
+    def __init__(self, open_channel: OpenChannel) -> None:
+        self._open_channel = open_channel
         # The lab extension knows a channel by the start of its id, which also names the version of the messages.
         self.name = f"cfkernel-1-{uuid.uuid4().hex}"
         self._loop = asyncio.get_running_loop()
@@ -68,11 +81,8 @@ class _Exchange:
 
     @cached_property
     def channel(self) -> Channel:
-        # The widget packages are slow to import, and a run that ends before its first frame needs none of them.
-        with interrupt_held():
-            from cfkernel.jupyter.channel import Channel
         # JupyterLab may send a widget's messages to another OS thread, which must not touch the session.
-        return Channel(self.name, lambda request: self._loop.call_soon_threadsafe(self._answer, request))
+        return self._open_channel(self.name, lambda request: self._loop.call_soon_threadsafe(self._answer, request))
 
     def greet_later(self) -> None:
         self._loop.call_later(_GREETING_SECONDS, self._answer, {"type": "ping"})
@@ -100,9 +110,9 @@ class _Exchange:
                     self.channel.tell({"type": "closed", "key": key})
 
 
-@cache
-def _exchange() -> _Exchange:
-    return _Exchange()
+@lru_cache(maxsize=1)
+def _exchange(open_channel: OpenChannel) -> _Exchange:
+    return _Exchange(open_channel)
 
 
 def packed(batch: Json) -> tuple[Json, int]:

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import argparse
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property, partial
 from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
-
-from IPython.core.magic import no_var_expand
 
 from cfkernel.analysis.exercises import Rules
 from cfkernel.analysis.exercises.rules import CFGIVEN
@@ -27,6 +25,7 @@ from cfkernel.jupyter.results import value_bundle
 from cfkernel.jupyter.run_view import OfferFix
 from cfkernel.machine.driver import Slices
 from cfkernel.machine.garbage import rarer_collections
+from cfkernel.machine.host import Host
 from cfkernel.messages import say
 from cfkernel.run_options import search_reductions, search_seconds
 from cfkernel.session import Options, Scenario, Session, ThreadsAlive, UsageError
@@ -55,10 +54,22 @@ def is_silent(shell: Any) -> bool:
 
 
 class Magics:
-    """One notebook's session. `python_variables` is what `-i` and `-o` reach, and None in the CFML kernel."""
+    """One notebook's session. `python_variables` is what `-i` and `-o` reach, and None in the CFML kernel.
 
-    def __init__(self, shell: Any, python_variables: dict[str, Any] | None) -> None:
-        self.session = Session(Path.cwd())
+    `refused` has the magics that cannot work on this `host`, each with the reason.
+    """
+
+    def __init__(
+        self,
+        shell: Any,
+        python_variables: dict[str, Any] | None,
+        *,
+        folder: Path | None = None,
+        host: Host | None = None,
+        refused: Mapping[str, str] | None = None,
+    ) -> None:
+        self.session = Session(folder or Path.cwd(), host)
+        self._refused = refused or {}
         self._shell = shell
         self._python_variables = python_variables
         self._live_runs = LiveRuns(self.session)
@@ -100,10 +111,28 @@ class Magics:
 
         return LuceeMagic(self.session)
 
+    def run_cell(self, cell: str) -> Shown | None:
+        """A CFML kernel's cell. Line magics may stand at its top, above its CFML or its cell magic."""
+        while (magic := leading_magic(cell)) and not magic.name.startswith("%%"):
+            if (magic.name, magic.line) != ("%load_ext", "cfkernel"):
+                self.call(magic)
+            cell = magic.body
+        if magic is None and not cell.strip():
+            return None
+        return self.call(magic or MagicCall("%%cfml", "", cell))
+
+    def close(self) -> None:
+        """Ends whatever would go on in the background."""
+        self._fix_offers.close()
+        self.session.reset()
+        self._live_runs.resume()
+
     def call(self, magic: MagicCall) -> Shown | None:
         with reported(), rarer_collections():
             if magic.name not in self._handlers:
                 raise UsageError(_no_such_magic(magic.name))
+            if magic.name in self._refused:
+                raise UsageError(self._refused[magic.name])
             if magic.name.startswith("%%"):
                 self._fix_offers.forget(self._frontend())
                 if "_by_hand" in vars(self):
@@ -359,6 +388,8 @@ def _no_such_magic(name: str) -> str:
 
 def load(ipython: Any) -> None:
     """Gives a Python kernel the magics."""
+    from IPython.core.magic import no_var_expand
+
     magics = Magics(ipython, ipython.user_ns)
 
     def call(name: str, line: str, cell: str = "") -> Shown | None:

@@ -1,0 +1,61 @@
+"""Turns the page's Stop into the interrupt that the ordinary kernel gets from its signal."""
+
+from __future__ import annotations
+
+import math
+import signal
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+_ASK_SECONDS = 0.1
+# Python drops an exception that is raised in a finaliser, so a cell that goes on is interrupted again.
+_REPEAT_SECONDS = 3.0
+
+
+class StopButton:
+    def __init__(self, is_pressed: Callable[[], bool]) -> None:
+        self._is_pressed = is_pressed
+        self._next_ask = math.inf
+        self.reminder_at = math.inf
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        try:
+            self._next_ask = 0
+            yield
+        finally:
+            self._next_ask = self.reminder_at = math.inf
+
+    def reminder(self, seconds: float) -> Reminder:
+        return Reminder(self, seconds)
+
+    def look(self) -> None:
+        """Raises KeyboardInterrupt, unless `interrupt_held` keeps it for later."""
+        now = time.monotonic()
+        if now >= self.reminder_at:
+            self.reminder_at = math.inf
+        elif now < self._next_ask:
+            return
+        elif self._is_pressed():
+            self._next_ask = now + _REPEAT_SECONDS
+        else:
+            self._next_ask = now + _ASK_SECONDS
+            return
+        if callable(handler := signal.getsignal(signal.SIGINT)):
+            handler(signal.SIGINT, None)
+
+
+@dataclass
+class Reminder:
+    button: StopButton
+    seconds: float
+    started: bool = False
+
+    def start(self) -> None:
+        self.started, self.button.reminder_at = True, time.monotonic() + self.seconds
+
+    def cancel(self) -> None:
+        if self.started:
+            self.button.reminder_at = math.inf

@@ -1,0 +1,16 @@
+"""What the worker's JavaScript does for Python. web/engine/worker.js gives it."""
+
+from typing import Protocol
+
+
+class Page(Protocol):
+    def post(self, message: str) -> None:
+        """A Jupyter message, as JSON."""
+
+    def wants_stop(self) -> bool:
+        """Whether Stop has been pressed for the request that is being answered. It takes about a millisecond."""
+
+    def pause(self, seconds: float) -> None: ...
+
+    def memory(self) -> float:
+        """The bytes in use."""

@@ -1,0 +1,70 @@
+"""What web/engine/worker.js calls."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+import signal
+from contextlib import suppress
+from pathlib import Path
+
+from cfkernel.browser.button import StopButton
+from cfkernel.browser.host import BrowserHost
+from cfkernel.browser.kernel import Kernel
+from cfkernel.browser.page import Page
+from cfkernel.jupyter import interrupts
+from cfkernel.messages import LANGUAGE_VARIABLE
+from cfkernel.values.text import printable
+from cfkernel.view.summary import Json
+
+
+class Worker:
+    """`root` holds the files that the page hands in."""
+
+    def __init__(self, page: Page, root: str) -> None:
+        self._page, self._root = page, Path(root)
+        self._button = StopButton(page.wants_stop)
+        self._kernel: Kernel | None = None
+
+        interrupts.new_reminder = self._button.reminder
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    def reset(self, language: str, folder: str) -> None:
+        """Begins a fresh notebook."""
+        if self._kernel is not None:
+            self._kernel.close()
+        os.environ[LANGUAGE_VARIABLE] = language
+        place = self._inside(folder)
+        place.mkdir(parents=True, exist_ok=True)
+        host = BrowserHost(self._page, self._button)
+        signal.signal(signal.SIGALRM, host.on_signal)
+        self._kernel = Kernel(self._post, place, host, self._button.working)
+
+    def answer(self, request: str) -> None:
+        assert self._kernel is not None
+        self._kernel.answer(json.loads(request))
+
+    def put_file(self, name: str, content: bytes | None) -> None:
+        """None deletes it, and the folders that this leaves empty."""
+        path = self._inside(name)
+        above = [each for each in path.parents if self._root in each.parents]
+        for each in (path, *above):
+            if each.is_file():
+                each.unlink()
+        if path != self._root and path.is_dir():
+            shutil.rmtree(path)
+        with suppress(OSError):
+            if content is None:
+                for each in above:
+                    each.rmdir()
+            else:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(content)
+
+    def _inside(self, name: str) -> Path:
+        return self._root / os.path.normpath(f"/{name}").lstrip("/")
+
+    def _post(self, message: Json) -> None:
+        """A run's values may hold half of an emoji, which a notebook could not be saved with."""
+        self._page.post(printable(json.dumps(message, ensure_ascii=False)))

@@ -1,0 +1,57 @@
+/** The engine's worker. It is given one order at a time, and says when each is done. */
+
+/** @import { Order, News } from "./types.js" */
+
+import { Heap } from "./heap.js";
+import { pause, startPulse } from "./pulse.js";
+import { loadPython } from "./python.js";
+import { isRevoked } from "./stop.js";
+
+const FILES = "/notebooks";
+const DOWNLOAD_SHARE = 0.8;
+
+/** @param {News} news */
+const tell = (news) => postMessage(news);
+let ticket = "";
+
+async function start() {
+  /** @type {any} */
+  const pyodide = await loadPython(new URL(".", import.meta.url), (done, total) =>
+    tell({ progress: { stage: done < total ? "download" : "start", share: (DOWNLOAD_SHARE * done) / total } }),
+  );
+  // After a fatal error, Python cannot be called again. One may also come from a background thread's step.
+  pyodide._api.on_fatal = (/** @type {unknown} */ error) => tell({ fault: String(error) });
+  const page = {
+    post: (/** @type {string} */ message) => tell({ message }),
+    wants_stop: () => isRevoked(ticket),
+    pause,
+    memory: () => heap.inUse,
+  };
+  const python = pyodide.pyimport("cfkernel.browser.worker").Worker(page, FILES);
+  const heap = new Heap(pyodide, startPulse(pyodide));
+  return python;
+}
+
+/**
+ * @param {any} python A `cfkernel.browser.worker.Worker`.
+ * @param {Order} order
+ */
+function carryOut(python, { request, files, fresh, stop }) {
+  ticket = stop ?? "";
+  if (fresh) python.reset(fresh.language, fresh.folder);
+  for (const [name, content] of Object.entries(files ?? {})) {
+    python.put_file(name, typeof content === "string" ? new TextEncoder().encode(content) : (content ?? undefined));
+  }
+  if (request) python.answer(request);
+}
+
+const started = start();
+
+addEventListener("message", async ({ data }) => {
+  try {
+    carryOut(await started, data);
+    tell({ done: true });
+  } catch (error) {
+    tell({ fault: String(error) });
+  }
+});
