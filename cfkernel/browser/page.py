@@ -3,6 +3,10 @@
 from typing import Protocol
 
 
+class Buffer(Protocol):
+    def to_bytes(self) -> bytes: ...
+
+
 class Page(Protocol):
     def post(self, message: str) -> None:
         """A Jupyter message, as JSON."""

@@ -12,7 +12,7 @@ from pathlib import Path
 from cfkernel.browser.button import StopButton
 from cfkernel.browser.host import BrowserHost
 from cfkernel.browser.kernel import Kernel
-from cfkernel.browser.page import Page
+from cfkernel.browser.page import Buffer, Page
 from cfkernel.jupyter import interrupts
 from cfkernel.messages import LANGUAGE_VARIABLE
 from cfkernel.values.text import printable
@@ -45,7 +45,7 @@ class Worker:
         assert self._kernel is not None
         self._kernel.answer(json.loads(request))
 
-    def put_file(self, name: str, content: bytes | None) -> None:
+    def put_file(self, name: str, content: Buffer | None) -> None:
         """None deletes it, and the folders that this leaves empty."""
         path = self._inside(name)
         above = [each for each in path.parents if self._root in each.parents]
@@ -60,7 +60,7 @@ class Worker:
                     each.rmdir()
             else:
                 path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(content)
+                path.write_bytes(content.to_bytes())
 
     def _inside(self, name: str) -> Path:
         return self._root / os.path.normpath(f"/{name}").lstrip("/")
