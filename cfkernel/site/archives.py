@@ -37,6 +37,8 @@ def read_library(name: str) -> Library:
 
 def our_files() -> dict[str, bytes]:
     files = {f"cfkernel/{name}": (PACKAGE / name).read_bytes() for name in _our_names()}
+    release = distribution("cfkernel").version
+    files[f"cfkernel-{release}.dist-info/METADATA"] = f"Name: cfkernel\nVersion: {release}\n".encode()
     return files | {"cfkernel_on_demand.py": (PACKAGE / "site/inside/on_demand.py").read_bytes()}
 
 

@@ -1,3 +1,3 @@
 import { bundle } from "../bundle.mjs";
 
-await bundle(import.meta.url, { entryPoints: ["worker.js", "client.js"] });
+await bundle(import.meta.url, { entryPoints: ["python.js", "worker.js", "client.js"] });

@@ -33,7 +33,9 @@ export function endingOf(parent, fault) {
   const reply = { ...(error ? { status: "error", ...error } : { status: "aborted" }), execution_count: null };
   return [
     ...(error && isCell(parent) ? [message("iopub", "error", error, { parent })] : []),
-    ...(type.endsWith("_request") ? [message(parent.channel, type.replace(/request$/, "reply"), reply, { parent })] : []),
+    ...(type.endsWith("_request")
+      ? [message(parent.channel, type.replace(/request$/, "reply"), reply, { parent })]
+      : []),
     message("iopub", "status", { execution_state: "idle" }, { parent }),
   ];
 }
