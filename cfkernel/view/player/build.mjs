@@ -3,6 +3,7 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { stylesAsText } from "./styles-as-text.mjs";
 
 const common = {
   absWorkingDir: fileURLToPath(new URL(".", import.meta.url)),
@@ -10,17 +11,6 @@ const common = {
   minify: true,
   outdir: "../built",
   target: ["chrome123", "firefox120", "safari17.5"],
-};
-
-/** The style sheet becomes a string, since the player puts it in a shadow root. */
-const stylesAsText = {
-  name: "styles-as-text",
-  setup(bundler) {
-    bundler.onLoad({ filter: /\.css$/ }, async ({ path }) => {
-      const { outputFiles } = await build({ ...common, entryPoints: [path], write: false });
-      return { contents: outputFiles[0].text, loader: "text" };
-    });
-  },
 };
 
 const { outputFiles } = await build({

@@ -1,14 +1,8 @@
 /** What the built bundle offers, as `cfkernelPlayer`. */
 
-import { mount } from "./player.js";
+import { mountContent } from "./content.js";
 import { playWith } from "./recording.js";
-import { mountSearch } from "./search.js";
-import { mountTally } from "./tally.js";
 
-export { mount };
+export { mount } from "./player.js";
 
-export const play = playWith(({ trace, tally, search }, stage, options) => {
-  if (trace) return mount(stage, trace, options);
-  if (search) return mountSearch(stage, search, options);
-  mountTally(stage, tally, options);
-});
+export const play = playWith(mountContent);

@@ -126,6 +126,11 @@ export class Player {
     return this.#history.events[this.#transport.step]?.n;
   }
 
+  /** The fields of the run on show. */
+  get header() {
+    return this.#header;
+  }
+
   focus() {
     this.#find(".player").focus({ preventScroll: true });
   }

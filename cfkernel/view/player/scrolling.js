@@ -53,5 +53,6 @@ export function barsAround(host) {
     const heading = host.parentElement?.previousElementSibling?.getBoundingClientRect().height ?? 0;
     return barsAround(outer.host) + heading;
   }
-  return innerHeight - (host.closest(".jp-WindowedPanel-outer")?.clientHeight || innerHeight) + MARGINS;
+  const seenThrough = host.closest(".jp-WindowedPanel-outer, [data-cfkernel-window]");
+  return innerHeight - (seenThrough?.clientHeight || innerHeight) + MARGINS;
 }

@@ -102,6 +102,11 @@ class Search {
     this.#asked = false;
   }
 
+  /** Those of the run that is open, if one is. */
+  get header() {
+    return this.#player?.header;
+  }
+
   destroy() {
     this.#player?.destroy();
     this.#shell.host.remove();

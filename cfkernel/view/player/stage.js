@@ -3,6 +3,7 @@
 /** @import { Message } from "./channels.js" */
 /** @import { Options, Player } from "./player.js" */
 /** @import { mountSearch } from "./search.js" */
+/** @import { mountTally } from "./tally.js" */
 /** @import { Header, Trace, TraceEvent } from "./types.js" */
 
 import { linkTo, listen } from "./channels.js";
@@ -11,7 +12,7 @@ import { unpack } from "./unpack.js";
 /**
  * @typedef {{channel: string, key: string, seen?: number}} Live
  * @typedef {{trace?: Trace, search?: Parameters<typeof mountSearch>[1], tally?: any, live?: Live | null, fixable?: boolean}} Content
- * @typedef {Player | ReturnType<typeof mountSearch> | undefined} View
+ * @typedef {Player | ReturnType<typeof mountSearch | typeof mountTally> | undefined} View
  * @typedef {(content: Content, parent: HTMLElement, options: Options) => View} Mount
  * @typedef {{start: number, events: TraceEvent[], header: Partial<Header>}} Batch
  */
@@ -172,7 +173,7 @@ export class Stage {
     this.#fault.textContent = "";
     if (type === "missed" || !this.#view) this.#draw();
     else if ("show" in this.#view) this.#view.show(shown);
-    else this.#view.replace(shown.trace);
+    else /** @type {Player} */ (this.#view).replace(shown.trace);
   }
 }
 

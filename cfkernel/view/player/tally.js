@@ -23,7 +23,7 @@ import { Words } from "./words.js";
  */
 export function mountTally(parent, { title, outcomes, findings }, { messages, fixable }) {
   const words = new Words(messages);
-  const { root } = createShell(parent, "tally", styles);
+  const { host, root } = createShell(parent, "tally", styles);
   const stage = Object.assign(document.createElement("div"), { className: "stage" });
   /** @type {Outcome | null} */
   let watched = null;
@@ -100,4 +100,14 @@ export function mountTally(parent, { title, outcomes, findings }, { messages, fi
   }
 
   draw();
+  return {
+    /** Those of the run that is open, if one is. */
+    get header() {
+      return player?.header;
+    },
+    destroy() {
+      player?.destroy();
+      host.remove();
+    },
+  };
 }
