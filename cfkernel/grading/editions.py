@@ -20,6 +20,8 @@ from cfkernel.session.magic_lines import CFC, CFFILE, CFMOCK, CFSQL, CHECK
 from cfkernel.session.saved_cells import Cell
 
 RELEASED = Path(__file__).with_name("released.json")
+# Only a site's copy of the package has this, in place of the notebooks.
+TODAY = RELEASED.with_name("today.json")
 _MARKING_MAGICS = ("%%cfexercise", CHECK, CFGIVEN.prog, CFMOCK.prog, CFC.prog, CFFILE.prog, CFSQL.prog)
 
 
@@ -85,11 +87,15 @@ def _lesson(edition: int, name: str, data: Mapping[str, list[str]]) -> Lesson:
     return Lesson(edition, name, [Cell("code", text) for text in data["cells"]], *digests)
 
 
-@cache
-def _editions() -> list[list[Lesson]]:
+def summarise_today() -> dict[str, dict[str, list[str]]]:
     root = packaged_notebooks()
     paths = sorted(path.relative_to(root).as_posix() for path in root.rglob("*.ipynb"))
-    today = summarise([(path, read_cells(root / path)) for path in paths if ".ipynb_checkpoints" not in path])
+    return summarise([(path, read_cells(root / path)) for path in paths if ".ipynb_checkpoints" not in path])
+
+
+@cache
+def _editions() -> list[list[Lesson]]:
+    today = json.loads(TODAY.read_bytes()) if TODAY.exists() else summarise_today()
     earlier: list[Any] = json.loads(RELEASED.read_bytes())
     return [
         [_lesson(number, name, data) for name, data in lessons.items()]
