@@ -27,9 +27,13 @@ def add_command(subparsers: argparse._SubParsersAction[argparse.ArgumentParser])
     parser.add_argument("folder", metavar="DIR", type=Path, help=Later("help.site.folder"))
     add_language_option(parser)
     parser.add_argument("--solutions", action="store_true", help=Later("help.site.solutions"))
+    parser.add_argument(
+        "--notebooks", action="append", default=[], type=Path, metavar="PATH", help=Later("help.site.notebooks")
+    )
     parser.add_argument("--serve", action="store_true", help=Later("help.site.serve"))
     parser.add_argument("--lan", action="store_true", help=Later("help.site.lan"))
     parser.add_argument("--port", type=int, metavar="N", help=Later("help.site.port", port=USUAL_PORT))
+    parser.add_argument("--no-build", action="store_true", help=Later("help.site.no-build"))
     parser.set_defaults(handler=make_site)
 
 
@@ -40,7 +44,10 @@ def make_site(args: argparse.Namespace) -> int:
         with ExitStack() as stack:
             # A busy port is found before the wait for the build.
             server = stack.enter_context(_listen(folder, args)) if args.serve else None
-            _build(folder, args)
+            if args.no_build:
+                _check_built(folder)
+            else:
+                _build(folder, args)
             if server:
                 _serve(server, args.lan)
     except UsageError as error:
@@ -50,11 +57,21 @@ def make_site(args: argparse.Namespace) -> int:
 
 
 def _check_options(args: argparse.Namespace) -> None:
-    for option, given in (("--lan", args.lan), ("--port", args.port is not None)):
+    for option, given in (("--lan", args.lan), ("--port", args.port is not None), ("--no-build", args.no_build)):
         if given and not args.serve:
             raise UsageError(say("site.needs-serve", option=option))
+    for option, given in (("--solutions", args.solutions), ("--notebooks", args.notebooks)):
+        if given and args.no_build:
+            raise UsageError(say("site.needs-build", option=option))
     if not 0 <= (args.port or 0) <= 65535:
         raise UsageError(say("site.bad-port"))
+
+
+def _check_built(folder: Path) -> None:
+    from cfkernel.site.folder import is_site
+
+    if not is_site(folder):
+        raise UsageError(say("site.no-site", folder=folder))
 
 
 def _build(folder: Path, args: argparse.Namespace) -> None:
@@ -64,10 +81,11 @@ def _build(folder: Path, args: argparse.Namespace) -> None:
 
     print(say("site.building"), file=sys.stderr)
     try:
-        build_site(folder, language=args.language, solutions=args.solutions)
+        news = build_site(folder, language=args.language, solutions=args.solutions, own=args.notebooks)
     except OSError as error:
         raise UsageError(say("site.cannot-write", path=error.filename or folder, reason=reason_of(error))) from None
-    print(say("site.built-with-solutions" if args.solutions else "site.built", folder=folder), file=sys.stderr)
+    built = say("site.built-with-solutions" if args.solutions else "site.built", folder=folder)
+    print(*news, built, sep="\n", file=sys.stderr)
     if not args.serve:
         print(say("site.how-to-open"), file=sys.stderr)
 

@@ -42,11 +42,8 @@ def read_library(name: str) -> Library:
 
 def our_files() -> dict[str, bytes]:
     files = {f"cfkernel/{name}": (PACKAGE / name).read_bytes() for name in _our_names()}
-<<<<<<< HEAD
     release = distribution("cfkernel").version
     files[f"cfkernel-{release}.dist-info/METADATA"] = f"Name: cfkernel\nVersion: {release}\n".encode()
-    return files | {"cfkernel_on_demand.py": (PACKAGE / "site/inside/on_demand.py").read_bytes()}
-=======
     today = {name: lesson | {"solutions": []} for name, lesson in editions.summarise_today().items()}
     return files | {
         f"cfkernel/{editions.TODAY.relative_to(PACKAGE).as_posix()}": json.dumps(today).encode(),
@@ -63,7 +60,6 @@ def usual_modules(paths: Iterable[str]) -> list[str]:
         if path.startswith("cfkernel") or path.partition("/")[2] == "__init__.py"
     )
     return sorted(path.removesuffix(".py").removesuffix("/__init__").replace("/", ".") for path in chosen)
->>>>>>> 9283361 (Give the site byte code, and fetch the seldom used standard library on demand)
 
 
 def _our_names() -> Iterator[str]:

@@ -1,26 +1,29 @@
 """Builds a site from its parts."""
 
 import tempfile
+from collections.abc import Sequence
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
-from cfkernel.site import engine, notebooks
+from cfkernel.site import engine, licences, notebooks
 from cfkernel.site.draft import Draft
 from cfkernel.site.folder import SiteFolder
 
 
-def build_site(folder: Path, *, language: str = "en", solutions: bool = False) -> Draft:
-    """The folder is not touched until every part is built."""
+def build_site(folder: Path, *, language: str = "en", solutions: bool = False, own: Sequence[Path] = ()) -> list[str]:
+    """The folder is not touched until every part is built. Returns what to tell the teacher of their `own` files."""
     site = SiteFolder(folder)
     with tempfile.TemporaryDirectory(prefix="cfkernel-site-") as scratch:
         draft = Draft(Path(scratch, "site"), Path(scratch, "notebooks"), language, solutions)
         notebooks.gather_course(draft.notebooks, solutions)
+        news = [line for source in own for line in notebooks.gather_own(draft.notebooks, source, solutions)]
         engine.build(draft)
         for part in ("cfkernel.site.playground", "cfkernel.site.course"):
             if find_spec(part):
                 import_module(part).build(draft)
+        licences.write(draft)
         # GitHub Pages would otherwise leave out files whose names start with an underscore.
         (draft.root / ".nojekyll").touch()
         site.fill(draft.root)
-    return draft
+    return news

@@ -3,7 +3,6 @@
 import gzip
 import json
 from collections.abc import Mapping
-from importlib.metadata import version
 
 from cfkernel.site import archives, pyodide
 from cfkernel.site.bytecode import compile_for_pyodide, with_bytecode
@@ -29,7 +28,6 @@ def build(draft: Draft) -> None:
     }
     contents = {
         "bytes": sum(map(len, at_start.values())),
-        "version": version("cfkernel"),
         "lock": {"info": json.loads(runtime[pyodide.LOCK])["info"], "packages": {}},
         "onDemand": {_top_module(path): name for name, files in later.items() for path in sorted(files)},
     }

@@ -34,7 +34,7 @@ export async function loadPython(folder, onProgress = () => {}) {
           packageBaseUrl: folder.href,
           lockFileContents: contents.lock,
           createPyodideModule: glue.default,
-          env: { PYTHONDONTWRITEBYTECODE: "1", CFKERNEL_VERSION: contents.version },
+          env: { PYTHONDONTWRITEBYTECODE: "1" },
         }),
       ),
   );
