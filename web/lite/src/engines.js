@@ -1,0 +1,78 @@
+/** Each engine is a whole Python, so a notebook gets one only when it needs it, and a page keeps only a few. */
+
+import { Engine } from "../../engine/client.js";
+import { site, siteUrl } from "./site.js";
+
+export const MOST_ENGINES = 4;
+
+/**
+ * @typedef {object} Holder
+ * @property {boolean} isBusy
+ * @property {(message: any) => void} hear
+ * @property {(death: {reason: string, text: string}) => void} mourn
+ * @property {() => void} evict
+ */
+/** @typedef {{engine: Engine, language: string, folder: string, holder?: Holder}} Slot */
+
+/**
+ * In the order of their last use.
+ * @type {Map<Holder, Engine>}
+ */
+const held = new Map();
+/** @type {Slot | undefined} */
+let spare;
+
+/**
+ * Starts an engine for the notebook that is likely to be run next.
+ * @param {string} language
+ * @param {string} folder
+ */
+export function warm(language, folder) {
+  if (spare?.language === language && spare.folder === folder) return spare;
+  spare?.engine.dispose();
+  const engine = new Engine({
+    base: siteUrl(site.engine),
+    language,
+    folder,
+    onMessage: (message) => slot.holder?.hear(message),
+    onDied: (death) => {
+      slot.holder?.mourn(death);
+      if (slot !== spare) return;
+      spare = undefined;
+      engine.dispose();
+    },
+  });
+  /** @type {Slot} */
+  const slot = { engine, language, folder };
+  return (spare = slot);
+}
+
+/**
+ * The holder's engine. To make room for a new one, the idle holders that were used longest ago lose theirs.
+ * @param {Holder} holder
+ * @param {string} language
+ * @param {string} folder
+ */
+export function take(holder, language, folder) {
+  let engine = held.get(holder);
+  if (!engine) {
+    for (const other of [...held.keys()]) if (held.size >= MOST_ENGINES && !other.isBusy) other.evict();
+    const slot = warm(language, folder);
+    [slot.holder, engine, spare] = [holder, slot.engine, undefined];
+  }
+  held.delete(holder);
+  held.set(holder, engine);
+  return engine;
+}
+
+/** @param {Holder} holder */
+export function engineOf(holder) {
+  return held.get(holder);
+}
+
+/** @param {Holder} holder */
+export function release(holder) {
+  const engine = held.get(holder);
+  held.delete(holder);
+  engine?.dispose();
+}
