@@ -21,11 +21,20 @@ def read_cells(path: Path, name: str | None = None) -> list[Cell]:
     """Raises UsageError, which calls the file by `name` if that is given."""
     name = name or path.name
     try:
-        if path.stat().st_size > LARGEST_NOTEBOOK:
-            raise UsageError(say("grade.too-large", file=name, most=LARGEST_NOTEBOOK // 1_000_000))
-        return parse_cells(path.read_bytes() if path.is_file() else b"")
+        check_size(path.stat().st_size, name)
+        return cells_in(path.read_bytes() if path.is_file() else b"", name)
     except OSError as fault:
         raise UsageError(say("grade.cannot-read", file=name, reason=reason_of(fault))) from None
+
+
+def check_size(size: int, name: str) -> None:
+    if size > LARGEST_NOTEBOOK:
+        raise UsageError(say("grade.too-large", file=name, most=LARGEST_NOTEBOOK // 1_000_000))
+
+
+def cells_in(content: bytes, name: str) -> list[Cell]:
+    try:
+        return parse_cells(content)
     except (ValueError, LookupError, TypeError, RecursionError):
         raise UsageError(say("grade.not-a-notebook", file=name)) from None
 

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
+from functools import partial
+from pathlib import Path, PurePath, PurePosixPath
 
+from cfkernel.grading.archives import is_archive, notebooks_in
 from cfkernel.grading.editions import signs_of
 from cfkernel.grading.notebooks import answers_in, read_cells
 from cfkernel.messages import say
 from cfkernel.messages.system import reason_of
+from cfkernel.session.saved_cells import Cell
 from cfkernel.values.usage import UsageError
 
 _MARKS = ("-marks.csv", "-marks.html")
@@ -62,7 +65,7 @@ class Handins:
         files = list(_files(path))
         others = [each for each in files if not self._is_ours(each)]
         if any(each.is_relative_to(path.resolve()) for each in self._teachers):
-            return not any(map(_is_notebook, others))
+            return not any(map(_is_work, others))
         return not others and (bool(files) or self._out.is_relative_to(path.resolve()))
 
     def warnings(self) -> Iterator[str]:
@@ -73,7 +76,7 @@ class Handins:
         if not (home.is_relative_to(folder) or folder.is_relative_to(home)):
             return
         inner = home if home.is_relative_to(folder) else folder
-        files = [path for path in _files(inner) if not _is_notebook(path) and not self._is_ours(path)]
+        files = [path for path in _files(inner) if not _is_work(path) and not self._is_ours(path)]
         hidden = [path.relative_to(home).as_posix() for path in files]
         if inner != home:
             # Learners hand in all sorts of files, so only those that the notebook speaks of are the teacher's.
@@ -91,33 +94,54 @@ class Handins:
         return submissions
 
     def _submission(self, path: Path) -> Submission:
-        name, notebooks = path.name, [path]
-        if path.is_dir():
-            name += "/"
-            notebooks = [each for each in _files(path) if _is_notebook(each) and not self._is_ours(each)]
-        usual = [each for each in notebooks if each.name.casefold() == self._notebook.name.casefold()]
+        name = path.name + "/" * path.is_dir()
+        try:
+            notebooks = list(self._notebooks(path))
+        except UsageError as error:
+            return Submission(name, problem=str(error))
+        usual = [file for file, _ in notebooks if PurePosixPath(file).name.casefold() == self._notebook.name.casefold()]
         answers: dict[str, list[Answer]] = {}
         problems = [] if notebooks else [say("grade.no-notebook", folder=name)]
-        for notebook in notebooks:
-            file = notebook.relative_to(self._folder).as_posix()
+        for file, read in notebooks:
             try:
-                cells = read_cells(notebook, file)
+                cells = read()
             except UsageError as error:
-                problems += [str(error)] * (notebook in usual or not usual)
+                problems += [str(error)] * (file in usual or not usual)
                 continue
             signs, was_run = signs_of(cells), any(cell.was_run for cell in cells)
             for number, cell in enumerate((cell for cell in cells if cell.kind == "code"), 1):
                 for id, text, _ in answers_in([cell]):
                     place = say("grade.place", file=file, number=number)
-                    answers.setdefault(id, []).append(Answer(text, place, notebook in usual, was_run, signs))
+                    answers.setdefault(id, []).append(Answer(text, place, file in usual, was_run, signs))
         return Submission(name, answers, " ".join(problems))
+
+    def _notebooks(self, path: Path) -> Iterator[tuple[str, Callable[[], list[Cell]]]]:
+        """Each one's name, and its reader. An archive beside a notebook is taken for a backup."""
+        files = [path]
+        if path.is_dir():
+            theirs = [each for each in _files(path) if not self._is_ours(each)]
+            files = list(filter(_is_notebook, theirs)) or list(filter(is_archive, theirs))
+        for file in files:
+            name = file.relative_to(self._folder).as_posix()
+            if is_archive(file):
+                yield from notebooks_in(file, name, _is_handed_in)
+            else:
+                yield name, partial(read_cells, file, name)
 
 
 def _is_litter(name: str) -> bool:
     return name.startswith(".") or name.lower() in ("__macosx", "thumbs.db", "desktop.ini")
 
 
-def _is_notebook(path: Path) -> bool:
+def _is_work(path: Path) -> bool:
+    return _is_notebook(path) or is_archive(path)
+
+
+def _is_handed_in(path: PurePath) -> bool:
+    return _is_notebook(path) and not any(map(_is_litter, path.parts))
+
+
+def _is_notebook(path: PurePath) -> bool:
     return path.suffix.lower() == ".ipynb"
 
 

@@ -13,7 +13,7 @@ import { saveAll, savers } from "./saving.js";
  */
 export async function downloadWork(drive) {
   /** @type {Record<string, Uint8Array>} */
-  const files = {};
+  const files = Object.create(null);
   // From the screen, since the browser's storage may be full or refused.
   for (const [{ path, model }, saver] of savers) if (saver.isUnsaved) files[path] = strToU8(model.toString());
   saveAll();
