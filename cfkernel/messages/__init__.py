@@ -51,9 +51,9 @@ def language() -> str:
     return chosen if chosen in LANGUAGES else "en"
 
 
-def catalogue(topic: str = "") -> Mapping[str, str]:
+def catalogue(topic: str = "", chosen: str = "") -> Mapping[str, str]:
     """The messages of `TOPIC.LANGUAGE.json` or, with no topic, of `LANGUAGE.json`."""
-    return _read(topic, language())
+    return _read(topic, chosen or language())
 
 
 @cache

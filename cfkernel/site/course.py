@@ -7,8 +7,8 @@ from importlib.metadata import PackageNotFoundError, distribution
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from cfkernel.jupyter.identity import kernel_info
-from cfkernel.messages import LANGUAGES, catalogue_in, say
+from cfkernel.jupyter.replies import about
+from cfkernel.messages import LANGUAGES, catalogue, say, say_in
 from cfkernel.site.course_files import write_files, write_json
 from cfkernel.site.draft import BUILT, Draft
 from cfkernel.values.usage import UsageError
@@ -93,10 +93,11 @@ def _edition(language: str, course: Path) -> dict[str, Any]:
     name, folder = _KERNELS[language]
     spec = json.loads((_SHARE / folder / "kernel.json").read_bytes())
     shutil.copyfile(_SHARE / folder / "logo-svg.svg", course / f"{name}.svg")
+    info = about()
     return {
         "language": language,
         "index": f"{language}/00-index.ipynb",
         "spec": spec | {"name": name, "argv": [], "resources": {"logo-svg": f"../{name}.svg"}},
-        "info": kernel_info(language),
-        "words": dict(catalogue_in(language, "course")),
+        "info": info | {"banner": say_in(language, "kernel.banner", version=info["implementation_version"])},
+        "words": catalogue("course", language),
     }

@@ -40,7 +40,10 @@ def test_only_unsolved_exercises_and_pinned_errors_fail(name, language, edition,
         monkeypatch.setenv("CFKERNEL_LANGUAGE", language)
     client = NotebookClient(notebook, timeout=300, startup_timeout=120, allow_errors=True)
     client.execute(cwd=tmp_path, env=private_environment(tmp_path))
+    assert_outputs(cells, name, language, edition)
 
+
+def assert_outputs(cells, name, language, edition):
     assert OTHER_LANGUAGE[language] not in " ".join(map(shown, cells))
     codes = lesson(name).code("cfml", "python", "puzzle", "given", "starter", "check")
     for code, cell in zip(codes, cells, strict=True):

@@ -28,3 +28,5 @@ declare module "@jupyterlite/services" {
   export const IKernelClient: Token<Kernel.IKernelAPIClient>;
   export const IKernelSpecs: Token<IKernelSpecs>;
 }
+
+declare module "*.css";

@@ -1,7 +1,7 @@
 /** Each engine is a whole Python, so a notebook gets one only when it needs it, and a page keeps only a few. */
 
 import { Engine } from "../../engine/client.js";
-import { site, siteUrl } from "./site.js";
+import { firstEdition, site, siteUrl } from "./site.js";
 
 export const MOST_ENGINES = 4;
 
@@ -12,7 +12,7 @@ export const MOST_ENGINES = 4;
  * @property {(death: {reason: string, text: string}) => void} mourn
  * @property {() => void} evict
  */
-/** @typedef {{engine: Engine, language: string, folder: string, holder?: Holder}} Slot */
+/** @typedef {{engine: Engine, holder?: Holder}} Slot */
 
 /**
  * In the order of their last use.
@@ -22,18 +22,12 @@ const held = new Map();
 /** @type {Slot | undefined} */
 let spare;
 
-/**
- * Starts an engine for the notebook that is likely to be run next.
- * @param {string} language
- * @param {string} folder
- */
-export function warm(language, folder) {
-  if (spare?.language === language && spare.folder === folder) return spare;
-  spare?.engine.dispose();
+/** Starts an engine for the notebook that is run next. */
+export function warm() {
+  if (spare) return spare;
   const engine = new Engine({
     base: siteUrl(site.engine),
-    language,
-    folder,
+    language: firstEdition.language,
     onMessage: (message) => slot.holder?.hear(message),
     onDied: (death) => {
       slot.holder?.mourn(death);
@@ -43,7 +37,7 @@ export function warm(language, folder) {
     },
   });
   /** @type {Slot} */
-  const slot = { engine, language, folder };
+  const slot = { engine };
   return (spare = slot);
 }
 
@@ -57,8 +51,9 @@ export function take(holder, language, folder) {
   let engine = held.get(holder);
   if (!engine) {
     for (const other of [...held.keys()]) if (held.size >= MOST_ENGINES && !other.isBusy) other.evict();
-    const slot = warm(language, folder);
+    const slot = warm();
     [slot.holder, engine, spare] = [holder, slot.engine, undefined];
+    engine.reset({ language, folder });
   }
   held.delete(holder);
   held.set(holder, engine);

@@ -55,9 +55,9 @@ export class FolderCopy {
    */
   async update(engine, code) {
     const withNotebooks = READS_NOTEBOOKS.test(code);
-    await saveAll((path) => withNotebooks || !isNotebook(path));
-    if (this.#upToDate === engine && !withNotebooks) return;
     const isWanted = (/** @type {string} */ path) => withNotebooks || !isNotebook(path);
+    await saveAll(isWanted);
+    if (this.#upToDate === engine && !withNotebooks) return;
     const given = this.#given.get(engine) ?? new Map();
     const present = new Map(await this.#list(this.#folder));
     const gone = [...given.keys()].filter((path) => !present.has(path));

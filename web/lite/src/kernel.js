@@ -47,7 +47,7 @@ export class CfmlKernel {
   }
 
   warm() {
-    if (!engineOf(this)) warm(this.#edition.language, this.location);
+    if (!engineOf(this)) warm();
   }
 
   /**
@@ -97,7 +97,7 @@ export class CfmlKernel {
    */
   mourn({ reason, text }) {
     if (!this.isBusy) Notification.error(text, { autoClose: false });
-    if (reason === "load") setTimeout(() => release(this));
+    if (reason === "load") release(this);
     this.#announceNewStart();
   }
 

@@ -3,7 +3,6 @@
 /** @import { JupyterFrontEnd } from "@jupyterlab/application" */
 /** @import { Kernel, ServerConnection, Session } from "@jupyterlab/services" */
 
-import { PathExt } from "@jupyterlab/coreutils";
 import { INotebookTracker } from "@jupyterlab/notebook";
 import { IKernelManager, IServerSettings, ISessionManager, SessionManager } from "@jupyterlab/services";
 import { IKernelClient, IKernelSpecs, LiteKernelClient, LiteSessionClient } from "@jupyterlite/services";
@@ -11,7 +10,7 @@ import { IKernelClient, IKernelSpecs, LiteKernelClient, LiteSessionClient } from
 import { warm } from "./engines.js";
 import { FolderCopy } from "./folder.js";
 import { CfmlKernel } from "./kernel.js";
-import { askedPath, firstEdition, site } from "./site.js";
+import { site } from "./site.js";
 
 /** JupyterLite's Stop only cancels the cells that wait. */
 class StoppingKernelClient extends LiteKernelClient {
@@ -43,7 +42,7 @@ const kernelClient = {
    */
   activate(_app, kernelSpecs, serverSettings) {
     // Services start first, so Python loads while JupyterLab draws itself.
-    warm(firstEdition.language, PathExt.dirname(askedPath ?? firstEdition.index));
+    warm();
     return new StoppingKernelClient({ kernelSpecs, serverSettings });
   },
 };
