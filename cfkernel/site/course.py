@@ -34,12 +34,20 @@ _SETTINGS = {
     "@jupyterlab/apputils-extension:themes": {"adaptive-theme": True},
     # Our extension saves, and only what has changed in a cell.
     "@jupyterlab/docmanager-extension:plugin": {"autosave": False},
+    "@jupyterlab/filebrowser-extension:browser": {"showLastModifiedColumn": False},
+}
+_EMPTY_ANSWERS: dict[str, object] = {
+    "api/translations/all.json": {"data": {"en": {"displayName": "English", "nativeName": "English"}}, "message": ""},
+    "api/translations/en.json": {"data": {}, "message": ""},
+    "build/schemas/all_federated.json": [],
 }
 
 
 def build(draft: Draft) -> None:
     course = draft.root / "course"
     _unpack_application(course, draft)
+    for bundled in json.loads((BUILT / "lite/static/third-party-licenses.json").read_bytes())["packages"]:
+        draft.credit(bundled["name"], bundled["extractedText"])
     editions = [_edition(language, course) for language in LANGUAGES]
     revisions = write_files(draft.notebooks, course, editions)
     settings = course / "jupyter-lite.json"
@@ -50,11 +58,17 @@ def build(draft: Draft) -> None:
         "contentsAllJsonFile": "all.json",
         "defaultKernelName": _KERNELS[draft.language][0],
         "disabledExtensions": _DISABLED,
+        "faviconUrl": "./favicon.png",
         "federated_extensions": [_add_extension(each, course) for each in (_SHARE / "labextension", BUILT / "lite")],
         "settingsOverrides": _SETTINGS,
     }
     write_json(settings, config)
-    write_json(course / "build/schemas/all_federated.json", [])
+    for path, content in _EMPTY_ANSWERS.items():
+        write_json(course / path, content)
+    shutil.copyfile(_SHARE / "kernelspec/logo-32x32.png", course / "favicon.png")
+    # A browser would otherwise look for an icon outside the site, before JupyterLite names one.
+    for page in (course / "index.html", course / "lab/index.html"):
+        page.write_bytes(page.read_bytes().replace(b"<head>", b'<head><link rel="icon" href="data:,">', 1))
 
 
 def _unpack_application(course: Path, draft: Draft) -> None:

@@ -1,6 +1,7 @@
 /** Each engine is a whole Python, so a notebook gets one only when it needs it, and a page keeps only a few. */
 
-import { Engine } from "../../engine/client.js";
+/** @import { Engine } from "../../engine/client.js" */
+
 import { firstEdition, site, siteUrl } from "./site.js";
 
 export const MOST_ENGINES = 4;
@@ -21,11 +22,18 @@ export const MOST_ENGINES = 4;
 const held = new Map();
 /** @type {Slot | undefined} */
 let spare;
+/** @type {typeof import("../../engine/client.js")} */
+let client;
+
+/** The client comes from beside the worker, so that the two always match. */
+export async function loadClient() {
+  client = await import(/* webpackIgnore: true */ siteUrl(`${site.engine}client.js`).href);
+}
 
 /** Starts an engine for the notebook that is run next. */
 export function warm() {
   if (spare) return spare;
-  const engine = new Engine({
+  const engine = new client.Engine({
     base: siteUrl(site.engine),
     language: firstEdition.language,
     onMessage: (message) => slot.holder?.hear(message),

@@ -57,7 +57,8 @@ export class CfmlKernel {
   async handleMessage(request) {
     const { msg_type: type, session } = request.header;
     this.#client = session;
-    if (type === "kernel_info_request" || !(engineOf(this) || NEEDS_ENGINE.includes(type))) return this.#answer(request);
+    if (type === "kernel_info_request" || !(engineOf(this) || NEEDS_ENGINE.includes(type)))
+      return this.#answer(request);
     const engine = take(this, this.#edition.language, this.location);
     this.#unanswered += 1;
     this.#turn = this.#turn.then(async () => {

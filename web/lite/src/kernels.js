@@ -7,7 +7,7 @@ import { INotebookTracker } from "@jupyterlab/notebook";
 import { IKernelManager, IServerSettings, ISessionManager, SessionManager } from "@jupyterlab/services";
 import { IKernelClient, IKernelSpecs, LiteKernelClient, LiteSessionClient } from "@jupyterlite/services";
 
-import { warm } from "./engines.js";
+import { loadClient, warm } from "./engines.js";
 import { FolderCopy } from "./folder.js";
 import { CfmlKernel } from "./kernel.js";
 import { site } from "./site.js";
@@ -40,7 +40,8 @@ const kernelClient = {
    * @param {IKernelSpecs} kernelSpecs
    * @param {ServerConnection.ISettings} serverSettings
    */
-  activate(_app, kernelSpecs, serverSettings) {
+  async activate(_app, kernelSpecs, serverSettings) {
+    await loadClient();
     // Services start first, so Python loads while JupyterLab draws itself.
     warm();
     return new StoppingKernelClient({ kernelSpecs, serverSettings });
@@ -91,7 +92,9 @@ const kernels = {
       if (id) (await client.getModel(id))?.warm();
     };
     notebooks.currentChanged.connect(warmCurrent);
-    notebooks.widgetAdded.connect((_, { sessionContext }) => sessionContext.connectionStatusChanged.connect(warmCurrent));
+    notebooks.widgetAdded.connect((_, { sessionContext }) =>
+      sessionContext.connectionStatusChanged.connect(warmCurrent),
+    );
   },
 };
 
