@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 
+from cfkernel.browser.sheets import run_sheet
 from cfkernel.browser.shell import CHANNEL_TARGET, Shell
 from cfkernel.jupyter import replies
 from cfkernel.jupyter.failures import CellError, reported
@@ -91,7 +92,8 @@ class Kernel:
             with reported(), self._stoppable():
                 if not silent:
                     self._shell.announce(code)
-                result = self._magics.run_cell(code)
+                order = self._shell.request.get("metadata", {}).get("sheet")
+                result = run_sheet(code, order, self._magics, self._shell) if order else self._magics.run_cell(code)
                 values = replies.user_expressions(asked.get("user_expressions") or {}, self._magics)
         except CellError as error:
             publish("error", error.content)

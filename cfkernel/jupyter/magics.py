@@ -111,15 +111,15 @@ class Magics:
 
         return LuceeMagic(self.session)
 
-    def run_cell(self, cell: str) -> Shown | None:
-        """A CFML kernel's cell. Line magics may stand at its top, above its CFML or its cell magic."""
+    def run_cell(self, cell: str, call: Callable[[MagicCall], Shown | None] | None = None) -> Shown | None:
+        """A CFML kernel's cell. Line magics may stand above its CFML or its cell magic, which `call` may take over."""
         while (magic := leading_magic(cell)) and not magic.name.startswith("%%"):
             if (magic.name, magic.line) != ("%load_ext", "cfkernel"):
                 self.call(magic)
             cell = magic.body
         if magic is None and not cell.strip():
             return None
-        return self.call(magic or MagicCall("%%cfml", "", cell))
+        return (call or self.call)(magic or MagicCall("%%cfml", "", cell))
 
     def close(self) -> None:
         """Ends whatever would go on in the background."""
@@ -127,7 +127,8 @@ class Magics:
         self.session.reset()
         self._live_runs.resume()
 
-    def call(self, magic: MagicCall) -> Shown | None:
+    def call(self, magic: MagicCall, options: Mapping[str, object] | None = None) -> Shown | None:
+        """`options` are already parsed, and take the place of those on the magic's line."""
         with reported(), rarer_collections():
             if magic.name not in self._handlers:
                 raise UsageError(_no_such_magic(magic.name))
@@ -137,7 +138,9 @@ class Magics:
                 self._fix_offers.forget(self._frontend())
                 if "_by_hand" in vars(self):
                     self._by_hand.forget(self._frontend())
-            return self._handlers[magic.name](arguments.PARSERS[magic.name].read(magic.line), magic.body)
+            args = arguments.PARSERS[magic.name].read(magic.line)
+            vars(args).update(options or {})
+            return self._handlers[magic.name](args, magic.body)
 
     def evaluate(self, expression: str) -> Shown:
         """The value of a CFML expression in the notebook's state. Nothing is published."""

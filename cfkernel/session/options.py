@@ -32,6 +32,8 @@ class Options:
     inputs: tuple[str, ...] = ()
     # Each as `--request` takes it.
     pages: tuple[str, ...] = ()
+    # A longer schedule is unwieldy to copy, and the seed repeats the run as well.
+    longest_replay: int = 160
 
     @staticmethod
     def given(args: Namespace) -> Options:

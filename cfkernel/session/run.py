@@ -39,9 +39,6 @@ from cfkernel.values.running import seen_by
 from cfkernel.values.templates import Template
 from cfkernel.values.text import printable
 
-# A longer schedule is unwieldy to copy, and the seed repeats the run as well.
-LONGEST_REPLAY = 160
-
 
 class ErrorReport(dict[str, Any]):
     """As JSON it has the message that CFML reads, by which outcomes are compared. `shown` is the one for people."""
@@ -300,7 +297,8 @@ class Run:
         others = " --network" * self.options.network + "".join(f" -i {name}" for name in self.options.inputs)
         # A seed would send real requests again.
         needed = self._recorded is not None or self.traffic.used_network
-        if needed or (len(self._choices) < LONGEST_REPLAY and len(self.schedule) <= LONGEST_REPLAY):
+        longest = self.options.longest_replay
+        if needed or (len(self._choices) < longest and len(self.schedule) <= longest):
             return f"--schedule {self.schedule}{others}"
         requests = f" --requests {self._request_count}" if self._request_count else ""
         requests += "".join(f" --request {shlex.quote(each)}" for each in self._asked)
