@@ -2,13 +2,14 @@
 
 import tempfile
 from collections.abc import Sequence
-from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 
-from cfkernel.site import engine, licences, notebooks
+from cfkernel.site import course, engine, licences, notebooks, playground
 from cfkernel.site.draft import Draft
 from cfkernel.site.folder import SiteFolder
+
+# The pages name the engine's folder, and every part credits its libraries.
+PARTS = (engine.build, playground.build, course.build, licences.write)
 
 
 def build_site(folder: Path, *, language: str = "en", solutions: bool = False, own: Sequence[Path] = ()) -> list[str]:
@@ -18,11 +19,8 @@ def build_site(folder: Path, *, language: str = "en", solutions: bool = False, o
         draft = Draft(Path(scratch, "site"), Path(scratch, "notebooks"), language, solutions)
         notebooks.gather_course(draft.notebooks, solutions)
         news = [line for source in own for line in notebooks.gather_own(draft.notebooks, source, solutions)]
-        engine.build(draft)
-        for part in ("cfkernel.site.playground", "cfkernel.site.course"):
-            if find_spec(part):
-                import_module(part).build(draft)
-        licences.write(draft)
+        for build_part in PARTS:
+            build_part(draft)
         # GitHub Pages would otherwise leave out files whose names start with an underscore.
         (draft.root / ".nojekyll").touch()
         site.fill(draft.root)

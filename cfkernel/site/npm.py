@@ -109,14 +109,15 @@ def _login(settings: Mapping[str, str], url: str) -> dict[str, str]:
     parts = urlsplit(without_password(url))
     place = f"//{parts.netloc.lower().removesuffix(':443' if parts.scheme == 'https' else ':80')}{parts.path}"
     while place != "/":
-        starts = (f"{place}/:", f"{place}:")
-        login = {key.rpartition(":")[2]: value for key, value in settings.items() if key.startswith(starts)}
-        # Without a slash, a colon may start another port.
-        login = {name: value for name, value in login.items() if any(start + name in settings for start in starts)}
+        login = {key.rpartition(":")[2]: value for key, value in settings.items() if _place_of(key) == place}
         if login.keys() & {"_authToken", "_auth", "_password", "certfile"}:
             return login
         place = place.rpartition("/")[0]
     return {}
+
+
+def _place_of(key: str) -> str:
+    return key.rpartition(":")[0].rstrip("/")
 
 
 def _authorization(login: Mapping[str, str]) -> dict[str, str]:
@@ -161,6 +162,6 @@ def _trust(settings: Mapping[str, str], login: Mapping[str, str]) -> ssl.SSLCont
             context.load_verify_locations(extra)
         if "certfile" in login:
             context.load_cert_chain(login["certfile"], login.get("keyfile"))
-    except OSError as error:
-        raise UsageError(say("site.npm.bad-certificate", reason=reason_of(error))) from None
+    except (OSError, TypeError, ValueError) as error:
+        raise UsageError(say("site.npm.bad-certificate", reason=error)) from None
     return context

@@ -67,6 +67,21 @@ def assert_works(cfkernel, environment, folder):
     assert "<script" in (folder / "run.html").read_text(encoding="utf-8")
 
 
+def built_site(cfkernel, folder):
+    """Its paths, of which those of the engine and the playground are named by their contents."""
+    assert "Deno" not in run(*cfkernel, "site", "site", cwd=folder).stderr
+    return {path.relative_to(folder / "site").as_posix() for path in (folder / "site").rglob("*")}
+
+
+@pytest.fixture(scope="module")
+def checkouts_site(tmp_path_factory):
+    """What the tests in tests/site drive, but for the solutions."""
+    paths = built_site([sys.executable, "-m", "cfkernel.cli"], tmp_path_factory.mktemp("checkouts"))
+    assert {"index.html", "licences.txt", "course/files/ms/05-races.ipynb"} <= paths
+    assert [path for path in paths if "solutions" in path] == []
+    return paths
+
+
 @pytest.fixture(scope="module")
 def repository(tmp_path_factory):
     """A git repository of the work tree as it is now, uncommitted changes included."""
@@ -98,7 +113,7 @@ def pip(tmp_path_factory):
 @pytest.fixture(scope="module")
 def wheels(pip, repository, tmp_path_factory):
     folder = tmp_path_factory.mktemp("wheels")
-    run(*pip, "wheel", "-c", "requirements.lock", "-w", folder, ".[lab]", cwd=repository)
+    run(*pip, "wheel", "-c", "requirements.lock", "-w", folder, ".[lab,site]", cwd=repository)
     return folder
 
 
@@ -117,18 +132,30 @@ def test_uv_run_in_a_clone_keeps_to_the_lock(repository, tmp_path):
     assert (clone / ".venv/share/jupyter/kernels/cfkernel/pulled.txt").exists()
 
 
-def test_pip_from_a_git_url(repository, tmp_path):
+def test_pip_from_a_git_url(repository, checkouts_site, tmp_path):
     environment = tmp_path / "environment"
     python = new_python(environment)
     url = repository.as_uri().replace("file://", "file://localhost")  # Older pips refuse a URL with no host.
-    run(python, "-m", "pip", "install", "-c", LOCK, f"cfkernel[lab] @ git+{url}", cwd=tmp_path)
+    run(python, "-m", "pip", "install", "-c", LOCK, f"cfkernel[lab,site] @ git+{url}", cwd=tmp_path)
     assert_works([program(environment, "cfkernel")], environment, tmp_path)
+    assert built_site([program(environment, "cfkernel")], tmp_path) == checkouts_site
 
 
 def test_pip_offline_from_a_folder_of_wheels(wheels, tmp_path):
     environment = tmp_path / "environment"
     run(new_python(environment), *OFFLINE_INSTALL, wheels, "cfkernel[lab]", cwd=tmp_path)
     assert_works([program(environment, "cfkernel")], environment, tmp_path)
+
+
+def test_a_built_wheel_builds_the_site_with_that_extra_alone(wheel, wheels, checkouts_site, tmp_path):
+    environment = tmp_path / "environment"
+    install = ["uv", "pip", "install", "-p", environment, "--no-index", "--find-links", wheels]
+    run("uv", "venv", "--python", sys.executable, environment, cwd=tmp_path)
+    run(*install, wheel, cwd=tmp_path)
+    assert "[site]" in run(program(environment, "cfkernel"), "site", "site", cwd=tmp_path, status=2).stderr
+
+    run(*install, f"{wheel}[site]", cwd=tmp_path)
+    assert built_site([program(environment, "cfkernel")], tmp_path) == checkouts_site
 
 
 def test_a_built_wheel_serves_a_jupyter_in_another_environment(wheel, wheels, tmp_path):

@@ -1,5 +1,11 @@
 """Python starts in a worker from the site's archives."""
 
+import gzip
+
+from cfkernel.site.zips import unzipped
+
+from .engine_page import EnginePage
+
 RUN = """async ([engine, code]) => {
     const source = `
         import { loadPython } from "${engine}python.js";
@@ -29,3 +35,18 @@ f"{offset}; {sqlglot.transpile('select 1', read='postgres')[0]}; {grammar.saved(
     answer = run(page, engine_url, code)
     assert answer.get("value") == "8:00:00; SELECT 1; True", answer
     assert (answer["shares"][-1], sorted(answer["shares"])) == (1, answer["shares"])
+
+
+def test_the_first_page_needs_only_what_comes_at_the_start(page, engine_url, site_folder):
+    page.context.route("**/*.zip", lambda route: route.abort())
+    engine = EnginePage(page, engine_url)
+    assert engine.text('thread name="t" { thread.n = 6 * 7; } threadJoin(); writeOutput(t.n);').startswith("42")
+
+    folder = site_folder / "engine" / engine_url.split("/")[-2]
+    assert sum(path.stat().st_size for path in folder.glob("*.pack")) < 8_800_000
+    assert "cfkernel/__init__.pyc" in unzipped(gzip.decompress((folder / "cfkernel.pack").read_bytes()))
+
+
+def test_a_download_that_fails_is_reported(page, engine_url):
+    page.context.route("**/wasm.pack", lambda route: route.fulfill(status=404))
+    assert "HTTP 404" in run(page, engine_url, "1")["error"]
