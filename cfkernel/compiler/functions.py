@@ -221,7 +221,7 @@ def hoist(writer: Writer, body: nodes.Block) -> None:
             name, function = _declared(writer, node)
             key = writer.unit.key(name)
             if writer.outermost:
-                writer.line(f"V[{key}] = {function.code}")
+                writer.line(f"hoisted(T, F.variables, {key}, {function.code})")
             else:
                 writer.line(f"yield from declare(T, {writer.site('variables', name)}, F.variables, {function.code})")
             writer.temporaries = 0

@@ -174,6 +174,13 @@ def is_listed(text: str, values: str, delimiters: str) -> bool:
     return any(text.lower() == each.lower() for each in iteration.split_list(values, delimiters).items)
 
 
+def hoisted(thread: Thread, variables: Struct, key: str, function: Function) -> None:
+    """A page's own function. A request begins in the middle of a search, which must hear of the new key."""
+    variables.data[key] = function
+    if thread.role == "request" and variables.shared:
+        thread.machine.emit("bind", thread, None, variables, key, function)
+
+
 def declare(thread: Thread, site: Site, variables: Struct, function: Function) -> Steps:
     """An included file's function. Threads that include the same file store the same code, which is no race."""
     yield from await_turn(thread, Write(site, variables, site.key, function))
@@ -219,7 +226,7 @@ _NAMED = (
     *(type, int, float, str, len, range),
     session_of,
     *(Array, Struct, Cgi, Code, Component, Function, LightFrame, NoneType, CfmlError, Refusal, Unwind),
-    *(check_argument, check_result, buffered, cached, watched, declare),
+    *(check_argument, check_result, buffered, cached, watched, hoisted, declare),
 )
 NAMESPACE: dict[str, Any] = {each.__name__: each for each in _NAMED} | {
     "__builtins__": {},

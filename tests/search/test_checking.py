@@ -98,3 +98,9 @@ def test_the_command_reports_what_it_compared(tmp_path, capsys):
     with FAULTS["key: a struct's spellings"]():
         assert main(["explore", str(page), "--check-states"]) == 1
     assert "spellings" in capsys.readouterr().err
+
+
+def test_the_functions_of_a_requests_page_are_part_of_its_state():
+    text = "function one() { return 1; } application.n = (application.n ?: 0) + one(); echo(application.n);"
+    found = explore(Session().scenario(text, Options(requests=2)), check=StateCheck())
+    assert found.complete, found.error
