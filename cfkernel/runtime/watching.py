@@ -19,12 +19,15 @@ def watched(thread: Thread, name: str, call: Steps) -> Steps:
         return (yield from call)
     yield from _counting(thread, log, log.quotas_of(name))
     log.enter(thread, name)
+    result = unwinding = None
     try:
         result = yield from call
-    except (CfmlError, Abort) as unwinding:
-        yield from _leave(thread, log, name)
+    except (CfmlError, Abort) as raised:
+        unwinding = raised
+    yield from _counting(thread, log, log.quotas_of(name, only_at_once=True))
+    log.leave(thread)
+    if unwinding is not None:
         raise unwinding
-    yield from _leave(thread, log, name)
     return result
 
 
@@ -32,11 +35,6 @@ def _counting(thread: Thread, log: CallLog[Thread], quotas: tuple[int, ...]) -> 
     thread.machine.resources[log.identity] = log
     if quotas:
         yield from announce(thread, Count(thread.site, log, None, quotas))
-
-
-def _leave(thread: Thread, log: CallLog[Thread], name: str) -> Steps:
-    yield from _counting(thread, log, log.quotas_of(name, only_at_once=True))
-    log.leave(thread)
 
 
 def holding_to_quotas(page: Thread, log: CallLog[Thread], steps: Steps) -> Steps:
