@@ -4,6 +4,7 @@ const PAGE = 65536;
 const MOST_BYTES = 2000e6;
 // The allocator walks its whole heap to answer, so it gets at most this share of the time.
 const MEASURING_SHARE = 0.03;
+const OLDEST_MS = 1000;
 const MALLINFO_BYTES = 40;
 const IN_USE_AT = 28;
 
@@ -22,7 +23,7 @@ export class Heap {
     this.#answer = wasm._malloc(MALLINFO_BYTES);
     const { grow } = WebAssembly.Memory.prototype;
     const grown = () => {
-      this.#freshUntil = 0;
+      this.forget();
       onGrowth();
     };
     WebAssembly.Memory.prototype.grow = function (pages) {
@@ -36,12 +37,16 @@ export class Heap {
     };
   }
 
+  forget() {
+    this.#freshUntil = 0;
+  }
+
   get inUse() {
     const began = performance.now();
     if (began >= this.#freshUntil) {
       this.#wasm._mallinfo(this.#answer);
       this.#inUse = this.#wasm.HEAPU32[(this.#answer + IN_USE_AT) >>> 2];
-      this.#freshUntil = began + (performance.now() - began) / MEASURING_SHARE;
+      this.#freshUntil = began + Math.min((performance.now() - began) / MEASURING_SHARE, OLDEST_MS);
     }
     return this.#inUse;
   }

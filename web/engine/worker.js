@@ -5,6 +5,7 @@
 import { Heap } from "./heap.js";
 import { pause, startPulse } from "./pulse.js";
 import { loadPython } from "./python.js";
+import { guardStack, keepToOneStack } from "./stack.js";
 import { isRevoked } from "./stop.js";
 
 const FILES = "/notebooks";
@@ -15,10 +16,12 @@ const tell = (news) => postMessage(news);
 let ticket = "";
 
 async function start() {
+  keepToOneStack();
   /** @type {any} */
   const pyodide = await loadPython(new URL(".", import.meta.url), (done, total) =>
     tell({ progress: { stage: done < total ? "download" : "start", share: (DOWNLOAD_SHARE * done) / total } }),
   );
+  guardStack(pyodide);
   // After a fatal error, Python cannot be called again. One may also come from a background thread's step.
   pyodide._api.on_fatal = (/** @type {unknown} */ error) => tell({ fault: String(error) });
   const page = {
@@ -29,15 +32,17 @@ async function start() {
   };
   const python = pyodide.pyimport("cfkernel.browser.worker").Worker(page, FILES);
   const heap = new Heap(pyodide, startPulse(pyodide));
-  return python;
+  return { python, heap };
 }
 
 /**
- * @param {any} python A `cfkernel.browser.worker.Worker`.
+ * @param {{python: any, heap: Heap}} engine `python` is a `cfkernel.browser.worker.Worker`.
  * @param {Order} order
  */
-function carryOut(python, { request, files, fresh, stop }) {
+function carryOut({ python, heap }, { request, files, fresh, stop }) {
   ticket = stop ?? "";
+  // One cell must not be charged for what the last one took.
+  if (stop) heap.forget();
   if (fresh) python.reset(fresh.language, fresh.folder);
   for (const [name, content] of Object.entries(files ?? {})) {
     python.put_file(name, typeof content === "string" ? new TextEncoder().encode(content) : (content ?? undefined));
