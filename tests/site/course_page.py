@@ -34,6 +34,11 @@ class Course(Lab):
     def expect_open(self, path):
         expect(self.tab).to_have_attribute("title", re.compile(f"Path: {re.escape(path)}"))
         expect(self.page.locator("#jp-main-statusbar")).to_contain_text("| Idle")
+        self.name = path
+
+    def close_tab(self):
+        expect(self.tab).not_to_have_class(re.compile("jp-mod-dirty"))
+        self.tab.locator(".lm-TabBar-tabCloseIcon").click()
 
     def follow(self, words, path):
         self.notebook.get_by_role("link", name=words).first.click()

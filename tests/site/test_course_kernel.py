@@ -60,6 +60,7 @@ def test_a_run_is_live_and_can_be_stepped_searched_and_fixed(course):
 def test_names_are_completed_and_explained(course):
     course.write(0, "arrayAppe")
     course.page.keyboard.press("Tab")
+    course.page.locator(".jp-Completer-item", has_text="arrayAppend").click()
     expect(course.editor(0)).to_contain_text("arrayAppend")
     course.page.keyboard.press("Shift+Tab")
     expect(course.page.locator(".jp-Tooltip")).to_contain_text("arrayAppend(")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 
 import nbformat
 import pytest
@@ -11,23 +12,35 @@ from course.test_notebooks import assert_outputs, unpaced
 
 from .course_page import course_on
 
-ALL = [(name, language) for name in NAMES if not lesson(name).code("python") for language in ("en", "ms")]
-SAMPLE = [("17-database", "ms")]
+ALL = [(language, name) for language in ("en", "ms") for name in NAMES if not lesson(name).code("python")]
+ESCAPE = "\ue00c"
+SAMPLE = [("ms", "17-database")]
 
 
-@pytest.mark.parametrize(("name", "language"), ALL if os.environ.get("CFKERNEL_ALL_LESSONS") else SAMPLE)
-def test_a_solution_passes_over_plain_http(page, site_folder, lan_url, tmp_path, name, language):
-    path = f"solutions/{language}/{name}.ipynb"
+@pytest.fixture(scope="module")
+def course(new_module_page, lan_url):
+    with course_on(new_module_page(), lan_url) as course:
+        yield course
+
+
+@pytest.mark.parametrize(("language", "name"), ALL if os.environ.get("CFKERNEL_ALL_LESSONS") else SAMPLE)
+def test_a_solution_passes_over_plain_http(course, site_folder, tmp_path, language, name):
+    path, index = (f"solutions/{language}/{each}.ipynb" for each in (name, "00-index"))
     notebook = json.loads((site_folder / "course/files" / path).read_bytes())
     for cell in notebook["cells"]:
         if cell["cell_type"] == "code":
             cell["source"] = unpaced("".join(cell["source"]), "cfml")
-    with course_on(page, lan_url) as course:
-        course.replace(path, notebook)
-        course.open(path)
-        assert not page.evaluate("isSecureContext")
-        course.run_each_cell()
-        worked = nbformat.reads(course.download(tmp_path / "work.zip")[path], as_version=4)
+    course.replace(path, notebook)
+    if course.name != index:
+        course.open(index)
+    assert not course.page.evaluate("isSecureContext")
+    if path != index:
+        course.follow(re.compile(rf"^{int(name[:2])}\. "), path)
+    course.run_each_cell()
+    worked = nbformat.reads(course.download(tmp_path / "work.zip")[path], as_version=4)
+    if path != index:
+        course.close_tab()
+        course.expect_open(index)
     assert_outputs([cell for cell in worked.cells if cell.cell_type == "code"], name, language, "solutions")
 
 
@@ -44,5 +57,7 @@ def test_a_solution_passes_in_firefox(firefox_executable, site_url, tmp_path):
             page.find(f"{cell} .jp-InputPrompt", rf"\[{number}\]")
             if code.kind == "check":
                 page.find(f'{cell} [data-verdict="passed"]')
+            # Until a key is pressed, the notebook keeps scrolling to this cell's player.
+            page.press(ESCAPE)
         page.find(".player")
         assert page.errors == []
