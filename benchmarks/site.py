@@ -90,6 +90,7 @@ def visit_course(url: str, sizes: list[int]) -> tuple[float, float]:
         page.locator(".jp-CodeCell .cm-content").first.click()
         page.keyboard.press("Control+a")
         page.keyboard.insert_text(FIRST_PAGE)
+        wait_for_text(page, "#jp-main-statusbar", "| Idle")
         page.keyboard.press("Control+Enter")
         wait_for_text(page, ".jp-OutputArea", CELL_PRINTS)
         return time.perf_counter() - began, sum(sizes) / 1e6

@@ -2,15 +2,15 @@
 
 const LIBRARY = "/lib/cfkernel";
 const ARCHIVES = "/lib/on-demand";
-/** By then the visitor's first page has had the network to itself. */
 const PREFETCH_AFTER_MS = 5000;
 
 /**
  * @param {URL} folder The engine's.
  * @param {(done: number, total: number) => void} [onProgress] In bytes.
+ * @param {Promise<void>} [firstRun] Until it ends, nothing is fetched that it does not need.
  * @returns {Promise<any>} Pyodide's API.
  */
-export async function loadPython(folder, onProgress = () => {}) {
+export async function loadPython(folder, onProgress = () => {}, firstRun = new Promise(() => {})) {
   const at = (/** @type {string} */ name) => new URL(name, folder).href;
   let [done, total] = [0, 0];
   const received = (/** @type {number} */ count) => {
@@ -42,7 +42,7 @@ export async function loadPython(folder, onProgress = () => {}) {
   const [pyodide, contents] = await Promise.all([starting, described, ...packs]);
   unzip(await ours, pyodide.FS);
   pyodide.pyimport("sys").path.append(LIBRARY);
-  pyodide.pyimport("cfkernel_on_demand").install(onDemand(contents.onDemand, at, pyodide.FS));
+  pyodide.pyimport("cfkernel_on_demand").install(onDemand(contents.onDemand, at, pyodide.FS, firstRun));
   return pyodide;
 }
 
@@ -109,20 +109,22 @@ function unzip(zip, files) {
  * @param {Record<string, string>} archiveOf By top-level module.
  * @param {(name: string) => string} at
  * @param {any} files Emscripten's FS.
+ * @param {Promise<void>} firstRun
  */
-function onDemand(archiveOf, at, files) {
+function onDemand(archiveOf, at, files, firstRun) {
   const missing = new Set(Object.values(archiveOf));
   const keep = (/** @type {string} */ name, /** @type {ArrayBuffer} */ zip) => {
     if (missing.delete(name)) files.writeFile(`${ARCHIVES}/${name}`, new Uint8Array(zip), { canOwn: true });
   };
   files.mkdirTree(ARCHIVES);
-  setTimeout(async () => {
+  const fetchTheRest = async () => {
     try {
       for (const name of missing) keep(name, await (await fetchFile(at(name))).arrayBuffer());
     } catch {
       // An import tries again, and reports its failure.
     }
-  }, PREFETCH_AFTER_MS);
+  };
+  firstRun.then(() => setTimeout(fetchTheRest, PREFETCH_AFTER_MS));
 
   return (/** @type {string} */ module) => {
     if (!Object.hasOwn(archiveOf, module)) return "";

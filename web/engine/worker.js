@@ -14,12 +14,18 @@ const DOWNLOAD_SHARE = 0.8;
 /** @param {News} news */
 const tell = (news) => postMessage(news);
 let ticket = "";
+let onCellRun = () => {};
+/** @type {Promise<void>} */
+const firstRun = new Promise((resolve) => (onCellRun = resolve));
 
 async function start() {
   keepToOneStack();
   /** @type {any} */
-  const pyodide = await loadPython(new URL(".", import.meta.url), (done, total) =>
-    tell({ progress: { stage: done < total ? "download" : "start", share: (DOWNLOAD_SHARE * done) / total } }),
+  const pyodide = await loadPython(
+    new URL(".", import.meta.url),
+    (done, total) =>
+      tell({ progress: { stage: done < total ? "download" : "start", share: (DOWNLOAD_SHARE * done) / total } }),
+    firstRun,
   );
   guardStack(pyodide);
   // After a fatal error, Python cannot be called again. One may also come from a background thread's step.
@@ -48,6 +54,7 @@ function carryOut({ python, heap }, { request, files, fresh, stop }) {
     python.put_file(name, typeof content === "string" ? new TextEncoder().encode(content) : (content ?? undefined));
   }
   if (request) python.answer(request);
+  if (stop) onCellRun();
 }
 
 const started = start();
