@@ -39,9 +39,9 @@ def build(draft: Draft) -> None:
     draft.credit("CodeMirror, Lezer and lit-html", files.pop("licences.txt").decode())
     editions = {each: edition(each) for each in LANGUAGES}
     content = {"editions": editions, "language": draft.language, "engine": draft.engine}
-    words = {name: say_in(draft.language, f"playground.{name}") for name in ("title", "tagline", "no-script")}
+    words = {name: say_in(draft.language, f"playground.{name}") for name in ("title", "tagline", "unstarted")}
     html = page.substitute(
-        {name.replace("-", "_"): escape(text) for name, text in words.items()},
+        {name: escape(text) for name, text in words.items()},
         language=draft.language,
         assets=draft.publish("playground", files),
         content=json.dumps(content, separators=(",", ":")).replace("<", "\\u003c"),

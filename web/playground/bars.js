@@ -8,13 +8,16 @@ import { icon } from "../../cfkernel/view/player/panels/icons.js";
 import { clip } from "../../cfkernel/view/player/words.js";
 import { isDark, LANGUAGES } from "./preferences.js";
 
-/** @type {[import("./runner.js").Command, IconName][]} */
+/** @type {[import("./link.js").Command, IconName][]} */
 const COMMANDS = [
   ["run", "play"],
   ["step", "forward"],
   ["explore", "onward"],
   ["fix", "check"],
 ];
+
+/** @type {(words: Playground["words"], command: string) => string} */
+const nameOf = (words, command) => words.say(command === "fix" ? "found.fix" : `playground.${command}`);
 
 /** @param {Event} event */
 const chosen = (event) => /** @type {HTMLSelectElement} */ (event.target).value;
@@ -84,11 +87,11 @@ export function toolbar(page) {
       html`<button
         class=${command === "run" ? "primary" : ""}
         data-command=${command}
-        data-waiting=${runner.waiting?.command === command || nothing}
+        data-waiting=${runner.waiting?.opening.command === command || nothing}
         title=${words.say(`playground.${command}.help`)}
-        @click=${() => page.order(command)}
+        @click=${() => page.order({ command })}
       >
-        ${icon(picture)}${words.say(command === "fix" ? "found.fix" : `playground.${command}`)}
+        ${icon(picture)}${nameOf(words, command)}
       </button>`,
   );
   return html`${commands}
@@ -124,4 +127,17 @@ export function notices(page) {
   </button>`;
   return html`${notice ? html`<p data-role="notice">${icon("warning")}<span>${notice}</span>${close}</p>` : ""}
   ${page.drafts.areKept ? "" : html`<p data-role="unkept">${icon("warning")}${words.say("playground.unkept")}</p>`}`;
+}
+
+/**
+ * Stands where the outputs will.
+ * @param {Playground} page
+ */
+export function guide({ words, isBlank }) {
+  const rows = COMMANDS.map(
+    ([command, picture]) =>
+      html`<dt>${icon(picture)}${nameOf(words, command)}</dt>
+        <dd>${words.say(`playground.${command}.help`)}</dd>`,
+  );
+  return isBlank ? html`<dl>${rows}</dl>` : "";
 }

@@ -1,8 +1,9 @@
 /** A link's fragment: `v1.`, then JSON as gzip in Base64url. docs/playground.md has the format. */
 
 /**
- * @typedef {{stepping?: boolean, schedule?: string, seed?: string}} Replay
- * @typedef {{code: string} & Replay} Shared
+ * @typedef {"run" | "step" | "explore" | "fix"} Command
+ * @typedef {{command: Command, schedule?: string, seed?: string}} Opening What shows a run, or a search, again.
+ * @typedef {{code: string} & Partial<Opening>} Shared
  */
 
 const VERSION = 1;
@@ -65,10 +66,14 @@ function inflated(bytes) {
  * @param {Record<string, unknown>} content
  * @returns {Shared}
  */
-function checked({ code, stepping, schedule, seed }) {
+function checked({ code, command, schedule, seed }) {
   /** @type {(value: unknown, shape: RegExp) => value is string | undefined} */
   const isAbsentOr = (value, shape) => value === undefined || (typeof value === "string" && shape.test(value));
-  if (typeof code !== "string" || !isAbsentOr(schedule, /^[\w.-]+$/) || !isAbsentOr(seed, /^\d{1,20}$/))
-    throw new LinkFault("damaged");
-  return { code, stepping: stepping === true, schedule, seed };
+  const isSound =
+    typeof code === "string" &&
+    isAbsentOr(command, /^(?:run|step|explore|fix)$/) &&
+    isAbsentOr(schedule, /^[\w.-]+$/) &&
+    isAbsentOr(seed, /^\d{1,20}$/);
+  if (!isSound) throw new LinkFault("damaged");
+  return { code, command: /** @type {Command | undefined} */ (command), schedule, seed };
 }

@@ -4,5 +4,6 @@ import { Playground } from "./playground.js";
 import { preferredLanguage, useTheme } from "./preferences.js";
 
 const { editions, language, engine } = JSON.parse(document.getElementById("content")?.textContent ?? "");
+document.getElementById("unstarted")?.remove();
 useTheme();
 new Playground(editions, preferredLanguage(language), new URL(engine, location.href));

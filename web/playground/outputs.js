@@ -1,7 +1,7 @@
 /** Shows a run's outputs as a notebook would, with the player that is bundled here in place of each one's script. */
 
 /** @import { View } from "../../cfkernel/view/player/stage.js" */
-/** @import { Replay } from "./link.js" */
+/** @import { Opening } from "./link.js" */
 
 import { FixOffer } from "../../cfkernel/view/player/fix-offer.js";
 import { mountContent } from "../../cfkernel/view/player/content.js";
@@ -44,17 +44,19 @@ export class Outputs {
 
   /**
    * What repeats the run in the player, if one is open.
-   * @returns {Replay | undefined}
+   * @returns {Opening | undefined}
    */
   get replay() {
     const header = this.#view?.header;
     const [, option, value] = /--(schedule|seed) (\S+)/.exec(header?.replay ?? "") ?? [];
-    return option ? { [option]: value, stepping: header?.stepping ? true : undefined } : undefined;
+    return option ? { command: header?.stepping ? "step" : "run", [option]: value } : undefined;
   }
 
-  /** Whether there is a list of outcomes to choose from. */
-  get hasOutcomes() {
-    return Boolean(this.#node.querySelector('[data-cfkernel="search"], [data-cfkernel="tally"]'));
+  /** @returns {"error" | "stopped" | "silent" | undefined} What there is to say about how the run ended. */
+  get ending() {
+    if (this.#node.querySelector(":scope > .error")) return "error";
+    if (this.#node.querySelector(":scope > .remark")) return "stopped";
+    return this.#node.querySelector(":scope > :not(:empty)") ? undefined : "silent";
   }
 
   /** Resolves once every recording so far is drawn. */

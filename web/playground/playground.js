@@ -1,12 +1,11 @@
 /** The page's state: whose code is in the editor, and which run stands beside it. */
 
-/** @import { Replay, Shared } from "./link.js" */
-/** @import { Command } from "./runner.js" */
+/** @import { Command, Opening, Shared } from "./link.js" */
 
 import { render } from "lit-html";
 import { offerToInsert } from "../../cfkernel/view/player/inserting.js";
 import { Words } from "../../cfkernel/view/player/words.js";
-import { masthead, menu, notices, status, toolbar } from "./bars.js";
+import { guide, masthead, menu, notices, status, toolbar } from "./bars.js";
 import { withFix } from "./cells.js";
 import { Drafts } from "./drafts.js";
 import { Editor } from "./editor.js";
@@ -38,7 +37,10 @@ export class Playground {
   #justFixed = false;
   /** @type {Shown | null} */
   #shown = null;
-  #editor = new Editor(part("editor"), { onEdit: (before) => this.#keep(before), onRun: () => this.order("run") });
+  #editor = new Editor(part("editor"), {
+    onEdit: (before) => this.#keep(before),
+    onRun: () => this.order({ command: "run" }),
+  });
   #editions;
 
   /**
@@ -74,11 +76,11 @@ export class Playground {
     if (!this.#shown) return "empty";
     if (runner.busy && this.#shown.command !== "recorded") return `busy.${this.#shown.command}`;
     if (this.#isStale) return this.#justFixed ? "fixed" : "stale";
-    if (part("outputs").querySelector(".error")) return "error";
-    if (part("outputs").querySelector(".remark")) return "stopped";
-    return this.#shown.command === "run" && !part("outputs").querySelector(":scope > :not(:empty)")
-      ? "silent"
-      : this.#shown.command;
+    return (this.#shown.command !== "recorded" && this.#shown.outputs.ending) || this.#shown.command;
+  }
+
+  get isBlank() {
+    return !this.#shown;
   }
 
   /** @param {string} choice */
@@ -92,13 +94,15 @@ export class Playground {
   }
 
   /**
-   * @param {Command} command
-   * @param {Replay} [replay]
+   * @param {Opening} opening
    * @param {string} code
    */
-  order(command, replay, code = this.#editor.code) {
-    const begin = () => ({ outputs: this.#show(code, command, { onDraw: this.#draw }), language: this.language });
-    this.runner.give({ code, command, replay, begin, end: () => this.#draw() });
+  order(opening, code = this.#editor.code) {
+    const begin = () => ({
+      outputs: this.#show(code, opening.command, { onDraw: this.#draw }),
+      language: this.language,
+    });
+    this.runner.give({ code, opening, begin, end: this.#draw });
     if (!WIDE.matches) part("result").scrollIntoView({ block: "start" });
   }
 
@@ -112,9 +116,10 @@ export class Playground {
     // The kernel words a run's findings, so the same run is made again.
     if (shown?.command === "recorded") this.#playRecording(this.examples[this.origin]);
     else if (shown && !this.runner.waiting) {
-      const { replay } = shown.outputs;
-      if (replay?.stepping) this.order("step", replay, shown.code);
-      else this.order(shown.command, shown.outputs.hasOutcomes ? undefined : replay, shown.code);
+      const { command, code, outputs } = shown;
+      const isSearch = command === "explore" || command === "fix";
+      const { replay } = outputs;
+      this.order(replay && (!isSearch || replay.command === "step") ? replay : { command }, code);
     }
     this.#draw();
   }
@@ -131,13 +136,19 @@ export class Playground {
 
   share = () => {
     const { code } = this.#editor;
-    const { waiting } = this.runner;
-    const outputs = this.#isStale ? undefined : this.#shown?.outputs;
-    const replay = outputs?.replay ?? (waiting?.code === code ? waiting.replay : undefined);
-    const holds = replay ? (replay.stepping ? "steps" : "run") : outputs?.hasOutcomes ? "no-outcome" : "code";
-    const dialog = /** @type {HTMLDialogElement} */ (part("share"));
-    share(dialog, this.words, { code, ...replay }, `playground.share.${holds}`);
+    share(/** @type {HTMLDialogElement} */ (part("share")), this.words, { code, ...this.#openingFor(code) });
   };
+
+  /**
+   * What shows the run that is on show, or is about to be, if it is of this code.
+   * @param {string} code
+   * @returns {Opening | undefined}
+   */
+  #openingFor(code) {
+    const [{ waiting }, shown] = [this.runner, this.#shown];
+    if (shown?.code !== code) return waiting?.code === code ? waiting.opening : undefined;
+    return shown.outputs.replay ?? { command: shown.command === "recorded" ? "run" : shown.command };
+  }
 
   get #isStale() {
     return Boolean(this.#shown) && this.#shown?.code !== this.#editor.code;
@@ -166,11 +177,10 @@ export class Playground {
   }
 
   /** @param {Shared} shared */
-  #openLink({ code, ...replay }) {
+  #openLink({ code, command, schedule, seed }) {
     this.#open("link", code);
     history.replaceState({ isLink: true }, "");
-    // Code that comes with no run may be meant for reading, or for another button.
-    if (replay.schedule ?? replay.seed) this.order(replay.stepping ? "step" : "run", replay);
+    if (command) this.order({ command, schedule, seed });
     this.#draw();
   }
 
@@ -231,8 +241,8 @@ export class Playground {
     if (!this.#shown) return;
     const fixed = withFix(this.#shown.code, cells);
     if (fixed !== this.#editor.code) {
-      // What was typed since the search is not in the fix, so it stays a draft of its own.
-      if (this.#isStale) this.choice = "new";
+      // The code without the fix, and whatever was typed since the search, stays a draft of its own.
+      this.choice = "new";
       this.#editor.rewrite(fixed);
     }
     this.#justFixed = true;
@@ -251,7 +261,8 @@ export class Playground {
     document.title = words.say("playground.title");
     document.documentElement.lang = this.language;
     document.documentElement.dataset.engine = stage === "ready" || stage === "failed" ? stage : "loading";
-    for (const [id, bar] of Object.entries({ masthead, menu, toolbar, status, notices })) render(bar(this), part(id));
+    for (const [id, bar] of Object.entries({ masthead, menu, toolbar, status, notices, guide }))
+      render(bar(this), part(id));
     const select = /** @type {HTMLSelectElement} */ (part("menu").querySelector("select"));
     select.value = this.choice;
     if (select.selectedIndex < 0) select.value = "new";

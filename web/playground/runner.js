@@ -1,17 +1,15 @@
 /** Takes the buttons' orders to the engine, one at a time, and connects the players to it. */
 
-/** @import { Replay } from "./link.js" */
+/** @import { Opening } from "./link.js" */
 /** @import { Outputs } from "./outputs.js" */
 
 import { disconnect, relay } from "../../cfkernel/view/player/channels.js";
 import { Engine } from "../engine/client.js";
 
 /**
- * @typedef {"run" | "step" | "explore" | "fix"} Command
  * @typedef {object} Order
  * @property {string} code
- * @property {Command} command
- * @property {Replay} [replay]
+ * @property {Opening} opening
  * @property {() => {outputs: Outputs, language: string}} begin Called when its turn comes.
  * @property {() => void} end
  */
@@ -85,7 +83,7 @@ export class Runner {
     if (!order || this.busy || this.loading.stage !== "ready") return this.#onChange();
     [this.waiting, this.busy] = [null, true];
     this.#background.clear();
-    const { code, command, replay } = order;
+    const { code, opening } = order;
     const { outputs, language } = order.begin();
     this.#onChange();
     this.#engine.reset({ language });
@@ -93,7 +91,7 @@ export class Runner {
       "execute_request",
       { code },
       {
-        metadata: { cellId: "playground", sheet: { command, schedule: replay?.schedule, seed: replay?.seed } },
+        metadata: { cellId: "playground", sheet: opening },
         onMessage: (message) => show(message, outputs),
       },
     );

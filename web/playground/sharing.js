@@ -20,9 +20,9 @@ export function withLimits(words, key) {
  * @param {HTMLDialogElement} dialog
  * @param {Words} words
  * @param {Shared} shared
- * @param {string} holds The key of the sentence that says what it holds.
  */
-export async function share(dialog, words, shared, holds) {
+export async function share(dialog, words, shared) {
+  const holds = `playground.share.${holdings(shared)}`;
   let address = "";
   try {
     address = `${location.origin}${location.pathname}#${await writeFragment(shared)}`;
@@ -54,6 +54,13 @@ export async function share(dialog, words, shared, holds) {
   draw("");
   dialog.showModal();
   if (address) await copy();
+}
+
+/** @param {Shared} shared */
+function holdings({ command, schedule, seed }) {
+  if (schedule ?? seed) return command === "step" ? "steps" : "run";
+  if (command === "explore" || command === "fix") return "search";
+  return command ? "afresh" : "code";
 }
 
 /**

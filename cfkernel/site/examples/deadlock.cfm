@@ -14,4 +14,5 @@ thread name="ben" {
 }
 
 thread action="join" name="aina,ben";
-writeOutput("#aina.status# #ben.status#");
+writeOutput("Aina: #aina.status#. ");
+writeOutput("Ben: #ben.status#.");

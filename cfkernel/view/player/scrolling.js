@@ -13,6 +13,8 @@ const FOLLOWED = {
 };
 /** Between the player and the edges of what it is seen through. */
 const MARGINS = 12;
+/** In the playground's pane, this much of the page's output stays in sight too. */
+const MOST_ABOVE = 120;
 
 /**
  * Scrolls only the panes: `scrollIntoView` would move the notebook too.
@@ -53,6 +55,8 @@ export function barsAround(host) {
     const heading = host.parentElement?.previousElementSibling?.getBoundingClientRect().height ?? 0;
     return barsAround(outer.host) + heading;
   }
-  const seenThrough = host.closest(".jp-WindowedPanel-outer, [data-cfkernel-window]");
-  return innerHeight - (seenThrough?.clientHeight || innerHeight) + MARGINS;
+  const pane = host.closest("[data-cfkernel-window]");
+  const above = pane ? Math.min(/** @type {HTMLElement} */ (host).offsetTop, MOST_ABOVE) : 0;
+  const seenThrough = pane ?? host.closest(".jp-WindowedPanel-outer");
+  return innerHeight - (seenThrough?.clientHeight || innerHeight) + above + MARGINS;
 }

@@ -33,10 +33,14 @@ export function source(frame) {
   const { words, header } = frame;
   if (!header.sources.length) return "";
   const standing = threadsByLine(frame);
+  // In the playground, blank lines stand for the cells above, so that the numbers are the editor's.
+  const firstLines = header.sources.map((_, src) => linesOf(header, src).findIndex(Boolean));
   return html`<div class="source pane" role="region" tabindex="0" aria-label=${words.say("player.source")}>
     ${header.sources.map(({ name }, src) => [
       src ? html`<p class="source-name">${name}</p>` : "",
-      linesOf(header, src).map((text, index) => line(frame, src, index + 1, text, standing.get(`${src}:${index + 1}`))),
+      linesOf(header, src).map((text, index) =>
+        index < firstLines[src] ? "" : line(frame, src, index + 1, text, standing.get(`${src}:${index + 1}`)),
+      ),
     ])}
   </div>`;
 }
