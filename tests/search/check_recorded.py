@@ -14,7 +14,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from course.lessons import NAMES, Reader, lesson
-from test_cases import CASES, session_for
+from recorded import CASES, session_for
 
 from cfkernel.analysis.exercises.cases import Case
 from cfkernel.analysis.exercises.cases import cases as cases_of
