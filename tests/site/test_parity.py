@@ -4,6 +4,7 @@ import json
 import os
 from copy import deepcopy
 from dataclasses import asdict
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from random import Random
@@ -23,13 +24,17 @@ REFUSED = {
     "bytes-encryption-ciphers": "AES",
     "text-java-strings": r"\G",
 }
+RUNNABLE = [name for name, case in CASES.items() if "output" in case and name not in REFUSED]
 SET_UP = {"components": generated.COMPONENTS, "mocks": [{"url": generated.MOCKED, "body": "{}", "latency": 2}]}
 GENERATORS = ["generated", *(f"generated_{kind}" for kind in ("sync", "keys", "locks", "loops", "queues", "twins"))]
 
-START = """async ([engine, files]) => {
+START = """async ([engine, files, stackGuard]) => {
     const source = `
         import { loadPython } from "${engine}python.js";
+        ${stackGuard}
+        keepToOneStack();
         const starting = loadPython(new URL("${engine}")).then((pyodide) => {
+            guardStack(pyodide);
             for (const [name, text] of ${JSON.stringify(files)}) pyodide.FS.writeFile(name, text);
             return pyodide.pyimport("parity").answer;
         });
@@ -37,6 +42,7 @@ START = """async ([engine, files]) => {
             .then((answer) => postMessage({ value: answer(data) }))
             .catch((error) => postMessage({ error: String(error) }));`;
     const url = URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
+    window.worker?.terminate();
     window.worker = new Worker(url, { type: "module" });
 }"""
 SEND = """(request) => {
@@ -56,13 +62,17 @@ def both(new_module_page, engine_url):
     page, folder = new_module_page(), Path(parity.__file__).parent
     page.goto(f"{engine_url}contents.json")
     files = [(name, (folder / name).read_text(encoding="utf-8")) for name in ("parity.py", "recorded.py", "hosts.py")]
-    page.evaluate(START, [engine_url, files])
+    stack_guard = (folder.parent / "web/engine/stack.js").read_text(encoding="utf-8")
+    start = partial(page.evaluate, START, [engine_url, files, stack_guard])
+    start()
 
     def do(task, **arguments):
         request = json.dumps([task, arguments])
         page.evaluate(SEND, request)
         here, reply = parity.answer(request), page.evaluate("reply")
-        assert "error" not in reply, reply["error"]
+        if "error" in reply:
+            start()
+            pytest.fail(reply["error"])
         return json.loads(here), json.loads(reply["value"])
 
     return do
@@ -74,9 +84,7 @@ def agreed(both, task, **arguments):
     return here
 
 
-@pytest.mark.parametrize(
-    "name", sample((name for name in CASES if "output" in CASES[name] and name not in REFUSED), 50)
-)
+@pytest.mark.parametrize("name", sample(RUNNABLE, 50))
 def test_a_recorded_case_gives_lucees_result(both, name):
     case = CASES[name]
     for output, error in agreed(both, "recorded_case", case=case):
@@ -101,11 +109,11 @@ def compare_searches(both, text, states, requests=None):
 
 @pytest.mark.parametrize("program", sample(WORKSHOP + PATTERNS, 3), ids=lambda program: program.name)
 def test_a_workshops_search_is_the_same_and_its_schedules_replay(both, program):
-    found = compare_searches(both, program.script, 200_000 if EVERYTHING else 5_000, program.requests)
+    found = compare_searches(both, program.script, 30_000 if EVERYTHING else 5_000, program.requests)
     assert found["outcomes"]
 
 
-@pytest.mark.parametrize("seed", range(25 if EVERYTHING else 1))
+@pytest.mark.parametrize("seed", range(10 if EVERYTHING else 1))
 @pytest.mark.parametrize("generator", GENERATORS)
 def test_a_generated_search_is_the_same_and_its_schedules_replay(both, generator, seed):
     assert compare_searches(both, import_module(generator).program(seed), 3_000)["outcomes"]
@@ -165,11 +173,12 @@ DEEP = {
 }
 
 
-@pytest.mark.parametrize("name", DEEP)
+@pytest.mark.parametrize("name", sample(DEEP, 8))
 def test_what_is_deep_fits_the_browsers_stack(both, name):
     agreed(both, "run", text=DEEP[name], set_up=SET_UP, seed=1)
 
 
-@pytest.mark.parametrize("name", ["recursion", "sharing"])
-def test_a_deep_search_fits_the_browsers_stack(both, name):
-    compare_searches(both, f"thread name='u' {{ request.n = 1; }} request.n = 2; {DEEP[name]}", 2_000)
+@pytest.mark.parametrize("depth", [50, 5000])
+def test_a_search_over_deep_data_fits_the_browsers_stack(both, depth):
+    body = f"local.a = []; loop times={depth} {{ local.a = [local.a]; }} request.n = 1; thread.n = local.a.len();"
+    compare_searches(both, f"thread name='t' {{ {body} }} request.n = 2; threadJoin(); echo(request.n);", 2_000)

@@ -20,6 +20,8 @@ _NEVER_FALLS_THROUGH = frozenset(
     )
 )
 _JUMPS = frozenset(dis.hasjrel)
+# Any other instruction on locals counts as a read, so that one from a later Python cannot make a live local seem dead.
+_ONLY_WRITES = frozenset(("STORE_FAST", "STORE_FAST_STORE_FAST", "DELETE_FAST"))
 
 
 def _reads_and_writes(instruction: dis.Instruction) -> tuple[set[str], set[str]]:
@@ -29,7 +31,7 @@ def _reads_and_writes(instruction: dis.Instruction) -> tuple[set[str], set[str]]
     variables = instruction.argval if isinstance(instruction.argval, tuple) else (instruction.argval,)
     if name == "STORE_FAST_LOAD_FAST":
         return {variables[1]} - {variables[0]}, {variables[0]}
-    return (set(variables), set()) if name.startswith("LOAD") else (set(), set(variables))
+    return (set(), set(variables)) if name in _ONLY_WRITES else (set(variables), set())
 
 
 class Liveness:
