@@ -1,6 +1,5 @@
 """How soon the site gives a first result in a new Chromium, what it downloads, and how fast it searches."""
 
-import re
 import tempfile
 import threading
 import time
@@ -100,10 +99,12 @@ def medians(visit: Callable[[], tuple[float, ...]]) -> list[float]:
     return [median(figures) for figures in zip(*(visit() for _ in range(ROUNDS)), strict=True)]
 
 
-def time_search(run: Callable[[str], str], cell: str) -> tuple[float, str]:
+def time_search(run: Callable[[str], str], cell: str) -> float:
     began = time.perf_counter()
     text = run(cell)
-    return time.perf_counter() - began, re.search(r"[\d,]+ states", text)[0]
+    seconds = time.perf_counter() - began
+    assert "The search is complete" in text, text
+    return seconds
 
 
 def search_rows(engine_url: str, folder: Path) -> Iterator[Row]:
@@ -112,9 +113,8 @@ def search_rows(engine_url: str, folder: Path) -> Iterator[Row]:
         for name, program in SEARCHES.items():
             cell = f"%%cfexplore --budget 100 --seed 1\n{program}"
             browser, cpython = zip(*([time_search(run, cell) for run in places] for _ in range(ROUNDS)), strict=True)
-            (states,) = {states for _, states in browser + cpython}
-            ours, baseline = Figure(min(browser)[0]), Figure(min(cpython)[0], of="CPython")
-            yield Row(f"All outcomes of {name} ({states}) in the browser", ours, baseline, "2.5x at most")
+            ours, baseline = Figure(min(browser)), Figure(min(cpython), of="CPython")
+            yield Row(f"All outcomes of {name} in the browser", ours, baseline, "2.5x at most")
 
 
 def rows() -> Iterator[Row]:
