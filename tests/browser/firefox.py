@@ -103,9 +103,11 @@ def until(look, wanted):
 
 
 @contextmanager
-def firefox(executable, profile):
+def firefox(executable, profile, local_name=None):
+    """It takes `local_name` for loopback."""
     profile.mkdir()
-    lines = [f"user_pref({json.dumps(name)}, {json.dumps(value)});" for name, value in QUIET_FIREFOX.items()]
+    settings = QUIET_FIREFOX | ({"network.dns.localDomains": local_name} if local_name else {})
+    lines = [f"user_pref({json.dumps(name)}, {json.dumps(value)});" for name, value in settings.items()]
     (profile / "user.js").write_text("\n".join(lines), encoding="utf-8")
     command = [executable, "--headless", "--no-remote", "--profile", profile, "--remote-debugging-port=0"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:

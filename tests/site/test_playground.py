@@ -125,8 +125,11 @@ def test_a_findings_fix_keeps_what_was_typed_since(visitor):
     ("code", "command"),
     [
         ("%%cfml --speed 0.01\nwriteOutput('begun'); sleep(2000);", "run"),
-        ("%%cfexplore --budget 600\nn = 0; for (t = 1; t < 9; t++) thread name=t { loop times=9 { variables.n += rand(); } }"
-         "threadJoin(); writeOutput(n);", "explore"),
+        (
+            "%%cfexplore --budget 600\nn = 0; for (t = 1; t < 9; t++) thread name=t { loop times=9 { variables.n += rand(); } }"
+            "threadJoin(); writeOutput(n);",
+            "explore",
+        ),
     ],
 )
 def test_stop_ends_a_run_or_a_search(visitor, code, command):

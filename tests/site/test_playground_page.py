@@ -68,7 +68,11 @@ def test_a_faulty_link_is_named_and_loses_nothing(visitor):
 
 
 def test_a_link_survives_mail_and_chat(visitor):
-    for fragment in (f"{SOUND}).", f"{SOUND[:30]}%0A%20{SOUND[30:]}", fragment_of({"code": "x = 'a link';", "more": 1})):
+    for fragment in (
+        f"{SOUND}).",
+        f"{SOUND[:30]}%0A%20{SOUND[30:]}",
+        fragment_of({"code": "x = 'a link';", "more": 1}),
+    ):
         visitor.follow(f"{visitor.url}#{fragment}")
         assert visitor.code == "x = 'a link';"
 
@@ -109,7 +113,12 @@ def test_own_code_outlives_reloads_examples_links_and_other_tabs(visitor):
     for draft in visitor.menu.locator("[value^=draft]").evaluate_all("all => all.map(each => each.value)"):
         visitor.menu.select_option(draft)
         kept.add(visitor.code)
-    assert kept == {"mine = 1; // there", "mine = 1; // here", f"{code_of('deadlock')} // edited", "x = 'a link'; // too"}
+    assert kept == {
+        "mine = 1; // there",
+        "mine = 1; // here",
+        f"{code_of('deadlock')} // edited",
+        "x = 'a link'; // too",
+    }
 
 
 def test_a_browser_that_keeps_nothing_is_said_to(page, lan_url):
