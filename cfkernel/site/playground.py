@@ -1,11 +1,10 @@
 """The site's front page, with a run of each example that plays while Python loads."""
 
-import asyncio
 import json
 import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from html import escape
 from pathlib import Path
 from string import Template
@@ -84,15 +83,10 @@ def outputs_of(code: str, order: Json) -> list[Json]:
         if kind.endswith("display_data") and SCRIPT not in content["data"]:
             shown[content["transient"]["display_id"]] = content["data"]
 
-    async def run(folder: Path) -> None:
-        kernel = Kernel(hear, folder)
+    # An `Application.cfc` in the builder's own folder must not take part.
+    with tempfile.TemporaryDirectory() as empty, closing(Kernel(hear, Path(empty))) as kernel:
         header = {"msg_type": "execute_request"}
         kernel.answer({"header": header, "content": {"code": code}, "metadata": {"sheet": order}})
-        kernel.close()
-
-    # An `Application.cfc` in the builder's own folder must not take part.
-    with tempfile.TemporaryDirectory() as empty:
-        asyncio.run(run(Path(empty)))
     return list(shown.values())
 
 
