@@ -32,6 +32,8 @@ class _Turn:
 
 
 class BrowserHost(CPythonHost):
+    hurries_after_stop = True
+
     def __init__(self, page: Page, button: StopButton) -> None:
         self._page, self._button, self._turn = page, button, _Turn()
         super().__init__()

@@ -16,5 +16,5 @@ class Page(Protocol):
 
     def pause(self, seconds: float) -> None: ...
 
-    def memory(self) -> float:
-        """The bytes in use."""
+    def memory(self, fresh: bool = False, /) -> float:
+        """The bytes in use. Measuring is slow, so the answer may be a moment old unless it must be `fresh`."""

@@ -1,6 +1,5 @@
 """What a CFML kernel answers to the requests that run no cell."""
 
-from importlib.metadata import version
 from typing import Any
 
 from cfkernel.jupyter.cells import completeness
@@ -13,6 +12,9 @@ from cfkernel.session import Session
 
 
 def about() -> dict[str, Any]:
+    # It is slow to import, and the playground never asks.
+    from importlib.metadata import version
+
     release = version("cfkernel")
     return {
         "implementation": "cfkernel",

@@ -33,6 +33,8 @@ class Host(ABC):
 
     # One pass can double a string, so a run can overshoot its memory by two to the power of this.
     passes_between_looks = 1
+    # A slow host shows an interrupted search at once, and leaves its runs and their stories until they are opened.
+    hurries_after_stop = False
 
     def __init__(self) -> None:
         self.meter = Meter(self.memory, self.processor_time, self.new_lock())

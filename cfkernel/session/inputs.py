@@ -13,6 +13,7 @@ from cfkernel.values.casts import is_simple
 from cfkernel.values.containers import Array, Reference, Scope, Struct, Value
 
 _SCOPES = (Scope, ThreadScope)
+_ITEMS_AT_ONCE = 8
 
 
 class Inputs:
@@ -55,7 +56,20 @@ class Inputs:
     def _add(self, key: Key, value: Value) -> None:
         if isinstance(value, Array | Struct):
             self._old.add(value)
-            value = [item for item in value.reachable() if is_simple(item)] if key is None else "object"
+            if key is None:
+                self._add_items([item for item in value.reachable() if is_simple(item)])
+                return
+            value = "object"
         elif not is_simple(value):
             return
-        self._sum = zlib.crc32(ascii((key, value)).encode(), self._sum)
+        self._add_text(ascii((key, value)))
+
+    def _add_items(self, items: list[Value]) -> None:
+        """The text of `(None, items)`, in pieces: whole, it would take twice the memory that the items do."""
+        self._add_text("(None, [")
+        for start in range(0, len(items), _ITEMS_AT_ONCE):
+            self._add_text((", " if start else "") + ascii(items[start : start + _ITEMS_AT_ONCE])[1:-1])
+        self._add_text("])")
+
+    def _add_text(self, text: str) -> None:
+        self._sum = zlib.crc32(text.encode(), self._sum)

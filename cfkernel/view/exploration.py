@@ -26,6 +26,7 @@ from cfkernel.view.wording import duration, one_line
 # Each kept run has to be played again first, and the learner has already waited for the search.
 TRACE_BUDGET = 2_000_000
 TRACE_SECONDS = 2.0
+_HURRIED_SECONDS = 0.1
 LINE_BUDGET = 1_000_000
 _BAR_PIXELS = 360
 _CHIP = "display:inline-block;margin:2px;padding:0 8px;border:1px solid #8888;border-radius:6px"
@@ -75,7 +76,8 @@ class ExplorationView:
             if room > 0:
                 rows[index]["replay"] = self.replay_line(index)
                 room -= len(rows[index]["replay"])
-        room, deadline = TRACE_BUDGET, time.monotonic() + TRACE_SECONDS
+        hurried = self.result.stopped == "interrupt" and self.result.scenario.host.hurries_after_stop
+        room, deadline = TRACE_BUDGET, time.monotonic() + (_HURRIED_SECONDS if hurried else TRACE_SECONDS)
         # People press the interrupt button twice, and that must not lose the search.
         with suppress(KeyboardInterrupt):
             for index in order:
@@ -83,6 +85,8 @@ class ExplorationView:
                     rows[index]["trace"], found = self._played(index)
                     room -= len(json.dumps(rows[index]["trace"]))
                     self._mask_as_traced(index, found)
+            if hurried:
+                return
             self._first_story = self._stories.first()
             self._stories.add_to(((at, rows[at]["trace"]) for at in order if "trace" in rows[at]), self._secrets)
 

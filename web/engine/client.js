@@ -90,10 +90,8 @@ export class Engine {
   /** Stops the running cell, and drops those that wait. */
   interrupt() {
     const ticket = this.#running?.order.stop;
-    if (ticket) {
-      revoke(ticket);
-      this.#patience ??= setTimeout(() => this.#die("stuck"), STUCK_MS);
-    }
+    if (ticket) revoke(ticket);
+    if (this.#running && this.#loaded) this.#patience ??= setTimeout(() => this.#die("stuck"), STUCK_MS);
     this.#dropCells();
   }
 

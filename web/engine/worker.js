@@ -32,29 +32,28 @@ async function start() {
   pyodide._api.on_fatal = (/** @type {unknown} */ error) => tell({ fault: String(error) });
   const page = {
     post: (/** @type {string} */ message) => tell({ message }),
-    wants_stop: () => isRevoked(ticket),
+    wants_stop: () => ticket !== "" && isRevoked(ticket),
     pause,
-    memory: () => heap.inUse,
+    memory: (fresh = false) => heap.inUse(fresh),
   };
   const python = pyodide.pyimport("cfkernel.browser.worker").Worker(page, FILES);
   const heap = new Heap(pyodide, startPulse(pyodide));
-  return { python, heap };
+  return python;
 }
 
 /**
- * @param {{python: any, heap: Heap}} engine `python` is a `cfkernel.browser.worker.Worker`.
+ * @param {any} python A `cfkernel.browser.worker.Worker`.
  * @param {Order} order
  */
-function carryOut({ python, heap }, { request, files, fresh, stop }) {
+function carryOut(python, { request, files, fresh, stop }) {
   ticket = stop ?? "";
-  // One cell must not be charged for what the last one took.
-  if (stop) heap.forget();
   if (fresh) python.reset(fresh.language, fresh.folder);
   for (const [name, content] of Object.entries(files ?? {})) {
     python.put_file(name, typeof content === "string" ? new TextEncoder().encode(content) : (content ?? undefined));
   }
   if (request) python.answer(request);
   if (stop) onCellRun();
+  ticket = "";
 }
 
 const started = start();
