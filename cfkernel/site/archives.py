@@ -44,7 +44,9 @@ def our_files() -> dict[str, bytes]:
     files = {f"cfkernel/{name}": (PACKAGE / name).read_bytes() for name in _our_names()}
     release = distribution("cfkernel").version
     files[f"cfkernel-{release}.dist-info/METADATA"] = f"Name: cfkernel\nVersion: {release}\n".encode()
-    today = {name: lesson | {"solutions": []} for name, lesson in editions.summarise_today().items()}
+    today = editions.summarise_today()
+    for lesson in today.values():
+        lesson["solutions"] = []
     return files | {
         f"cfkernel/{editions.TODAY.relative_to(PACKAGE).as_posix()}": json.dumps(today).encode(),
         "cfkernel_on_demand.py": (PACKAGE / "site/inside/on_demand.py").read_bytes(),

@@ -70,7 +70,7 @@ def with_bytecode(files: Mapping[str, bytes], compiled: Mapping[str, bytes]) -> 
 
 
 def _run_deno(inputs: Mapping[str, bytes]) -> bytes:
-    from deno import find_deno_bin
+    from deno import find_deno_bin  # type: ignore[import-untyped]
 
     with tempfile.TemporaryDirectory(prefix="cfkernel-bytecode-") as scratch:
         folder = Path(scratch).resolve()

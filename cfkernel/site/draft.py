@@ -8,7 +8,8 @@ from pathlib import Path
 
 # What `npm run build:web` makes of web/.
 BUILT = Path(__file__).with_name("built")
-_PUBLISHED = re.compile(r"[a-z/]+/[0-9a-f]{16}/")
+# A folder that `Draft.publish` named, or a lab extension's script, which its bundler named likewise.
+_PUBLISHED = re.compile(r"[a-z]+/[0-9a-f]{16}/|course/extensions/.*\.[0-9a-f]{16}\.js$")
 
 
 @dataclass
@@ -43,7 +44,7 @@ def digest_of(files: Mapping[str, bytes]) -> str:
 
 
 def is_published(path: str) -> bool:
-    """Whether a path from the site's root is in a folder that `Draft.publish` named, and so never changes."""
+    """Whether a path from the site's root is named by its contents, and so never changes."""
     return bool(_PUBLISHED.match(path))
 
 

@@ -42,16 +42,20 @@ class SiteFolder:
         self.path.mkdir(parents=True, exist_ok=True)
         either = {name: [digest, found.get(name, digest)] for name, digest in new.items()}
         self._write_record(self._written | either, self._current)
-        for name in sorted(new, key=_order_of_writing):
-            if found.get(name) != new[name]:
-                _replace(self.path / name, (draft / name).read_bytes())
+        # First, since on Windows and macOS a file that was renamed only in its case is both old and new.
         self._remove(self._written.keys() - new.keys() - spared)
+        for name in sorted(new, key=_order_of_writing):
+            if _digest(self.path / name) != new[name]:
+                _replace(self.path / name, (draft / name).read_bytes())
         kept = {name: self._written[name] for name in spared}
         self._write_record(kept | {name: [digest] for name, digest in new.items()}, sorted(new))
 
     def _refuse_to_lose(self, found: dict[str, str], new: dict[str, str]) -> None:
         root = self.path.resolve()
-        theirs = {name for name, digest in found.items() if digest not in (new.get(name), *self._written.get(name, ()))}
+        ours = {(name.lower(), digest) for name, digests in self._written.items() for digest in digests}
+        theirs = {
+            name for name, digest in found.items() if digest != new.get(name) and (name.lower(), digest) not in ours
+        }
         theirs |= {name for name in {*new, *self._written} if not (root / name).resolve().is_relative_to(root)}
         if theirs:
             raise UsageError(say("site.edited", folder=self.path, files=", ".join(sorted(theirs)[:10])))

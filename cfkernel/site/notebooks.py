@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from cfkernel.values.usage import UsageError
 # Whatever else a teacher's folder holds, such as a sheet of marks, is not published unless it is named.
 _TEACHING_SUFFIXES = {".ipynb", ".cfc", ".cfm", ".cfml", ".cfs", ".sql", ".md", ".gif", ".jpeg", ".jpg", ".png", ".svg"}
 _SOLUTIONS = "solutions"
+_NAMED_AS_SOLUTIONS = re.compile("solution|penyelesaian", re.IGNORECASE)
+_NBGRADERS_SECRETS = re.compile("BEGIN (SOLUTION|HIDDEN TESTS)")
 _MOST_NAMED = 10
 
 
@@ -35,11 +38,14 @@ def gather_own(target: Path, source: Path, solutions: bool) -> Iterator[str]:
         source.name
     ):
         raise UsageError(say("site.own.name-taken", path=source, name=source.name))
-    added, left_out = [], []
+    added, left_out, withheld = [], [], []
     for file in _files_under(source) if source.is_dir() else [source]:
         place = file.relative_to(source.parent)
         if file != source and (file.suffix.lower() not in _TEACHING_SUFFIXES or not _lies_in(file, source)):
             left_out.append(place.as_posix())
+            continue
+        if file != source and not solutions and _NAMED_AS_SOLUTIONS.search(str(file.relative_to(source))):
+            withheld.append(place.as_posix())
             continue
         if file.suffix.lower() == ".ipynb":
             _check_notebook(file, solutions)
@@ -47,9 +53,9 @@ def gather_own(target: Path, source: Path, solutions: bool) -> Iterator[str]:
         added.append(place.as_posix())
     if not added:
         raise UsageError(say("site.own.empty", path=source))
-    yield say("site.own.added", count=len(added), files=_some_of(added))
-    if left_out:
-        yield say("site.own.left-out", count=len(left_out), files=_some_of(left_out))
+    for key, names in (("site.own.added", added), ("site.own.left-out", left_out), ("site.own.withheld", withheld)):
+        if names:
+            yield say(key, count=len(names), files=_some_of(names))
 
 
 def _check_notebook(file: Path, solutions: bool) -> None:
@@ -57,6 +63,8 @@ def _check_notebook(file: Path, solutions: bool) -> None:
     solved = [id for id, text, _ in answers_in(cells) if editions.is_solution(id, text)]
     if solved and not solutions:
         raise UsageError(say("site.own.solved", path=file, id=solved[0]))
+    if not solutions and any(_NBGRADERS_SECRETS.search(cell.text) for cell in cells if cell.kind == "code"):
+        raise UsageError(say("site.own.marked", path=file))
     match json.loads(file.read_bytes()):
         case {"metadata": {"kernelspec": {"name": str(kernel)}}} if not kernel.startswith("cfkernel"):
             raise UsageError(say("site.own.other-kernel", path=file, kernel=kernel))

@@ -49,8 +49,8 @@ def write(path, text="mine"):
     return path
 
 
-def notebook(kernel="cfkernel"):
-    return json.dumps({"cells": [], "metadata": {"kernelspec": {"name": kernel}}})
+def notebook(kernel="cfkernel", code=""):
+    return json.dumps({"cells": [{"cell_type": "code", "source": code}], "metadata": {"kernelspec": {"name": kernel}}})
 
 
 def test_solutions_are_there_only_while_they_are_asked_for(run, site):
@@ -135,13 +135,16 @@ def test_a_damaged_record_loses_nothing(run, site, tmp_path, record):
 def test_a_teachers_folder_gives_only_its_teaching_files(run, site, tmp_path):
     week = tmp_path / "week 1"
     write(week / "a.ipynb", notebook())
-    for name in ("parts/Till.cfc", "marks.csv", ".env", ".ipynb_checkpoints/a.ipynb"):
+    for name in ("parts/Till.cfc", "marks.csv", ".env", "Solutions/b.cfm", ".ipynb_checkpoints/a.ipynb"):
         write(week / name)
     (week / "private.md").symlink_to(write(tmp_path / "private.md"))
     said = run("--notebooks", week, "--notebooks", write(tmp_path / "prices.csv"))
     assert sorted(files_in(site / "files/week 1")) == ["a.ipynb", "parts/Till.cfc"]
     assert (site / "files/prices.csv").exists()
     assert "(2): week 1/marks.csv, week 1/private.md" in said
+    assert "(1): week 1/Solutions/b.cfm" in said
+    run("--notebooks", week, "--solutions")
+    assert (site / "files/week 1/Solutions/b.cfm").exists()
 
 
 @pytest.mark.parametrize(
@@ -150,10 +153,11 @@ def test_a_teachers_folder_gives_only_its_teaching_files(run, site, tmp_path):
         ("a.ipynb", "{", "a.ipynb"),
         ("a.ipynb", notebook("python3"), "is for the kernel `python3`"),
         ("a.ipynb", (packaged_notebooks() / "solutions" / LESSON).read_bytes().decode(), "the course's solution"),
+        ("a.ipynb", notebook(code="// BEGIN SOLUTION"), "nbgrader marks"),
         ("EN/a.ipynb", notebook(), "that name is taken"),
         ("mine/marks.csv", "", "has no notebook"),
     ],
-    ids=["damaged", "python", "solved", "taken", "empty"],
+    ids=["damaged", "python", "solved", "nbgrader", "taken", "empty"],
 )
 def test_a_teachers_file_that_does_not_fit_is_refused(run, site, tmp_path, name, text, message):
     write(tmp_path / name, text)
