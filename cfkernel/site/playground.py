@@ -75,11 +75,12 @@ def _example(name: str) -> Json:
 def outputs_of(code: str, order: Json) -> list[Json]:
     """What the engine would show for a button, as it ends up. It has no cell, so nothing in it waits for a kernel."""
     shown: dict[str, Json] = {}
+    report: list[str] = []
 
     def hear(message: Json) -> None:
         kind, content = message["header"]["msg_type"], message["content"]
         if kind == "error":
-            raise RuntimeError("\n".join(content["traceback"]))
+            report.extend(content["traceback"])
         if kind.endswith("display_data") and SCRIPT not in content["data"]:
             shown[content["transient"]["display_id"]] = content["data"]
 
@@ -87,6 +88,8 @@ def outputs_of(code: str, order: Json) -> list[Json]:
     with tempfile.TemporaryDirectory() as empty, closing(Kernel(hear, Path(empty))) as kernel:
         header = {"msg_type": "execute_request"}
         kernel.answer({"header": header, "content": {"code": code}, "metadata": {"sheet": order}})
+    if report:
+        raise RuntimeError("\n".join(report))
     return list(shown.values())
 
 

@@ -126,7 +126,8 @@ def test_a_findings_fix_keeps_what_was_typed_since(visitor):
     [
         ("%%cfml --speed 0.01\nwriteOutput('begun'); sleep(2000);", "run"),
         (
-            "%%cfexplore --budget 600\nn = 0; for (t = 1; t < 9; t++) thread name=t { loop times=9 { variables.n += rand(); } }"
+            "%%cfexplore --budget 600\nn = 0;"
+            "for (t = 1; t < 9; t++) thread name=t { loop times=9 { variables.n += rand(); } }"
             "threadJoin(); writeOutput(n);",
             "explore",
         ),
@@ -161,7 +162,8 @@ def test_each_run_starts_from_nothing(visitor):
 
 def test_a_links_content_stays_text(visitor):
     markup = "<img src=x onerror=window.ran=1><script>window.ran=1</script>"
-    code = f"thread name='{markup}' {{ request['{markup}'] = 1; }} threadJoin();\nwriteOutput('{markup}'); throw('{markup}');"
+    code = f"thread name='{markup}' {{ request['{markup}'] = 1; }} threadJoin();\n"
+    code += f"writeOutput('{markup}'); throw('{markup}');"
     visitor.follow(f"{visitor.url}#{fragment_of({'code': code, 'command': 'run'})}")
     visitor.settle()
     for part in (visitor.editor, visitor.outputs.locator(".cf-output"), visitor.outputs.locator(".error")):

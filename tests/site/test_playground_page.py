@@ -107,6 +107,7 @@ def test_own_code_outlives_reloads_examples_links_and_other_tabs(visitor):
     page.goto(f"{visitor.url}#{SOUND}")
     expect(visitor.menu).to_have_value("link")
     add(visitor, " // too")
+    page.wait_for_url(visitor.url)
     page.reload()
     assert visitor.code == "x = 'a link'; // too"
     kept = set()

@@ -10,18 +10,9 @@ const PAGE = /^\s*(?:%%(?:cfml|cfstep|cfexplore)\b|[^%\s])/i;
  */
 export function withFix(text, fixed) {
   const cells = text.split(new RegExp(`(?=${CELL_START.source})`, "m"));
-  /** @param {string} cell */
-  const nameOf = (cell) =>
-    cell
-      .trim()
-      .split("\n")[0]
-      .toLowerCase()
-      .replace(/["']|(?<=\s)\/|\.cfc\b|%%\w+|\s/g, "");
   for (const [index, cell] of fixed.entries()) {
     const isPage = index === fixed.length - 1;
-    const place = cells.findLastIndex((each) =>
-      isPage ? isCfml(each) : /^\s*%%cf(?:c|file)\s/i.test(each) && nameOf(each) === nameOf(cell),
-    );
+    const place = cells.findLastIndex((each) => (isPage ? isCfml(each) : fileOf(each) === fileOf(cell)));
     if (place < 0) cells.splice(Math.max(cells.findLastIndex(isCfml), 0), 0, `${cell.trim()}\n\n`);
     else cells[place] = cell.replace(/^\n+/, "") + cells[place].slice(cells[place].trimEnd().length);
   }
@@ -31,4 +22,13 @@ export function withFix(text, fixed) {
 /** @param {string} cell */
 function isCfml(cell) {
   return PAGE.test(cell.replace(/^(?:\s*%\w.*\n)+/, ""));
+}
+
+/**
+ * The same for `%%cfc shop.Cart` and `%%cffile /shop/Cart.cfc`.
+ * @param {string} cell
+ */
+function fileOf(cell) {
+  const [, name] = /^\s*%%cf(?:c|file)\s+["']?\/?(.*?)(?:\.cfc)?["']?[ \t]*$/im.exec(cell) ?? [];
+  return name?.toLowerCase().replaceAll("/", ".");
 }
