@@ -12,7 +12,7 @@ _WIDTH, _LEFT, _RIGHT, _TOP, _LANE = 860, 130, 30, 40, 36
 _PENDING_ROOM = 180
 _CHARACTER_WIDTH = 7.5
 _LEAST_TIMED_RUN_MS = 10
-_COLOURS = ["#0b63c5", "#b34a00", "#0a7a55", "#8b3fc7", "#b8236b", "#00748a", "#7d6400", "#4b53d0"]
+_COLOURS = ["#0b63c5", "#ad4700", "#0a7a55", "#8b3fc7", "#b8236b", "#00748a", "#7d6400", "#4b53d0"]
 _ACCESSES = {"read": "read", "inspect": "read", "write": "write", "mutate": "write"}
 _PAGE_COLOUR = "#4a5a70"
 # The picture has a background of its own, since it cannot see the notebook's theme.

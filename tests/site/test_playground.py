@@ -105,6 +105,8 @@ def test_a_fix_goes_into_the_editor_and_leaves_one_outcome(visitor, example, mar
     assert visitor.code.count("%%") == code_of(example).count("%%")
     visitor.press("explore")
     visitor.sees(visitor.role("verdict"), "Only one")
+    visitor.editor.press("Control+z")
+    assert visitor.code == code_of(example)
 
 
 def test_a_findings_fix_keeps_what_was_typed_since(visitor):
@@ -138,7 +140,7 @@ def test_stop_ends_a_run_or_a_search(visitor, code, command):
     visitor.click(command)
     visitor.outputs.locator(".text:not(:empty)").first.wait_for()
     visitor.press("stop")
-    visitor.sees(visitor.role("status"), "Stopped")
+    visitor.sees(visitor.role("situation"), "Stopped")
     expect(visitor.page.locator("[data-command=stop]")).to_have_attribute("aria-disabled", "true")
 
 
@@ -153,7 +155,7 @@ def test_stop_ends_threads_that_outlive_their_page(visitor):
 def test_each_run_starts_from_nothing(visitor):
     visitor.write("%%cfc Kept\ncomponent {}\n%%cfml\nkept = 1;")
     visitor.press("run")
-    visitor.sees(visitor.role("status"), "showed nothing")
+    visitor.sees(visitor.role("situation"), "showed nothing")
     visitor.write("writeOutput(isDefined('kept'));\nnew Kept();")
     visitor.press("run")
     visitor.sees(visitor.outputs.locator(".cf-output"), "false")

@@ -115,7 +115,7 @@ export function status(page) {
   const failed = html`<span class="failed" role="alert">
     ${text} <button data-action="retry" @click=${() => runner.retry()}>${words.say("playground.retry")}</button>
   </span>`;
-  return html`<span role="status" data-role="status">${words.say(`playground.status.${page.status}`)}</span>
+  return html`<span role="status" data-role="situation">${words.say(`playground.status.${page.status}`)}</span>
     ${isLoading ? loading : stage === "failed" ? failed : ""}`;
 }
 

@@ -93,16 +93,9 @@ export class Playground {
     this.#draw();
   }
 
-  /**
-   * @param {Opening} opening
-   * @param {string} code
-   */
-  order(opening, code = this.#editor.code) {
-    const begin = () => ({
-      outputs: this.#show(code, opening.command, { onDraw: this.#draw }),
-      language: this.language,
-    });
-    this.runner.give({ code, opening, begin, end: this.#draw });
+  /** @param {Opening} opening */
+  order(opening) {
+    this.#give(opening, this.#editor.code);
     if (!WIDE.matches) part("result").scrollIntoView({ block: "start" });
   }
 
@@ -119,7 +112,7 @@ export class Playground {
       const { command, code, outputs } = shown;
       const isSearch = command === "explore" || command === "fix";
       const { replay } = outputs;
-      this.order(replay && (!isSearch || replay.command === "step") ? replay : { command }, code);
+      this.#give(replay && (!isSearch || replay.command === "step") ? replay : { command }, code);
     }
     this.#draw();
   }
@@ -148,6 +141,15 @@ export class Playground {
     const [{ waiting }, shown] = [this.runner, this.#shown];
     if (shown?.code !== code) return waiting?.code === code ? waiting.opening : undefined;
     return shown.outputs.replay ?? { command: shown.command === "recorded" ? "run" : shown.command };
+  }
+
+  /**
+   * @param {Opening} opening
+   * @param {string} code
+   */
+  #give(opening, code) {
+    const show = () => this.#show(code, opening.command, { onDraw: this.#draw });
+    this.runner.give({ code, opening, begin: () => ({ outputs: show(), language: this.language }), end: this.#draw });
   }
 
   get #isStale() {
