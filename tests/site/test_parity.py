@@ -16,6 +16,8 @@ from course.lessons import NAMES, Reader, lesson
 from recorded import CASES
 from workshop import PATTERNS, WORKSHOP
 
+from .engine_page import EnginePage
+
 EVERYTHING = os.environ.get("CFKERNEL_PARITY") == "all"
 # Each recorded case that a browser cannot run, with what its refusal names.
 REFUSED = {
@@ -142,6 +144,33 @@ def answers_in(name):
 def test_checks_draw_the_same_inputs_and_give_the_same_verdicts(both, name):
     for why, arguments in sample(answers_in(name), 2):
         assert agreed(both, "verdict", **arguments)["verdict"][0] == why
+
+
+# The cases that are refused also hold some of these.
+VALUES = {
+    "digests": "['MD5', 'SHA', 'SHA-224', 'SHA-384', 'SHA-512', 'SHA3-256'].map((each) => hash('é', each, 'utf-8', 3))",
+    "signatures": "['MD5', 'SHA1', 'SHA256', 'SHA512', 'SHA3-512'].map((each) => hmac('a', 'key', 'Hmac' & each))",
+    "keys": "['SHA1', 'SHA256', 'SHA512'].map((each) => generatePBKDFKey('PBKDF2WithHmac' & each, 'é', 's', 50, 600))",
+    "CFML's cipher": "[encrypt('é', 'long key'), decrypt(encrypt('é', 'k'), 'k')]",
+    "zones": "['Asia/Kuala_Lumpur', 'America/New_York'].map((zone) => dateTimeFormat(far, 'iso', zone))",
+    "dates": "[far.getTime(), dateDiff('s', createDate(1800, 1, 1), far), dateAdd('s', 3e9, far)]",
+    "whole numbers": "[2 ^ 53, bitSHLN(1, 31), formatBaseN(2 ^ 30, 16), mid('abc', 2, 2 ^ 31 - 1), 'abc'.hashCode()]",
+    "decimals": "[precisionEvaluate('1 / 3 + 10 ^ 40'), numberFormat(1e21, ',.00'), 0.1 + 0.2]",
+    "patterns": r"[reReplaceNoCase('École σς', '\bé|Σ', '_', 'all'), 'aÉ中'.replaceAll('[\p{L}&&[^a]]', '_')]",
+}
+
+
+@pytest.mark.parametrize("name", VALUES)
+def test_values_are_the_same_with_no_native_library_and_32_bits(both, name):
+    text = f"far = createDate(2100, 7, 1); echo(serializeJSON({VALUES[name]}));"
+    assert agreed(both, "run", text=text, set_up={}, seed=1)["error"] is None
+
+
+def test_the_engine_stops_a_backtracking_pattern_by_name(page, engine_url):
+    engine = EnginePage(page, engine_url)
+    reply = engine.run('text = repeatString("a", 200) & "b"; reFind("^(a|aa)+$", text);')
+    assert (reply["ename"], "regular expression" in reply["evalue"]) == ("limit", True)
+    assert engine.text('echo("<b>#reFind("b", text)#</b>");') == "201"
 
 
 NESTED = "a = []; for (i = 1; i <= 20000; i++) a = [a]; "

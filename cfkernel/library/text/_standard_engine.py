@@ -56,6 +56,8 @@ def _pieces(pattern: str) -> Iterator[str | _Choice]:
             yield f"(?P<{token['name']}>" if token["name"] else token["open"] or "(?:"
         if token["scope"]:
             flags = flags.union(token["on"]).difference(token["off"] or "")
+            if pattern.startswith(("*", "+", "?", "{"), at):
+                raise ValueError("nothing to repeat")
         elif token["open"] or token["name"]:
             continue
         elif text == ")":
