@@ -155,6 +155,7 @@ VALUES = {
     "zones": "['Asia/Kuala_Lumpur', 'America/New_York'].map((zone) => dateTimeFormat(far, 'iso', zone))",
     "dates": "[far.getTime(), dateDiff('s', createDate(1800, 1, 1), far), dateAdd('s', 3e9, far)]",
     "whole numbers": "[2 ^ 53, bitSHLN(1, 31), formatBaseN(2 ^ 30, 16), mid('abc', 2, 2 ^ 31 - 1), 'abc'.hashCode()]",
+    "least int": "[findNoCase('a', 'ba', -2147483648), arrayResize([1, 2], -2147483648)]",
     "decimals": "[precisionEvaluate('1 / 3 + 10 ^ 40'), numberFormat(1e21, ',.00'), 0.1 + 0.2]",
     "patterns": r"[reReplaceNoCase('École σς', '\bé|Σ', '_', 'all'), 'aÉ中'.replaceAll('[\p{L}&&[^a]]', '_')]",
 }
@@ -164,6 +165,11 @@ VALUES = {
 def test_values_are_the_same_with_no_native_library_and_32_bits(both, name):
     text = f"far = createDate(2100, 7, 1); echo(serializeJSON({VALUES[name]}));"
     assert agreed(both, "run", text=text, set_up={}, seed=1)["error"] is None
+
+
+def test_a_power_that_32_bits_cannot_hold_meets_the_same_limit(both):
+    text = "createObject('java', 'java.math.BigDecimal').init('1e500000000');"
+    assert agreed(both, "run", text=text, set_up={}, seed=1)["error"][0] == "limit"
 
 
 def test_the_engine_stops_a_backtracking_pattern_by_name(page, engine_url):

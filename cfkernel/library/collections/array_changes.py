@@ -354,7 +354,7 @@ def array_resize(thread: Thread, effect: Effect, array: Array, size: int) -> Ste
     check_size(size)
     if takes_steps and array.guard is not Guard.GRID:
         yield from pad(thread, site, array, size)
-    array.items += array.filler(size - len(array.items))
+    array.items += array.filler(max(0, size - len(array.items)))
     if thread.machine.tracking:
         report_change(thread, "mutate", site, array, None, effect)
     return True

@@ -27,7 +27,7 @@ _MOST_BITS = int(MOST_DIGITS * math.log2(10))
 # The time of a modular power grows with the cube of its length.
 _MOST_MODULAR_DIGITS = 1_300
 _EXACT = Context(prec=4 * MOST_DIGITS, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN)
-_DECIMAL = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,9})?")
+_DECIMAL = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?(?P<power>[0-9]{1,9}))?")
 # In the order of Java's numbers for them.
 _MODES = ("UP", "DOWN", "CEILING", "FLOOR", "HALF_UP", "HALF_DOWN", "HALF_EVEN", "UNNECESSARY")
 
@@ -74,8 +74,10 @@ def _digits(value: Value) -> Decimal:
     if isinstance(value, Precise):
         return value.digits
     text = repr(value).removesuffix(".0") if type(value) is float else to_string(value)
-    if not _DECIMAL.fullmatch(text):
+    if not (found := _DECIMAL.fullmatch(text)):
         raise bad_number(text)
+    # With 32 bits, a Decimal cannot even hold every such power.
+    _check_digits(int(found["power"] or 0) - len(text))
     return _checked(Decimal(text))
 
 

@@ -92,8 +92,8 @@ class StandardPattern:
             if mistake:
                 raise ValueError(mistake) from None
             raise UnsupportedError("(?<=a+)" if "look-behind" in error.msg else error.msg) from None
-        except OverflowError as error:
-            raise UnsupportedError(str(error)) from None
+        except OverflowError:
+            raise UnsupportedError("{0,2147483647}") from None
         self.groups, self.groupindex = self._compiled.groups, self._compiled.groupindex
 
     def _learn(self, alphabet: frozenset[str]) -> None:

@@ -100,7 +100,7 @@ def find_no_case(substring: str, string: str, start: int | None = None) -> float
     """Gives the position where `substring` first occurs in any case, or 0."""
     if not substring:
         return float(start or 0)
-    found = re.compile(re.escape(units(substring)), re.IGNORECASE).search(units(string), (start or 1) - 1)
+    found = re.compile(re.escape(units(substring)), re.IGNORECASE).search(units(string), max(start or 1, 1) - 1)
     return found.start() + 1.0 if found else 0.0
 
 
