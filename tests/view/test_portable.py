@@ -10,12 +10,12 @@ from view import runs
 from cfkernel.analysis.search import Budget, explore
 from cfkernel.jupyter.results import page_bundle
 from cfkernel.session import Options, Session
-from cfkernel.view import output, saved, tally
+from cfkernel.view import output, sanitising, saved, tally
 from cfkernel.view.embed import outputs
 from cfkernel.view.exploration import ExplorationView
 
 # These have no stand-in.
-TAGS = sorted((output._BLOCKS | output._CELLS | output._INLINE) - {"details", "summary"})
+TAGS = sorted((sanitising.BLOCKS | sanitising.CELLS | sanitising.INLINE) - {"details", "summary"})
 
 
 def exported(bundle):

@@ -70,7 +70,7 @@ def _compiled(rewritten: str) -> Pattern:
     try:
         return regex.compile(rewritten, regex.V1)
     except regex.error as error:
-        raise ValueError(error.msg) from None
+        raise ValueError(getattr(error, "msg", error)) from None
 
 
 @lru_cache(maxsize=256)
@@ -99,7 +99,8 @@ def _too_slow() -> Refusal:
 
 def matches(pattern: Pattern, text: str, start: int = 0) -> Iterator[Match]:
     try:
-        for count, found in enumerate(pattern.finditer(text, start, timeout=SECONDS_LIMIT), 1):
+        every: Iterator[Match] = pattern.finditer(text, start, timeout=SECONDS_LIMIT)
+        for count, found in enumerate(every, 1):
             check_size(count)
             yield found
     except (TimeoutError, MemoryError):
