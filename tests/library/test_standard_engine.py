@@ -69,11 +69,7 @@ def test_both_engines_agree_on_generated_patterns(compile_pattern, parts):
     assert matched > 350
 
 
-def test_flags_cannot_be_repeated(without_the_package):
-    assert result(_patterns.java_pattern, "a?(?s)+", []) == "java.util.regex.PatternSyntaxException"
-
-
-@pytest.mark.parametrize("part", [r"\p{IsLatin}", "(?<=a+)", r"\G", r"\X"])
+@pytest.mark.parametrize("part", [r"\p{IsLatin}", "(?<=a+)", r"\G", r"\X", "(?s)+"])
 def test_what_only_the_package_can_run_is_refused_by_name(without_the_package, part):
     error = Session().run(f'try {{ "a".matches("{part}a"); }} catch (any e) {{}}').error
     assert part in error.message

@@ -57,7 +57,7 @@ def _pieces(pattern: str) -> Iterator[str | _Choice]:
         if token["scope"]:
             flags = flags.union(token["on"]).difference(token["off"] or "")
             if pattern.startswith(("*", "+", "?", "{"), at):
-                raise ValueError("nothing to repeat")
+                raise UnsupportedError(text + pattern[at])
         elif token["open"] or token["name"]:
             continue
         elif text == ")":
