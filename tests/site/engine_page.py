@@ -1,5 +1,7 @@
 """Drives the engine through its client, from an empty page."""
 
+import json
+
 START = """async ([base, options]) => {
     const { Engine } = await import(`${base}client.js`);
     Object.assign(window, { heard: [], progress: [], deaths: [] });
@@ -33,10 +35,24 @@ RUN = """async ([code, cellId, stopAfter]) => {
 }"""
 
 
+class InFirefox:
+    """What `EnginePage` needs of a Playwright page."""
+
+    def __init__(self, firefox):
+        self._firefox = firefox
+        self.goto = firefox.open
+
+    def evaluate(self, function, argument):
+        script = {"expression": f"({function})({json.dumps(argument)}).then(JSON.stringify)", "awaitPromise": True}
+        answer = self._firefox.send("script.evaluate", target={"context": self._firefox.context}, **script)
+        assert answer["type"] == "success", answer
+        return json.loads(answer["result"]["value"])
+
+
 class EnginePage:
     def __init__(self, page, engine_url, **options):
         self.page = page
-        page.goto(f"{engine_url}contents.json")
+        page.goto(engine_url)
         self.loaded = page.evaluate(START, [engine_url, options])
 
     def run(self, code, *, cell="cell", stop_after=None):
