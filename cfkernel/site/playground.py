@@ -35,7 +35,7 @@ _REWORDED = "playground.as."
 def build(draft: Draft) -> None:
     files = files_in(BUILT / "playground")
     page = Template(files.pop("index.html").decode())
-    draft.credit("CodeMirror, Lezer and lit-html", files.pop("licences.txt").decode())
+    draft.credit("CodeMirror, Lezer, lit-html", files.pop("licences.txt").decode())
     editions = {each: edition(each) for each in LANGUAGES}
     content = {"editions": editions, "language": draft.language, "engine": draft.engine}
     words = {name: say_in(draft.language, f"playground.{name}") for name in ("title", "tagline", "unstarted")}

@@ -35,7 +35,7 @@ export class Heap {
       if (this.#refused) throw new RangeError();
     };
     const { grow } = WebAssembly.Memory.prototype;
-    WebAssembly.Memory.prototype.grow = function (pages) {
+    WebAssembly.Memory.prototype.grow = function (/** @type {number} */ pages) {
       allow(this.buffer.byteLength + pages * PAGE_BYTES);
       return grow.call(this, pages);
     };
