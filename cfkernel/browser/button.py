@@ -9,7 +9,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-_ASK_SECONDS = 0.1
+# Asking waits for the page, which may be busy, so it gets about this share of the time, within these bounds.
+_ASKING_SHARE = 0.02
+_SOONEST_SECONDS, _LATEST_SECONDS = 0.15, 0.3
 # Python drops an exception that is raised in a finaliser, so a cell that goes on is interrupted again.
 _REPEAT_SECONDS = 3.0
 
@@ -23,7 +25,7 @@ class StopButton:
     @contextmanager
     def working(self) -> Iterator[None]:
         try:
-            self._next_ask = 0
+            self._next_ask = time.monotonic() + _SOONEST_SECONDS
             yield
         finally:
             self._next_ask = self.reminder_at = math.inf
@@ -41,7 +43,8 @@ class StopButton:
         elif self._is_pressed():
             self._next_ask = now + _REPEAT_SECONDS
         else:
-            self._next_ask = now + _ASK_SECONDS
+            answered = time.monotonic()
+            self._next_ask = answered + min(max((answered - now) / _ASKING_SHARE, _SOONEST_SECONDS), _LATEST_SECONDS)
             return
         if callable(handler := signal.getsignal(signal.SIGINT)):
             handler(signal.SIGINT, None)

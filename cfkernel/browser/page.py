@@ -12,7 +12,7 @@ class Page(Protocol):
         """A Jupyter message, as JSON."""
 
     def wants_stop(self) -> bool:
-        """Whether Stop has been pressed for the request that is being answered. It takes about a millisecond."""
+        """Whether Stop has been pressed for the request that is being answered. Asking is slow."""
 
     def pause(self, seconds: float) -> None: ...
 

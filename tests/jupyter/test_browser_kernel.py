@@ -150,7 +150,7 @@ def test_stop_waits_for_the_end_of_a_step_but_not_for_ever(monkeypatch):
     monkeypatch.setattr("cfkernel.browser.button.time", SimpleNamespace(monotonic=lambda: now[0]))
     button.look()
     with pytest.raises(KeyboardInterrupt), button.working(), interrupts.interrupt_held():
-        for now[0] in (0, 0.3, 0.5):
+        for now[0] in (0.2, 0.5, 0.7):
             button.look()
             reached.append(now[0])
-    assert reached == [0, 0.3]
+    assert reached == [0.2, 0.5]

@@ -2,28 +2,41 @@
 
 const SIGALRM = 14;
 const BEAT_MS = 20;
+// Python looks for signals at every fiftieth call or loop pass. After slow ones, it is made to look at each of so many.
+const CLOSE_LOOKS = 300;
 
 /**
- * Has Python call its handler of SIGALRM 50 times a second while it runs. Python reads its interrupt buffer every few
- * calls or loop passes, and takes what it finds for a signal's number, so a getter can be the clock.
+ * Has Python call its handler of SIGALRM 50 times a second while it runs. Python takes what it finds in its interrupt
+ * buffer for a signal's number, so a getter of that buffer can be the clock.
  * @param {any} pyodide
  * @returns {() => void} Brings the next beat forward to Python's next call or loop pass.
  */
 export function startPulse(pyodide) {
-  let due = 0;
-  pyodide.setInterruptBuffer({
-    get 0() {
-      const now = performance.now();
-      if (now < due) return 0;
-      due = now + BEAT_MS;
-      return SIGALRM;
-    },
-    set 0(_cleared) {},
-  });
   const wasm = pyodide._module;
+  const buffer = [0];
+  const lookAgain = () => (wasm.HEAPU32[wasm.__Py_emscripten_signal_clock >>> 2] = 0);
+  let [lastLook, lastBeat, closeLooks] = [0, 0, 0];
+  pyodide.setInterruptBuffer(buffer);
+  Object.defineProperty(wasm, "Py_EmscriptenSignalBuffer", {
+    get() {
+      if (buffer[0]) return buffer;
+      // It is quicker than `performance.now`, but can be set back.
+      const now = Date.now();
+      if (now - lastLook > BEAT_MS) closeLooks = CLOSE_LOOKS;
+      lastLook = now;
+      if (closeLooks > 0) {
+        closeLooks--;
+        lookAgain();
+      }
+      if (Math.abs(now - lastBeat) < BEAT_MS) return null;
+      lastBeat = now;
+      buffer[0] = SIGALRM;
+      return buffer;
+    },
+  });
   return () => {
-    due = 0;
-    wasm.HEAPU32[wasm.__Py_emscripten_signal_clock >>> 2] = 0;
+    lastBeat = 0;
+    lookAgain();
   };
 }
 
