@@ -12,12 +12,16 @@ from cfkernel.analysis.search import Budget, explore
 from cfkernel.session import Mock, Options, Session
 
 
+class Host(FakeHost):
+    passes_between_looks = 500
+
+
 def _error(error):
     return error and [error.type, error.message]
 
 
 def _session(set_up):
-    session = Session(host=FakeHost())
+    session = Session(host=Host())
     for name, text in set_up.get("components", {}).items():
         session.components.define(name, text)
     for mock in set_up.get("mocks", ()):
@@ -27,7 +31,7 @@ def _session(set_up):
 
 def recorded_case(case):
     """Each result that its seeds give."""
-    found = [[output, _error(error)] for output, error in results(case, new_host=FakeHost)]
+    found = [[output, _error(error)] for output, error in results(case, new_host=Host)]
     return [each for index, each in enumerate(found) if each not in found[:index]]
 
 
@@ -43,8 +47,8 @@ def search(text, set_up, states, **options):
 
 def verdict(rules, answer, mocks, components, given, sql):
     mocks = [Mock(**mock) for mock in mocks]
-    drawn = cases(Case.example(Rules.parse(rules), mocks, components, given, sql), answer, FakeHost())
-    found = check(rules, answer, mocks=mocks, components=components, given=given, sql=sql, host=FakeHost())
+    drawn = cases(Case.example(Rules.parse(rules), mocks, components, given, sql), answer, Host())
+    found = check(rules, answer, mocks=mocks, components=components, given=given, sql=sql, host=Host())
     return {
         "inputs": [dict(case.changes) for case in drawn],
         "verdict": [found.reason, found.message, found.findings],
