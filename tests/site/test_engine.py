@@ -20,11 +20,12 @@ TO_STOP = {
     "a tally": "%%cfml --runs 100000\n" + MANY_ORDERS,
     "a pattern": 'reFind("^(a|aa)+$", repeatString("a", 60) & "b")',
 }
+# Whether a loop first meets a counted limit or a measured one depends on the computer.
 RUNAWAYS = {
-    "a loop": ("n = 0; while (true) n++;", "limit", "no way out"),
+    "a loop": ("n = 0; while (true) n++;", "limit", "limit of"),
     "a string": ('s = "x"; while (true) s &= s;', "limit", "50,000,000 characters"),
     "calls": ("function f(n) { return f(n + 1) + 1; } f(1);", "java.lang.StackOverflowError", "2,000"),
-    "threads": ("while (true) thread name=createUUID() { sleep(100000); }", "limit", "no way out"),
+    "threads": ("while (true) thread name=createUUID() { sleep(100000); }", "limit", "limit of"),
     "a pattern": (TO_STOP["a pattern"], "limit", "2 seconds"),
 }
 # Each makes a chain of objects that is far deeper than a browser's stack.
