@@ -26,9 +26,10 @@ _DISABLED = [
     "@jupyterlite/application-extension:service-worker-manager",
     # It would call a kernel that has no engine yet broken, or still loading.
     "@jupyterlite/apputils-extension:kernel-status",
-    # Ours take the place of these two.
+    # Ours take the place of these.
     "@jupyterlite/services-extension:kernel-client",
     "@jupyterlite/services-extension:session-manager",
+    "@jupyterlite/services-extension:settings",
 ]
 _SETTINGS = {
     "@jupyterlab/apputils-extension:themes": {"adaptive-theme": True},
@@ -46,8 +47,9 @@ _EMPTY_ANSWERS: dict[str, object] = {
 def build(draft: Draft) -> None:
     course = draft.root / "course"
     _unpack_application(course, draft)
-    for bundled in json.loads((BUILT / "lite/static/third-party-licenses.json").read_bytes())["packages"]:
-        draft.credit(bundled["name"], bundled["extractedText"])
+    for folder in (course / "build", BUILT / "lite/static"):
+        for bundled in json.loads((folder / "third-party-licenses.json").read_bytes())["packages"]:
+            draft.credit(bundled["name"], bundled["extractedText"] or bundled["licenseId"])
     editions = [_edition(language, course) for language in LANGUAGES]
     revisions = write_files(draft.notebooks, course, editions)
     settings = course / "jupyter-lite.json"
@@ -66,9 +68,14 @@ def build(draft: Draft) -> None:
     for path, content in _EMPTY_ANSWERS.items():
         write_json(course / path, content)
     shutil.copyfile(_SHARE / "kernelspec/logo-32x32.png", course / "favicon.png")
+    _mend_pages(course)
+
+
+def _mend_pages(course: Path) -> None:
     # A browser would otherwise look for an icon outside the site, before JupyterLite names one.
+    head = b'<head><link rel="icon" href="data:,"><script>%s</script>' % (BUILT / "lite/fresh.js").read_bytes()
     for page in (course / "index.html", course / "lab/index.html"):
-        page.write_bytes(page.read_bytes().replace(b"<head>", b'<head><link rel="icon" href="data:,">', 1))
+        page.write_bytes(page.read_bytes().replace(b"<head>", head, 1))
 
 
 def _unpack_application(course: Path, draft: Draft) -> None:

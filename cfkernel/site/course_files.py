@@ -29,7 +29,7 @@ def write_files(notebooks: Path, course: Path, editions: list[Edition]) -> dict[
         path = source.relative_to(notebooks)
         target = course / "files" / path
         if source.is_dir():
-            target.mkdir()
+            target.mkdir(parents=True)
             entries = [_entry(each, notebooks) for each in sorted(source.iterdir())]
             write_json(course / "api/contents" / path / "all.json", {"content": entries})
         elif notebook := _notebook(source):

@@ -4,6 +4,8 @@ import { execFileSync } from "node:child_process";
 import { execPath } from "node:process";
 import { fileURLToPath } from "node:url";
 
+import { bundle } from "../bundle.mjs";
+
 const here = (/** @type {string} */ path) => fileURLToPath(new URL(path, import.meta.url));
 const tool = (/** @type {string} */ path) => here(`../../highlighter/node_modules/${path}`);
 
@@ -17,3 +19,4 @@ execFileSync(
   ],
   { stdio: "inherit" },
 );
+await bundle(import.meta.url, { entryPoints: ["src/fresh.js"], format: "iife" });

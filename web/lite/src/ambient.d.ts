@@ -1,6 +1,6 @@
 /** What we use of JupyterLite, whose version the `site` extra pins. */
 declare module "@jupyterlite/services" {
-  import { Contents, Kernel, ServerConnection, Session } from "@jupyterlab/services";
+  import { Contents, Kernel, ServerConnection, Session, SettingManager } from "@jupyterlab/services";
   import { Token } from "@lumino/coreutils";
 
   export interface KernelOptions {
@@ -25,8 +25,15 @@ declare module "@jupyterlite/services" {
   export interface BrowserStorageDrive extends Contents.IDrive {
     storage: Promise<{ keys(): Promise<string[]> }>;
   }
+  export class Settings extends SettingManager {
+    constructor(options: { storageName: string; localforage: unknown; serverSettings: ServerConnection.ISettings });
+  }
   export const IKernelClient: Token<Kernel.IKernelAPIClient>;
   export const IKernelSpecs: Token<IKernelSpecs>;
+}
+
+declare module "@jupyterlite/localforage" {
+  export const ILocalForage: import("@lumino/coreutils").Token<{ localforage: unknown }>;
 }
 
 declare module "*.css";

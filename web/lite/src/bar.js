@@ -9,6 +9,7 @@ import { IDefaultDrive } from "@jupyterlab/services";
 import { Widget } from "@lumino/widgets";
 
 import { downloadWork } from "./download.js";
+import { loaded } from "./engines.js";
 import { saveAll } from "./saving.js";
 import { askedPath, editionOf, firstEdition, say, site, siteUrl } from "./site.js";
 
@@ -54,8 +55,13 @@ export default {
         (error) => Notification.error(say(edition, "no-download", { reason: error.message }), NOTICE),
       );
 
+    const loading = element("span", { className: "cfkernel-loading" });
+    loaded.connect((_, share) => {
+      loading.textContent = share < 1 ? say(edition, "loading", { percent: Math.floor(share * 100) }) : "";
+    });
+
     const bar = new Widget({ node: element("nav", { id: "cfkernel-bar" }) });
-    bar.node.append(...indexes, playground, download);
+    bar.node.append(loading, ...indexes, playground, download);
     shell.add(bar, "top", { rank: 1000 });
 
     const relabel = () => {

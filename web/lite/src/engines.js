@@ -2,9 +2,17 @@
 
 /** @import { Engine } from "../../engine/client.js" */
 
+import { Signal } from "@lumino/signaling";
+
 import { firstEdition, site, siteUrl } from "./site.js";
 
 export const MOST_ENGINES = 4;
+
+/**
+ * The share of its loading that the newest engine has done.
+ * @type {Signal<object, number>}
+ */
+export const loaded = new Signal({});
 
 /**
  * @typedef {object} Holder
@@ -37,7 +45,9 @@ export function warm() {
     base: siteUrl(site.engine),
     language: firstEdition.language,
     onMessage: (message) => slot.holder?.hear(message),
+    onProgress: ({ share }) => loaded.emit(share),
     onDied: (death) => {
+      loaded.emit(1);
       slot.holder?.mourn(death);
       if (slot !== spare) return;
       spare = undefined;
@@ -78,4 +88,5 @@ export function release(holder) {
   const engine = held.get(holder);
   held.delete(holder);
   engine?.dispose();
+  loaded.emit(1);
 }

@@ -4,5 +4,6 @@ import bar from "./bar.js";
 import kernels from "./kernels.js";
 import revisions from "./revisions.js";
 import saving from "./saving.js";
+import settings from "./settings.js";
 
-export default [...kernels, saving, revisions, bar];
+export default [...kernels, settings, saving, revisions, bar];

@@ -60,6 +60,8 @@ export class CfmlKernel {
     if (type === "kernel_info_request" || !(engineOf(this) || NEEDS_ENGINE.includes(type)))
       return this.#answer(request);
     const engine = take(this, this.#edition.language, this.location);
+    // The engine says so too, but only once it has loaded.
+    if (type === "execute_request" && !this.isBusy) this.#tell("status", { execution_state: "busy" }, request);
     this.#unanswered += 1;
     this.#turn = this.#turn.then(async () => {
       if (type === "execute_request") {

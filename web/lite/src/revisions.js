@@ -29,7 +29,7 @@ export default {
 
       const callback = async () => {
         const url = URLExt.join(PageConfig.getBaseUrl(), "files", URLExt.encodeParts(path));
-        const content = await (await fetch(url, { cache: "no-cache" })).json();
+        const content = await (await fetch(url)).json();
         await contents.save(beside, { type: "notebook", format: "json", content });
         await commands.execute("docmanager:open", { path: beside });
       };
