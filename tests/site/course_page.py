@@ -61,11 +61,10 @@ class Course(Lab):
         self.page.keyboard.press("Control+Enter")
         return self.cells.nth(index).locator(".jp-OutputArea")
 
-    def run_each_cell(self):
-        """Run All would stop at the errors that a lesson shows on purpose."""
-        for index in range(self.cells.count()):
-            self.run(index)
-            expect(self.cells.nth(index).locator(".jp-InputPrompt")).to_have_text(f"[{index + 1}]:", timeout=300_000)
+    def run_all(self, count):
+        self.cells.first.wait_for(state="attached")
+        self.menu("Run", "Run All Cells")
+        expect(self.prompts.filter(has_text=f"[{count}]:")).to_have_count(1, timeout=300_000)
 
     def download(self, target):
         """Returns the files in the download."""
