@@ -27,6 +27,7 @@ _DISABLED = [
     # It would call a kernel that has no engine yet broken, or still loading.
     "@jupyterlite/apputils-extension:kernel-status",
     # Ours take the place of these.
+    "@jupyterlab/notebook-extension:cell-executor",
     "@jupyterlite/services-extension:kernel-client",
     "@jupyterlite/services-extension:session-manager",
     "@jupyterlite/services-extension:settings",

@@ -64,7 +64,7 @@ class Course(Lab):
     def run_all(self, count):
         self.cells.first.wait_for(state="attached")
         self.menu("Run", "Run All Cells")
-        expect(self.prompts.filter(has_text=f"[{count}]:")).to_have_count(1, timeout=300_000)
+        expect(self.prompts.filter(has_text=f"[{count}]:")).to_have_count(1, timeout=120_000)
 
     def download(self, target):
         """Returns the files in the download."""

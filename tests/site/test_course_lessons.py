@@ -32,18 +32,20 @@ def test_a_solution_passes_over_plain_http(course, site_folder, tmp_path, langua
         cell["source"] = unpaced("".join(cell["source"]), "cfml")
         # Run All would stop at the errors that a lesson shows on purpose.
         cell["metadata"]["tags"] = ["raises-exception"]
+    # A folded cell does not show its number, so one more tells when all have run.
+    notebook["cells"].append(nbformat.v4.new_code_cell("1"))
     course.replace(path, notebook)
     if course.name != index:
         course.open(index)
     assert not course.page.evaluate("isSecureContext")
     if path != index:
         course.follow(re.compile(rf"^{int(name[:2])}\. "), path)
-    course.run_all(len(codes))
+    course.run_all(len(codes) + 1)
     worked = nbformat.reads(course.download(tmp_path / "work.zip")[path], as_version=4)
     if path != index:
         course.close_tab()
         course.expect_open(index)
-    ran = [cell for cell in worked.cells if cell.cell_type == "code"]
+    ran = [cell for cell in worked.cells[:-1] if cell.cell_type == "code"]
     assert [cell.execution_count for cell in ran] == list(range(1, len(codes) + 1))
     assert_outputs(ran, name, language, "solutions")
     verdicts = [
