@@ -16,7 +16,7 @@ from cfkernel.values.usage import UsageError
 _TEACHING_SUFFIXES = {".ipynb", ".cfc", ".cfm", ".cfml", ".cfs", ".sql", ".md", ".gif", ".jpeg", ".jpg", ".png", ".svg"}
 _SOLUTIONS = "solutions"
 _NAMED_AS_SOLUTIONS = re.compile("solution|penyelesaian", re.IGNORECASE)
-_NBGRADERS_SECRETS = re.compile("BEGIN (SOLUTION|HIDDEN TESTS)")
+_NBGRADERS_SECRETS = re.compile("BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)")
 _MOST_NAMED = 10
 
 
@@ -63,7 +63,7 @@ def _check_notebook(file: Path, solutions: bool) -> None:
     solved = [id for id, text, _ in answers_in(cells) if editions.is_solution(id, text)]
     if solved and not solutions:
         raise UsageError(say("site.own.solved", path=file, id=solved[0]))
-    if not solutions and any(_NBGRADERS_SECRETS.search(cell.text) for cell in cells if cell.kind == "code"):
+    if not solutions and any(_NBGRADERS_SECRETS.search(cell.text) for cell in cells):
         raise UsageError(say("site.own.marked", path=file))
     match json.loads(file.read_bytes()):
         case {"metadata": {"kernelspec": {"name": str(kernel)}}} if not kernel.startswith("cfkernel"):

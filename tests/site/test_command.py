@@ -49,8 +49,8 @@ def write(path, text="mine"):
     return path
 
 
-def notebook(kernel="cfkernel", code=""):
-    return json.dumps({"cells": [{"cell_type": "code", "source": code}], "metadata": {"kernelspec": {"name": kernel}}})
+def notebook(kernel="cfkernel", code="", kind="code"):
+    return json.dumps({"cells": [{"cell_type": kind, "source": code}], "metadata": {"kernelspec": {"name": kernel}}})
 
 
 def test_solutions_are_there_only_while_they_are_asked_for(run, site):
@@ -154,10 +154,11 @@ def test_a_teachers_folder_gives_only_its_teaching_files(run, site, tmp_path):
         ("a.ipynb", notebook("python3"), "is for the kernel `python3`"),
         ("a.ipynb", (packaged_notebooks() / "solutions" / LESSON).read_bytes().decode(), "the course's solution"),
         ("a.ipynb", notebook(code="// BEGIN SOLUTION"), "nbgrader marks"),
+        ("a.ipynb", notebook(code="=== BEGIN MARK SCHEME ===", kind="markdown"), "nbgrader marks"),
         ("EN/a.ipynb", notebook(), "that name is taken"),
         ("mine/marks.csv", "", "has no notebook"),
     ],
-    ids=["damaged", "python", "solved", "nbgrader", "taken", "empty"],
+    ids=["damaged", "python", "solved", "nbgrader", "nbgrader-prose", "taken", "empty"],
 )
 def test_a_teachers_file_that_does_not_fit_is_refused(run, site, tmp_path, name, text, message):
     write(tmp_path / name, text)
