@@ -68,3 +68,28 @@ def test_work_is_kept_and_handed_in(page, site_url, site_folder, tmp_path):
 
     marks = grade(TEACHERS, tmp_path)["aina.zip"]
     assert (marks["passed"], marks["exercises"]) == ("2", "2")
+
+
+def test_two_tabs_on_one_notebook_lose_nothing(page, site_url, tmp_path):
+    def type_in(course, index, text):
+        course.write(index, text)
+        expect(course.tab).to_have_class(re.compile("jp-mod-dirty"))
+        expect(course.tab).not_to_have_class(re.compile("jp-mod-dirty"))
+
+    with course_on(page, site_url) as one, course_on(page.context.new_page(), site_url) as other:
+        one.replace(LESSON, notebook_of(["// first", "// second"]))
+        for course in (one, other):
+            course.open(LESSON)
+            # Here every page has the focus, so the test says when a tab gains it.
+            course.page.evaluate("addEventListener('focus', (e) => e.isTrusted && e.stopImmediatePropagation(), true)")
+        type_in(one, 0, "// from one")
+        type_in(other, 1, "// from other")
+        expect(other.page.get_by_text("also changed in another tab").first).to_be_visible()
+        page.evaluate("dispatchEvent(new Event('focus'))")
+        expect(one.editor(1)).to_have_text("// from other")
+        type_in(one, 0, "// later")
+        files = one.download(tmp_path / "work.zip")
+    assert {name: re.findall(r"// [a-z ]+", text) for name, text in files.items()} == {
+        LESSON: ["// later", "// from other"],
+        "en/05-races (copy).ipynb": ["// from one", "// second"],
+    }

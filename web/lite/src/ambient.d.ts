@@ -23,7 +23,7 @@ declare module "@jupyterlite/services" {
     startNew(options: Session.ISessionOptions): Promise<Session.IModel>;
   }
   export interface BrowserStorageDrive extends Contents.IDrive {
-    storage: Promise<{ keys(): Promise<string[]> }>;
+    storage: Promise<{ keys(): Promise<string[]>; removeItem(key: string): Promise<void> }>;
   }
   export class Settings extends SettingManager {
     constructor(options: { storageName: string; localforage: unknown; serverSettings: ServerConnection.ISettings });

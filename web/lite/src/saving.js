@@ -8,6 +8,8 @@ import { PathExt } from "@jupyterlab/coreutils";
 import { IDocumentWidgetOpener } from "@jupyterlab/docmanager";
 import { IDefaultDrive } from "@jupyterlab/services";
 
+import { OtherTabs } from "./tabs.js";
+
 const SAVE_MS = 700;
 
 /** @type {Map<DocumentRegistry.Context, Saver>} */
@@ -20,6 +22,7 @@ export async function saveAll(isWanted = () => true) {
 
 class Saver {
   #context;
+  #tabs;
   #isChanged = false;
   /** After a failure, which JupyterLab reports in a dialog, only the user's own Save tries again. */
   #hasFailed = false;
@@ -27,9 +30,13 @@ class Saver {
   #underWay = 0;
   #timer = 0;
 
-  /** @param {DocumentRegistry.Context} context */
-  constructor(context) {
+  /**
+   * @param {DocumentRegistry.Context} context
+   * @param {BrowserStorageDrive} drive
+   */
+  constructor(context, drive) {
     this.#context = context;
+    this.#tabs = new OtherTabs(context, drive);
     const { sharedModel } = context.model;
     // A notebook that is only read must not be stored, or it would hide the lesson of a later build.
     if ("cells" in sharedModel) this.#watchCells(/** @type {any} */ (sharedModel));
@@ -53,6 +60,10 @@ class Saver {
     this.#timer ||= setTimeout(() => this.save(), SAVE_MS);
   }
 
+  catchUp() {
+    this.#saving = this.#saving.then(() => this.#tabs.catchUp()).catch(() => {});
+  }
+
   /** Never rejects. */
   save() {
     clearTimeout(this.#timer);
@@ -61,7 +72,7 @@ class Saver {
     this.#saving = this.#saving.then(async () => {
       if (this.#isChanged && !this.#hasFailed && !this.#context.isDisposed) {
         this.#isChanged = false;
-        await this.#context.save().catch(() => (this.#hasFailed = true));
+        await this.#tabs.save().catch(() => (this.#hasFailed = true));
       }
       this.#underWay -= 1;
     });
@@ -96,10 +107,11 @@ export default {
     opener.opened.connect(async (_, { context }) => {
       await context.ready;
       if (savers.has(context) || context.isDisposed) return;
-      savers.set(context, new Saver(context));
+      savers.set(context, new Saver(context, drive));
       context.disposed.connect(() => savers.delete(context));
     });
     document.addEventListener("visibilitychange", () => saveAll());
+    addEventListener("focus", () => savers.forEach((saver) => saver.catchUp()));
     addEventListener("beforeunload", (event) => {
       if ([...savers.values()].some(({ isUnsaved }) => isUnsaved)) event.preventDefault();
       saveAll();
