@@ -17,6 +17,8 @@ _TEACHING_SUFFIXES = {".ipynb", ".cfc", ".cfm", ".cfml", ".cfs", ".sql", ".md", 
 _SOLUTIONS = "solutions"
 _NAMED_AS_SOLUTIONS = re.compile("solution|penyelesaian", re.IGNORECASE)
 _NBGRADERS_SECRETS = re.compile("BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)")
+# JupyterLite puts a path in a URL as it is.
+_BREAKS_A_URL = re.compile(r"[#%?\\]")
 _MOST_NAMED = 10
 
 
@@ -47,6 +49,8 @@ def gather_own(target: Path, source: Path, solutions: bool) -> Iterator[str]:
         if file != source and not solutions and _NAMED_AS_SOLUTIONS.search(str(file.relative_to(source))):
             withheld.append(place.as_posix())
             continue
+        if sign := _BREAKS_A_URL.search(place.as_posix()):
+            raise UsageError(say("site.own.sign", path=place.as_posix(), sign=sign[0]))
         if file.suffix.lower() == ".ipynb":
             _check_notebook(file, solutions)
         _copy(file, target / place)

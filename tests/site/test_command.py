@@ -156,9 +156,11 @@ def test_a_teachers_folder_gives_only_its_teaching_files(run, site, tmp_path):
         ("a.ipynb", notebook(code="// BEGIN SOLUTION"), "nbgrader marks"),
         ("a.ipynb", notebook(code="=== BEGIN MARK SCHEME ===", kind="markdown"), "nbgrader marks"),
         ("EN/a.ipynb", notebook(), "that name is taken"),
+        ("week #1/a.ipynb", notebook(), 'has "#" in its name'),
+        ("100%.ipynb", notebook(), 'has "%" in its name'),
         ("mine/marks.csv", "", "has no notebook"),
     ],
-    ids=["damaged", "python", "solved", "nbgrader", "nbgrader-prose", "taken", "empty"],
+    ids=["damaged", "python", "solved", "nbgrader", "nbgrader-prose", "taken", "hash", "percent", "empty"],
 )
 def test_a_teachers_file_that_does_not_fit_is_refused(run, site, tmp_path, name, text, message):
     write(tmp_path / name, text)

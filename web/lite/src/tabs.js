@@ -28,7 +28,8 @@ export class OtherTabs {
    * @param {BrowserStorageDrive} drive
    */
   constructor(context, drive) {
-    [this.#context, this.#drive] = [context, drive];
+    this.#context = context;
+    this.#drive = drive;
     this.#agreed = this.#text;
     let saving = this.#agreed;
     context.saveState.connect((_, state) => {
