@@ -52,7 +52,9 @@ def build(draft: Draft) -> None:
         for bundled in json.loads((folder / "third-party-licenses.json").read_bytes())["packages"]:
             draft.credit(bundled["name"], bundled["extractedText"] or bundled["licenseId"])
     editions = [_edition(language, course) for language in LANGUAGES]
-    revisions = write_files(draft.notebooks, course, editions)
+    revisions = write_files(
+        draft.notebooks, course, sorted(editions, key=lambda each: each["language"] != draft.language)
+    )
     settings = course / "jupyter-lite.json"
     config = json.loads(settings.read_bytes())
     config["jupyter-config-data"] |= {

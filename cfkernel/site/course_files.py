@@ -23,7 +23,7 @@ def write_json(path: Path, content: object) -> None:
 
 
 def write_files(notebooks: Path, course: Path, editions: list[Edition]) -> dict[str, str]:
-    """Returns each notebook's revision, which changes with its cells."""
+    """Returns each notebook's revision, which changes with its cells. One with no kernel gets the first edition's."""
     revisions = {}
     for source in (notebooks, *sorted(notebooks.rglob("*"))):
         path = source.relative_to(notebooks)
@@ -54,7 +54,7 @@ def _notebook(path: Path) -> dict[str, Any] | None:
 def _fit(notebook: dict[str, Any], source: Path, editions: list[Edition]) -> None:
     """The metadata becomes what the kernel would make it, so that opening a notebook does not change it."""
     named = (notebook["metadata"].get("kernelspec") or {}).get("name")
-    edition = next((each for each in editions if each["spec"]["name"] == named), None)
+    edition = next((each for each in editions if not named or each["spec"]["name"] == named), None)
     if source.name == _PYTHON_LESSON:
         edition = next((each for each in editions if each["language"] == source.parent.name), edition)
         if edition is not None:

@@ -69,7 +69,7 @@ def test_both_engines_agree_on_generated_patterns(compile_pattern, parts):
     assert matched > 350
 
 
-@pytest.mark.parametrize("part", [r"\p{IsLatin}", "(?<=a+)", r"\G", r"\X", "(?s)+"])
+@pytest.mark.parametrize("part", [r"\p{IsLatin}", "(?<=a+)", r"\G", r"\X", "(?s)+", r"(a\1)", r"\1(a)"])
 def test_what_only_the_package_can_run_is_refused_by_name(without_the_package, part):
     error = Session().run(f'try {{ "a".matches("{part}a"); }} catch (any e) {{}}').error
     assert part in error.message

@@ -30,3 +30,14 @@ def test_other_files_are_listed_and_kept_as_they_are(tmp_path):
     listing = json.loads((tmp_path / "a-course/api/contents/week 1/all.json").read_bytes())["content"]
     assert {each["path"]: each["type"] for each in listing} == {"week 1/Tea.cfc": "file", "week 1/é.ipynb": "notebook"}
     assert (tmp_path / "a-course/files/week 1/Tea.cfc").read_bytes() == b"component {}\r\n"
+
+
+def test_a_notebook_that_names_no_kernel_gets_the_first(tmp_path):
+    (tmp_path / "own").mkdir()
+    (tmp_path / "own/a.ipynb").write_text('{"cells": [], "metadata": {}}')
+    (tmp_path / "course").mkdir()
+    specs = [{"name": name, "display_name": name, "language": "cfml"} for name in ("cfkernel-ms", "cfkernel")]
+    write_files(
+        tmp_path / "own", tmp_path / "course", [{"spec": each, "info": {"language_info": {}}} for each in specs]
+    )
+    assert json.loads((tmp_path / "course/files/a.ipynb").read_bytes())["metadata"]["kernelspec"] == specs[0]

@@ -26,6 +26,13 @@ _BY_FLAG = {".": "s", "^": "m", "$": "m"}
 _EDGES = {r"\b": "(?:(?<={0})(?!{0})|(?<!{0})(?={0}))", r"\B": "(?:(?<={0})(?={0})|(?<!{0})(?!{0}))"}
 # What both engines take for a mistake, in the words of the package.
 _MISTAKES = ("missing )", "nothing to repeat", "multiple repeat", "min repeat greater than max repeat")
+# An example of what `re` means by each complaint.
+_EXAMPLES = {
+    "look-behind": "(?<=a+)",
+    "open group": r"(a\1)",
+    "invalid group reference": r"\1(a)",
+    "unknown group name": r"\k<n>(?<n>a)",
+}
 _ASCII = frozenset(map(chr, range(128)))
 
 
@@ -91,7 +98,8 @@ class StandardPattern:
             mistake = next(filter(error.msg.startswith, _MISTAKES), None)
             if mistake:
                 raise ValueError(mistake) from None
-            raise UnsupportedError("(?<=a+)" if "look-behind" in error.msg else error.msg) from None
+            examples = (example for words, example in _EXAMPLES.items() if words in error.msg)
+            raise UnsupportedError(next(examples, error.msg)) from None
         except OverflowError:
             raise UnsupportedError("{0,2147483647}") from None
         self.groups, self.groupindex = self._compiled.groups, self._compiled.groupindex
