@@ -14,7 +14,8 @@
  */
 
 /** The first line of a cell whose body is CFML. The body of any other cell magic, such as a mock's reply, is not. */
-export const CFML_MAGIC = /^\s*%%(?:cfml|cfstep|cfexplore|cfgiven|cfexercise|cfc|lucee|cffile[^\n]*\.cf\w+["']?)(?:\s|$)/;
+export const CFML_MAGIC =
+  /^\s*%%(?:cfml|cfstep|cfexplore|cfgiven|cfexercise|cfc|lucee|cffile[^\n]*\.cf\w+["']?)(?:\s|$)/;
 
 /** @param {string} list */
 const words = (list) => new Set(list.split(" "));
