@@ -102,8 +102,6 @@ def test_a_verdict_follows_its_answer_and_counts_as_progress(course):
 
 
 def test_a_cell_reads_a_file_beside_its_notebook(course, tmp_path):
-    course.page.locator(".jp-BreadCrumbs-home").click()
-    course.page.locator(".jp-DirListing-itemText").get_by_text("en", exact=True).dblclick()
     expect(course.page.locator(".jp-DirListing")).to_contain_text("02-scopes")
     (tmp_path / "Tea.cfc").write_text('component { function kind() { return "oolong é"; } }', encoding="utf-8")
     with course.page.expect_file_chooser() as asked:

@@ -37,7 +37,8 @@ export default {
    */
   activate({ commands, shell, restored }, notebooks, drive) {
     let edition = firstEdition;
-    const open = (/** @type {string} */ path) => commands.execute("docmanager:open", { path });
+    const open = (/** @type {string} */ path) =>
+      commands.execute("filebrowser:open-path", { path, dontShowBrowser: true });
 
     const indexes = site.editions.map((each) =>
       element("button", { textContent: say(each, "index"), lang: each.language, onclick: () => open(each.index) }),
