@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import signal
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,8 +13,10 @@ from dataclasses import dataclass
 # Asking waits for the page, which may be busy, so it gets about this share of the time, within these bounds.
 _ASKING_SHARE = 0.02
 _SOONEST_SECONDS, _LATEST_SECONDS = 0.15, 0.3
-# Python drops an exception that is raised in a finaliser, so a cell that goes on is interrupted again.
+# A cell has this long to tidy up before it is interrupted again.
 _REPEAT_SECONDS = 3.0
+# Long enough to leave a finaliser.
+_RETRY_SECONDS = 0.01
 
 
 class StopButton:
@@ -32,6 +35,13 @@ class StopButton:
 
     def reminder(self, seconds: float) -> Reminder:
         return Reminder(self, seconds)
+
+    def on_dropped(self, dropped: sys.UnraisableHookArgs) -> None:
+        """For `sys.unraisablehook`. Python drops an interrupt that lands in a finaliser, so it must come again."""
+        if dropped.exc_type is not KeyboardInterrupt:
+            sys.__unraisablehook__(dropped)
+        elif self._next_ask < math.inf:
+            self._next_ask = time.monotonic() + _RETRY_SECONDS
 
     def look(self) -> None:
         """Raises KeyboardInterrupt, unless `interrupt_held` keeps it for later."""

@@ -7,6 +7,7 @@ import json
 import os
 import shutil
 import signal
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -34,6 +35,7 @@ class Worker:
         self._kernel: Kernel | None = None
 
         interrupts.new_reminder = self._button.reminder
+        sys.unraisablehook = self._button.on_dropped
         signal.signal(signal.SIGINT, signal.default_int_handler)
 
     def reset(self, language: str, folder: str) -> None:
