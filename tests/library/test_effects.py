@@ -44,8 +44,8 @@ def test_atomicity_depends_on_the_kind_of_container():
     assert found == [Atomicity.SEVERAL_STEPS, Atomicity.ATOMIC, Atomicity.ATOMIC, Atomicity.UNAUDITED]
 
 
-# The properties of a query, which are syntax, and a plain word.
-NO_NAMES = {"countdown", "recordcount", "currentrow", "columnlist"}
+# The properties of a query, which are syntax; a plain word; and a key of JupyterLab's.
+NO_NAMES = {"countdown", "recordcount", "currentrow", "columnlist", "displayname"}
 
 
 def distinctive_names():

@@ -164,5 +164,5 @@ def test_no_function_rebinds_a_modules_variable_or_asks_for_the_real_date():
         assert "global " not in text or not any(isinstance(node, ast.Global) for node in ast.walk(ast.parse(text))), (
             path
         )
-        outside_core = path.relative_to(package).parts[0] in ("cpython", "cli", "jupyter", "view", "grading")
+        outside_core = path.relative_to(package).parts[0] in ("cpython", "browser", "cli", "jupyter", "view", "grading")
         assert outside_core or "datetime.now(" not in text, path
