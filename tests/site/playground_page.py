@@ -53,8 +53,11 @@ class PlaygroundPage:
 
     def share(self):
         self.click("share")
+        # The link is packed in the background, and until then the closed dialog holds the last one.
+        self.page.wait_for_selector("#share[open] [data-role=copied]:text-matches('.')")
         link = self.page.locator("#share input").input_value()
         self.page.keyboard.press("Escape")
+        self.page.wait_for_selector("#share", state="hidden")
         return link
 
     def follow(self, link):
