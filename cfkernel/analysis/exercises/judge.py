@@ -165,8 +165,8 @@ class _Judge:
             return "output", say(
                 key, output=output, wanted=say("check.or").join([*map(_quoted, rules.outputs), *pattern])
             )
-        if error is not None and error["type"] in _QUOTAS and (broken := self._error_of(outcome)):
-            return _QUOTAS[error["type"]], broken.shown_message
+        if error is not None and error["type"] in _QUOTAS:
+            return _QUOTAS[error["type"]], shown_message(error)
         return None
 
     def _error_of(self, outcome: Outcome) -> CfmlError | None:
