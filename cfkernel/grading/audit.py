@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from cfkernel.analysis.exercises.cases import Case
 from cfkernel.analysis.exercises.cheats import cheats
 from cfkernel.grading.exercises import Exercise, read_exercises
 from cfkernel.grading.notebooks import answers_in, read_cells
@@ -70,8 +69,7 @@ def audit(notebook: Path, starters: Path | None, jobs: int) -> dict[str, list[Pr
 
 def _cheats_on(solutions: Sequence[_Attempt]) -> Iterator[_Attempt]:
     for exercise, _, solution, _ in solutions:
-        example = Case.example(exercise.rules, exercise.mocks, exercise.components, exercise.given, exercise.sql)
-        for cheat in cheats(example, solution, exercise.folder):
+        for cheat in cheats(exercise.example, solution, exercise.folder):
             yield _Attempt(exercise, cheat.kind, cheat.answer, cheat.may_be_fair)
 
 

@@ -34,6 +34,10 @@ class Exercise:
     given: dict[str, str] = field(default_factory=dict)
     answers: tuple[str, ...] = field(default=(), compare=False)
 
+    @property
+    def example(self) -> Case:
+        return Case.example(self.rules, self.mocks, self.components, self.given, self.sql)
+
     def check(self, answer: str) -> Verdict:
         return check(
             self.rules,
@@ -92,8 +96,7 @@ def exercises_in(cells: Sequence[Cell], file: str, folder: Path, withheld: tuple
 
 
 def _tried(exercise: Exercise) -> Exercise:
-    example = Case.example(exercise.rules, exercise.mocks, exercise.components, exercise.given, exercise.sql)
-    for case in cases(example, "", None):
+    for case in cases(exercise.example, "", None):
         # With no answer, set-up that needs the learner's component is bound to fail.
         with suppress(CfmlError):
             stage(case, "", exercise.folder, None, exercise.withheld)

@@ -3,6 +3,7 @@
 import time
 
 from cfkernel.analysis.exercises import Rules, check
+from cfkernel.analysis.exercises.staging import file_of
 from cfkernel.jupyter.answer_cells import AnswerCells
 from cfkernel.jupyter.failures import failure
 from cfkernel.jupyter.frontend import Area, Frontend
@@ -28,7 +29,7 @@ class Exercises:
         self._session = session
 
     def keep_answer_component(self, name: str) -> None:
-        self.answer_files |= {(name[1:] if name.startswith("/") else component_file(name)).lower()}
+        self.answer_files |= {file_of(name)}
 
     def keep_component(self, name: str, text: str) -> None:
         self.keep_file(component_file(name), text)

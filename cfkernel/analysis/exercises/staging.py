@@ -62,7 +62,8 @@ def _define(session: Session, name: str, text: str) -> None:
     (session.put_file if name.startswith("/") else session.components.define)(name, text)
 
 
-def _file_of(name: str) -> str:
+def file_of(name: str) -> str:
+    """Of a component's name, or a path with a slash before it. It is in lower case, for comparing."""
     return (name[1:] if name.startswith("/") else component_file(name)).lower()
 
 
@@ -84,7 +85,7 @@ def stage(
     with _blamed_on_the_answer():
         component = component_in(answer)
     # An answer's function is not the teacher's, whatever its name.
-    teachers_files = {*map(_file_of, case.components)} - {component and _file_of(component[0])}
+    teachers_files = {*map(file_of, case.components)} - {component and file_of(component[0])}
     session = session_with(
         case.mocks, case.components, folder, host, withheld, case.sql, dict.fromkeys(teachers_files, watched.names)
     )
